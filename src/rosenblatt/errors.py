@@ -1,0 +1,28 @@
+"""What the package raises and warns of."""
+
+from importlib.util import find_spec
+
+
+class DataError(ValueError):
+    """The data, or a saved file, cannot be used. The message names the place and the cause."""
+
+
+class DataWarning(UserWarning):
+    """The work went on, but something in the data deserves a look."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed."""
+
+
+def require_extra(extra: str, module: str) -> None:
+    if find_spec(module) is None:
+        raise MissingExtraError(
+            f"this needs the {extra!r} extra, rosenblatt[{extra}]: "
+            f"in a clone of the project, run pip install '.[{extra}]'"
+        )
+
+
+def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise DataError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -1,0 +1,1 @@
+"""The update rule and what drives it. Start with `rule.py`."""

@@ -1,0 +1,144 @@
+"""What a fit leaves behind: something that scores rows. Predicting needs no compiled code."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from rosenblatt.inputs import Array, blocks, dense, is_sparse
+
+
+class Classifier(Protocol):
+    def scores(self, X: Any) -> Array:
+        """One column for two classes, and otherwise one for each class."""
+
+
+def winners(scores: Array) -> Array:
+    """The class number of each row. With two classes, a score of 0 is positive."""
+    return (scores[:, 0] >= 0).view(np.uint8) if scores.shape[1] == 1 else scores.argmax(axis=1)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Linear:
+    w: Array
+    b: Array
+
+    def scores(self, X: Any) -> Array:
+        w = self.w.astype(X.dtype, copy=False)
+        scores: Array = X @ w.T + self.b
+        if len(w) == 1 and len(scores) and not is_sparse(X):
+            # Training judges a row by the plain sum, so a score within rounding of 0 must too.
+            size = abs(X[:: len(X) // 16 + 1]).max() * abs(w).sum()
+            close = np.flatnonzero(abs(scores) < size * (1e-5 if X.itemsize == 4 else 1e-13))
+            for rows in np.array_split(close, len(close) // 1024 + 1) if len(close) else ():
+                sums = np.cumsum(X[rows] * w, axis=1, dtype=float)[:, -1:]
+                scores[rows] = sums.astype(X.dtype) + self.b
+        return scores
+
+
+@dataclass(frozen=True)
+class Voted:
+    """Freund and Schapire's vote: all the weights of a run, each by how long it lasted.
+
+    The weights are kept as the updates that lead from one to the next.
+    """
+
+    start: Linear
+    support: Any
+    """The rows that caused updates."""
+    log: Array
+    """For each update: the visits before it, its row in `support`, and its row of the weights."""
+    steps: Array
+    bias_steps: Array
+    visits: Array
+    joint: bool
+
+    def scores(self, X: Any) -> Array:
+        """The share of the vote: from -1 to 1 for each machine, or of each class if joint."""
+        scores = np.empty((X.shape[0], len(self.visits)))
+        size = max(1, 2**21 // max(1, len(self.log)))
+        for first in range(0, X.shape[0], size):
+            rows = X[first : first + size].astype(float)
+            products = dense(self.support @ rows.T)[self.log[:, 1]]
+            changes = self.steps[:, None] * products + self.bias_steps[:, None]
+            count = self._joint_vote if self.joint else self._vote
+            scores[first : first + size] = count(self.start.scores(rows).T, changes).T
+        return scores
+
+    def _history(self, k: int, start: Array, changes: Array) -> Array:
+        """Class k's scores at the start and after each of its own updates."""
+        return np.cumsum(np.vstack([start[k], changes[self.log[:, 2] == k]]), axis=0)
+
+    def _vote(self, start: Array, changes: Array) -> Array:
+        shares = []
+        for k, visits in enumerate(self.visits):
+            lasted = np.diff(self.log[self.log[:, 2] == k, 0], prepend=0, append=visits)
+            shares.append(lasted @ np.where(self._history(k, start, changes) >= 0, 1.0, -1.0))
+        return np.asarray(np.array(shares) / self.visits[:, None])
+
+    def _joint_vote(self, start: Array, changes: Array) -> Array:
+        lasted = np.diff(self.log[:, 0], prepend=0, append=self.visits[0]).astype(float)
+        voters = np.flatnonzero(lasted)
+        best = np.full((len(voters), start.shape[1]), -np.inf)
+        choice = np.zeros(best.shape, np.uint16)
+        for k in range(len(start)):
+            made = np.cumsum(np.append(0, self.log[:, 2] == k))[voters]
+            scores = self._history(k, start, changes)[made]
+            choice[scores > best] = k
+            best = np.maximum(best, scores)
+        votes = [lasted[voters] @ (choice == k) for k in range(len(start))]
+        return np.asarray(np.array(votes) / self.visits[0])
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A kernel by scikit-learn's name and parameters, or a function of two sets of rows."""
+
+    name: Any
+    gamma: float = 1.0
+    degree: int = 3
+    coef0: float = 1.0
+
+    def __call__(self, A: Any, B: Any) -> Array:
+        if callable(self.name):
+            return np.asarray(dense(self.name(A, B)), dtype=float)
+        K: Array = dense(A @ B.T)
+        if self.name == "poly":
+            return (self.gamma * K + self.coef0) ** self.degree
+        if self.name == "rbf":
+            K *= 2 * self.gamma
+            K -= self.gamma * squared_norms(A)[:, None]
+            K -= self.gamma * squared_norms(B)
+            np.exp(np.minimum(K, 0, out=K), out=K)
+        return K
+
+
+def squared_norms(X: Any) -> Array:
+    return np.ravel(X.multiply(X).sum(axis=1)) if is_sparse(X) else np.einsum("ij,ij->i", X, X)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Dual:
+    """Σ α_j·y_j·K(x_j, x) + b over the support rows."""
+
+    kernel: Kernel
+    support: Any
+    support_rows: Array
+    coefficients: Array
+    b: Array
+
+    def scores(self, X: Any) -> Array:
+        if self.kernel.name == "precomputed":
+            return np.asarray(X[:, self.support_rows] @ self.coefficients.T + self.b)
+        support, centre = self.support.astype(X.dtype, copy=False), None
+        if self.kernel.name == "rbf" and not is_sparse(X) and not is_sparse(support):
+            centre = support.mean(axis=0)  # Distances lose their digits far from the origin.
+            support = support - centre
+        scores = np.tile(self.b, (X.shape[0], 1))
+        for first in range(0, X.shape[0], 1024):
+            rows = X[first : first + 1024]
+            rows = rows if centre is None else rows - centre
+            for some in blocks(self.support_rows[:, None], 2048):
+                values = self.kernel(rows, support[some])
+                scores[first : first + 1024] += values @ self.coefficients[:, some].T
+        return scores

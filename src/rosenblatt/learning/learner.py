@@ -1,0 +1,245 @@
+"""A perceptron in training, and the rows in memory that it learns from."""
+
+import copy
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import DataError
+from rosenblatt.inputs import Array, blocks, is_sparse, require_finite
+from rosenblatt.learning.compiler import compiled
+from rosenblatt.learning.orders import shuffle
+from rosenblatt.learning.rows import Dense, as_rows, frozen
+from rosenblatt.learning.rule import (
+    UPDATES,
+    Rule,
+    State,
+    best_rival,
+    joint_sweep,
+    sign,
+    signed_score,
+    sweep,
+)
+from rosenblatt.learning.screening import SCORED, Screened, screen
+from rosenblatt.learning.settings import Settings
+
+SAMPLE_ROWS = 1024
+SLICE_CELLS = 2**27
+"""Work is cut into calls of about so many multiplications, and Ctrl-C is heard between them."""
+
+_NO_LOG = np.empty((0, 3), np.int64)
+
+
+@dataclass
+class Learner:
+    rule: Rule
+    state: State
+    joint: bool
+    passes: int = 0
+
+    @classmethod
+    def start(cls, rule: Rule, shape: tuple[int, int], dtype: Any, settings: Settings) -> "Learner":
+        """Zero weights for (classes, columns)."""
+        k = 1 if shape[0] == 2 else shape[0]
+        lag = np.zeros((k, 0 if settings.keep in ("last", "pocket") else shape[1]))
+        state = State(np.zeros((k, shape[1]), dtype), np.zeros(k), np.zeros(k, int), lag, np.zeros(k))
+        return cls(rule, state, k > 1 and settings.multiclass == "joint")
+
+    @property
+    def n_machines(self) -> int:
+        """How many perceptrons learn, and stop, independently."""
+        return 1 if self.joint else len(self.state.b)
+
+    def span(self, machine: int) -> slice:
+        """The rows of the weights that belong to a machine."""
+        return slice(None) if self.joint else slice(machine, machine + 1)
+
+    def copy(self) -> "Learner":
+        return copy.deepcopy(self)
+
+    def average(self) -> tuple[Array, Array]:
+        """The mean of the weights after each visit."""
+        w, b, visits, lag_w, lag_b = self.state
+        visits = np.maximum(visits, 1)
+        return (w - lag_w / visits[:, None]).astype(w.dtype), b - lag_b / visits
+
+
+@dataclass
+class Examples:
+    """Float rows in memory, with class numbers and, if not empty, each row's importance."""
+
+    X: Any
+    labels: Array
+    importance: Array = field(default_factory=lambda: np.zeros(0))
+    names: Any = None
+    first_row: int = 0
+
+    def __post_init__(self) -> None:
+        if self.X.shape[0] >= 2**32:
+            raise DataError("one array may have at most 4,294,967,295 rows; use partitions")
+        self.rows: Any = as_rows(self.X)
+        self.X = self.X if is_sparse(self.X) else self.rows.X
+        self.labels, self.importance = frozen(self.labels), frozen(self.importance)
+        self.kept: Array | None = None
+        if not self.importance.all():  # A row of no importance is as good as absent.
+            require_finite(self.X, self.names)
+            self.kept = np.flatnonzero(self.importance).astype(np.uint32)
+        self.n_rows: int = self.X.shape[0] if self.kept is None else len(self.kept)
+        self.row_cost: int = self.X.size // max(1, self.X.shape[0]) + 32
+        self._screened: Screened | None = None
+        self._order: Array | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Examples, (self.X, self.labels, self.importance, self.names, self.first_row)
+
+    def sample(self) -> tuple[float, int, int]:
+        """The sum of squares, the count of non-zeros and the count of some evenly spaced rows."""
+        count = min(self.n_rows, SAMPLE_ROWS)
+        chosen = np.arange(count) * self.n_rows // max(count, 1)
+        chosen = chosen if self.kept is None else self.kept[chosen]
+        squares, nonzero = 0.0, 0
+        for group in np.array_split(chosen, 16):
+            part = self.X[group]
+            if is_sparse(part):
+                part.sum_duplicates()
+            values = part.data if is_sparse(part) else part
+            values = values[values != 0].astype(float)
+            with np.errstate(over="ignore"):
+                squares, nonzero = squares + float(np.sum(values**2)), nonzero + len(values)
+        if not np.isfinite(squares):
+            raise self.failure()
+        return squares, nonzero, count
+
+    def order(self, settings: Settings, draw: int) -> Array:
+        if self._order is None or settings.shuffle:
+            self._order = np.arange(self.n_rows, dtype=np.uint32)
+        if settings.shuffle:
+            shuffle(self._order, settings.seed, draw)
+        return self._order if self.kept is None else self.kept[self._order]
+
+    def sweep(
+        self, learner: Learner, active: Array, settings: Settings, log: list[Array] | None = None
+    ) -> Array:
+        """Make one pass, and return each machine's tally."""
+        order = self.order(settings, learner.passes)
+        groups = min(settings.threads, len(active))
+        if groups == 1:
+            tally = visit(self, self._screened or self.rows, order, learner, active, log)
+        else:
+            tally = self._in_threads(order, learner, np.array_split(active, groups), log)
+        learner.passes += 1
+        self._consider_screening(learner, tally, settings)
+        return tally
+
+    def _in_threads(
+        self, order: Array, learner: Learner, groups: list[Array], log: list[Array] | None
+    ) -> Array:
+        tally = np.zeros((learner.n_machines, 3))
+        with ThreadPoolExecutor(len(groups)) as pool:
+            for part in slices(order, self.row_cost * len(groups[0])):
+                jobs = [pool.submit(visit, self, self.rows, part, learner, g, log) for g in groups]
+                tally += sum(job.result() for job in jobs)
+        return tally
+
+    def _consider_screening(self, learner: Learner, tally: Array, settings: Settings) -> None:
+        """A new reference costs about three passes, so take one when that much work has passed."""
+        if not isinstance(self.rows, Dense) or len(learner.state.b) > 1 or self.X.size < 2**16:
+            return
+        if self._screened is None:
+            due = 10 <= learner.passes <= settings.max_passes - 20
+            due = due and tally[0, UPDATES] < 0.02 * self.n_rows
+        else:
+            due = self._screened.gauge[SCORED] > 20 * self.n_rows
+        if due:
+            self._screened = screen(self.X, self.labels, learner.rule, learner.state)
+
+    def errors(self, w: Array, b: Array, machine: int | None, most: float, order: Any = None) -> float:
+        """The importance of the rows that are wrong, counted only until it reaches `most`.
+
+        `machine` is None for joint weights.
+        """
+        if order is None:
+            order = np.arange(self.n_rows, dtype=np.uint32) if self.kept is None else self.kept
+        total, data = 0.0, (self.rows, self.labels, self.importance)
+        for part in slices(order, self.row_cost * len(b)):
+            if machine is None:
+                total += _joint_errors(*data, part, w, b, np.empty(len(b)), most - total)
+            else:
+                total += _errors(*data, part, w, b, machine, most - total)
+            if total >= most:
+                break
+        return total
+
+    def separated_by(self, w: Array, b: Array, machine: int | None) -> bool:
+        return not self.errors(w, b, machine, 5e-324)
+
+    def failure(self, row: int | None = None) -> DataError:
+        """Explain a score that is not finite. Looking only now spares every fit a pass."""
+        require_finite(self.X, self.names, self.first_row)
+        if row is None:
+            peaks = (abs(self.X[block]).max(axis=1) for block in blocks(self.X))
+            row = int(np.concatenate([np.ravel(p.todense() if is_sparse(p) else p) for p in peaks]).argmax())
+        return DataError(
+            f"row {self.first_row + row}: the score overflowed the range of {self.X.dtype}; "
+            "rescale the data, for example with StandardScaler"
+        )
+
+
+def slices(order: Array, row_cost: int) -> list[Array]:
+    step = max(1, SLICE_CELLS // row_cost)
+    return [order[start : start + step] for start in range(0, len(order), step)]
+
+
+def visit(
+    data: Examples, rows: Any, order: Array, learner: Learner, active: Array, log: list[Array] | None
+) -> Array:
+    """Run the rule for the active machines over these rows, and return the tally."""
+    state, joint = learner.state, learner.joint
+    tally = np.zeros((learner.n_machines, 3))
+    loop, extra = (joint_sweep, np.empty(len(state.b))) if joint else (sweep, active)
+    for part in slices(order, data.row_cost * len(extra)):
+        room = _NO_LOG if log is None else np.empty((len(part) * len(extra), 3), np.int64)
+        visits, updates = loop(
+            rows, data.labels, data.importance, part, extra, learner.rule, state, tally, room
+        )
+        if visits < len(part):
+            raise data.failure(int(part[visits]))
+        state.visits[slice(None) if joint else active] += visits
+        if log is not None:
+            log.append(room[:updates].copy())
+    return tally
+
+
+@compiled
+def _errors(
+    rows: Any, labels: Array, importance: Array, order: Array, w: Array, b: Array, k: int, most: float
+) -> float:
+    total = 0.0
+    for i in order:
+        if not signed_score(rows, w[k], b[k], i, sign(labels[i], k, len(b)), 0.0) > 0:
+            total += importance[i] if len(importance) else 1.0
+            if total >= most:
+                break
+    return total
+
+
+@compiled
+def _joint_errors(
+    rows: Any,
+    labels: Array,
+    importance: Array,
+    order: Array,
+    w: Array,
+    b: Array,
+    scores: Array,
+    most: float,
+) -> float:
+    total = 0.0
+    for i in order:
+        if not best_rival(rows, w, b, i, np.int64(labels[i]), 0.0, scores)[1] > 0:
+            total += importance[i] if len(importance) else 1.0
+            if total >= most:
+                break
+    return total

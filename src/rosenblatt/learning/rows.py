@@ -1,0 +1,185 @@
+"""The kinds of rows that the rule runs on. They differ only in how to score a row and add it.
+
+`score` is the plain sum, from left to right, and it defines every decision. `estimate` is a
+quicker sum with a bound on how far it can be from the plain one. `seek` finds the next row to
+visit, and fetches later ones into the cache.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosenblatt.inputs import Array, is_sparse
+from rosenblatt.learning.compiler import by_kind, inlined, prefetch, vectorised
+
+CACHE_LINE = 64
+AHEAD = 8
+
+
+@by_kind
+def score(rows: Any, w: Array, i: int) -> Any:
+    return rows.score(w, i)
+
+
+@by_kind
+def add(rows: Any, w: Array, i: int, step: Any) -> None:
+    rows.add(w, i, step)
+
+
+@by_kind
+def estimate(rows: Any, w: Array, i: int) -> tuple[Any, Any]:
+    return rows.score(w, i), 0  # Interpreted code has no quicker way.
+
+
+@by_kind
+def seek(rows: Any, order: Array, t: int) -> int:
+    return t
+
+
+@inlined
+def dot(w: Array, x: Array) -> Any:
+    total = 0
+    for j in range(len(x)):
+        total += w[j] * x[j]
+    return w.dtype.type(total)
+
+
+@vectorised
+def quick_dot(w: Array, x: Array) -> tuple[float, float]:
+    """w·x summed in any order, and the most by which that can differ from `dot`."""
+    total = size = w.dtype.type(0)
+    for j in range(len(x)):
+        term = w[j] * x[j]
+        total += term
+        size += abs(term)
+    return np.float64(total), np.float64(size) * ((len(x) + 2) * np.finfo(x.dtype).eps)
+
+
+@inlined
+def add_scaled(w: Array, x: Array, step: Any) -> None:
+    step = w.dtype.type(step)
+    for j in range(len(x)):
+        w[j] += step * x[j]
+
+
+@inlined
+def fetch(array: Array, start: int, count: int) -> None:
+    first = np.int64(start) * array.itemsize
+    for offset in range(0, min(np.int64(count) * array.itemsize, 4096) + CACHE_LINE, CACHE_LINE):
+        prefetch(array, first + offset)
+
+
+def _stay(self: Any, order: Array, t: int) -> int:
+    return t
+
+
+def _no_estimate(self: Any, w: Array, i: int) -> tuple[Any, float]:
+    return score(self, w, i), 0.0
+
+
+def _raise_coefficient(self: Any, w: Array, i: int, step: Any) -> None:
+    w[i] += step
+
+
+class Dense(NamedTuple):
+    X: Array
+
+    def score(self, w: Array, i: int) -> Any:
+        return dot(w, self.X[i])
+
+    def estimate(self, w: Array, i: int) -> tuple[float, float]:
+        return quick_dot(w, self.X[i])
+
+    def add(self, w: Array, i: int, step: Any) -> None:
+        add_scaled(w, self.X[i], step)
+
+    def seek(self, order: Array, t: int) -> int:
+        if t + AHEAD < len(order):
+            fetch(self.X, order[t + AHEAD] * self.X.shape[1], self.X.shape[1])
+        return t
+
+
+class Sparse(NamedTuple):
+    """The arrays of a CSR matrix, with unsigned indices."""
+
+    data: Array
+    indices: Array
+    indptr: Array
+
+    def score(self, w: Array, i: int) -> Any:
+        total = 0.0
+        for p in range(self.indptr[i], self.indptr[i + 1]):
+            total += w[self.indices[p]] * self.data[p]
+        return w.dtype.type(total)
+
+    def add(self, w: Array, i: int, step: Any) -> None:
+        step = w.dtype.type(step)
+        for p in range(self.indptr[i], self.indptr[i + 1]):
+            w[self.indices[p]] += step * self.data[p]
+
+    def seek(self, order: Array, t: int) -> int:
+        if t + AHEAD < len(order):
+            fetch(self.indptr, order[t + AHEAD], 0)
+            i = order[t + AHEAD // 4]
+            start, count = self.indptr[i], self.indptr[i + 1] - self.indptr[i]
+            fetch(self.data, start, count)
+            fetch(self.indices, start, count)
+        return t
+
+    estimate = _no_estimate  # type: ignore[misc]
+
+
+class Gram(NamedTuple):
+    """The dual form. X is the Gram matrix, and w[j] holds α_j·y_j."""
+
+    X: Array
+
+    score = Dense.score  # type: ignore[misc]
+    estimate = Dense.estimate  # type: ignore[misc]
+    add = _raise_coefficient  # type: ignore[misc]
+    seek = _stay  # type: ignore[misc]
+
+
+class LazyGram(NamedTuple):
+    """The dual form, with each Gram entry x_j·x_i computed when it is needed."""
+
+    X: Array
+
+    def score(self, w: Array, i: int) -> Any:
+        total = 0
+        for j in range(len(w)):
+            if w[j] != 0:
+                total += w[j] * dot(self.X[j], self.X[i])
+        return total
+
+    estimate = _no_estimate  # type: ignore[misc]
+    add = _raise_coefficient  # type: ignore[misc]
+    seek = _stay  # type: ignore[misc]
+
+
+class Scored(NamedTuple):
+    """The dual form on a block of rows. X is its kernel matrix, and w[i] is row i's score."""
+
+    X: Array
+
+    def score(self, w: Array, i: int) -> Any:
+        return w[i]
+
+    estimate = _no_estimate  # type: ignore[misc]
+    add = Dense.add  # type: ignore[misc]
+    seek = _stay  # type: ignore[misc]
+
+
+def as_rows(X: Any) -> Dense | Sparse:
+    """Wrap a float array or CSR matrix. C-ordered arrays are not copied."""
+    if not is_sparse(X):
+        return Dense(frozen(X))
+    indices, indptr = (frozen(a).view(f"u{a.itemsize}") for a in (X.indices, X.indptr))
+    return Sparse(frozen(X.data), indices, indptr)
+
+
+def frozen(array: Array) -> Array:
+    """A read-only, C-ordered view, so that one compiled loop serves every kind of array."""
+    view = np.require(array, requirements=["C", "A", "E"]).view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,65 @@
+"""When a fit ends, and why."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rosenblatt.inputs import Array
+from rosenblatt.learning.rule import LOSS, MISTAKES, UPDATES
+from rosenblatt.learning.settings import Settings
+from rosenblatt.messages import progress
+
+GAIN = 0.02
+"""Under tol="auto", a pass makes progress if it has this share fewer updates than the best."""
+PATIENT_VISITS = 100_000
+"""Under tol="auto", a plateau lasts at least so many visits, since small problems are cheap."""
+
+
+@dataclass(frozen=True)
+class History:
+    """How a fit went."""
+
+    stop_reason: str
+    mistakes: Array
+    """The rows that were wrong when visited, in each pass, summed over the machines."""
+    updates: Array
+    loss: Array
+
+
+def make_passes(
+    one_pass: Callable[[Array], Array], n_machines: int, n_rows: int, settings: Settings
+) -> tuple[list[str], Array]:
+    """Call `one_pass` on the machines that are still learning, until none is.
+
+    Returns why each machine stopped, and the total tally of each pass.
+    """
+    tol, patience = settings.tol, settings.patience
+    if tol == "auto":
+        patience = max(patience, PATIENT_VISITS // n_rows)
+    reasons, best, idle = ["limit"] * n_machines, [math.inf] * n_machines, [0] * n_machines
+    active, tallies = np.arange(n_machines), []
+
+    with progress("Training", "passes") as advance:
+        while len(active) and len(tallies) < settings.max_passes:
+            tally = one_pass(active).tolist()
+            tallies.append([sum(column) for column in zip(*tally, strict=True)])
+            for k in active.tolist():
+                if isinstance(tol, str):
+                    level, needed = tally[k][UPDATES], best[k] * (1 - GAIN)
+                else:  # scikit-learn's rule, on the mean loss.
+                    level, needed = tally[k][LOSS] / n_rows, best[k] - (tol or 0)
+                idle[k] = idle[k] + 1 if level > needed else 0
+                best[k] = min(best[k], level)
+                if not tally[k][UPDATES] or (tol is not None and idle[k] >= patience):
+                    reasons[k] = "plateau" if tally[k][UPDATES] else "converged"
+                    active = active[active != k]
+            advance(1)
+    return reasons, np.array(tallies)
+
+
+def summarise(reasons: list[str], tallies: Array) -> History:
+    reason = next(r for r in ("limit", "plateau", "converged") if r in reasons)
+    mistakes, updates = (tallies[:, column].astype(np.int64) for column in (MISTAKES, UPDATES))
+    return History(reason, mistakes, updates, tallies[:, LOSS])
