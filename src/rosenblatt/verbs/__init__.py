@@ -1,0 +1,1 @@
+"""The five verbs: thin functions that join the other rooms, and their results."""
