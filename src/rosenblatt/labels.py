@@ -38,7 +38,9 @@ def as_labels(y: Any, n_rows: int) -> NDArray[Any]:
     if labels.ndim != 1:
         raise DataError(f"y must hold one label for each row, but its shape is {labels.shape}")
     if len(labels) != n_rows:
-        raise DataError(f"X has {counted(n_rows, 'row')}, but y has {counted(len(labels), 'label')}")
+        raise DataError(
+            f"X has {counted(n_rows, 'row')}, but y has {counted(len(labels), 'label')}"
+        )
     return labels
 
 

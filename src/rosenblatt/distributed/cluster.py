@@ -51,7 +51,10 @@ def from_arrays(X: Any, y: Any) -> Cluster:
     if hasattr(y, "to_dask_array"):
         y = y.to_dask_array(lengths=True)
     X, y = (a if is_dask(a) else array.asarray(a) for a in (X, y))
-    X, y = (a if a.shape == a.shape and sum(a.shape) >= 0 else a.copy().compute_chunk_sizes() for a in (X, y))
+    X, y = (
+        a if a.shape == a.shape and sum(a.shape) >= 0 else a.copy().compute_chunk_sizes()
+        for a in (X, y)
+    )
     if X.ndim != 2 or 0 in X.shape:
         raise DataError(f"X must be a table of rows and columns, but its shape is {X.shape}")
     if y.shape not in ((X.shape[0],), (X.shape[0], 1)):

@@ -80,7 +80,9 @@ class _Notice(event.Listener):  # type: ignore[misc]
     said = False
 
     def on_start(self, compiling: Any) -> None:
-        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith(__package__):
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith(
+            __package__
+        ):
             self.said = True
             log.info("Compiling the learning loop for this machine. Later runs reuse it.")
 

@@ -44,7 +44,9 @@ def scaled_rule(data: Data, settings: Settings) -> Rule:
     # The constant feature is as large as a typical value, and the margin is a multiple of what
     # one update adds to a typical row's own score. So rescaling X changes no prediction.
     bias_step = (squares / nonzero if squares else 1.0) * settings.intercept
-    return Rule(rate, float(settings.margin * rate * (squares / rows + bias_step)), float(bias_step))
+    return Rule(
+        rate, float(settings.margin * rate * (squares / rows + bias_step)), float(bias_step)
+    )
 
 
 def fit(

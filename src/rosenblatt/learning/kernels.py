@@ -128,7 +128,9 @@ class _Blocks:
         importance = self.data.importance[rows] if len(self.data.importance) else np.zeros(0)
         block = Examples(gram, self.data.labels[rows], importance)
         unused = np.zeros((len(scores), 0))
-        local = replace(self.learner, state=State(scores, state.b, state.visits, unused, state.lag_b))
+        local = replace(
+            self.learner, state=State(scores, state.b, state.visits, unused, state.lag_b)
+        )
         order = block.order(self.settings, self.learner.passes * len(self.blocks) + number)
         logs: list[Array] = []
         try:

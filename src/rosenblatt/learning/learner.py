@@ -44,7 +44,9 @@ class Learner:
         """Zero weights for (classes, columns)."""
         k = 1 if shape[0] == 2 else shape[0]
         lag = np.zeros((k, 0 if settings.keep in ("last", "pocket") else shape[1]))
-        state = State(np.zeros((k, shape[1]), dtype), np.zeros(k), np.zeros(k, int), lag, np.zeros(k))
+        state = State(
+            np.zeros((k, shape[1]), dtype), np.zeros(k), np.zeros(k, int), lag, np.zeros(k)
+        )
         return cls(rule, state, k > 1 and settings.multiclass == "joint")
 
     @property
@@ -155,7 +157,9 @@ class Examples:
         if due:
             self._screened = screen(self.X, self.labels, learner.rule, learner.state)
 
-    def errors(self, w: Array, b: Array, machine: int | None, most: float, order: Any = None) -> float:
+    def errors(
+        self, w: Array, b: Array, machine: int | None, most: float, order: Any = None
+    ) -> float:
         """The importance of the rows that are wrong, counted only until it reaches `most`.
 
         `machine` is None for joint weights.
@@ -180,7 +184,11 @@ class Examples:
         require_finite(self.X, self.names, self.first_row)
         if row is None:
             peaks = (abs(self.X[block]).max(axis=1) for block in blocks(self.X))
-            row = int(np.concatenate([np.ravel(p.todense() if is_sparse(p) else p) for p in peaks]).argmax())
+            row = int(
+                np.concatenate(
+                    [np.ravel(p.todense() if is_sparse(p) else p) for p in peaks]
+                ).argmax()
+            )
         return DataError(
             f"row {self.first_row + row}: the score overflowed the range of {self.X.dtype}; "
             "rescale the data, for example with StandardScaler"
@@ -193,7 +201,12 @@ def slices(order: Array, row_cost: int) -> list[Array]:
 
 
 def visit(
-    data: Examples, rows: Any, order: Array, learner: Learner, active: Array, log: list[Array] | None
+    data: Examples,
+    rows: Any,
+    order: Array,
+    learner: Learner,
+    active: Array,
+    log: list[Array] | None,
 ) -> Array:
     """Run the rule for the active machines over these rows, and return the tally."""
     state, joint = learner.state, learner.joint
@@ -214,7 +227,14 @@ def visit(
 
 @compiled
 def _errors(
-    rows: Any, labels: Array, importance: Array, order: Array, w: Array, b: Array, k: int, most: float
+    rows: Any,
+    labels: Array,
+    importance: Array,
+    order: Array,
+    w: Array,
+    b: Array,
+    k: int,
+    most: float,
 ) -> float:
     total = 0.0
     for i in order:

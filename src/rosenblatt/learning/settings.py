@@ -43,7 +43,11 @@ class Settings:
 
 
 def require_real(name: str, value: Any, above_zero: bool = False) -> None:
-    if not isinstance(value, Real) or not 0 <= float(value) < math.inf or (above_zero and not value):
+    if (
+        not isinstance(value, Real)
+        or not 0 <= float(value) < math.inf
+        or (above_zero and not value)
+    ):
         least = "above 0" if above_zero else "of 0 or more"
         raise DataError(f"{name} must be a finite number {least}, not {value!r}")
 

@@ -1,9 +1,8 @@
 """Drive the rule as the textbook does, on the numbers as given, and log every update."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from array import array
+from collections.abc import Hashable
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -11,37 +10,17 @@ from rosenblatt.errors import DataError
 from rosenblatt.hyperplane import plain_dot
 from rosenblatt.inputs import Array
 from rosenblatt.learning.compiler import interpreted
+from rosenblatt.learning.lesson import Lesson
 from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.rows import Dense, Gram, LazyGram, frozen
 from rosenblatt.learning.rule import ROW, Rule, State, sweep
 from rosenblatt.messages import progress
 
+ORDERS = ("cyclic", "first", "random", "shuffle")
+RESTARTING = ("first", "random")
+"""These orders begin again after each update, so a pass of theirs is one update for each row."""
 MAX_GRAM_ROWS = 2000
 MAX_EXACT_GRAM_ROWS = 300
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """What a run is given. Its numbers are all floats or all Fractions."""
-
-    X: Array
-    y: Array
-    start: Array
-    rate: Any
-    dual: bool
-    intercept: bool
-
-    @property
-    def exact(self) -> bool:
-        return bool(self.X.dtype == object)
-
-    def gram(self, rows: Sequence[int] | Array) -> Array:
-        return np.array([plain_dot(self.X, self.X[j]) for j in rows])
-
-    def recover(self, coefficients: Array) -> Array:
-        """w = Σ α_j·y_j·x_j."""
-        used = np.union1d(np.flatnonzero(coefficients), [0])
-        return plain_dot(self.X[used].T, coefficients[used]) + 0
 
 
 class Machine:
@@ -60,9 +39,10 @@ class Machine:
             self.rows, cost = Gram(frozen(np.array([plain_dot(X, x) for x in X]))), n
         else:
             self.rows, cost = LazyGram(frozen(inward(lesson.X))), n * d
-        self.slice = max(1, 2**26 // (cost + 32))  # Ctrl-C is heard between slices.
+        self.row_cost = cost + 32
+        self.slice = max(1, 2**26 // self.row_cost)  # Ctrl-C is heard between slices.
 
-        w = inward(np.full(n, lesson.start[-1]) if lesson.dual else lesson.start[:-1])
+        w = inward(lesson.first_state[:-1])
         unused = np.zeros((1, 0))
         self.state = State(w[None], inward(lesson.start[-1:]), np.zeros(1, int), unused, unused[0])
         rule = Rule(*inward(np.array([lesson.rate, 0 * lesson.rate, int(lesson.intercept)])))
@@ -100,42 +80,62 @@ class Machine:
         steps = (counts * self.lesson.y[rows]).astype(object)
         return not any(steps @ np.frompyfunc(Fraction, 1, 1)(self.lesson.X[rows]))
 
+    @property
+    def updates(self) -> int:
+        return len(self.updated) // 4
+
     def update_rows(self) -> Array:
         return np.frombuffer(bytes(self.updated), np.int32)
 
-    def result(self) -> tuple[Array, Any]:
-        """The weights, or in the dual form each α_j·y_j, and the bias."""
+    def result(self) -> Array:
+        """The weights, or in the dual form each α_j·y_j, and then the bias."""
         numbers = np.append(self.state.w[0], self.state.b)
         if self.lesson.exact:
-            numbers = np.array([Fraction(int(x.p), int(x.q)) for x in numbers])
-        return numbers[:-1], numbers[-1:].tolist()[0]
+            return np.array([Fraction(int(x.p), int(x.q)) for x in numbers])
+        return numbers
 
 
-def run(machine: Machine, order: str | Array, max_passes: int, seed: int) -> tuple[str, int]:
-    """Run until no row is wrong, a state repeats or the passes end. Say which, and the passes."""
+def default_passes(machine: Machine, order: str | Array) -> int:
+    """As many passes as take a few seconds."""
+    n = len(machine.lesson.y)
+    passes = (2**25 if machine.lesson.exact else 2**31) // (n * machine.row_cost)
+    if isinstance(order, str) and order in RESTARTING:
+        return int(np.clip(min(passes // 8, 250_000 // n), 1, 100_000))
+    return int(np.clip(passes, 10, 100_000))
+
+
+def run(machine: Machine, order: str | Array, max_passes: int, seed: int) -> tuple[str, Array]:
+    """Run until no row is wrong, a state repeats or the passes end.
+
+    Returns which it was, and the updates in each pass.
+    """
     n = len(machine.lesson.y)
     if not isinstance(order, str):
         machine.visit(order)
         order = "cyclic"
-    restart = order in ("first", "random")  # These begin again after each update.
-    random = order in ("shuffle", "random")
+    restart, random = order in RESTARTING, order in ("shuffle", "random")
     rounds_a_pass = n if restart else 1
     rows = np.arange(n, dtype=np.uint32)
     seen: dict[Hashable, int] = {}
     memory = 2**17 // machine.state.w.size
+    reason, totals = "limit", array("q")
 
     with progress("Tracing", "passes", max_passes) as advance:
         for done in range(max_passes * rounds_a_pass):
             if random:
                 shuffle(rows, seed, done)
             elif (here := machine.position()) in seen and machine.has_returned(seen[here]):
-                return "cycle", -(-done // rounds_a_pass)
+                reason = "cycle"
+                break
             elif done < memory or done.bit_count() == 1:  # Brent's method, once memory is full.
-                seen[here] = len(machine.updated) // 4
+                seen[here] = machine.updates
+            if done % rounds_a_pass == 0:
+                totals.append(machine.updates if done else 0)
+                advance(1)
             if not machine.visit(rows, until_update=restart):
-                return "converged", done // rounds_a_pass + 1
-            advance((done + 1) % rounds_a_pass == 0)
-    return "limit", max_passes
+                reason = "converged"
+                break
+    return reason, np.diff(totals, append=machine.updates)
 
 
 def overflow(where: str) -> DataError:
