@@ -1,0 +1,1 @@
+"""Results as pictures: plots, animations, pages and notebook cards."""

@@ -1,0 +1,65 @@
+"""Numbers and names, short enough for a picture."""
+
+from collections.abc import Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
+from typing import Any
+
+from rosenblatt.messages import plain
+
+MAX_COORDINATES = 6
+
+
+def number(x: Any, digits: int = 6) -> str:
+    """An exact number in full where it is short, and anything else rounded."""
+    if isinstance(x, float):
+        return str(int(x)) if x.is_integer() and abs(x) < 1e15 else f"{x:.{digits}g}"
+    x = Fraction(x)
+    if x.denominator == 1 and abs(x) < 10**20:
+        return str(x)
+    if 10**12 % x.denominator == 0 and abs(x) < 10**12:
+        return f"{decimal(x, 24):f}"
+    if abs(x.numerator) < 10**6 and x.denominator < 10**6:
+        return str(x)
+    return rounded(x, digits)
+
+
+def rounded(x: Any, digits: int = 3) -> str:
+    """So many significant digits, also outside the range of floats."""
+    if isinstance(x, float) or not x or 1e-300 < abs(x) < 1e300:
+        return f"{float(x):.{digits}g}"
+    return f"{decimal(Fraction(x), digits):g}"
+
+
+def decimal(x: Fraction, digits: int) -> Decimal:
+    context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return context.divide(x.numerator, x.denominator).normalize(context)
+
+
+def vector(numbers: Any, digits: int = 6) -> str:
+    shown = [number(x, digits) for x in numbers[:MAX_COORDINATES]]
+    return f"({', '.join(shown + ['…'] * (len(numbers) > len(shown)))})"
+
+
+def short(value: object, width: int = 40) -> str:
+    """Plain text, with the middle cut out if it is long: names often differ only at the end."""
+    text = plain(value)
+    if len(text) <= width:
+        return text
+    tail = width // 3
+    return f"{text[: width - tail - 1]}…{text[-tail:]}"
+
+
+def column_name(names: Sequence[str] | None, column: int) -> str:
+    return short(names[column]) if names else f"x{column + 1}"
+
+
+def class_name(classes: Sequence[Any], sign: int) -> str:
+    """A label with its sign, unless the label is that sign."""
+    name, mark = short(classes[int(sign > 0)], 28), "+1" if sign > 0 else "−1"
+    return f"class {mark}" if name in (f"{sign}", f"{sign:+}", f"{sign}.0") else f"{name} ({mark})"
+
+
+def sentence(text: str) -> str:
+    """Text for a paragraph, cut short only if something in it is absurdly long."""
+    return short(" ".join(text.splitlines()), 1500)
