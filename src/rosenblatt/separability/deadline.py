@@ -1,0 +1,26 @@
+"""The moment at which a search must give up."""
+
+import math
+import time
+from numbers import Real
+from typing import Any
+
+from rosenblatt.errors import DataError
+
+
+class Deadline:
+    def __init__(self, seconds: Any = None) -> None:
+        if seconds is not None and not (isinstance(seconds, Real) and float(seconds) >= 0):
+            raise DataError(f"the time limit must be 0 or more seconds, not {seconds!r}")
+        self._end = math.inf if seconds is None else time.monotonic() + float(seconds)
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self._end - time.monotonic())
+
+    def check(self) -> None:
+        if time.monotonic() >= self._end:
+            raise TimeoutError("the time limit ended")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Deadline, (self.remaining,)  # Another machine has another clock.

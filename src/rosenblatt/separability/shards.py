@@ -1,0 +1,91 @@
+"""One partition's rows, and the float rows that it hands to the search."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.inputs import Array, Matrix, blocks, stacked
+from rosenblatt.separability.deadline import Deadline
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows as floats, dense or sparse."""
+
+    numbers: Array
+    signs: Array
+    values: Any
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, rows: Any) -> "Batch":
+        return Batch(self.numbers[rows], self.signs[rows], self.values[rows])
+
+    def scores(self, plane: Array) -> Array:
+        """y·(w·x + b), where `plane` is w followed by b."""
+        scores: Array = (self.values @ plane[:-1] + plane[-1]) * self.signs
+        return scores
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    if len(batches) == 1:
+        return batches[0]
+    return Batch(
+        np.concatenate([batch.numbers for batch in batches]),
+        np.concatenate([batch.signs for batch in batches]),
+        stacked([batch.values for batch in batches]),
+    )
+
+
+@dataclass(frozen=True)
+class Shard:
+    matrix: Matrix
+    signs: Array
+    numbers: Array
+    """Each row's number in the whole data, ascending."""
+    values: Any
+    """The matrix's values, with any awkward columns shifted and scaled. See `frame`."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, rows: Array) -> "Shard":
+        matrix = self.matrix.take(rows)
+        values = matrix.values if self.values is self.matrix.values else self.values[rows]
+        return Shard(matrix, self.signs[rows], self.numbers[rows], values)
+
+    def batch(self, rows: Any) -> Batch:
+        values = self.values[rows].astype(np.float64, copy=False)
+        return Batch(self.numbers[rows], self.signs[rows], values)
+
+    def batches(self, deadline: Deadline) -> Iterator[Batch]:
+        """All the rows, a few at a time, so that the data is never copied whole."""
+        for block in blocks(self.values):
+            deadline.check()
+            yield self.batch(block)
+
+    def scores(self, plane: Array, deadline: Deadline) -> Array:
+        return np.concatenate([np.empty(0), *(b.scores(plane) for b in self.batches(deadline))])
+
+    def locate(self, numbers: Array) -> Array:
+        """The positions of those of the numbered rows that are here."""
+        return locate(self.numbers, numbers)
+
+
+def locate(ascending: Array, wanted: Array) -> Array:
+    places = np.searchsorted(ascending, wanted)
+    inside = places < len(ascending)
+    found: Array = places[inside][ascending[places[inside]] == wanted[inside]]
+    return found
+
+
+def spread(rows: Array, count: int) -> Array:
+    """At most `count` of the rows, evenly spaced."""
+    return rows if len(rows) <= count else rows[np.arange(count) * len(rows) // count]
+
+
+def smallest(scores: Array, count: int) -> Array:
+    return np.arange(len(scores)) if len(scores) <= count else scores.argpartition(count)[:count]

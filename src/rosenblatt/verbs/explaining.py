@@ -1,0 +1,135 @@
+"""Why the verdict is what it is: the margin, the mistake bound, and the rows and columns at fault."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import DataError
+from rosenblatt.hyperplane import Hyperplane
+from rosenblatt.inputs import Array, as_number, nearest_float
+from rosenblatt.labels import Sides
+from rosenblatt.messages import counted
+from rosenblatt.separability.deadline import Deadline
+from rosenblatt.separability.decision import Core, decide
+from rosenblatt.separability.margin import widest
+from rosenblatt.separability.oracle import Oracle
+from rosenblatt.separability.radius import squared_radius
+from rosenblatt.separability.rationals import BIAS, float_above, float_below, root_bounds
+from rosenblatt.separability.rounding import unit_plane
+from rosenblatt.verbs.problem import Problem, as_problem, is_partitioned
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    lower: float
+    upper: float
+    """Proven bounds on the largest distance that a hyperplane can keep from every row."""
+    hyperplane: Hyperplane
+    """The widest hyperplane, with ‖w‖ = 1. Its numbers are floats unless those are too coarse."""
+    closest_points: tuple[Array, Array]
+    """The nearest points of the positive hull and the negative hull."""
+
+
+@dataclass(frozen=True)
+class MistakeBound:
+    radius: float
+    """R, the largest norm of (x, 1), rounded up."""
+    gamma: float
+    """γ, the best margin of a unit vector (w, b) on the rows (x, 1), rounded down."""
+    bound: float
+    """No run makes more updates, in any order of the rows."""
+
+
+def max_margin(
+    X: Any, y: Any, intercept: bool = True, positive: Any = None, time_limit: float | None = None
+) -> Margin:
+    """The widest separating hyperplane, with proven bounds on its margin.
+
+    Raises DataError if the classes are inseparable, and TimeoutError if the time limit ends.
+
+    >>> margin = max_margin([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+    >>> round(margin.lower, 6), margin.closest_points
+    (1.414214, (array([3., 3.]), array([1., 1.])))
+    """
+    _, sides, oracle = _prepare(X, y, intercept, positive, Deadline(time_limit))
+    _require_separable(oracle, "margin")
+    return margin_of(oracle, sides)
+
+
+def margin_of(oracle: Oracle, sides: Sides) -> Margin:
+    found, columns = widest(oracle, free_bias=oracle.intercept), range(len(oracle.frame.low))
+    # Without an intercept there is one hull, of the rows y·x, and its mirror image.
+    first, last = (
+        np.array([nearest_float(sign * point.get(j, 0)) for j in columns])
+        for sign, point in ((1, found.points[0]), (-1, found.points[-1]))
+    )
+    lower, upper = root_bounds(found.lower)[0], root_bounds(found.upper)[1]
+    unit = unit_plane(oracle, found.plane, lower)
+    zero = type(next(iter(unit.values())))(0)
+    plane = Hyperplane([unit.get(j, zero) for j in columns], unit.get(BIAS, zero), sides.pair)
+    return Margin(float_below(lower), float_above(upper), plane, (first, last))
+
+
+def mistake_bound(
+    X: Any,
+    y: Any,
+    rate: Any = 1,
+    start: Any = None,
+    intercept: bool = True,
+    positive: Any = None,
+    time_limit: float | None = None,
+) -> MistakeBound:
+    """Novikoff's bound on the number of updates, rounded so that it is safe.
+
+    From zero it is (R/γ)². From `start`, the weights followed by the bias, it is
+    (R/γ)² + 2‖start‖/(rate·γ). Raises DataError if the classes are inseparable, and TimeoutError
+    if the time limit ends.
+
+    >>> mistake_bound([[3, 3], [4, 3], [1, 1]], [1, 1, -1]).bound
+    117.0
+    """
+    if (step := Fraction(as_number(rate, "the rate"))) <= 0:
+        raise DataError(f"the rate must be above 0, not {rate}")
+    problem, _, oracle = _prepare(X, y, intercept, positive, Deadline(time_limit))
+    start_square = sum((x * x for x in _start(start, problem.width, intercept)), Fraction(0))
+    _require_separable(oracle, "mistake bound")
+    radius_square, gamma_square = squared_radius(oracle), widest(oracle, free_bias=False).lower
+    bound = radius_square / gamma_square + 2 * root_bounds(start_square / gamma_square)[1] / step
+    radius, gamma = root_bounds(radius_square)[1], root_bounds(gamma_square)[0]
+    return MistakeBound(float_above(radius), float_below(gamma), float_above(bound))
+
+
+def _start(start: Any, width: int, intercept: bool) -> list[Fraction]:
+    if start is None:
+        return []
+    if isinstance(start, str) or not hasattr(start, "__len__"):
+        raise DataError("the start must be None, or a list of the weights followed by the bias")
+    numbers = [Fraction(as_number(x, "the start")) for x in start]
+    if len(numbers) != width + 1 and (intercept or len(numbers) != width):
+        wanted = counted(width, "weight") + " and the bias" * bool(intercept)
+        raise DataError(
+            f"the start must hold {wanted}, but it has {counted(len(numbers), 'number')}"
+        )
+    if not intercept and any(numbers[width:]):
+        raise DataError("the start has a bias, but there is no intercept")
+    return numbers
+
+
+def _prepare(
+    X: Any, y: Any, intercept: bool, positive: Any, deadline: Deadline
+) -> tuple[Problem, Sides, Oracle]:
+    if is_partitioned(X):
+        raise DataError("this needs the rows in memory; only check and verify take partitions")
+    problem = as_problem(X, y)
+    sides = problem.sides(positive)
+    return problem, sides, problem.oracle(sides, intercept, deadline)
+
+
+def _require_separable(oracle: Oracle, what: str) -> None:
+    if isinstance(decide(oracle), Core):
+        raise DataError(
+            f"no hyperplane separates the classes, so there is no {what}; "
+            "check gives the proof, and blocking_rows the rows in the way"
+        )
