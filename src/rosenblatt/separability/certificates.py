@@ -33,7 +33,7 @@ def label_texts(sides: Sides) -> dict[str, Any]:
 
 
 def number_texts(numbers: Sequence[int | Fraction]) -> list[str]:
-    """In lowest terms if they are short; else over one denominator, which spares the reader gcds."""
+    """In lowest terms if short; else over one denominator, which spares the reader gcds."""
     common = fmpz(1)
     for denominator in {x.denominator for x in numbers}:
         common = common.lcm(denominator)

@@ -1,7 +1,7 @@
 """A first try for data with very many columns, where Wolfe's dense basis would be too large.
 
 It minimises Σ max(0, 1 - z·v)² by L-BFGS, which needs only products with the rows. If the loss
-does not reach 0, it ends up on the rows whose hulls meet, which shows Wolfe's method where to start.
+does not reach 0, it ends up on the rows whose hulls meet, which is where Wolfe's method starts.
 """
 
 from collections import deque

@@ -1,10 +1,11 @@
 """The length of the longest signed row."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from rosenblatt.inputs import Array
+from rosenblatt.inputs import Array, is_sparse
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.margin import euclidean
 from rosenblatt.separability.oracle import EPSILON, Oracle
@@ -27,6 +28,11 @@ def squared_radius(oracle: Oracle) -> Fraction:
 
 def _rivals(shard: Shard, _: int, view: View, error: float, end: Deadline) -> tuple[Array, bool]:
     """The rows that floats cannot tell from the longest, and whether there are more."""
-    squares = np.concatenate([np.empty(0), *map(view.squares, shard.batches(end))]) + view.one**2
+    parts = [_squares(view.cells(batch)) for batch in shard.batches(end)]
+    squares = np.concatenate([np.empty(0), *parts]) + view.one**2
     rows = np.flatnonzero(squares >= squares.max(initial=0) * (1 - error))
     return shard.numbers[rows[smallest(-squares[rows], RIVALS)]], len(rows) > RIVALS
+
+
+def _squares(cells: Any) -> Array:
+    return np.asarray((cells.power(2) if is_sparse(cells) else cells**2) @ np.ones(cells.shape[1]))

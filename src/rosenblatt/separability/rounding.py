@@ -55,7 +55,7 @@ def _candidates(frame: Frame, weights: Array) -> Array:
 
 
 def _has_gap(oracle: Oracle, weights: Array, least: Array) -> Array:
-    """Whether the classes are further apart than rounding explains; or else, for the last, apart."""
+    """Whether the classes are further apart than rounding explains. The last may be closer."""
     noise = 2.0**-48 * (oracle.frame.reach @ abs(weights))
     noise[-1:] = 0
     gap: Array = (least.sum(axis=0) if oracle.intercept else least.min(axis=0)) > noise

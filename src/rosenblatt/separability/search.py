@@ -1,6 +1,7 @@
 """The float search: solve on a working set, score every row, take in the worst, and repeat."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -31,13 +32,13 @@ class View:
         rows *= batch.signs[:, None]
         return rows
 
-    def squares(self, batch: Batch) -> Array:
-        """The squared length of each row, without its constant."""
+    def cells(self, batch: Batch) -> Any:
+        """u·scale + offset, as dense or sparse as the batch."""
         if not is_sparse(batch.values):
-            return np.asarray(np.square(batch.values * self.scale + self.offset).sum(axis=1))
+            return batch.values * self.scale + self.offset
         cells = batch.values.copy()
-        cells.data = np.square(cells.data * self.scale[cells.indices] + self.offset[cells.indices])
-        return np.asarray(cells @ np.ones(len(self.scale)))
+        cells.data = cells.data * self.scale[cells.indices] + self.offset[cells.indices]
+        return cells
 
     def plane(self, direction: Array, columns: Array) -> Array:
         """The hyperplane for u that scores as `direction` does on `rows`."""

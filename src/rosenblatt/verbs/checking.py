@@ -119,10 +119,7 @@ class Verdict:
     @cached_property
     def _shard(self) -> Shard | None:
         """Made on demand, so that a list of pairs does not hold a copy of the data for each."""
-        if self._problem is None:
-            return None
-        (shard,) = self._problem.shards(self._sides).gather(lambda shard, _: shard)
-        return shard  # type: ignore[no-any-return]
+        return None if self._problem is None else self._problem.shard(self._sides)
 
     @property
     def _matrix(self) -> Matrix | None:

@@ -1,5 +1,6 @@
-"""Why the verdict is what it is: the margin, the mistake bound, and the rows and columns at fault."""
+"""What lies behind a verdict: the margin, the mistake bound, and the rows and columns at fault."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -10,7 +11,8 @@ from rosenblatt.errors import DataError
 from rosenblatt.hyperplane import Hyperplane
 from rosenblatt.inputs import Array, as_number, nearest_float
 from rosenblatt.labels import Sides
-from rosenblatt.messages import counted
+from rosenblatt.messages import counted, progress
+from rosenblatt.separability.blocking import Blockers
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.margin import widest
@@ -18,6 +20,7 @@ from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.radius import squared_radius
 from rosenblatt.separability.rationals import BIAS, float_above, float_below, root_bounds
 from rosenblatt.separability.rounding import unit_plane
+from rosenblatt.separability.ties import separation
 from rosenblatt.verbs.problem import Problem, as_problem, is_partitioned
 
 
@@ -42,6 +45,28 @@ class MistakeBound:
     """No run makes more updates, in any order of the rows."""
 
 
+@dataclass(frozen=True)
+class Blocking:
+    rows: list[int]
+    """Without these rows the rest are separable."""
+    lower_bound: int
+    """No fewer rows will do."""
+
+    @property
+    def fewest(self) -> bool:
+        return len(self.rows) == self.lower_bound
+
+
+@dataclass(frozen=True)
+class Separation:
+    kind: str
+    """One of "complete", "quasi-complete" and "none"."""
+    columns: list[str | int]
+    """Columns that are enough to decide the rows."""
+    rows: list[int]
+    """The rows whose fitted probability a logistic regression would drive to 0 or 1."""
+
+
 def max_margin(
     X: Any, y: Any, intercept: bool = True, positive: Any = None, time_limit: float | None = None
 ) -> Margin:
@@ -53,7 +78,9 @@ def max_margin(
     >>> round(margin.lower, 6), margin.closest_points
     (1.414214, (array([3., 3.]), array([1., 1.])))
     """
-    _, sides, oracle = _prepare(X, y, intercept, positive, Deadline(time_limit))
+    deadline = Deadline(time_limit)
+    problem, sides = _prepare(X, y, positive)
+    oracle = problem.oracle(sides, intercept, deadline)
     _require_separable(oracle, "margin")
     return margin_of(oracle, sides)
 
@@ -92,8 +119,10 @@ def mistake_bound(
     """
     if (step := Fraction(as_number(rate, "the rate"))) <= 0:
         raise DataError(f"the rate must be above 0, not {rate}")
-    problem, _, oracle = _prepare(X, y, intercept, positive, Deadline(time_limit))
+    deadline = Deadline(time_limit)
+    problem, sides = _prepare(X, y, positive)
     start_square = sum((x * x for x in _start(start, problem.width, intercept)), Fraction(0))
+    oracle = problem.oracle(sides, intercept, deadline)
     _require_separable(oracle, "mistake bound")
     radius_square, gamma_square = squared_radius(oracle), widest(oracle, free_bias=False).lower
     bound = radius_square / gamma_square + 2 * root_bounds(start_square / gamma_square)[1] / step
@@ -117,14 +146,46 @@ def _start(start: Any, width: int, intercept: bool) -> list[Fraction]:
     return numbers
 
 
-def _prepare(
-    X: Any, y: Any, intercept: bool, positive: Any, deadline: Deadline
-) -> tuple[Problem, Sides, Oracle]:
+def blocking_rows(
+    X: Any, y: Any, time_limit: float | None = 10, intercept: bool = True, positive: Any = None
+) -> Blocking:
+    """A small set of rows whose removal leaves the rest separable, and a proven lower bound.
+
+    The true minimum is NP-hard. When the time limit ends, this gives the best that it has found.
+
+    >>> blocking_rows([[1], [2], [3], [4], [5], [6], [7]], [0, 1, 0, 0, 1, 1, 1])
+    Blocking(rows=[1], lower_bound=1)
+    """
+    deadline = Deadline(time_limit)
+    problem, sides = _prepare(X, y, positive)
+    blockers = Blockers(problem.shard(sides).signs, bool(intercept))
+    with suppress(TimeoutError), progress("finding blocking rows", "steps") as advance:
+        for _ in blockers.narrow(problem.oracle(sides, intercept, deadline)):
+            advance(1)
+    return Blocking(sorted(blockers.rows), blockers.lower_bound)
+
+
+def find_separation(X: Any, y: Any, intercept: bool = True, positive: Any = None) -> Separation:
+    """Decide exactly whether a logistic regression has finite coefficients: only with "none".
+
+    >>> find_separation([[0, 1], [0, 2], [0, 3], [0, 4], [1, 1], [1, 3]], [0, 1, 1, 0, 1, 1])
+    Separation(kind='quasi-complete', columns=[0], rows=[4, 5])
+    """
+    problem, sides = _prepare(X, y, positive)
+    matrix = problem.shard(sides).matrix
+    # Dropping the commonest columns first names a rare level, rather than all the other levels.
+    filled = np.asarray((matrix.values != 0).sum(axis=0)).ravel()
+    order = np.argsort(filled, kind="stable")[::-1].tolist()
+    rows, columns = separation(problem.oracle(sides, intercept, Deadline()), order)
+    kind = "complete" if len(rows) == matrix.shape[0] else "quasi-complete" if len(rows) else "none"
+    return Separation(kind, [matrix.name(j) for j in columns], rows.tolist())
+
+
+def _prepare(X: Any, y: Any, positive: Any) -> tuple[Problem, Sides]:
     if is_partitioned(X):
         raise DataError("this needs the rows in memory; only check and verify take partitions")
     problem = as_problem(X, y)
-    sides = problem.sides(positive)
-    return problem, sides, problem.oracle(sides, intercept, deadline)
+    return problem, problem.sides(positive)
 
 
 def _require_separable(oracle: Oracle, what: str) -> None:

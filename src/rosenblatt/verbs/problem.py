@@ -79,6 +79,11 @@ class Problem:
         """The rows of the classes on either side."""
         return self.blocks.map(_shard, sides)
 
+    def shard(self, sides: Sides) -> Shard:
+        """The same, for data in memory."""
+        shards: list[Shard] = list(self.shards(sides).gather(_kept))
+        return shards[0]
+
     def oracle(self, sides: Sides, intercept: bool, deadline: Deadline) -> Oracle:
         return Oracle.over(self.shards(sides), self.n_rows(sides), bool(intercept), deadline)
 
@@ -109,7 +114,11 @@ def as_problem(X: Any, y: Any) -> Problem:
 
 
 def _matrix(X: Any) -> Matrix:
-    return as_matrix(X)
+    if not is_table(X):
+        return as_matrix(X)
+    from rosenblatt.tables.exact import coded_matrix
+
+    return coded_matrix(X)
 
 
 def _kept(part: Any, _: int) -> Any:
