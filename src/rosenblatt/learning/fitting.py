@@ -9,16 +9,18 @@ from rosenblatt.errors import DataError
 from rosenblatt.inputs import Array
 from rosenblatt.learning import replay
 from rosenblatt.learning.classifiers import Classifier, Linear
+from rosenblatt.learning.history import History
 from rosenblatt.learning.learner import Examples, Learner
 from rosenblatt.learning.rule import MISTAKES, Rule
 from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.stopping import History, make_passes, summarise
+from rosenblatt.learning.stopping import make_passes, summarise
 
 
 class Data(Protocol):
     """Rows to learn from: `Examples` in memory, or partitions of them on a disk or a cluster."""
 
     n_rows: int
+    overhead: int
 
     def sample(self) -> tuple[float, int, int]: ...
 
@@ -33,6 +35,10 @@ class Fit:
     history: History
     learner: Learner | None = None
     """Where training stood, so that it can go on."""
+
+
+Earlier = tuple[Learner, Classifier | None]
+"""Where an earlier fit stood, and what it had kept."""
 
 
 def scaled_rule(data: Data, settings: Settings) -> Rule:
@@ -50,12 +56,20 @@ def scaled_rule(data: Data, settings: Settings) -> Rule:
 
 
 def fit(
-    data: Data, shape: tuple[int, int], dtype: Any, settings: Settings, earlier: Fit | None = None
+    data: Data,
+    shape: tuple[int, int],
+    dtype: Any,
+    settings: Settings,
+    earlier: Earlier | None = None,
 ) -> Fit:
     """Learn weights of shape (classes, columns), from zero or from an earlier fit."""
-    if earlier and earlier.learner:
-        learner = earlier.learner.copy()
-        learner.rule = learner.rule._replace(rate=float(settings.rate))
+    if earlier:
+        learner = earlier[0].copy()
+        learner.state = learner.state._replace(w=learner.state.w.astype(dtype, copy=False))
+        stretch = settings.rate / learner.rule.rate
+        learner.rule = Rule(
+            float(settings.rate), learner.rule.margin * stretch, learner.rule.bias_step
+        )
     else:
         learner = Learner.start(scaled_rule(data, settings), shape, dtype, settings)
     replayed = settings.keep in ("vote", "pocket")
@@ -69,7 +83,9 @@ def fit(
             return data.sweep(learner, active, settings, log)
         return data.sweep(learner, active, settings)
 
-    reasons, tallies = make_passes(one_pass, learner.n_machines, data.n_rows, settings)
+    reasons, tallies = make_passes(
+        one_pass, learner.n_machines, data.n_rows, settings, data.overhead
+    )
     last = Linear(learner.state.w.copy(), learner.state.b.copy())
     with np.errstate(all="ignore"):
         kept = Linear(*learner.average()) if settings.keep in ("auto", "average") else last
@@ -87,7 +103,7 @@ def fit(
 
     classifier: Classifier = kept
     if replayed and isinstance(data, Examples):
-        updates, held = np.concatenate(log), earlier and earlier.classifier
+        updates, held = np.concatenate(log), earlier and earlier[1]
         if settings.keep == "vote":
             classifier = replay.vote(data, updates, before, learner, held)
         else:

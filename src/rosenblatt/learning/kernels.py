@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import DataError, require_choice
-from rosenblatt.inputs import Array, blocks, dense, is_sparse, require_finite
+from rosenblatt.inputs import Array, blocks, dense, is_sparse
 from rosenblatt.learning.classifiers import Dual, Kernel, winners
 from rosenblatt.learning.fitting import Fit
 from rosenblatt.learning.learner import Examples, Learner, visit
@@ -54,7 +54,6 @@ def make_kernel(X: Any, name: Any, gamma: Any, degree: int, coef0: float) -> Ker
 
 def fit_kernel(data: Examples, n_classes: int, kernel: Kernel, settings: Settings) -> Fit:
     require_choice("keep, with a kernel,", settings.keep, ("auto", "last", "average"))
-    require_finite(data.X, data.names)
     with np.errstate(over="ignore", invalid="ignore"):
         dual = _Blocks(data, n_classes, kernel, settings)
         learner = dual.learner

@@ -77,6 +77,7 @@ class Examples:
     importance: Array = field(default_factory=lambda: np.zeros(0))
     names: Any = None
     first_row: int = 0
+    overhead = 0
 
     def __post_init__(self) -> None:
         if self.X.shape[0] >= 2**32:
@@ -124,16 +125,26 @@ class Examples:
     def sweep(
         self, learner: Learner, active: Array, settings: Settings, log: list[Array] | None = None
     ) -> Array:
-        """Make one pass, and return each machine's tally."""
-        order = self.order(settings, learner.passes)
-        groups = min(settings.threads, len(active))
-        if groups == 1:
-            tally = visit(self, self._screened or self.rows, order, learner, active, log)
-        else:
-            tally = self._in_threads(order, learner, np.array_split(active, groups), log)
+        """Make the learner's next pass, and return each machine's tally."""
+        tally = self.visit_all(learner, active, settings, learner.passes, log)
         learner.passes += 1
         self._consider_screening(learner, tally, settings)
         return tally
+
+    def visit_all(
+        self,
+        learner: Learner,
+        active: Array,
+        settings: Settings,
+        draw: int,
+        log: list[Array] | None = None,
+    ) -> Array:
+        """Visit each row once, in permutation number `draw` if the rows are shuffled."""
+        order = self.order(settings, draw)
+        groups = min(settings.threads, len(active))
+        if groups == 1:
+            return visit(self, self._screened or self.rows, order, learner, active, log)
+        return self._in_threads(order, learner, np.array_split(active, groups), log)
 
     def _in_threads(
         self, order: Array, learner: Learner, groups: list[Array], log: list[Array] | None

@@ -7,6 +7,8 @@ from typing import Any
 
 from rosenblatt.errors import DataError, require_choice
 
+FORMS = ("primal", "dual")
+ORDERS = ("cyclic", "first", "random", "shuffle")
 KEEPS = ("auto", "last", "average", "vote", "pocket")
 MULTICLASS = ("joint", "ovr")
 KERNELS = ("linear", "poly", "rbf")

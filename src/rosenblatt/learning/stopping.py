@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from rosenblatt.inputs import Array
+from rosenblatt.learning.history import STOP_REASONS, History
 from rosenblatt.learning.rule import LOSS, MISTAKES, UPDATES
 from rosenblatt.learning.settings import Settings
 from rosenblatt.messages import progress
@@ -17,27 +17,20 @@ PATIENT_VISITS = 100_000
 """Under tol="auto", a plateau lasts at least so many visits, since small problems are cheap."""
 
 
-@dataclass(frozen=True)
-class History:
-    """How a fit went."""
-
-    stop_reason: str
-    mistakes: Array
-    """The rows that were wrong when visited, in each pass, summed over the machines."""
-    updates: Array
-    loss: Array
-
-
 def make_passes(
-    one_pass: Callable[[Array], Array], n_machines: int, n_rows: int, settings: Settings
+    one_pass: Callable[[Array], Array],
+    n_machines: int,
+    n_rows: int,
+    settings: Settings,
+    overhead: int = 0,
 ) -> tuple[list[str], Array]:
     """Call `one_pass` on the machines that are still learning, until none is.
 
-    Returns why each machine stopped, and the total tally of each pass.
+    `overhead` is what it costs to start a pass, in visits. Returns why each machine stopped, and the total tally of each pass.
     """
     tol, patience = settings.tol, settings.patience
     if tol == "auto":
-        patience = max(patience, PATIENT_VISITS // n_rows)
+        patience = max(patience, PATIENT_VISITS // (n_rows + overhead))
     reasons, best, idle = ["limit"] * n_machines, [math.inf] * n_machines, [0] * n_machines
     active, tallies = np.arange(n_machines), []
 
@@ -60,6 +53,6 @@ def make_passes(
 
 
 def summarise(reasons: list[str], tallies: Array) -> History:
-    reason = next(r for r in ("limit", "plateau", "converged") if r in reasons)
+    reason = next(r for r in STOP_REASONS if r in reasons)
     mistakes, updates = (tallies[:, column].astype(np.int64) for column in (MISTAKES, UPDATES))
     return History(reason, mistakes, updates, tallies[:, LOSS])

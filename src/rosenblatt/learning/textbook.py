@@ -16,7 +16,6 @@ from rosenblatt.learning.rows import Dense, Gram, LazyGram, frozen
 from rosenblatt.learning.rule import ROW, Rule, State, sweep
 from rosenblatt.messages import progress
 
-ORDERS = ("cyclic", "first", "random", "shuffle")
 RESTARTING = ("first", "random")
 """These orders begin again after each update, so a pass of theirs is one update for each row."""
 MAX_GRAM_ROWS = 2000

@@ -32,6 +32,18 @@ def outlook(matrix: Matrix, signs: Array, intercept: bool, rate: Any, start: Arr
     return Outlook(status, bound)
 
 
+def multiclass_status(matrix: Matrix, labels: Array) -> str:
+    """One inseparable pair defeats any linear model, but separable pairs promise nothing."""
+    from rosenblatt.verbs.checking import check_pairs
+
+    if not 2 <= len(set(labels.tolist())) <= 10:
+        return "undecided"
+    statuses = [verdict.status for verdict in check_pairs(matrix, labels, True, SECONDS / 2)]
+    if "inseparable" in statuses:
+        return "inseparable"
+    return statuses[0] if len(statuses) == 1 else "undecided"
+
+
 def advice(status: str) -> str:
     if status == "separable":
         return "A hyperplane does separate these rows (proved), so more passes could help."

@@ -13,7 +13,7 @@ from rosenblatt.inputs import Array, as_matrix, as_number, nearest_float
 from rosenblatt.labels import as_signs
 from rosenblatt.learning import textbook
 from rosenblatt.learning.lesson import Lesson
-from rosenblatt.learning.settings import require_whole
+from rosenblatt.learning.settings import FORMS, ORDERS, require_whole
 from rosenblatt.messages import counted
 from rosenblatt.verbs.run import Run, describe
 
@@ -53,7 +53,7 @@ def trace(
     >>> print(run)
     Converged after 7 updates in 6 passes: every row is right.
     """
-    require_choice("form", form, ("primal", "dual"))
+    require_choice("form", form, FORMS)
     require_whole("the seed", seed, 0)
     if max_passes is not None:
         require_whole("max_passes", max_passes, 1)
@@ -110,7 +110,7 @@ def _start(start: Any, d: int, intercept: bool, seed: int) -> list[Any]:
 
 def _order(order: Any, n: int) -> str | Array:
     if isinstance(order, str) or not hasattr(order, "__iter__"):
-        require_choice("order, unless it is a list of rows,", order, textbook.ORDERS)
+        require_choice("order, unless it is a list of rows,", order, ORDERS)
         return str(order)
     rows = list(order)
     for row in rows:

@@ -1,0 +1,71 @@
+"""The command: parse, call one verb, print. Each verb is imported only when it runs."""
+
+import io
+import logging
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from rosenblatt import __version__
+from rosenblatt.cli.checking import check, verify
+from rosenblatt.cli.predicting import predict
+from rosenblatt.cli.startup import quick_start
+from rosenblatt.cli.tracing import trace
+from rosenblatt.cli.training import train
+from rosenblatt.errors import DataError, DataWarning, MissingExtraError
+from rosenblatt.messages import log, plain
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(plain(record.getMessage()), err=True)
+
+
+class _Verbs(click.Group):
+    """Sends notes and warnings to standard error, and turns a user's mistake into a message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        handler, level = _Notes(), log.level
+        log.addHandler(handler)
+        log.setLevel(logging.INFO)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("always", DataWarning)
+                warnings.showwarning = lambda text, *_, **__: log.warning("Warning: %s", text)
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (DataError, MissingExtraError, OSError) as error:
+            raise click.ClickException(plain(error)) from None
+        except MemoryError:
+            raise click.ClickException("there is not enough memory for this") from None
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+        finally:
+            log.removeHandler(handler)
+            log.setLevel(level)
+
+
+@click.group(
+    "rosenblatt",
+    cls=_Verbs,
+    commands=[trace, check, verify, train, predict],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__)
+def command() -> None:
+    """The perceptron: trace every update, prove separability exactly, and train fast."""
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    with quick_start():
+        command(prog_name="rosenblatt")

@@ -1,0 +1,135 @@
+"""The options that several commands share."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rosenblatt.messages import plain
+from rosenblatt.tables.reading import FORMATS, Reading
+
+Decorator = Callable[[Any], Any]
+
+SOURCE = click.Path(exists=True, allow_dash=True)
+PICTURES = (".png", ".svg", ".pdf")
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class Output(click.Path):
+    """A file to write, checked before the work begins."""
+
+    def __init__(self, *suffixes: str, allow_dash: bool = False) -> None:
+        super().__init__(dir_okay=False, writable=True, readable=False, allow_dash=allow_dash)
+        self.suffixes = suffixes
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        path = Path(str(super().convert(value, param, ctx)))
+        if self.suffixes and path.suffix.lower() not in self.suffixes:
+            self.fail(f"the name must end in {', '.join(self.suffixes)}", param, ctx)
+        if not path.parent.is_dir():
+            self.fail(f"there is no folder {plain(path.parent)}", param, ctx)
+        return value
+
+
+class Verb(click.Command):
+    """Lists the options for reading apart, and never writes over one of its own files."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        reading = {field.name for field in fields(Reading)}
+        options = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
+        for title, wanted in (
+            ("Options", False),
+            ("Reading the file (each is guessed if not given)", True),
+        ):
+            with formatter.section(title):
+                records = (p.get_help_record(ctx) for p in options if (p.name in reading) == wanted)
+                formatter.write_dl([record for record in records if record])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        paths = [
+            (p, ctx.params[str(p.name)]) for p in self.params if isinstance(p.type, click.Path)
+        ]
+        files = [(p, os.path.realpath(path)) for p, path in paths if path not in (None, "-")]
+        for param, path in files:
+            shared = sum(other == path for _, other in files) > 1
+            if isinstance(param.type, Output) and shared and not Path(path).is_char_device():
+                raise click.BadParameter("this command already uses that file", ctx, param)
+        return super().invoke(ctx)
+
+
+def together(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _delimiter(_: Any, __: Any, value: str | None) -> str | None:
+    if value is not None and len(value := _DELIMITERS.get(value, value)) != 1:
+        raise click.BadParameter("give one character, or tab or space")
+    return value
+
+
+def _columns(name: str, text: str) -> Decorator:
+    return click.option(name, multiple=True, metavar="COLUMNS", help=text)
+
+
+file_options = together(
+    click.option("--header/--no-header", default=None, help="Whether a line names the columns."),
+    click.option("--skip", type=click.IntRange(0), metavar="N", help="Lines above the table."),
+    click.option(
+        "--delimiter", metavar="C", callback=_delimiter, help="A character, tab or space."
+    ),
+    click.option("--quote", type=click.Choice(['"', "'", "none"]), help="What encloses a cell."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--encoding", metavar="NAME", help="Such as utf-8, cp1252 or gbk."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position."),
+    click.option("--format", type=click.Choice(FORMATS), help="The kind of file."),
+)
+table_options = together(
+    click.option(
+        "--label", metavar="COLUMN", help="By name, or position from 1. Default: the last."
+    ),
+    _columns("--columns", "The features, such as a,b or 2-5."),
+    _columns("--ignore", "Columns to leave out."),
+    _columns("--numeric", "Columns to read as numbers."),
+    _columns("--categorical", "Columns to read as categories."),
+    file_options,
+)
+text_option = _columns("--text", "Columns to read as free text.")
+positive_option = click.option(
+    "--positive", metavar="LABEL", help="Set this class against the rest. Default: the last of two."
+)
+exact_options = together(
+    positive_option,
+    click.option("--intercept/--no-intercept", default=True, help="Whether there is a bias."),
+    click.option("--drop-incomplete", is_flag=True, help="Leave out rows with a missing cell."),
+)
+cluster_options = together(
+    click.option("--workers", type=click.IntRange(1), metavar="N", help="Start a Dask cluster."),
+    click.option("--scheduler", metavar="ADDRESS", help="Join a Dask cluster."),
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes all that is random."
+)
+html_option = click.option("--html", type=Output(), help="Write a page that works offline.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The reading options that the user has set."""
+    return {name: value for name, value in options.items() if value is not None and value != ()}
+
+
+def print_json(result: dict[str, Any]) -> None:
+    click.echo(json.dumps(result, default=lambda array: array.tolist()))
+
+
+def print_lines(lines: list[str]) -> None:
+    click.echo("\n".join(map(plain, "\n".join(lines).split("\n"))))

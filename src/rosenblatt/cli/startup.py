@@ -1,0 +1,30 @@
+"""A small job is mostly imports, so the command's own process skips those that it will not use."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+class _Unwanted:
+    """Arrow imports pandas wherever it is installed, and does as well without."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+@contextmanager
+def quick_start() -> Iterator[None]:
+    finders = sys.meta_path.copy()
+    uses_dask = any(word.startswith(("--workers", "--scheduler")) for word in sys.argv)
+    if not uses_dask and "numpy" not in sys.modules:
+        sys.meta_path.insert(0, _Unwanted)
+    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    try:
+        yield
+    finally:
+        sys.meta_path[:] = finders
+        gc.freeze()  # There is no need to search the heap on the way out.

@@ -1,0 +1,63 @@
+"""Dask arrays as partitions for an estimator to learn from."""
+
+from collections import Counter
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.distributed.cluster import from_arrays
+from rosenblatt.distributed.mixing import Mixed, mixed
+from rosenblatt.errors import DataError
+from rosenblatt.estimators.base import Estimator, as_weights
+from rosenblatt.inputs import Array, is_sparse
+from rosenblatt.labels import as_labels, encode, find_classes, require_two_classes
+from rosenblatt.learning.learner import Examples
+
+
+def mixed_examples(
+    estimator: Estimator, X: Any, y: Any, sample_weight: Any, reset: bool
+) -> tuple[Mixed, Array, Any]:
+    """The rows, their classes, and the type of their numbers."""
+    parts = from_arrays(X, y, *([] if sample_weight is None else [sample_weight])).map(_as_given)
+    sample = X._meta_nonempty if hasattr(X, "columns") else np.zeros((1, X.shape[1]), X.dtype)
+    dtype = estimator._rows(sample, reset).dtype
+    starts = [0, *accumulate(parts.gather(_length))]
+    found, totals = zip(*parts.gather(_classes, starts), strict=True)
+    classes = find_classes(np.concatenate([some for some in found if len(some)]))
+    require_two_classes(classes)
+    total = sum(totals, Counter[Any]())
+    weights = estimator._class_weights(classes, np.array([total[x] for x in classes.tolist()]))
+    if not any(total[x] * weight for x, weight in zip(classes.tolist(), weights, strict=True)):
+        raise DataError("every sample weight is zero, so there is nothing to learn from")
+    examples = parts.map(_examples, classes, weights, dtype, starts)
+    return mixed(examples, len(classes)), classes, dtype
+
+
+def _as_given(part: Any, _: int) -> Any:
+    return part
+
+
+def _length(part: Any, _: int) -> int:
+    return int(part[0].shape[0])
+
+
+def _classes(part: Any, number: int, starts: list[int]) -> tuple[Array, Counter[Any]]:
+    X, y, *given = part
+    labels = as_labels(y, X.shape[0])
+    classes = find_classes(labels, starts[number])
+    weights = as_weights(given[0], len(labels), "sample_weight") if given else None
+    totals = np.bincount(encode(labels, classes), weights).tolist()
+    return classes, Counter(dict(zip(classes.tolist(), totals, strict=True)))
+
+
+def _examples(
+    part: Any, number: int, classes: Array, weights: Array, dtype: Any, starts: list[int]
+) -> Examples:
+    X, y, *given = part
+    codes = encode(np.asarray(y), classes)
+    importance = np.zeros(0)
+    if given or np.any(weights != 1):
+        importance = weights[codes] * (given[0] if given else 1)
+    X = (X.tocsr() if is_sparse(X) else X).astype(dtype, copy=False)
+    return Examples(X, codes, importance, first_row=starts[number])

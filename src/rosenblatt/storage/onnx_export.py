@@ -1,0 +1,82 @@
+"""Linear models as ONNX graphs."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import DataError, require_choice, require_extra
+from rosenblatt.files import PathLike, atomic_write
+from rosenblatt.learning.classifiers import Linear
+from rosenblatt.verbs.model import Model
+
+OPSET, IR_VERSION = 17, 8
+
+
+def to_onnx(model: Any, path: PathLike | None = None, dtype: str = "float32") -> Any:
+    """A linear `Model` or `Perceptron` with numeric inputs, as an ONNX model.
+
+    The graph takes `X`, rows of `dtype` in the table's own units, and gives `label` and `scores`.
+    It is also written to `path`, if there is one.
+    """
+    require_extra("onnx", "onnx")
+    require_choice("dtype", dtype, ("float32", "float64"))
+    from onnx import TensorProto, helper, numpy_helper
+
+    linear = getattr(model, "_classifier", None)
+    if not isinstance(linear, Linear):
+        raise DataError("only a fitted linear model exports to ONNX: not a kernel, and not a vote")
+    k, width = linear.w.shape
+    constants = {
+        "w": linear.w.T.astype(float),
+        "b": linear.b,
+        "zero": np.zeros(()),
+        "axis": np.array([1]),
+    }
+    node = helper.make_node
+    nodes, features = [node("Cast", ["X"], ["numbers"], to=TensorProto.DOUBLE)], "numbers"
+    if isinstance(model, Model):
+        if width != len(model._coding.centre):
+            raise DataError("only numeric columns export to ONNX, and this has categories or text")
+        classes, names = model._classes.array(), model.features
+        constants |= {"centre": model._coding.centre, "scale": model._coding.scale}
+        features = "filled"
+        nodes += [
+            node("Sub", ["numbers", "centre"], ["centred"]),
+            node("Div", ["centred", "scale"], ["standard"]),
+            node("IsNaN", ["X"], ["missing"]),
+            node("Where", ["missing", "zero", "standard"], ["filled"]),
+        ]
+    else:
+        classes, names = model.classes_, [] if model._names is None else list(model._names)
+    nodes += [node("MatMul", [features, "w"], ["dot"]), node("Add", ["dot", "b"], ["scores"])]
+    if k == 1:
+        nodes += [
+            node("Squeeze", ["scores", "axis"], ["score"]),
+            node("GreaterOrEqual", ["score", "zero"], ["positive"]),
+            node("Cast", ["positive"], ["class"], to=TensorProto.INT64),
+        ]
+    else:
+        nodes.append(node("ArgMax", ["scores"], ["class"], axis=1, keepdims=0))
+    nodes.append(node("Gather", ["classes", "class"], ["label"]))
+
+    classes = np.array(classes.tolist())
+    constants["classes"] = (
+        classes if classes.dtype.kind in "bif" else classes.astype(str).astype(object)
+    )
+    used = {name for step in nodes for name in step.input}
+    tensors = {x: numpy_helper.from_array(value, x) for x, value in constants.items() if x in used}
+    port = helper.make_tensor_value_info
+    inputs = [port("X", helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), ["rows", width])]
+    outputs = [
+        port("label", tensors["classes"].data_type, ["rows"]),
+        port("scores", TensorProto.DOUBLE, ["rows", k]),
+    ]
+    graph = helper.make_graph(nodes, "perceptron", inputs, outputs, list(tensors.values()))
+    opsets = [helper.make_opsetid("", OPSET)]
+    result = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+    helper.set_model_props(result, {"features": json.dumps(names)})
+    if path is not None:
+        with atomic_write(path) as stream:
+            stream.write(result.SerializeToString())
+    return result

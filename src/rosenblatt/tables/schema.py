@@ -1,0 +1,227 @@
+"""Which column of a table is the label, which are features, and of what kind."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rosenblatt.errors import DataError
+from rosenblatt.messages import counted, listed, log, quoted, warn
+from rosenblatt.tables.cells import are_numbers, is_text, loosely, plain_floats, respelled, tidy
+from rosenblatt.tables.kinds import FEATURES, LEFT_OUT, doubt, guess_kind
+from rosenblatt.tables.reading import Names, Reading
+from rosenblatt.tables.table import Batch, Expected, Table
+
+_INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    position: int
+    kind: str = "label"
+    decimal: str | None = None
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Column, ...]
+    """Empty for LIBSVM, whose features are its indices."""
+    label: Column | None
+    width: int
+    headed: bool
+    delimiter: str | None
+
+    def of_kind(self, kind: str) -> list[Column]:
+        return [column for column in self.features if column.kind == kind]
+
+    @property
+    def expected(self) -> Expected:
+        names = tuple(column.name for column in self.features) if self.headed else None
+        return Expected(names, len(self.features) == 1, self.delimiter)
+
+
+def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -> Schema:
+    """Guess from the first batch what the user has not said, and report it."""
+    names = column_names(table, first)
+    if first.entries is not None:
+        if reading.label not in (None, 1, "1", "label") or any(
+            (reading.columns, reading.ignore, reading.categorical, reading.text)
+        ):
+            raise DataError("a LIBSVM file has its label first, and its columns cannot be chosen")
+        log.info("Reading %s: %s.", table.name, ", ".join(table.notes))
+        return Schema((), Column("label", 0), 1, True, None)
+
+    stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
+    ignored, wanted = find_columns(reading.ignore, names), find_columns(reading.columns, names)
+    index = [j for j, name in enumerate(table.header or ()) if _is_index(name, j, first)]
+    label = None
+    if reading.label is not None:
+        label = _find_one(reading.label, names)
+    elif labelled:
+        usable = [j for j in range(len(names)) if j not in (*index, *ignored)]
+        label = usable[-1] if usable else len(names) - 1
+
+    features, notes = [], list(table.notes)
+    for j in dict.fromkeys(wanted or range(len(names))):
+        if j == label or j in ignored:
+            continue
+        if j in index and j not in (*wanted, *stated):
+            notes.append("index column left out")
+            continue
+        kind = stated.get(j) or table.declared.get(j) or guess_kind(first.columns[j])
+        if kind in LEFT_OUT:
+            undo = " To use it, name it with --categorical or --numeric." * (kind != "nested")
+            if kind != "empty" or not table.header or table.header[j]:
+                warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
+            continue
+        features.append(Column(names[j], j, kind))
+        leading = j == 0 and not table.header
+        if j not in stated and (cause := doubt(names[j], kind, first.columns[j], leading)):
+            warn(f"Column {quoted(names[j])} {cause}.")
+    if not features:
+        hint = "; if that is wrong, give --delimiter" * (len(names) == 1 and bool(table.delimiter))
+        raise DataError(f"{table.name} has no column of features beside its label{hint}")
+
+    features = _with_decimals(features, table, first, reading)
+    notes += ["decimal commas"] * any(column.decimal == "," for column in features)
+    notes += [] if label is None else [f"label {quoted(names[label])}"]
+    for kind, count in Counter(column.kind for column in features).items():
+        shown = [column.name for column in features if column.kind == kind]
+        notes.append(
+            counted(count, f"{kind} column") + f" ({listed(shown, 4)})" * (kind != "numeric")
+        )
+    log.info("Reading %s: %s.", table.name, "; ".join(notes))
+    target = None if label is None else Column(names[label], label)
+    return Schema(tuple(features), target, len(names), table.header is not None, table.delimiter)
+
+
+def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelled: bool) -> Schema:
+    """Find a model's columns in another table: by name, or else by position."""
+    if (first.entries is None) != bool(trained.features):
+        kind = "a table with columns" if trained.features else "a LIBSVM file"
+        raise DataError(f"the model was trained on {kind}, and {table.name} is not one")
+    names, notes = column_names(table, first), list(table.notes)
+    wanted = [*trained.features, *filter(None, [trained.label])]
+    if table.header and (trained.headed or all(c.name in names for c in trained.features)):
+        where = {_loose_name(name): j for j, name in enumerate(names)}
+        own = {column.name for column in wanted}
+        where = {key: j for key, j in where.items() if names[j] not in own}
+        exact = {name: j for j, name in enumerate(names)}
+        found = [exact.get(c.name, where.get(_loose_name(c.name))) for c in wanted]
+        if missing := [c.name for c, j in zip(trained.features, found, strict=False) if j is None]:
+            raise DataError(
+                f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: "
+                f"{listed(list(map(quoted, missing)), 20)}. It has {listed(names)}"
+            )
+    else:
+        found = _by_position(trained, wanted, len(names), table.name)
+        notes.append("columns matched by position")
+    log.info("Reading %s: %s.", table.name, "; ".join(notes) or "columns matched by name")
+    placed = [replace(c, position=j) for c, j in zip(wanted, found, strict=True) if j is not None]
+    features = _with_decimals(placed[: len(trained.features)], table, first, reading)
+    if labelled and len(placed) == len(features):
+        raise DataError(f"{table.name} lacks the label column, {quoted(wanted[-1].name)}")
+    return replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
+
+
+def _by_position(trained: Schema, wanted: list[Column], width: int, name: str) -> list[int | None]:
+    if width == trained.width:
+        return [column.position for column in wanted]
+    if width == trained.width - 1 and (label := trained.label):
+        return [*(c.position - (c.position > label.position) for c in trained.features), None]
+    if width == len(trained.features):
+        return [*range(width), None]
+    raise DataError(
+        f"{name} has {counted(width, 'column')} and no names to match, but the model needs "
+        f"{len(trained.features)}: {listed([column.name for column in trained.features])}"
+    )
+
+
+def column_names(table: Table, first: Batch) -> list[str]:
+    names, seen = [], Counter[str]()
+    for j, cell in enumerate(table.header or [""] * len(first.columns)):
+        name = tidy(cell) or f"column {j + 1}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    if repeated := [quoted(name) for name, count in seen.items() if count > 1]:
+        warn(
+            f"The header repeats {listed(repeated)}; the later columns are numbered, as in 'x (2)'."
+        )
+    return names
+
+
+def _loose_name(name: str) -> str:
+    return re.sub(r"[\s_.-]+", " ", loosely(name))
+
+
+def _is_index(name: str, j: int, first: Batch) -> bool:
+    if not _INDEX_NAME.fullmatch(name):
+        return False
+    if name.startswith("__"):
+        return True
+    values = plain_floats(first.columns[j])
+    distinct = len(first.columns[j].unique()) > 0.9 * len(first)
+    return j == 0 and distinct and (values is None or not (values % 1).any())
+
+
+def find_columns(spec: Names, names: list[str]) -> list[int]:
+    if not isinstance(spec, str) and hasattr(spec, "__iter__"):
+        return [j for item in spec for j in find_columns(item, names)]
+    text = str(spec)
+    if tidy(text) not in names:
+        if "," in text:
+            return find_columns(text.split(","), names)
+        if span := re.fullmatch(r"\s*(\d+)-(\d+)\s*", text):
+            start, end = (_position(x, names) for x in span.groups())
+            return list(range(min(start, end), max(start, end) + 1))
+    return [_find_one(text, names)]
+
+
+def _find_one(spec: Any, names: list[str]) -> int:
+    if (name := tidy(str(spec))) in names:
+        return names.index(name)
+    alike = [j for j, other in enumerate(names) if _loose_name(other) == _loose_name(name)]
+    return alike[0] if len(alike) == 1 else _position(name, names)
+
+
+def _position(text: str, names: list[str]) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= len(names):
+        raise DataError(
+            f"there is no column {quoted(text)}: give a position from 1 to {len(names)}, "
+            f"or one of the names {listed(names, 20)}"
+        )
+    return int(text) - 1
+
+
+def _with_decimals(
+    columns: list[Column], table: Table, first: Batch, reading: Reading
+) -> list[Column]:
+    """A column's own cells settle its decimal mark, and failing that the other columns do."""
+    if reading.decimal:
+        return [replace(column, decimal=reading.decimal) for column in columns]
+    marks: dict[int, str] = {}
+    doubtful: dict[int, int] = {}
+    for j in (column.position for column in columns if column.kind == "numeric"):
+        if not is_text(cells := first.columns[j]):
+            continue
+        if (values := plain_floats(cells)) is not None and (values * 1000 % 1).round(6).any():
+            marks[j] = "."
+            continue
+        cells = respelled(cells)
+        point, comma, whole = (are_numbers(cells, mark) for mark in (".", ",", "whole"))
+        if (point & ~comma).any() or (comma & ~point).any():
+            marks[j] = "." if (point & ~comma).sum() >= (comma & ~point).sum() else ","
+        elif (either := point & ~whole).any():
+            # 1.234 is a plain number, except where semicolons suggest decimal commas.
+            if table.delimiter == ";" or (either & ~are_numbers(cells, None)).any():
+                doubtful[j] = int(either.argmax())
+    common = next(iter(marks.values())) if len(set(marks.values())) == 1 else None
+    for column in columns:
+        if common is None and (row := doubtful.get(column.position)) is not None:
+            raise DataError(
+                f"{first.places.name(row)}, column {quoted(column.name)}: the mark in "
+                f"{quoted(first.columns[column.position][row].as_py())} may be a decimal mark or a "
+                "thousands separator; give the decimal mark with --decimal . or --decimal ,"
+            )
+    return [replace(column, decimal=marks.get(column.position, common)) for column in columns]
