@@ -9,15 +9,15 @@ from PIL import Image
 from rosenblatt.files import PathLike, atomic_write
 from rosenblatt.hyperplane import Hyperplane
 from rosenblatt.report import canvas, marks
-from rosenblatt.report.palette import COLOURS, INK
+from rosenblatt.report.palette import COLOURS, GREY, INK
 from rosenblatt.report.run_plot import draw_step
 from rosenblatt.report.sampling import steps_to_show
-from rosenblatt.report.scene import scene_of
+from rosenblatt.report.scene import scene_of, view_of_run
 
 if TYPE_CHECKING:
     from rosenblatt.verbs.run import Run
 
-MAX_FRAMES = 60
+MAX_FRAMES = 50
 
 
 def save_animation(run: "Run", path: PathLike) -> None:
@@ -31,7 +31,7 @@ def _frames(run: "Run") -> Iterator[Image.Image]:
     screen, ax = canvas.offscreen(dpi=110)
     numbers = steps_to_show(run, MAX_FRAMES)
     scene = scene_of(run._matrix, run._lesson.y, run.hyperplane)
-    view = scene.view(scene.line(run.hyperplane))
+    view = view_of_run(run, scene)
     skipped = [f"{len(numbers) - 1} of the {run.updates:,} updates are shown."]
     skipped *= len(numbers) <= run.updates
 
@@ -52,10 +52,13 @@ def _frames(run: "Run") -> Iterator[Image.Image]:
         )
         when = "The end" if step.row is None else f"Before update {step.k:,} of {run.updates:,}"
         title = f"{when}: {len(step.misclassified):,} wrong"
-        canvas.headline(ax, title + (", w = 0" if not any(step.weights) else ""), notes + skipped)
+        canvas.headline(ax, title, notes + skipped)
+        remark = view.remark(scene.line(plane))
+        ax.text(0.02, 0.02, remark, transform=ax.transAxes, color=GREY, in_layout=False)
         canvas.legend(ax)
+        if step.k == 1:  # The axes, too, keep the place that the first frame gives them.
+            screen.figure.draw_without_rendering()
+            screen.figure.draw_without_rendering()
+        screen.figure.set_layout_engine("none")
         screen.draw()  # type: ignore[no-untyped-call]
-        if step.k == 1:  # The axes, too, keep the place that the first frame gave them.
-            screen.draw()  # type: ignore[no-untyped-call]
-            screen.figure.get_layout_engine().execute = lambda figure: None
         yield Image.fromarray(np.array(screen.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rosenblatt.hyperplane import plain_dot
+from rosenblatt.inputs import Array
 from rosenblatt.report.wording import number, vector
 
 if TYPE_CHECKING:
     from rosenblatt.verbs.run import Run, Step
 
-MAX_TERMS = 4
+MAX_TERMS = 6
 
 
 def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
@@ -19,6 +20,7 @@ def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
     assert i is not None
     x, sign = lesson.X[i], int(lesson.y[i])
     step = f"{number(lesson.rate)}·{_factor(sign)}"
+    factors: tuple[Array, ...]
     if lesson.dual:
         used = np.flatnonzero(before.alpha)
         alpha, signs = before.alpha[used], lesson.y[used].astype(lesson.X.dtype)
@@ -32,8 +34,9 @@ def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
         moved = f"{vector(before.weights)} + {step}·{vector(x)} = {vector(after.weights)}"
         change = "w ← w + η·y·x", moved
 
-    terms = ["·".join(_factor(f[j]) for f in factors) for j in range(min(len(products), MAX_TERMS))]
-    terms = (terms or ["0"]) + ["…"] * (len(products) > MAX_TERMS)
+    shown = len(products) if len(products) <= MAX_TERMS else 3
+    terms = ["·".join(_factor(f[j]) for f in factors) for j in range(shown)]
+    terms = (terms or ["0"]) + ["…"] * (shown < len(products))
     score = np.cumsum(np.append(products, before.bias))[-1]
     if lesson.intercept:
         formula, terms = f"{formula} + b", [*terms, _factor(before.bias)]

@@ -8,7 +8,9 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
 from rosenblatt.report.fonts import make_plain
@@ -65,7 +67,7 @@ def headline(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
     for old in marked(ax, "note"):
         old.remove()
     points = _width(ax)
-    lines = textwrap.wrap(" ".join(notes), max(20, int(points / 4.9)))
+    lines = textwrap.wrap(" ".join(filter(None, notes)), max(20, int(points / 4.9)))
     if lines:
         note = ax.annotate(
             "\n".join(lines),
@@ -113,8 +115,10 @@ def legend(ax: Axes, extra: Sequence[Any] = ()) -> None:
         text.set_text(label)
         make_plain(text)
     for handle in box.legend_handles:
-        if handle is not None and hasattr(handle, "set_sizes"):
+        if isinstance(handle, PathCollection):
             handle.set_sizes([60])
+        elif isinstance(handle, Line2D):
+            handle.set_markersize(min(handle.get_markersize(), 13))
 
 
 def _width(ax: Axes) -> float:

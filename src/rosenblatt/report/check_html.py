@@ -10,11 +10,11 @@ import numpy as np
 from rosenblatt.messages import counted
 from rosenblatt.report import markup
 from rosenblatt.report.cards import verdict_figure
-from rosenblatt.report.evidence import proof_rows, separator
+from rosenblatt.report.evidence import proof_rows, rows_and_signs, separator
 from rosenblatt.report.markup import Html, bar, note, section, table, tag
 from rosenblatt.report.projection import distances, unit_normal
 from rosenblatt.report.rulers import column_ends
-from rosenblatt.report.wording import column_name, number, rounded, sentence, short
+from rosenblatt.report.wording import number, rounded, sentence, short
 
 if TYPE_CHECKING:
     from rosenblatt.verbs.checking import Verdict
@@ -98,7 +98,7 @@ def _pair(
 
 
 def _separation(verdict: "Verdict", margin: Any, place: Callable[[int], str]) -> list[Html]:
-    plane, widest = separator(verdict, margin)
+    plane, widest = separator(verdict, margin), margin is not None
     normal, length = unit_normal(plane)
     matrix, effect = verdict._matrix, abs(normal)
     if matrix is not None:
@@ -110,7 +110,7 @@ def _separation(verdict: "Verdict", margin: Any, place: Callable[[int], str]) ->
     columns = used[np.argsort(-effect[used], kind="stable")[:MAX_COLUMNS]]
     rows = [
         [
-            column_name(verdict.columns, j),
+            _column(verdict, j),
             rounded(Fraction(plane.weights[j]) / length, 4),
             bar(effect[j] / effect.sum(), f"{effect[j] / effect.sum():.0%}"),
         ]
@@ -129,21 +129,22 @@ def _separation(verdict: "Verdict", margin: Any, place: Callable[[int], str]) ->
         return parts
 
     found, ruler = distances(matrix, plane)
-    nearest = np.argsort(abs(found), kind="stable")[: MAX_ROWS // 2]
+    order = np.argsort(abs(found), kind="stable")
+    nearest = np.concatenate([order[found[order] > 0][:3], order[found[order] < 0][:3]])
     numbers = nearest if verdict._numbers is None else np.asarray(verdict._numbers)[nearest]
     rows = [
         [place(int(row)), label, rounded(Fraction(abs(found[i])) * ruler.unit, 4)]
         for i, row, label in zip(nearest, numbers, _labels(verdict, nearest), strict=True)
     ]
     nearest_rows = table("Nearest rows", ["where", "class", "distance"], rows)
-    return [*parts, section("Rows nearest the hyperplane", nearest_rows)]
+    return [*parts, section("The nearest rows on each side", nearest_rows)]
 
 
 def _proof(verdict: "Verdict", place: Callable[[int], str]) -> list[Html]:
-    shares, matrix = verdict.multipliers, verdict._matrix
+    shares, numbers, matrix = verdict.multipliers or [], verdict.rows or [], verdict._matrix
     heaviest = sorted(sorted(range(len(shares)), key=lambda i: -shares[i])[:MAX_ROWS])
     head = ["where", "multiplier"]
-    rows = [[place(int(verdict.rows[i])), _share(shares[i])] for i in heaviest]
+    rows = [[place(numbers[i]), _share(shares[i])] for i in heaviest]
     text = (
         "Weighted by their multipliers, the rows of each class have the same mean. "
         "No hyperplane can put that one point on both of its sides."
@@ -155,10 +156,10 @@ def _proof(verdict: "Verdict", place: Callable[[int], str]) -> list[Html]:
         text += f" These are the {len(rows)} of {len(shares):,} rows with the largest multipliers."
     if matrix is not None:
         inside, columns = proof_rows(verdict)[heaviest], range(min(matrix.shape[1], MAX_COLUMNS))
-        head += ["class", *(column_name(verdict.columns, j) for j in columns)]
+        head += ["class", *(_column(verdict, j) for j in columns)]
         cells = zip(rows, _labels(verdict, inside), matrix.exact_rows(inside), strict=True)
         rows = [[*row, label, *(number(x.get(j, 0)) for j in columns)] for row, label, x in cells]
-        if verdict._intercept:
+        if verdict._intercept and verdict.point:
             rows.append(["shared point", "", "both", *(_share(verdict.point[j]) for j in columns)])
         if len(columns) < matrix.shape[1]:
             text += f" The first {len(columns)} of {matrix.shape[1]:,} columns are shown."
@@ -171,5 +172,9 @@ def _share(x: Any) -> str:
     return text if abs(x) < 1e300 and Fraction(text) == x else f"≈ {text}"
 
 
+def _column(verdict: "Verdict", j: int) -> str:
+    return short(verdict.columns[j]) if verdict.columns else f"column {j}"
+
+
 def _labels(verdict: "Verdict", rows: Any) -> list[str]:
-    return [short(verdict.classes[int(sign > 0)], 24) for sign in verdict._signs[rows]]
+    return [short(verdict.classes[int(sign > 0)], 24) for sign in rows_and_signs(verdict)[1][rows]]

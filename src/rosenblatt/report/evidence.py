@@ -4,24 +4,30 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rosenblatt.errors import DataError
 from rosenblatt.hyperplane import Hyperplane
-from rosenblatt.inputs import Array
-from rosenblatt.report.projection import distances
+from rosenblatt.inputs import Array, Matrix
 
 if TYPE_CHECKING:
     from rosenblatt.verbs.checking import Verdict
 
 
-def separator(verdict: "Verdict", margin: Any) -> tuple[Hyperplane, bool]:
-    """The hyperplane to show, and whether it is the widest: rounding can spoil that one."""
-    if margin is not None and any(margin.hyperplane.weights):
-        matrix = verdict._matrix
-        if matrix is None or np.all(verdict._signs * distances(matrix, margin.hyperplane)[0] > 0):
-            return margin.hyperplane, True
-    return verdict.hyperplane, False
+def rows_and_signs(verdict: "Verdict") -> tuple[Matrix, Array]:
+    if verdict._matrix is None or verdict._signs is None:
+        raise DataError(
+            "the rows are on a cluster, so they cannot be drawn; check a sample of them"
+        )
+    return verdict._matrix, verdict._signs
+
+
+def separator(verdict: "Verdict", margin: Any) -> Hyperplane:
+    """The widest hyperplane if it is known, and otherwise that of the proof."""
+    plane = verdict.hyperplane if margin is None else margin.hyperplane
+    assert isinstance(plane, Hyperplane), "only a separable verdict has one"
+    return plane
 
 
 def proof_rows(verdict: "Verdict") -> Array:
     """Where the rows of the proof are in the verdict's own matrix."""
-    rows = np.array(verdict.rows if verdict.status == "inseparable" else [], int)
+    rows = np.array(verdict.rows or [], int)
     return rows if verdict._numbers is None else np.searchsorted(verdict._numbers, rows)

@@ -9,7 +9,6 @@ from rosenblatt.inputs import Array
 
 SHAPE = 0.72
 """The height of a picture over its width."""
-MAX_WIDENING = 10
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,13 @@ class View:
     def reach(self, line: Line) -> float:
         """How far the line is from the centre, where 1 is through a corner."""
         return abs(float(line.scores(self.centre))) / float(abs(line.normal) @ self.size / 2)
+
+    def remark(self, line: Line | None) -> str:
+        """Why a line cannot be seen, or nothing if it can."""
+        if line is None:
+            return "w = 0, so there is no line."
+        side = "positive" if line.scores(self.centre) > 0 else "negative"
+        return f"The line is out of view: this is all its {side} side." * (self.reach(line) >= 1)
 
     def nearest(self, line: Line) -> Array:
         """Where the line meets a diagonal of the box, or that diagonal made longer."""

@@ -35,7 +35,7 @@ def frame(ax: Axes, scene: Scene, view: View) -> None:
 
 def base_size(count: int) -> float:
     """A marker's area: the more rows, the smaller."""
-    return float(np.clip(260 / math.sqrt(count), 9, 70))
+    return float(np.clip(420 / math.sqrt(count), 12, 80))
 
 
 def draw_rows(ax: Axes, points: Array, signs: Array, classes: Sequence[Any], sizes: Any) -> None:
@@ -43,7 +43,8 @@ def draw_rows(ax: Axes, points: Array, signs: Array, classes: Sequence[Any], siz
     for sign in (1, -1):
         side, index = signs == sign, int(sign > 0)
         ax.scatter(
-            *points[side].T,
+            points[side, 0],
+            points[side, 1],
             s=sizes[side],
             marker=SHAPES[index],
             color=COLOURS[index],
@@ -57,8 +58,8 @@ def draw_rows(ax: Axes, points: Array, signs: Array, classes: Sequence[Any], siz
 
 
 def draw_rings(ax: Axes, points: Array, sizes: Any, **style: Any) -> None:
-    around = (1.35 * np.sqrt(sizes) + 4) ** 2
-    ax.scatter(*points.T, s=around, facecolors="none", zorder=4, **style)
+    around = (1.35 * np.sqrt(sizes) + 2.5) ** 2
+    ax.scatter(points[:, 0], points[:, 1], s=around, facecolors="none", zorder=4, **style)
 
 
 def draw_line(ax: Axes, view: View, line: Line, **style: Any) -> None:
@@ -103,14 +104,14 @@ def stretch(ax: Axes, distances: Array) -> list[str]:
     if not 0 < near < VISIBLE * np.ptp(distances):
         return []
     decades = math.log10(far / near)
-    ax.set_xscale("symlog", linthresh=near, linscale=max(0.3, decades / 5))
+    ax.set_xscale("symlog", linthresh=near, linscale=max(0.3, decades / 4))
     border = 10 ** (decades / 8)
     ax.set_xlim(distances.min() * border, distances.max() * border)
     powers = np.arange(math.ceil(math.log10(near)), math.log10(far * border), 1 + decades // 3)
     ticks = [x for x in [*-(10**powers), 0, *10**powers] if ax.get_xlim()[0] < x < ax.get_xlim()[1]]
     ax.set_xticks(ticks, [f"{x:g}".replace("-", "−") for x in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
-    return ["Distances are on a log scale, so that the narrow gap shows."]
+    return ["Distances are on a log scale, to show the narrow gap."]
 
 
 def sampled(shown: int, total: int) -> list[str]:

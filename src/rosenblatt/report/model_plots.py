@@ -17,7 +17,7 @@ from rosenblatt.report.wording import column_name, short
 
 MAX_PASSES = 2000
 MAX_NAMED_CLASSES = 12
-GRID = 300
+GRID = 400
 
 
 def plot_passes(passes: Any, mistakes: Any, loss: Any, ax: Axes | None = None) -> Axes:
@@ -94,8 +94,9 @@ def plot_regions(
     of_row = np.array([codes[label] for label in labels])
     for code in np.unique(of_row):
         ax.scatter(
-            *X[rows[of_row == code]].T,
-            s=1.3 * marks.base_size(len(rows)),
+            X[rows[of_row == code], 0],
+            X[rows[of_row == code], 1],
+            s=marks.base_size(len(rows)),
             marker=SHAPES[code % len(SHAPES)],
             color=COLOURS[code % len(COLOURS)],
             edgecolors="white",

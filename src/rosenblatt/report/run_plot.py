@@ -34,7 +34,7 @@ def plot_run(run: "Run", ax: Axes | None = None, label: str | None = None) -> Ax
         notes = draw_step(ax, run, run._last, scene, view, name)
         if scene.projected and run.converged:
             notes += marks.stretch(ax, scene.points[:, 0])
-        canvas.headline(ax, _outcome(run), [*_unseen(scene, view, plane), *notes])
+        canvas.headline(ax, _outcome(run), [view.remark(scene.line(plane)), *notes])
     canvas.legend(ax)
     return ax
 
@@ -86,11 +86,12 @@ def _add_run(ax: Axes, run: "Run", scene: Scene, name: str) -> None:
     own, old = scene.view(scene.line(run.hyperplane)), np.array([ax.get_xlim(), ax.get_ylim()]).T
     view = View(np.minimum(own.low, old[0]), np.maximum(own.high, old[1]), own.to_scale)
     ax.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
-    notes = [*_unseen(scene, view, run.hyperplane), *_projection_note(run, scene)]
+    notes = [view.remark(scene.line(run.hyperplane)), *_projection_note(run, scene)]
     if scene.projected:
         for sign in (-1, 1):
             ax.scatter(
-                *points[signs == sign].T,
+                points[signs == sign, 0],
+                points[signs == sign, 1],
                 s=size,
                 marker=SHAPES[sign > 0],
                 facecolors="none",
@@ -136,16 +137,6 @@ def _outcome(run: "Run") -> str:
         return f"Every row is right after {updates}"
     wrong = f"{len(run.misclassified):,} of {len(run.alpha):,} rows wrong"
     return f"{'A cycle' if run.stop_reason == 'cycle' else 'Stopped'} after {updates}: {wrong}"
-
-
-def _unseen(scene: Scene, view: View, plane: Hyperplane) -> list[str]:
-    line = scene.line(plane)
-    if line is None:
-        return ["All the weights are 0, so there is no line."]
-    if view.reach(line) < 1:
-        return []
-    side = "positive" if line.scores(view.centre) > 0 else "negative"
-    return [f"The line is far out of view: all of this is its {side} side."]
 
 
 def _projection_note(run: "Run", scene: Scene) -> list[str]:

@@ -40,7 +40,7 @@ def steps_to_show(run: "Run", most: int) -> list[int]:
     cost = lesson.X.size * (200 if lesson.exact else 1)
     if lesson.dual and not lesson.exact:
         cost = (cost + 1000 * lesson.X.shape[1]) * max(1, int(np.count_nonzero(run.alpha)))
-    most = min(most, max(12, 2**29 // cost))
+    most = min(most, max(12, 2**27 // cost))
     if last <= most:
         return list(range(1, last + 1))
     first = most // 5

@@ -1,21 +1,25 @@
 """Where each row goes in a picture: on a number line, in the plane, or in a projection."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rosenblatt.hyperplane import Hyperplane
 from rosenblatt.inputs import Array, Matrix, dense
 from rosenblatt.report import projection
-from rosenblatt.report.geometry import MAX_WIDENING, Line, View
+from rosenblatt.report.geometry import Line, View
 from rosenblatt.report.rulers import Ruler, bounded, column_ends, floats_suffice
 from rosenblatt.report.wording import column_name
 
+if TYPE_CHECKING:
+    from rosenblatt.verbs.run import Run
+
 DISTANCE = "signed distance from the hyperplane"
+MAX_REACH, MAX_EARLIER_REACH = 20, 2
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,20 @@ class Scene:
     projected: bool = False
     same_units: bool = False
 
-    def view(self, *lines: Line | None) -> View:
+    def view(self, line: Line | None = None, earlier: Iterable[Line | None] = ()) -> View:
         """A box around the rows, widened to take in lines unless that would crush the rows."""
         view = View.around(self.points, self.same_units)
-        most = np.inf if self.projected else 2 * MAX_WIDENING
-        extra = [view.nearest(line) for line in lines if line and 0.8 < view.reach(line) < most]
+        limits = [(line, np.inf if self.projected else MAX_REACH)]
+        limits += [(other, MAX_EARLIER_REACH) for other in earlier]
+        extra = [view.nearest(x) for x, most in limits if x and 0.8 < view.reach(x) < most]
         return View.around(np.vstack([self.points, *extra]), self.same_units)
+
+
+def view_of_run(run: "Run", scene: Scene) -> View:
+    """One box for all the steps of a run. Around a few rows, it has room for the first lines."""
+    steps = run._steps(range(1, min(run.updates, 10) + 1) if len(run.alpha) <= 20 else ())
+    earlier = [scene.line(Hyperplane(step.weights, step.bias)) for step in steps]
+    return scene.view(scene.line(run.hyperplane), earlier)
 
 
 def scene_of(matrix: Matrix, signs: Array, plane: Hyperplane | None) -> Scene:

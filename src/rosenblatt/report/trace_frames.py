@@ -10,16 +10,16 @@ import numpy as np
 from rosenblatt.hyperplane import Hyperplane
 from rosenblatt.inputs import Array
 from rosenblatt.report.arithmetic import worked
-from rosenblatt.report.geometry import SHAPE, View, ticks
+from rosenblatt.report.geometry import SHAPE, Line, View, ticks
 from rosenblatt.report.sampling import rows_to_draw
-from rosenblatt.report.scene import Scene, scene_of
+from rosenblatt.report.scene import Scene, scene_of, view_of_run
 from rosenblatt.report.wording import number, vector
 
 if TYPE_CHECKING:
     from rosenblatt.verbs.run import Run, Step
 
 MAX_ROWS = 400
-MAX_GRAM_ROWS = 6
+MAX_GRAM_ROWS = 5
 WIDTH = 420
 
 
@@ -48,7 +48,7 @@ class Film:
 
     @cached_property
     def view(self) -> View:
-        return self.scene.view(self.scene.line(self.run.hyperplane))
+        return view_of_run(self.run, self.scene)
 
     @cached_property
     def largest_alpha(self) -> Any:
@@ -84,11 +84,10 @@ class Film:
             view = scene.view(scene.line(plane))
             frame["layout"] = self._layout(scene, view)
         line = scene.line(plane)
-        remark = "" if line else "w = 0, so there is no line."
-        if line and view.reach(line) >= 1:
-            side = "positive" if line.scores(view.centre) > 0 else "negative"
-            remark = f"The line is out of view: all of this is its {side} side."
-            line = line.shifted(line.scores(view.centre) * (1 - 2 / view.reach(line)))
+        remark = view.remark(line)
+        if line and remark:  # Bring it near, since a browser cannot draw to any distance.
+            middle = float(line.scores(view.centre))
+            line = Line(line.normal, 2 * middle / view.reach(line) - line.normal @ view.centre)
         growth = np.ceil(9 * np.sqrt(np.array(step.alpha[self.rows] / self.largest_alpha, float)))
         frame |= {
             "done": step.k - 1,

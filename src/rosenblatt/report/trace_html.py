@@ -82,7 +82,7 @@ def _bound(run: "Run") -> list[Html]:
         reason = {
             "inseparable": "No hyperplane separates these rows (proved), so there is no bound.",
             "separable": "These rows are separable (proved), but the bound was not quick to find.",
-            "undecided": "The bound holds if the rows are separable; rosenblatt check decides that.",
+            "undecided": "There is a bound if the rows are separable, which check can decide.",
         }[outlook.status]
         return [tag("p", "Updates so far: ", count), note(reason)]
     bound = f"{int(found.bound):,}" if found.bound < 1e15 else rounded(found.bound)

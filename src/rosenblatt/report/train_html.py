@@ -29,22 +29,23 @@ def train_page(
     from rosenblatt.report.model_plots import plot_passes, plot_regions
 
     scores = [tag("p", tag("b", _percent(share)), caption) for caption, share in accuracies]
-    sections = [section(confusion_title, _confusion(classes, np.asarray(confusion)))]
+    tables = [section(confusion_title, _confusion(classes, np.asarray(confusion)))]
+    pictures = []
     if len(mistakes):
         passes = np.arange(1, len(mistakes) + 1)
         curve = figure(lambda ax: plot_passes(passes, mistakes, loss, ax), "Mistakes by pass", 4)
-        sections.append(section("Learning curve", curve))
+        pictures.append(section("Learning curve", curve))
     if influential:
-        sections.append(section("Most influential features", _influential(influential)))
+        tables.append(section("Most influential features", _influential(influential)))
     if regions is not None:
         predict, X, y, names = regions
         picture = figure(lambda ax: plot_regions(predict, X, y, names, ax), "Each class's region")
-        sections.append(section("Regions", picture))
+        pictures.append(section("Regions", picture))
     return page(
         "A trained perceptron",
         tag("div", scores, class_="scores"),
         [tag("p", sentence(text)) for text in sentences],
-        tag("div", sections, class_="columns"),
+        tag("div", tag("div", tables), tag("div", pictures), class_="columns"),
     )
 
 

@@ -6,13 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from rosenblatt.errors import DataError
-from rosenblatt.inputs import Array, Matrix
+from rosenblatt.inputs import Array
 from rosenblatt.report import canvas, marks
-from rosenblatt.report.evidence import proof_rows, separator
+from rosenblatt.report.evidence import proof_rows, rows_and_signs, separator
 from rosenblatt.report.geometry import View, hull
 from rosenblatt.report.palette import COLOURS, GREY, INK
-from rosenblatt.report.sampling import rows_to_draw
+from rosenblatt.report.sampling import MAX_ROWS, rows_to_draw
 from rosenblatt.report.scene import Scene, projected, scene_of
 from rosenblatt.report.wording import rounded
 
@@ -30,16 +29,13 @@ TITLES = {
 
 def plot_verdict(verdict: "Verdict", margin: Any, ax: Axes | None = None) -> Axes:
     """Draw a verdict. `margin` is the result of `max_margin`, or None."""
-    if (matrix := verdict._matrix) is None:
-        raise DataError(
-            "the rows are on a cluster, so they cannot be drawn; check a sample of them"
-        )
+    matrix, signs = rows_and_signs(verdict)
     ax = canvas.axes_or_new(ax)
     title = TITLES[verdict.status]
     if verdict.status == "separable":
-        notes = _draw_gap(ax, verdict, matrix, margin)
+        notes = _draw_gap(ax, verdict, margin)
     else:
-        scene = scene_of(matrix, verdict._signs, None)
+        scene = scene_of(matrix, signs, None)
         proof = proof_rows(verdict)
         origin = [] if verdict._intercept else [scene.locate([0] * matrix.shape[1])]
         view = View.around(np.vstack([scene.points, *origin]), scene.same_units)
@@ -59,9 +55,9 @@ def plot_verdict(verdict: "Verdict", margin: Any, ax: Axes | None = None) -> Axe
     return ax
 
 
-def _draw_gap(ax: Axes, verdict: "Verdict", matrix: Matrix, margin: Any) -> list[str]:
-    signs = verdict._signs
-    plane, widest = separator(verdict, margin)
+def _draw_gap(ax: Axes, verdict: "Verdict", margin: Any) -> list[str]:
+    matrix, signs = rows_and_signs(verdict)
+    plane, widest = separator(verdict, margin), margin is not None
     scene = scene_of(matrix, signs, plane)
     if not scene.projected and _clearance(scene, plane, signs) < HAIRLINE:
         scene = projected(matrix, signs, plane)
@@ -78,10 +74,9 @@ def _draw_gap(ax: Axes, verdict: "Verdict", matrix: Matrix, margin: Any) -> list
             marks.draw_line(ax, view, edge, color=GREY, linewidth=1, linestyle="--")
         box = View(view.low - view.size, view.high + view.size)
         band = np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
-        marks.draw_area(
-            ax, band, color="0.92", label=f"margin {rounded(margin.lower, 4)} each side"
-        )
-        if margin.closest_points is not None and verdict._intercept:
+        width = f" {rounded(margin.lower, 4)} each side" * (1e-300 < margin.lower < 1e300)
+        marks.draw_area(ax, band, color="0.94", label=f"margin{width}")
+        if verdict._intercept and np.isfinite(margin.closest_points).all():
             closest = np.array([scene.locate(point) for point in margin.closest_points])
             # Points that were rounded to floats can miss a narrow margin altogether.
             if np.allclose(line.scores(closest), np.array([1, -1]) * abs(scores).min(), 0.1, 0):
@@ -89,14 +84,15 @@ def _draw_gap(ax: Axes, verdict: "Verdict", matrix: Matrix, margin: Any) -> list
                     *closest.T,
                     "D-",
                     color=INK,
-                    markersize=4,
+                    markersize=4.5,
                     markerfacecolor="white",
                     linewidth=1,
-                    zorder=5,
+                    zorder=2.9,
                     label="closest points",
                 )
     if scene.projected:
-        notes += marks.stretch(ax, scores)
+        notes += (stretched := marks.stretch(ax, scores))
+        notes += ["That bends the hulls."] * (bool(stretched) and not scene.flat)
     elif _clearance(scene, plane, signs) < marks.VISIBLE / 3:
         notes.append("The gap is real, but too narrow to see at this scale.")
     return notes
@@ -111,7 +107,7 @@ def _clearance(scene: Scene, plane: Any, signs: Array) -> float:
 
 
 def _draw_classes(ax: Axes, verdict: "Verdict", scene: Scene, view: View, keep: Array) -> list[str]:
-    signs = verdict._signs
+    matrix, signs = rows_and_signs(verdict)
     rows = rows_to_draw(scene.points, signs, keep)
     marks.frame(ax, scene, view)
     marks.draw_rows(
@@ -131,7 +127,7 @@ def _draw_classes(ax: Axes, verdict: "Verdict", scene: Scene, view: View, keep: 
             linewidth=width,
             joinstyle="round",
         )
-    features = verdict._matrix.shape[1]
+    features = matrix.shape[1]
     if not verdict._intercept:
         ax.plot(*scene.locate([0] * features), "+", color=INK, markersize=11, label="origin")
     notes = [f"A projection of {features:,} features."] * (scene.projected and features > 1)
@@ -152,20 +148,21 @@ def _subdivided(corners: Array) -> Array:
 
 
 def _draw_proof(ax: Axes, verdict: "Verdict", scene: Scene, proof: Array) -> None:
-    points, signs = scene.points[proof], verdict._signs[proof]
-    size = marks.base_size(min(len(scene.points), 2000))
+    points, signs = scene.points[proof], rows_and_signs(verdict)[1][proof]
+    size = marks.base_size(min(len(scene.points), MAX_ROWS))
     marks.draw_rings(ax, points, size, edgecolors=INK, linewidths=1, label="rows of the proof")
     if not verdict._intercept:
         return
     shared = scene.locate(verdict.point)
-    for point, sign in zip(points, signs, strict=True) if len(proof) <= 12 else ():
+    few = len(scene.points) <= 12  # Then the star goes behind the rows, so that it hides none.
+    for point, sign in zip(points, signs, strict=True) if len(proof) <= 12 and not few else ():
         ax.plot(*np.array([point, shared]).T, ":", color=COLOURS[int(sign > 0)], zorder=2.5)
     ax.plot(
         *shared,
         "*",
         color="#F0E442",
         markeredgecolor=INK,
-        markersize=13,
-        zorder=5,
+        markersize=24 if few else 13,
+        zorder=2.9 if few else 5,
         label="shared point",
     )

@@ -37,7 +37,10 @@ def decimal(x: Fraction, digits: int) -> Decimal:
 
 
 def vector(numbers: Any, digits: int = 6) -> str:
-    shown = [number(x, digits) for x in numbers[:MAX_COORDINATES]]
+    """In full if it is short, and otherwise its first three numbers."""
+    shown = [
+        number(x, digits) for x in (numbers[:3] if len(numbers) > MAX_COORDINATES else numbers)
+    ]
     return f"({', '.join(shown + ['…'] * (len(numbers) > len(shown)))})"
 
 
@@ -55,9 +58,12 @@ def column_name(names: Sequence[str] | None, column: int) -> str:
 
 
 def class_name(classes: Sequence[Any], sign: int) -> str:
-    """A label with its sign, unless the label is that sign."""
-    name, mark = short(classes[int(sign > 0)], 28), "+1" if sign > 0 else "−1"
-    return f"class {mark}" if name in (f"{sign}", f"{sign:+}", f"{sign}.0") else f"{name} ({mark})"
+    """A label with its sign, unless the labels are the signs."""
+    label, mark = classes[int(sign > 0)], "+1" if sign > 0 else "−1"
+    if [str(c).lstrip("+").removesuffix(".0") for c in classes] == ["-1", "1"]:
+        return f"class {mark}"
+    name = short(label, 28)
+    return f"{'class ' * name.isdigit()}{name} ({mark})"
 
 
 def sentence(text: str) -> str:

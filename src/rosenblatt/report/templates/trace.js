@@ -89,7 +89,7 @@ function show(wanted) {
   writeNumbers(frame);
   set(byId("slider"), { "aria-valuetext": frame.heading }).value = position;
   const row = set(stepRows[position], { "aria-current": true });
-  byId("steps").scrollTop = row.offsetTop - byId("steps").clientHeight / 2;
+  byId("steps").scrollTop = row.offsetTop + (row.offsetHeight - byId("steps").clientHeight) / 2;
 }
 
 function pause() {

@@ -1,0 +1,239 @@
+import json
+import shutil
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import THREE_POINTS, read_example
+
+import rosenblatt as rb
+from rosenblatt.report import pages
+from rosenblatt.verbs.checking import check_pairs
+
+NAMES = ["</script><b>", r"$\frac$ 密度 <!--"]
+LIMIT = 2_000_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("chromium is not installed")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a page. The test fails if the page logs an error or asks for anything but itself."""
+    tab, path, faults = browser.new_page(), tmp_path / "page.html", []
+    tab.on("console", lambda message: faults.append(message.text))
+    tab.on("pageerror", faults.append)
+    own = (path.as_uri(), "data:")
+    tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+
+    def open_page(markup, width=1280):
+        path.write_text(markup, encoding="utf-8")
+        tab.set_viewport_size({"width": width, "height": 720})
+        tab.goto(path.as_uri())
+        return tab
+
+    yield open_page
+    tab.close()
+    assert faults == []
+
+
+def texts(tab, selector):
+    return tab.locator(selector).all_inner_texts()
+
+
+def train_page(**changes):
+    defaults = {
+        "sentences": ["Trained on 10 rows."],
+        "accuracies": [("training accuracy", 0.9), ("test accuracy", 0.9999)],
+        "classes": ["no", "yes"],
+        "confusion": np.array([[4, 1], [0, 5]]),
+        "confusion_title": "Confusion matrix",
+        "mistakes": [5, 2, 1],
+        "loss": [3.0, 1.0, 0.5],
+        "influential": [("height", "yes", 2.5), ("age", "no", 1.0)],
+    }
+    return pages.train_page(**defaults | changes)
+
+
+@pytest.mark.parametrize("form", ["primal", "dual"])
+def test_the_arrow_keys_step_through_the_textbooks_weights(visit, form):
+    tab = visit(pages.trace_page(rb.trace(*THREE_POINTS, form=form, order="first")))
+    textbook = [(0, 0), (3, 1), (2, 0), (1, -1), (0, -2), (3, -1), (2, -2), (1, -3)]
+    for done, (w, b) in enumerate(textbook):
+        assert texts(tab, "#weights, #bias, #done") == [f"({w}, {w})", str(b), str(done)]
+        assert texts(tab, "#steps [aria-current=true] td")[1:3] == [f"({w}, {w})", str(b)]
+        tab.keyboard.press("ArrowRight")
+    assert texts(tab, "#gram tbody tr") == ["0\t2\t18\t21\t6", "1\t0\t21\t25\t7", "2\t5\t6\t7\t2"]
+    assert "7 of at most 117" in tab.inner_text("main")
+    tab.keyboard.press("ArrowLeft")
+    assert tab.inner_text("#heading") == "Update 7 of 7"
+
+
+@pytest.mark.parametrize(
+    ("form", "work"),
+    [
+        ("primal", ["(-1)·(3·1 + 3·1 + 1) = -7 ≤ 0", "(3, 3) + 1·(-1)·(1, 1) = (2, 2)"]),
+        ("dual", ["(-1)·(1·1·6 + 1) = -7 ≤ 0", "0 + 1 = 1"]),
+    ],
+)
+def test_an_update_shows_its_arithmetic_and_its_row(visit, form, work):
+    tab = visit(pages.trace_page(rb.trace(*THREE_POINTS, form=form, exact=True)))
+    tab.click("#forward")
+    assert texts(tab, "#work dd") == [*work, "1 + 1·(-1) = 0"]
+    assert texts(tab, "#gram [aria-current=true] th") == ["2"]
+    assert tab.locator("#rows .wrong").count() == 1
+    assert tab.get_attribute("#current", "cx") == tab.get_attribute("#rows .wrong", "cx")
+
+
+def test_the_drawn_line_is_the_vertical_boundary(visit):
+    tab = visit(pages.trace_page(rb.trace([[1, 0], [2, 0]], [-1, 1])))
+    tab.keyboard.press("End")
+    x0, y0, x1, y1 = map(float, tab.get_attribute("#line", "points").split(","))
+    left = float(tab.get_attribute("#rows .negative", "points").split(",")[0])
+    right = float(tab.get_attribute("#rows .positive", "cx"))
+    assert x0 == x1 == pytest.approx((left + right) / 2, abs=0.1)
+    assert sorted([y0, y1]) == [0, float(tab.get_attribute("#window", "height"))]
+
+
+def test_play_pause_and_the_slider(visit):
+    tab = visit(pages.trace_page(rb.trace(*THREE_POINTS)))
+    tab.clock.install(time=0)
+    tab.clock.pause_at(60)
+    tab.keyboard.press("Space")
+    tab.clock.run_for(2000)
+    tab.click("#play")
+    tab.clock.run_for(5000)
+    assert tab.inner_text("#done") == "2"
+    tab.locator("#slider").fill("5")
+    tab.locator("#slider").press("ArrowRight")
+    assert tab.inner_text("#done") == "6"
+    tab.locator("#play").press("Space")
+    tab.clock.run_for(5000)
+    assert texts(tab, "#play, #heading") == ["Play", "The end"]
+
+
+def test_a_long_run_is_sampled_says_so_and_keeps_its_numbers_right(visit):
+    run = rb.trace([[100], [101]], [0, 1])
+    markup = pages.trace_page(run)
+    assert len(markup.encode()) < LIMIT
+    tab = visit(markup)
+    assert "of 40,405 updates" in tab.inner_text("main")
+    tab.locator("#slider").fill("1000")
+    k = int(tab.inner_text("#steps [aria-current=true] td"))
+    step = next(run.steps(every=k))
+    assert texts(tab, "#weights, #bias") == [f"({step.weights[0]:.0f})", f"{step.bias:.0f}"]
+    tab.keyboard.press("End")
+    assert texts(tab, "#weights, #bias") == ["(2)", "-201"]
+
+
+@pytest.mark.parametrize("columns", [2, 30])
+def test_a_trace_of_many_rows_stays_small(columns):
+    X = np.random.default_rng(0).normal(size=(1200, columns))
+    markup = pages.trace_page(rb.trace(X, X[:, 0] * X[:, 1] > 0, max_passes=1))
+    assert len(markup.encode()) < LIMIT
+    assert "400 of the 1,200 rows" in markup
+    assert ("projection of 30 features" in markup) == (columns == 30)
+
+
+def test_exact_numbers_beyond_floats_make_a_page(visit):
+    run = rb.trace([[10**400], [-(10**400)]], [1, 0], rate=Fraction(1, 3), exact=True)
+    tab = visit(pages.trace_page(run))
+    tab.keyboard.press("End")
+    assert texts(tab, "#weights, #bias") == ["(3.33333e+399)", "1/3"]
+
+
+def test_an_inseparable_run_has_no_bound():
+    assert "there is no bound" in pages.trace_page(rb.trace(*read_example("xor.csv")))
+
+
+@pytest.mark.parametrize("kind", ["trace", "check", "train", "cards"])
+def test_names_are_plain_text_and_the_page_fits_a_phone(visit, kind):
+    X, y = pd.DataFrame(THREE_POINTS[0], columns=NAMES), [NAMES[0], NAMES[0], "w" * 300]
+    run, verdict = rb.trace(X, y), rb.check(X, y)
+    markup = {
+        "trace": lambda: pages.trace_page(run),
+        "check": lambda: pages.check_page(verdict, None, findings=NAMES, command=NAMES[0]),
+        "train": lambda: train_page(classes=NAMES, influential=[(x, x, 1.0) for x in NAMES]),
+        "cards": lambda: f"<meta charset=utf-8>{run._repr_html_()}{verdict._repr_html_()}",
+    }[kind]()
+    tab = visit(markup, width=360)
+    shown = tab.inner_text("body")
+    assert NAMES[0] in shown
+    if kind == "cards":
+        assert "Converged" in shown and "Separable" in shown
+        assert tab.evaluate("[...document.images].map(x => x.naturalWidth > 0)") == [True, True]
+    else:
+        assert NAMES[1] in shown
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_downloaded_certificate_verifies(visit):
+    X, y = read_example("xor.csv")
+    command = "rosenblatt verify xor.csv certificate.json"
+    tab = visit(pages.check_page(rb.check(X, y), None, [], command, lambda i: f"line {i + 2}"))
+    assert tab.inner_text(".verdict").startswith("Inseparable")
+    assert texts(tab, "tbody tr")[::4] == ["line 2\t0.5\t-1\t1\t1", "shared point\t\tboth\t0\t0"]
+    assert tab.inner_text("pre") == command
+    with tab.expect_download() as download:
+        tab.click("a[download]")
+    assert download.value.suggested_filename == "certificate.json"
+    assert rb.verify(json.loads(download.value.path().read_text()), X, y)
+
+
+def test_each_pair_of_penguins_names_its_own_rows(visit, data):
+    table = pd.read_csv(data("penguins.csv")).dropna()
+    first, *rest = [(v, v._margin()) for v in check_pairs(table.iloc[:, 2:6], table.species)]
+    tab = visit(pages.check_page(*first, others=rest))
+    assert tab.locator("article img").count() == 3
+    cited = [row.split("\t") for row in texts(tab, "tbody tr") if row.startswith("row ")]
+    assert len(cited) == 18
+    assert all(table.species.iloc[int(where[4:])] == label for where, label, _ in cited)
+
+
+def test_a_certificate_that_would_not_fit_is_left_out():
+    markup = pages.check_page(rb.check(*THREE_POINTS), None, certificate={"a": "1" * LIMIT})
+    assert len(markup.encode()) < LIMIT
+    assert "too large for this page" in markup
+
+
+@pytest.mark.parametrize("name", ["xor.csv", "three_points.csv"])
+def test_rows_on_a_cluster_get_a_page_without_a_picture(name):
+    array = pytest.importorskip("dask.array")
+    verdict = rb.check(*(array.from_array(np.array(x), chunks=2) for x in read_example(name)))
+    markup = pages.check_page(verdict, None)
+    assert "<img" not in markup and "no picture" in markup
+    with pytest.raises(rb.DataError, match="cluster"):
+        verdict.plot()
+
+
+def test_the_train_page_shows_accuracy_confusion_curve_and_features(visit):
+    X = np.array([[0.0, 0], [1, 1]])
+    tab = visit(train_page(regions=(lambda grid: grid[:, 0] > 0.5, X, [False, True], None)))
+    assert texts(tab, ".scores b") == ["90.0%", "99.9%"]
+    rows = ["no\t4\t1\t80.0%", "yes\t0\t5\t100%", "height\tyes\t2.5", "age\tno\t1"]
+    assert texts(tab, "tbody tr") == rows
+    assert tab.locator("img").count() == 2
+
+
+def test_a_thousand_classes_are_shortened_to_the_most_confused():
+    confusion = np.eye(1000, dtype=int)
+    confusion[777, 3] = 9
+    markup = train_page(classes=[f"c{i}" for i in range(1000)], confusion=confusion)
+    assert len(markup.encode()) < LIMIT
+    assert "20 of 1,000 classes" in markup and ">c777<" in markup
+
+
+def test_the_same_input_gives_the_same_page():
+    def both():
+        verdict = rb.check(*THREE_POINTS)
+        trace = pages.trace_page(rb.trace(*THREE_POINTS))
+        return trace, pages.check_page(verdict, verdict._margin())
+
+    assert both() == both()
