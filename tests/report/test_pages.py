@@ -237,3 +237,9 @@ def test_the_same_input_gives_the_same_page():
         return trace, pages.check_page(verdict, verdict._margin())
 
     assert both() == both()
+
+
+def test_the_busiest_picture_still_fits_in_a_page():
+    draw = np.random.default_rng(0)
+    regions = lambda grid: draw.integers(1000, size=len(grid)), draw.random((9, 2)), range(9), None
+    assert len(train_page(regions=regions).encode()) < LIMIT

@@ -8,6 +8,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 from oracles import FIXTURES, THREE_POINTS, read_example
 from PIL import Image
@@ -319,3 +320,14 @@ def test_a_long_animation_is_sampled(tmp_path, monkeypatch):
     animation.save_animation(rb.trace([[100], [101]], [0, 1]), tmp_path / "run.gif")
     with Image.open(tmp_path / "run.gif") as gif:
         assert gif.n_frames == 6
+
+
+@pytest.mark.parametrize("name", ["iris_sepals.csv", "xor.csv"])
+@pytest.mark.parametrize("verb", [rb.trace, rb.check])
+def test_a_new_figure_cuts_nothing_off(name, verb):
+    pyplot.switch_backend("agg")
+    figure = verb(*read_example(name)).plot().figure
+    pyplot.close(figure)
+    figure.draw_without_rendering()
+    drawn = figure.get_tightbbox()
+    assert (drawn.min >= 0).all() and (drawn.max <= figure.get_size_inches()).all()

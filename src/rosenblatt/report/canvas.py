@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -94,12 +95,11 @@ def legend(ax: Axes, extra: Sequence[Any] = ()) -> None:
     placing: dict[str, Any] = {"fontsize": 9, "framealpha": 0.85}
     if ax.figure.figure.get_layout_engine() is not None:
         below = offset_copy(ax.transAxes, ax.figure.figure, y=-36, units="points")
-        columns = int(_width(ax) / (30 + 5 * max(map(len, labels))))
         placing = {
             "loc": "upper center",
             "bbox_to_anchor": (0.5, 0),
             "bbox_transform": below,
-            "ncols": min(max(columns, 1), 3),
+            "ncols": _columns(labels, _width(ax) + 30),
             "frameon": False,
             "fontsize": 10,
         }
@@ -118,7 +118,18 @@ def legend(ax: Axes, extra: Sequence[Any] = ()) -> None:
         if isinstance(handle, PathCollection):
             handle.set_sizes([60])
         elif isinstance(handle, Line2D):
-            handle.set_markersize(min(handle.get_markersize(), 13))
+            handle.set_markersize(
+                min(handle.get_markersize(), 13 if handle.get_marker() == "*" else 7)
+            )
+
+
+def _columns(labels: list[str], points: float) -> int:
+    """How many columns of labels fit, up to three."""
+    for count in (3, 2):
+        columns = np.array_split([len(label) for label in labels], count)
+        if sum(36 + 5.3 * column.max(initial=0) for column in columns) <= points:
+            return count
+    return 1
 
 
 def _width(ax: Axes) -> float:

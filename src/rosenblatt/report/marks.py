@@ -24,7 +24,8 @@ VISIBLE = 0.015
 def frame(ax: Axes, scene: Scene, view: View) -> None:
     name_axes(ax, scene.captions)
     ax.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
-    ax.set_aspect("equal" if view.to_scale else "auto")
+    # Matplotlib's layout can cut the title off axes of fixed shape, unless they hang from the top.
+    ax.set_aspect("equal" if view.to_scale else "auto", anchor="C" if scene.flat else "N")
     ax.ticklabel_format(useOffset=False, style="plain")
     ax.locator_params(nbins=6)
     if scene.flat:

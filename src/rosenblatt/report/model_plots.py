@@ -88,6 +88,7 @@ def plot_regions(
         interpolation="bilinear",
         aspect="equal" if view.to_scale else "auto",
     )
+    ax.set_anchor("N")
     found = np.unique(regions)
     for code in found[:-1] if len(found) <= 50 else ():
         ax.contour(across, up, regions == code, [0.5], colors=GREY, linewidths=0.9)

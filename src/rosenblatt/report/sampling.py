@@ -37,7 +37,7 @@ def steps_to_show(run: "Run", most: int) -> list[int]:
     """Step numbers: the first few in a row, then evenly up to the final state."""
     lesson, last = run._lesson, run.updates + 1
     # Each step scores every row again, so large data gets fewer of them.
-    cost = lesson.X.size * (200 if lesson.exact else 1)
+    cost = lesson.X.size * (800 if lesson.exact else 1)
     if lesson.dual and not lesson.exact:
         cost = (cost + 1000 * lesson.X.shape[1]) * max(1, int(np.count_nonzero(run.alpha)))
     most = min(most, max(12, 2**27 // cost))

@@ -113,7 +113,7 @@ class Film:
             frame["next"] = self._pixels(view, view.across(following))
         return frame | {
             "heading": f"Update {step.k:,} of {run.updates:,}",
-            "story": f"Row {step.row} is a mistake: x = {x}, y = {sign:+}.",
+            "story": f"Row {step.row} is a mistake: x = {x}, y\xa0=\xa0{sign:+}.",
             "work": worked(run, step, after),
             "row": step.row,
             "at": self._pixels(view, scene.points[step.row]),

@@ -86,9 +86,10 @@ def _bound(run: "Run") -> list[Html]:
         }[outlook.status]
         return [tag("p", "Updates so far: ", count), note(reason)]
     bound = f"{int(found.bound):,}" if found.bound < 1e15 else rounded(found.bound)
+    radius, gamma = rounded(found.radius, 4), rounded(found.gamma, 4)
     formula = "The bound for this start and rate" if any(run._lesson.start) else "The bound (R/γ)²"
     return [
         tag("p", "Updates so far: ", count, f" of at most {bound}"),
         tag("progress", id="used", max=float(min(found.bound, 1e300)), aria_label="Bound used"),
-        note(f"{formula}, with R = {rounded(found.radius, 4)} and γ = {rounded(found.gamma, 4)}."),
+        note(f"{formula}, with R\xa0=\xa0{radius} and γ\xa0=\xa0{gamma}."),
     ]

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 HAIRLINE = 1e-6
 """Below this share of the axes, a gap is drawn in a projection that can stretch it."""
+FEW = 12
+"""Among so few rows, a point of the proof is drawn large and behind them, to hide none."""
 TITLES = {
     "separable": "Separable: the convex hulls do not meet",
     "inseparable": "Inseparable: the convex hulls meet",
@@ -84,7 +86,7 @@ def _draw_gap(ax: Axes, verdict: "Verdict", margin: Any) -> list[str]:
                     *closest.T,
                     "D-",
                     color=INK,
-                    markersize=4.5,
+                    markersize=11 if len(signs) <= FEW else 4.5,
                     markerfacecolor="white",
                     linewidth=1,
                     zorder=2.9,
@@ -154,7 +156,7 @@ def _draw_proof(ax: Axes, verdict: "Verdict", scene: Scene, proof: Array) -> Non
     if not verdict._intercept:
         return
     shared = scene.locate(verdict.point)
-    few = len(scene.points) <= 12  # Then the star goes behind the rows, so that it hides none.
+    few = len(scene.points) <= FEW
     for point, sign in zip(points, signs, strict=True) if len(proof) <= 12 and not few else ():
         ax.plot(*np.array([point, shared]).T, ":", color=COLOURS[int(sign > 0)], zorder=2.5)
     ax.plot(
