@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.fixture
 def ax():
     """Axes that must also survive being drawn."""
-    figure = Figure(layout="constrained")
+    figure = Figure()
     yield figure.add_subplot()
     figure.draw_without_rendering()
 
