@@ -57,6 +57,11 @@ def solve_gram(rows: Table, right: Table, deadline: Deadline) -> tuple[Table, in
     return solution
 
 
+def product(left: Table, right: Table, deadline: Deadline) -> Table:
+    table: Table = _run(_product, deadline, left, right)
+    return table
+
+
 def echelon(rows: Table, deadline: Deadline) -> Table:
     """The non-zero rows of the reduced echelon form, times a common positive denominator."""
     reduced: Table = _run(_echelon, deadline, rows)
@@ -96,6 +101,10 @@ def _solve_gram(rows: Table, right: Table) -> tuple[Table, int] | None:
     except ZeroDivisionError:
         return None
     return [list(map(int, row)) for row in top.tolist()], int(bottom)
+
+
+def _product(left: Table, right: Table) -> Table:
+    return [list(map(int, row)) for row in (fmpz_mat(left) * fmpz_mat(right)).tolist()]
 
 
 def _echelon(rows: Table) -> Table:

@@ -30,7 +30,7 @@ class Blockers:
         if self._core(oracle, frozenset(), frozenset()) is None:
             return
         self.lower_bound = 1
-        guesses = self._guess(oracle)
+        guesses = self.guess(oracle)
         for _ in range(4):
             yield next(guesses)
         # Guesses lower the upper bound and cores raise the lower. Each gets half of the time.
@@ -62,7 +62,7 @@ class Blockers:
         self._offer(without)
         return None
 
-    def _guess(self, oracle: Oracle) -> Iterator[None]:
+    def guess(self, oracle: Oracle) -> Iterator[None]:
         from rosenblatt.separability.proposals import proposals
 
         for plane in proposals(oracle):
@@ -98,8 +98,7 @@ class Blockers:
             cores.append(core)
             if not core or len(cores) > budget:
                 return
-        for row in sorted(
-            min(cores, key=len, default=frozenset()), key=lambda r: r not in self.rows
-        ):
+        choices: Rows = min(cores, key=len) if cores else frozenset()
+        for row in sorted(choices, key=lambda row: row not in self.rows):
             yield from self._branch(oracle, gone | {row}, kept, budget - 1)
             kept |= {row}

@@ -95,7 +95,8 @@ class Corral:
             k = len(self.members)
             basis = self._basis[:k]
             marks = basis[:, : self.groups]
-            pull = np.linalg.solve(marks.T @ marks, np.ones(self.groups))
+            gram = marks.T @ marks
+            pull = 1 / gram[0] if self.groups == 1 else np.linalg.solve(gram, np.ones(2))
             place = marks @ pull
             target = place @ self._recipe[:k, :k]
             if target.min() >= 0:

@@ -1,5 +1,6 @@
 """The verdict: a hyperplane that is proved to separate, or rows whose hulls are proved to meet."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,13 @@ from rosenblatt.inputs import Array
 from rosenblatt.messages import progress
 from rosenblatt.separability.algebra import dependence
 from rosenblatt.separability.descent import descend
+from rosenblatt.separability.magnify import magnified_start
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.rationals import BIAS, Point, Vector
 from rosenblatt.separability.rounding import shortened, simple_planes
-from rosenblatt.separability.search import Guess, balanced, batch_size, nearest
+from rosenblatt.separability.search import balanced, batch_size, nearest, typical
 from rosenblatt.separability.shards import Batch, smallest
+from rosenblatt.separability.threads import one_thread
 from rosenblatt.separability.wolfe import nearest_point
 
 WIDE = 1000
@@ -31,21 +34,26 @@ class Core:
 
 
 def decide(oracle: Oracle) -> Vector | Core:
-    working = oracle.sample(batch_size(oracle))
+    with one_thread(oracle.cells):
+        return _decide(oracle)
+
+
+def _decide(oracle: Oracle) -> Vector | Core:
+    sample = working = oracle.sample(batch_size(oracle))
     if oracle.intercept and working.signs.min() == working.signs.max():
         return {BIAS: int(working.signs[0])}
-    view = balanced(oracle, working)
-    if np.count_nonzero(view.scale) > WIDE:
-        plane, working = descend(oracle, view)
+    if np.count_nonzero(oracle.frame.reach) > WIDE:
+        plane, working = descend(oracle, balanced(oracle, sample))
         if proved := _prove_apart(oracle, plane, working):
             return proved
         working = working.take(smallest(working.scores(plane), batch_size(oracle)))
-    guess = nearest(oracle, view, working, groups=1, slack=0.25)
-    return (
-        _prove_apart(oracle, guess.plane, guess.working)
-        or _prove_meeting(oracle, guess)
-        or _decide_exactly(oracle, guess)
-    )
+    for geometry in (balanced, typical):
+        guess = nearest(oracle, geometry(oracle, sample), working, groups=1, slack=0.25)
+        if proved := _prove_apart(oracle, guess.plane, guess.working):
+            return proved
+        if core := _prove_meeting(oracle, guess.support):
+            return core
+    return _decide_exactly(oracle, guess.working)
 
 
 def _prove_apart(oracle: Oracle, plane: Array, working: Batch) -> Vector | None:
@@ -53,26 +61,27 @@ def _prove_apart(oracle: Oracle, plane: Array, working: Batch) -> Vector | None:
     return next((exact for exact in planes if not oracle.offenders(exact, 1)), None)
 
 
-def _prove_meeting(oracle: Oracle, guess: Guess) -> Core | None:
-    points = oracle.points(guess.support)
+def _prove_meeting(oracle: Oracle, support: Iterable[int]) -> Core | None:
+    points = oracle.points(support)
     factors = dependence([point.entries for point in points], oracle.deadline)
     return _core(points, factors) if factors and min(factors) >= 0 else None
 
 
-def _decide_exactly(oracle: Oracle, guess: Guess) -> Vector | Core:
+def _decide_exactly(oracle: Oracle, working: Batch) -> Vector | Core:
     """Floats were not enough. The working set only grows from here, so this ends."""
-    points = oracle.points(guess.support)
-    start = dict(zip(guess.support, guess.weights.tolist(), strict=True))
+    points = oracle.points(working.numbers)
     with progress("searching exactly", "rounds") as advance:
         while True:
+            start = magnified_start(points, oracle.deadline)
+            if core := _prove_meeting(oracle, start):
+                return core
             found = nearest_point(points, start, 1, oracle.deadline)
             if not found.vector:
                 return _core(found.support, found.factors)
             plane = shortened(found.vector, points)
-            if not (wrong := oracle.offenders(plane, batch_size(oracle) // 4)):
+            if not (wrong := oracle.offenders(plane, batch_size(oracle))):
                 return plane
             points += oracle.points(wrong)
-            start = found.weights
             advance(1)
 
 

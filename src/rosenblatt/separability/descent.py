@@ -20,11 +20,12 @@ MEMORY = 8
 
 def descend(oracle: Oracle, view: View) -> tuple[Array, Batch]:
     """A hyperplane, which may well not separate, and the working set behind it."""
-    count = 2 * len(view.scale)
-    working, point = oracle.sample(count), np.zeros(len(view.scale) + 1)
+    columns = np.flatnonzero(view.scale)
+    count = 2 * len(columns) + 2
+    working, point = oracle.sample(count), np.zeros(len(columns) + 1)
     while True:
         point = _minimise(working, view, point, oracle.deadline)
-        plane = view.plane(point, np.arange(len(view.scale)))
+        plane = view.plane(point, columns)
         if working.scores(plane).min() <= 0:
             return plane, working
         fresh = oracle.worst(plane, 0.1, count)
@@ -35,11 +36,12 @@ def descend(oracle: Oracle, view: View) -> tuple[Array, Batch]:
 
 
 def _minimise(batch: Batch, view: View, point: Array, deadline: Deadline) -> Array:
-    columns = np.arange(len(view.scale))
+    columns = np.flatnonzero(view.scale)
+    scale, offset = view.scale[columns], view.offset[columns]
 
     def gradient(scores: Array) -> Array:
         push = np.minimum(scores - 1, 0) * batch.signs
-        slopes = (push @ batch.values) * view.scale + push.sum() * view.offset
+        slopes = (push @ batch.values)[columns] * scale + push.sum() * offset
         return np.concatenate([[push.sum() * view.one], slopes])
 
     history: deque[tuple[Array, Array]] = deque(maxlen=MEMORY)

@@ -7,6 +7,7 @@ floats is recomputed from its exact numbers. Either way, each u is the float nea
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ class Frame:
     exponents: Array
     shifts: dict[int, Fraction]
 
-    @property
+    @cached_property
     def reach(self) -> Array:
         reach: Array = np.maximum(-self.low, self.high)
         return reach
@@ -47,7 +48,7 @@ class Frame:
             if j != BIAS:
                 rounded[j] = scaled_float(w, 1, top - exponents[j])
         rounded[BIAS] = scaled_float(*bias.as_integer_ratio(), top)
-        return rounded, scaled_float(*floor.as_integer_ratio(), top)
+        return rounded, scaled_float(floor.numerator, floor.denominator, top)
 
     def exact(self, plane: Array) -> dict[int, Any]:
         """A float hyperplane of these coordinates, as exact weights and bias for x."""
@@ -156,8 +157,11 @@ def _recompute(shard: Shard, _: int, columns: list[int], frame: Frame, deadline:
             places[1].append(j)
             cells.append(scaled_float(p * s - r * q, q * s, int(frame.exponents[j])))
     if is_sparse(values):
-        values.data[np.isin(values.indices, columns)] = 0
-        values = values + type(values)((cells, places), shape=values.shape)
+        # Sparse addition would drop the zeros, and a shifted column must be stored in full.
+        old = values.tocoo()
+        old.data[np.isin(old.col, columns)] = 0
+        where = np.concatenate([[old.row, old.col], np.array(places, np.intp)], axis=1)
+        values = type(values)((np.append(old.data, cells), tuple(where)), shape=values.shape)
     else:
         values[:, columns] = 0
         values[places] = cells

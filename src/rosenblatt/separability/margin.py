@@ -23,6 +23,7 @@ from rosenblatt.separability.rationals import (
 )
 from rosenblatt.separability.search import Guess, View, batch_size, centre, nearest
 from rosenblatt.separability.shards import Batch
+from rosenblatt.separability.threads import one_thread
 from rosenblatt.separability.wolfe import nearest_point
 
 TIGHT = Fraction(1, 10**6)
@@ -45,7 +46,8 @@ def widest(oracle: Oracle, free_bias: bool) -> Widest:
     """For separable rows. A free bias does not count in the norm, as in the geometric margin."""
     groups = 2 if free_bias else 1
     sample = oracle.sample(batch_size(oracle))
-    guess = nearest(oracle, euclidean(oracle, sample, free_bias), sample, groups, slack=1e-9)
+    with one_thread(oracle.cells):
+        guess = nearest(oracle, euclidean(oracle, sample, free_bias), sample, groups, slack=1e-9)
     if len(guess.support) > SMALL and (found := _from_floats(oracle, guess, groups)):
         return found
     return _exactly(oracle, guess, groups)

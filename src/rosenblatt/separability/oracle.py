@@ -33,6 +33,10 @@ class Oracle:
         deadline.check()
         return cls(*reframe(shards, intercept, deadline), n_rows, intercept, deadline)
 
+    @property
+    def cells(self) -> int:
+        return self.n_rows * len(self.frame.low)
+
     def only(self, numbers: Array) -> "Oracle":
         """The same questions about some of the rows, given in ascending order."""
         return replace(self, shards=self.shards.map(_only, numbers), n_rows=len(numbers))

@@ -8,6 +8,8 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any
 
+from flint import fmpq
+
 from rosenblatt.inputs import Row, nearest_float
 
 Vector = dict[int, int]
@@ -70,8 +72,6 @@ class _Reduced:
 
 def fraction(p: Any, q: Any = 1) -> Fraction:
     """p / q. FLINT reduces it, because Python's own gcd takes quadratic time."""
-    from flint import fmpq
-
     x = fmpq(p, q)
     reduced: Any = _Reduced(int(x.p), int(x.q))
     return Fraction(reduced)

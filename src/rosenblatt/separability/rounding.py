@@ -24,7 +24,9 @@ from rosenblatt.separability.rationals import (
 from rosenblatt.separability.shards import Batch
 
 LARGEST_WEIGHTS = np.array([1, 2, 3, 4, 6, 10, 30, 100, 1e3, 1e4, 1e6])
-BITS = np.array([6, 12, 24, 36, 52])
+BITS = np.array([6, 12, 24, 36])
+READABLE = 100_000
+"""More weights than this are not worth the memory that it takes to shorten them."""
 
 
 def simple_planes(oracle: Oracle, plane: Array, working: Batch) -> Iterator[Vector]:
@@ -43,6 +45,8 @@ def simple_planes(oracle: Oracle, plane: Array, working: Batch) -> Iterator[Vect
 
 def _candidates(frame: Frame, weights: Array) -> Array:
     """As columns: small integers in the user's units, then ever more bits of the float weights."""
+    if len(weights) > READABLE:
+        return weights[:, None]
     exponents = frame.exponents - frame.exponents[weights != 0].min()
     own = np.ldexp(weights, -exponents)
     with np.errstate(over="ignore"):
@@ -50,8 +54,8 @@ def _candidates(frame: Frame, weights: Array) -> Array:
         small = np.ldexp(integers, exponents[:, None])
     widths = np.frexp(np.where(frame.high > frame.low, frame.high - frame.low, frame.reach))[1]
     units = np.frexp(abs(np.ldexp(weights, widths)).max())[1] - widths[:, None] - BITS
-    precise = np.ldexp(np.rint(np.ldexp(weights[:, None], -units)), units)
-    return np.concatenate([small[:, abs(small).max(axis=0) < 2.0**500], precise], axis=1)
+    rough = np.ldexp(np.rint(np.ldexp(weights[:, None], -units)), units)
+    return np.column_stack([small[:, abs(small).max(axis=0) < 2.0**500], rough, weights])
 
 
 def _has_gap(oracle: Oracle, weights: Array, least: Array) -> Array:

@@ -1,5 +1,6 @@
 """The float search: solve on a working set, score every row, take in the worst, and repeat."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,8 @@ class View:
     scale: Array
     offset: Array
     one: float
+    levelled: bool = False
+    """Whether each row is then scaled to about unit size."""
 
     def rows(self, batch: Batch, columns: Array) -> Array:
         """The constant, then these columns."""
@@ -30,6 +33,8 @@ class View:
         rows[:, 0] = self.one
         rows[:, 1:] = dense(batch.values[:, columns]) * self.scale[columns] + self.offset[columns]
         rows *= batch.signs[:, None]
+        if self.levelled:
+            np.ldexp(rows, -np.frexp(abs(rows).max(axis=1, keepdims=True))[1], out=rows)
         return rows
 
     def cells(self, batch: Batch) -> Any:
@@ -51,7 +56,8 @@ class View:
 def centre(frame: Frame, sample: Batch) -> Array:
     if is_sparse(sample.values):
         return np.where((frame.low > 0) | (frame.high < 0), frame.low, 0)
-    return np.clip(sample.values.sum(axis=0) / len(sample), frame.low, frame.high)
+    mean: Array = sample.values.sum(axis=0) / len(sample)
+    return mean.clip(frame.low, frame.high)
 
 
 def balanced(oracle: Oracle, sample: Batch) -> View:
@@ -62,6 +68,21 @@ def balanced(oracle: Oracle, sample: Batch) -> View:
     if oracle.intercept:
         return View(scale, -centre(frame, sample) * scale, 1.0)
     return View(scale, np.zeros(len(scale)), 0.0)
+
+
+def typical(oracle: Oracle, sample: Batch) -> View:
+    """A view set by the usual size of each column, for when outliers crush it in `balanced`."""
+    frame, plain = oracle.frame, balanced(oracle, sample)
+    sparse = is_sparse(sample.values)
+    middle = centre(frame, sample) if sparse else np.median(sample.values, axis=0)
+    middle, scale = middle * oracle.intercept, plain.scale.copy()
+    columns = np.unique(sample.values.indices) if sparse else np.arange(len(scale))
+    gaps = abs(dense(sample.values[:, columns]) - middle[columns])
+    for j, column in zip(columns, gaps.T, strict=True):
+        if column.any():
+            exponent = max(math.frexp(np.median(column[column > 0]))[1], -1000)
+            scale[j] = 2.0 ** -max(exponent, math.frexp(frame.reach[j])[1] - 1000)
+    return View(scale, -middle * scale, plain.one, levelled=True)
 
 
 @dataclass(frozen=True)
