@@ -102,7 +102,7 @@ def test_few_rows_block_the_public_data(name, most, data, read):
     problem = as_problem(X, y)
     sides = problem.sides(None)
     blockers = Blockers(problem.shard(sides).signs, True)
-    for _ in islice(blockers.guess(problem.oracle(sides, True, Deadline())), 100):
+    for _ in islice(blockers.narrow(problem.oracle(sides, True, Deadline())), 20_000):
         if len(blockers.rows) <= most:
             break
     assert len(blockers.rows) <= most

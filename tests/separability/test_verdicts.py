@@ -116,7 +116,7 @@ def test_any_type_and_layout_is_taken_and_left_unchanged(dtype, layout):
         lambda X: X,
         lambda X: X * 2.0 ** np.array([-1000, -300, 0, 0, 300, 1000]),
         lambda X: X.astype(np.int64) + 2**62,
-        lambda X: sparse.csr_array(X + [0, 0, 0, 0, 0, 2.0**52]),
+        lambda X: sparse.csr_array(X + np.eye(6)[5] * 2.0**52),
         lambda X: np.c_[X, X, np.ones(len(X))],
         lambda X: [[Decimal(int(x)).scaleb(-400) for x in row] for row in X],
         lambda X: [[1 + Fraction(int(x), 10**40) for x in row] for row in X],

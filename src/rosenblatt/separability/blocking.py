@@ -30,7 +30,7 @@ class Blockers:
         if self._core(oracle, frozenset(), frozenset()) is None:
             return
         self.lower_bound = 1
-        guesses = self.guess(oracle)
+        guesses = self._guess(oracle)
         for _ in range(4):
             yield next(guesses)
         # Guesses lower the upper bound and cores raise the lower. Each gets half of the time.
@@ -62,7 +62,7 @@ class Blockers:
         self._offer(without)
         return None
 
-    def guess(self, oracle: Oracle) -> Iterator[None]:
+    def _guess(self, oracle: Oracle) -> Iterator[None]:
         from rosenblatt.separability.proposals import proposals
 
         for plane in proposals(oracle):
