@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -31,3 +32,33 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("ROSENBLATT_NO_SKIPS"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    """Runs the command in this process, in an empty folder, and checks its exit status."""
+    from click.testing import CliRunner
+
+    from rosenblatt.cli import command
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, stdin=None):
+        result = CliRunner().invoke(command, map(str, arguments), stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        if "--json" in arguments and result.stdout:
+            result.json = json.loads(result.stdout)
+        return result
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="table.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

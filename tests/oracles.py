@@ -3,6 +3,9 @@
 import csv
 from pathlib import Path
 
+import numpy as np
+from hypothesis import strategies as st
+
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -40,3 +43,26 @@ def naive_perceptron(X, y, passes, rate=1, start=None, intercept=True, margin=0,
         if len(updated) == before:
             break
     return w, b, updated, history
+
+
+def blobs(n, d, classes=2, spread=1.0, seed=0):
+    """Gaussian classes around random centres."""
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % classes
+    return rng.normal(size=(classes, d))[y] + spread * rng.normal(size=(n, d)), y
+
+
+def to_csv(X, y):
+    header = ",".join(f"x{j}" for j in range(len(X[0]))) + ",y\n"
+    rows = zip(np.asarray(X).tolist(), np.asarray(y).tolist(), strict=True)
+    return header + "".join(f"{','.join(map(str, x))},{label}\n" for x, label in rows)
+
+
+@st.composite
+def integer_problems(draw, classes=(-1, 1)):
+    """Small whole numbers, on which floats are exact. Every class is present."""
+    d, n = draw(st.integers(1, 4)), draw(st.integers(len(classes), 9))
+    row = st.lists(st.integers(-5, 5), min_size=d, max_size=d)
+    rest = st.lists(st.sampled_from(classes), min_size=n - len(classes), max_size=n - len(classes))
+    y = draw(st.permutations([*classes, *draw(rest)]))
+    return draw(st.lists(row, min_size=n, max_size=n)), y

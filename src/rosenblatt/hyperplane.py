@@ -36,7 +36,7 @@ class Hyperplane:
         if np.ndim(self.weights) != 1:
             raise DataError("the weights must be a flat list of numbers")
         numbers = [as_number(x, "the weight") for x in [*self.weights, self.bias]]
-        kind = float if any(isinstance(x, float) for x in numbers) else Fraction
+        kind: Any = float if any(isinstance(x, float) for x in numbers) else Fraction
         *weights, bias = map(kind, numbers)
         object.__setattr__(self, "weights", np.array(weights))
         object.__setattr__(self, "bias", bias)
@@ -61,7 +61,7 @@ class Hyperplane:
         """The label of each row. A score of exactly 0 is positive."""
         alike = isinstance(self.classes[0], str) == isinstance(self.classes[1], str)
         classes = np.array(self.classes, dtype=None if alike else object)
-        return classes[(self.scores(X) >= 0).astype(int)]
+        return np.take(classes, self.scores(X) >= 0)
 
     def distance(self, X: Any) -> Any:
         """|w·x + b| / ‖w‖ for each row, or for one point."""

@@ -115,7 +115,7 @@ def as_matrix(X: Any) -> Matrix:
 
 def _as_array(X: Any) -> Array:
     if isinstance(X, np.ma.MaskedArray) and np.any(X.mask):
-        return X.astype(object).filled(np.nan)  # type: ignore[no-any-return]
+        return np.ma.filled(X.astype(object), np.nan)
     if hasattr(X, "__array__"):
         return np.asarray(X)
     if isinstance(X, str) or not hasattr(X, "__iter__"):

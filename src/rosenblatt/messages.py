@@ -5,7 +5,7 @@ import re
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -35,7 +35,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: Sequence[Any], most: int = 10, total: int | None = None) -> str:
+def listed(items: Any, most: int = 10, total: int | None = None) -> str:
     """'a, b and c', or the first few items and how many more there are."""
     shown = [plain(item) for item in items[:most]]
     if (rest := (len(items) if total is None else total) - len(shown)) > 0:

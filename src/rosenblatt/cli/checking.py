@@ -171,17 +171,18 @@ def verify(file: str, certificate: str, as_json: bool, **options: Any) -> None:
         click.echo(plain(reason), err=True)
         raise SystemExit(1)
     if not as_json:
-        names = sample.matrix.names or ()
-        what = "The rows are" if "pairs" not in proof else "Taking each pair of classes, some are"
-        what = what.replace("some", "all") if proof["status"] == "separable" else what
-        sides = "" if "pairs" in proof else f", with {quoted(proof['labels']['positive'])} positive"
-        shared.print_lines(
-            [
-                f"The certificate holds. {what} {proof['status']}"
-                f"{'' if proof['intercept'] else ' through the origin'}{sides}.",
-                f"It covers {counted(len(labels), 'row')} and {counted(len(names), 'column')}: {listed(names)}.",
-            ]
-        )
+        shared.print_lines(_claim(proof, sample.matrix.names or ()))
+
+
+def _claim(proof: dict[str, Any], names: tuple[str, ...]) -> list[str]:
+    status = proof["status"] + " through the origin" * (not proof["intercept"])
+    if "pairs" in proof:
+        count = sum(pair["status"] == proof["status"] for pair in proof["pairs"])
+        claim = f"of the {len(proof['pairs'])} pairs of classes, {count} proved {status}"
+    else:
+        claim = f"the rows are {status}, with {quoted(proof['labels']['positive'])} positive"
+    size = f"{counted(proof['n_rows'], 'row')} and {counted(len(names), 'column')}"
+    return [f"The certificate holds: {claim}.", f"It covers {size}: {listed(names)}."]
 
 
 def _read_certificate(path: str) -> dict[str, Any]:

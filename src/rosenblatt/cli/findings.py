@@ -24,7 +24,7 @@ def proof_lines(verdict: Verdict, sample: Sample) -> list[str]:
         names = sample.matrix.names or ()
         terms = [(w, f"·{name}") for w, name in zip(verdict.weights, names, strict=True) if w]
         rest = f" + … ({len(terms) - SHOWN:,} more terms)" * (len(terms) > SHOWN)
-        shown = [*terms[:SHOWN], *[(verdict.bias, "")] * bool(verdict.bias)]
+        shown: list[Any] = [*terms[:SHOWN], *[(verdict.bias, "")] * bool(verdict.bias)]
         signed = [f" {'-' if w < 0 else '+'} {number(abs(w))}{name}" for w, name in shown]
         signed.insert(SHOWN, rest)
         score = "".join(signed).replace(" 1·", " ").removeprefix(" +").strip()
@@ -39,11 +39,11 @@ def proof_lines(verdict: Verdict, sample: Sample) -> list[str]:
     table = as_text(
         [("", "", "label", "multiplier"), *(("", *row) for row in list(rows)[:SHOWN])], (1, 2)
     )
-    rest = [f"  … and {len(labels) - SHOWN:,} more rows"] * (len(labels) > SHOWN)
+    more = [f"  … and {len(labels) - SHOWN:,} more rows"] * (len(labels) > SHOWN)
     point = f"({shortened(verdict.point or [], 8, number)})"
     if verdict._intercept:
-        return [table, *rest, f"So weighted, each class's rows average to the same point, {point}."]
-    return [table, *rest, f"So weighted, each class's rows sum to the same point, {point}."]
+        return [table, *more, f"So weighted, each class's rows average to the same point, {point}."]
+    return [table, *more, f"So weighted, each class's rows sum to the same point, {point}."]
 
 
 def explain(
@@ -109,7 +109,7 @@ def _margin(X: Matrix, y: Array, given: Any, status: str, time_limit: float | No
 def _blocking(
     X: Matrix, y: Array, given: Any, sample: Sample, rows: Array, time_limit: float | None
 ) -> Finding:
-    limit = {} if time_limit is None else {"time_limit": time_limit}
+    limit: dict[str, Any] = {} if time_limit is None else {"time_limit": time_limit}
     found = explaining.blocking_rows(X, y, **limit, **given)
     blocking = rows[list(found.rows)].tolist()
     result = {"rows": blocking, "lines": list(map(sample.line, blocking))}

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -44,8 +45,8 @@ def predict(
         for text in texts:
             whole.write(re.sub(r"[^\t\n -~]+", lambda found: plain(found[0]), text).encode())
         whole.seek(0)
-        shutil.copyfileobj(whole, click.get_binary_stream("stdout"))
-        click.get_binary_stream("stdout").flush()
+        shutil.copyfileobj(whole, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
 
 
 def _load(path: str) -> "Model":

@@ -113,5 +113,5 @@ def _as_json(model: "Model") -> dict[str, Any]:
         result |= {"n_test_rows": model._tested.n_rows, "test_accuracy": model.test_accuracy}
     keys = "feature", "favours", "influence"
     result["influential"] = [dict(zip(keys, top, strict=True)) for top in model.influential()]
-    names = "confusion", "mistakes", "features", "weights", "bias"
-    return result | {name: getattr(model, name) for name in names}
+    arrays = "confusion", "mistakes", "features", "weights", "bias"
+    return result | {name: getattr(model, name) for name in arrays}

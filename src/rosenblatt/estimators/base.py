@@ -57,7 +57,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise DataError("regions can be drawn for two features only")
 
         def predict(grid: Array) -> Array:
-            return self.classes_.take(winners(self._classifier.scores(grid)))  # type: ignore[no-any-return]
+            return self.classes_.take(winners(self._classifier.scores(grid)))
 
         labels = as_labels(y, matrix.shape[0])
         return plot_regions(predict, matrix.floats(), labels, matrix.names, ax)
@@ -96,7 +96,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _rows(self, X: Any, reset: bool) -> Any:
         """Floats, in a C-ordered array or a CSR matrix. NaN is found later, by its score."""
         if isinstance(X, np.ma.MaskedArray):
-            X = X.astype(float).filled(np.nan)
+            X = np.ma.filled(X.astype(float), np.nan)
         options = {"accept_sparse": "csr", "dtype": FLOATS, "ensure_all_finite": False}
         try:
             return validate_data(self, X, reset=reset, order="C" if reset else None, **options)
@@ -110,9 +110,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise DataError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        if np.ndim(y) == 2 and np.shape(y)[1] == 1:
-            y = column_or_1d(y, warn=True)
         labels = as_labels(y, n_rows)
+        if np.asarray(y).ndim == 2:
+            column_or_1d(y, warn=True)  # For scikit-learn's warning.
         if labels.dtype == object and isinstance(y, list) and all(isinstance(x, str) for x in y):
             labels = labels.astype(str)
         classes = find_classes(labels)
@@ -158,9 +158,10 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
         jobs = getattr(self, "n_jobs", None)
-        if jobs is not None and (not isinstance(jobs, int | np.integer) or jobs == 0):
+        jobs = 1 if jobs is None else jobs
+        if not isinstance(jobs, int | np.integer) or jobs == 0:
             raise DataError(f"n_jobs must be None or a whole number other than 0, not {jobs!r}")
-        threads = max(1, (os.cpu_count() or 1) + 1 + jobs) if (jobs or 1) < 0 else jobs or 1
+        threads = max(1, (os.cpu_count() or 1) + 1 + int(jobs)) if jobs < 0 else jobs
         return Settings(
             keep=self.keep,
             multiclass=self.multiclass,
@@ -184,7 +185,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _warn_if_cut_short(self) -> None:
         if self.stop_reason_ == "limit":
             message = (
-                f"Stopped at the limit of {self.n_iter_} passes, with {self.mistakes_[-1]} mistakes "
+                f"Stopped at the limit of {self.n_iter_} passes, with {self.mistakes_[-1]} wrong "
                 "in the last. Raise max_iter, or ask rosenblatt.check if the rows are separable."
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)

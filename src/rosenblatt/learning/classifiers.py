@@ -15,7 +15,7 @@ class Classifier(Protocol):
 
 def winners(scores: Array) -> Array:
     """The class number of each row. With two classes, a score of 0 is positive."""
-    return (scores[:, 0] >= 0).view(np.uint8) if scores.shape[1] == 1 else scores.argmax(axis=1)  # type: ignore[no-any-return]
+    return (scores[:, 0] >= 0).view(np.uint8) if scores.shape[1] == 1 else scores.argmax(axis=1)
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class Kernel:
 
 
 def squared_norms(X: Any) -> Array:
-    return np.ravel(X.multiply(X).sum(axis=1)) if is_sparse(X) else np.einsum("ij,ij->i", X, X)  # type: ignore[no-any-return]
+    return np.ravel(X.multiply(X).sum(axis=1)) if is_sparse(X) else np.einsum("ij,ij->i", X, X)
 
 
 @dataclass(frozen=True)

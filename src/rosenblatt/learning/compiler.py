@@ -48,10 +48,10 @@ def vectorised(function: F) -> F:
 
 
 def by_kind(function: F) -> F:
-    """In compiled code, call the method of this name on the first argument, a named tuple."""
+    """In compiled code, call the method of this name on the first argument, if it has one."""
 
     def choose(rows: Any, *_: Any) -> Any:
-        return getattr(rows.instance_class, function.__name__)
+        return getattr(rows.instance_class, function.__name__, function)
 
     overload(function, jit_options=_INLINE, strict=False)(choose)
     return function

@@ -92,13 +92,19 @@ def fit(
     if not (np.isfinite(kept.w).all() and np.isfinite(kept.b).all()):
         raise DataError("the weights overflowed the range of floats; rescale the data")
 
-    # The last weights can be right on every row although the margin still asked for updates.
+    # The weights can be right on every row although the margin still asked for updates.
     hopeful = tallies[-1, MISTAKES] <= 10 * learner.n_machines + data.n_rows / 100
     for k, reason in enumerate(reasons):
         machine, span = None if learner.joint else k, learner.span(k)
-        if reason == "converged" or (hopeful and data.separated_by(last.w, last.b, machine)):
+        if (
+            kept is not last
+            and (hopeful or reason == "converged")
+            and data.separated_by(kept.w, kept.b, machine)
+        ):
             reasons[k] = "converged"
-            if settings.keep == "auto" and not data.separated_by(kept.w, kept.b, machine):
+        elif reason == "converged" or (hopeful and data.separated_by(last.w, last.b, machine)):
+            reasons[k] = "converged"
+            if settings.keep == "auto":
                 kept.w[span], kept.b[span] = last.w[span], last.b[span]
 
     classifier: Classifier = kept

@@ -62,15 +62,15 @@ def fit_kernel(data: Examples, n_classes: int, kernel: Kernel, settings: Setting
     def keeping(coefficients: Array, b: Array) -> Dual:
         rows = np.flatnonzero(coefficients.any(axis=0))
         support = data.X[rows, :0] if kernel.name == "precomputed" else data.X[rows]
-        return Dual(kernel, support, rows, coefficients[:, rows], b)
+        return Dual(kernel, support, rows, coefficients.take(rows, axis=1), b)
 
     history = summarise(reasons, tallies)
     kept = last = keeping(learner.state.w, learner.state.b)
     if settings.keep != "last":
         kept = keeping(*learner.average())
-    if settings.keep == "auto" and history.stop_reason == "converged":
-        if any(np.any(winners(kept.scores(data.X[b])) != data.labels[b]) for b in dual.blocks):
-            kept = last
+    wrong = (np.any(winners(kept.scores(data.X[b])) != data.labels[b]) for b in dual.blocks)
+    if settings.keep == "auto" and history.stop_reason == "converged" and any(wrong):
+        kept = last
     return Fit(kept, history)
 
 

@@ -83,7 +83,7 @@ class Examples:
         if self.X.shape[0] >= 2**32:
             raise DataError("one array may have at most 4,294,967,295 rows; use partitions")
         self.rows: Any = as_rows(self.X)
-        self.X = self.X if is_sparse(self.X) else self.rows.X
+        self.X = self.rows.X if isinstance(self.rows, Dense) else self.X
         self.labels, self.importance = frozen(self.labels), frozen(self.importance)
         self.kept: Array | None = None
         if not self.importance.all():  # A row of no importance is as good as absent.
@@ -269,7 +269,8 @@ def _joint_errors(
 ) -> float:
     total = 0.0
     for i in order:
-        if not best_rival(rows, w, b, i, np.int64(labels[i]), 0.0, scores)[1] > 0:
+        own: Any = np.int64(labels[i])
+        if not best_rival(rows, w, b, i, own, 0.0, scores)[1] > 0:
             total += importance[i] if len(importance) else 1.0
             if total >= most:
                 break

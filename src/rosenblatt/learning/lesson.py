@@ -60,4 +60,5 @@ class Lesson:
                 scores += state[j] * plain_dot(self.X, self.X[j])
         else:
             scores = plain_dot(self.X, self.recover(state[:-1]) if self.dual else state[:-1])
-        return np.where(self.y > 0, scores + state[-1], -(scores + state[-1]))
+        scores = scores + state[-1]
+        return np.asarray(np.where(self.y > 0, scores, -scores))

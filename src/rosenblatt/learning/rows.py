@@ -28,7 +28,7 @@ def add(rows: Any, w: Array, i: int, step: Any) -> None:
 
 @by_kind
 def estimate(rows: Any, w: Array, i: int) -> tuple[Any, Any]:
-    return rows.score(w, i), 0  # Interpreted code has no quicker way.
+    return score(rows, w, i), 0
 
 
 @by_kind
@@ -65,20 +65,9 @@ def add_scaled(w: Array, x: Array, step: Any) -> None:
 @inlined
 def fetch(array: Array, start: int, count: int) -> None:
     first = np.int64(start) * array.itemsize
-    for offset in range(0, min(np.int64(count) * array.itemsize, 4096) + CACHE_LINE, CACHE_LINE):
+    size: Any = min(np.int64(count) * array.itemsize, 4096)
+    for offset in range(0, size + CACHE_LINE, CACHE_LINE):
         prefetch(array, first + offset)
-
-
-def _stay(self: Any, order: Array, t: int) -> int:
-    return t
-
-
-def _no_estimate(self: Any, w: Array, i: int) -> tuple[Any, float]:
-    return score(self, w, i), 0.0
-
-
-def _raise_coefficient(self: Any, w: Array, i: int, step: Any) -> None:
-    w[i] += step
 
 
 class Dense(NamedTuple):
@@ -126,18 +115,20 @@ class Sparse(NamedTuple):
             fetch(self.indices, start, count)
         return t
 
-    estimate = _no_estimate  # type: ignore[misc]
-
 
 class Gram(NamedTuple):
     """The dual form. X is the Gram matrix, and w[j] holds α_j·y_j."""
 
     X: Array
 
-    score = Dense.score  # type: ignore[misc]
-    estimate = Dense.estimate  # type: ignore[misc]
-    add = _raise_coefficient  # type: ignore[misc]
-    seek = _stay  # type: ignore[misc]
+    def score(self, w: Array, i: int) -> Any:
+        return dot(w, self.X[i])
+
+    def estimate(self, w: Array, i: int) -> tuple[float, float]:
+        return quick_dot(w, self.X[i])
+
+    def add(self, w: Array, i: int, step: Any) -> None:
+        w[i] += step
 
 
 class LazyGram(NamedTuple):
@@ -152,9 +143,8 @@ class LazyGram(NamedTuple):
                 total += w[j] * dot(self.X[j], self.X[i])
         return total
 
-    estimate = _no_estimate  # type: ignore[misc]
-    add = _raise_coefficient  # type: ignore[misc]
-    seek = _stay  # type: ignore[misc]
+    def add(self, w: Array, i: int, step: Any) -> None:
+        w[i] += step
 
 
 class Scored(NamedTuple):
@@ -165,9 +155,8 @@ class Scored(NamedTuple):
     def score(self, w: Array, i: int) -> Any:
         return w[i]
 
-    estimate = _no_estimate  # type: ignore[misc]
-    add = Dense.add  # type: ignore[misc]
-    seek = _stay  # type: ignore[misc]
+    def add(self, w: Array, i: int, step: Any) -> None:
+        add_scaled(w, self.X[i], step)
 
 
 def as_rows(X: Any) -> Dense | Sparse:

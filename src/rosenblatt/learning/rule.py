@@ -90,7 +90,7 @@ def joint_sweep(
     updates = 0
     for t in range(len(order)):
         i = order[seek(rows, order, t)]
-        own = np.int64(labels[i])
+        own: Any = np.int64(labels[i])
         rival, lead = best_rival(rows, state.w, state.b, i, own, rule.margin, scores)
         if lead - lead != 0:
             return t, updates

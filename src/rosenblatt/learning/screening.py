@@ -12,7 +12,7 @@ import numpy as np
 
 from rosenblatt.inputs import Array, blocks
 from rosenblatt.learning.compiler import inlined, vectorised
-from rosenblatt.learning.rows import Dense, add_scaled
+from rosenblatt.learning.rows import add_scaled, dot, quick_dot
 from rosenblatt.learning.rule import Rule, State
 
 TURN, SCORED = range(2)
@@ -33,8 +33,11 @@ class Screened(NamedTuple):
     gauge: Array
     """The cosine above which rows are safe, and how many rows have been scored."""
 
-    score = Dense.score  # type: ignore[misc]
-    estimate = Dense.estimate  # type: ignore[misc]
+    def score(self, w: Array, i: int) -> Any:
+        return dot(w, self.X[i])
+
+    def estimate(self, w: Array, i: int) -> tuple[float, float]:
+        return quick_dot(w, self.X[i])
 
     def add(self, w: Array, i: int, step: Any) -> None:
         add_scaled(w, self.X[i], step)

@@ -26,13 +26,15 @@ def make_passes(
 ) -> tuple[list[str], Array]:
     """Call `one_pass` on the machines that are still learning, until none is.
 
-    `overhead` is what it costs to start a pass, in visits. Returns why each machine stopped, and the total tally of each pass.
+    `overhead` is what it costs to start a pass, in visits.
+    Returns why each machine stopped, and the total tally of each pass.
     """
     tol, patience = settings.tol, settings.patience
     if tol == "auto":
         patience = max(patience, PATIENT_VISITS // (n_rows + overhead))
     reasons, best, idle = ["limit"] * n_machines, [math.inf] * n_machines, [0] * n_machines
-    active, tallies = np.arange(n_machines), []
+    active = np.arange(n_machines)
+    tallies: list[list[float]] = []
 
     with progress("Training", "passes") as advance:
         while len(active) and len(tallies) < settings.max_passes:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Hashable
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Machine:
         unused = np.zeros((1, 0))
         self.state = State(w[None], inward(lesson.start[-1:]), np.zeros(1, int), unused, unused[0])
         rule = Rule(*inward(np.array([lesson.rate, 0 * lesson.rate, int(lesson.intercept)])))
-        self.sweep = interpreted(sweep) if lesson.exact else sweep
+        self.sweep: Any = interpreted(sweep) if lesson.exact else sweep
         self.data = self.rows, frozen((lesson.y > 0).astype(np.uint16)), frozen(np.zeros(0))
         self.rest = np.zeros(1, int), rule, self.state, np.zeros((1, 3), lesson.X.dtype)
         self.log = np.empty((min(self.slice, 2**16), 3), np.int64)

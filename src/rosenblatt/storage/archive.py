@@ -36,7 +36,7 @@ class Archive:
                     f"{name}.{key}": getattr(X, key) for key in ("data", "indices", "indptr")
                 }
             else:
-                self.arrays[name] = np.asarray(X)
+                self.arrays[name] = np.ascontiguousarray(X)
 
     def get(self, name: str, kinds: str, *shape: int | None) -> Array:
         """An array of this shape, where None is any size, and of NumPy's kind "f" or "iu"."""

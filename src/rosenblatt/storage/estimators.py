@@ -20,16 +20,16 @@ KINDS = {"Perceptron": Perceptron, "KernelPerceptron": KernelPerceptron}
 def put_estimator(archive: Archive, estimator: Any) -> None:
     if type(estimator) not in KINDS.values():
         raise TypeError(
-            f"save takes a Model, a Perceptron or a KernelPerceptron, not {type(estimator).__name__}"
+            f"save takes a Model, Perceptron or KernelPerceptron, not {type(estimator).__name__}"
         )
     check_is_fitted(estimator)
     put_fit(archive, estimator._classifier, estimator._history)
-    names = estimator._names
+    names, classes = estimator._names, estimator.classes_
     archive.meta |= {
         "kind": type(estimator).__name__,
         "parameters": {key: _plain(value) for key, value in estimator.get_params().items()},
-        "classes": _plain(estimator.classes_.tolist()),
-        "classes_type": estimator.classes_.dtype.str,
+        "classes": _plain(classes.tolist()),
+        "classes_type": "str" if classes.dtype.kind == "U" else classes.dtype.name,
         "n_features": int(estimator.n_features_in_),
         "feature_names": None if names is None else names.tolist(),
     }
@@ -62,8 +62,7 @@ def get_estimator(archive: Archive) -> Any:
     if isinstance(parameters["class_weight"], list):
         parameters["class_weight"] = dict(parameters["class_weight"])
     estimator = KINDS[meta["kind"]](**parameters)
-    kind = np.dtype(meta["classes_type"])
-    classes = np.array(meta["classes"], str if kind.kind == "U" else kind)
+    classes = np.array(meta["classes"], np.dtype(meta["classes_type"]).type)
     estimator.n_features_in_ = width = int(meta["n_features"])
     if meta["feature_names"] is not None:
         estimator.feature_names_in_ = np.array(meta["feature_names"], object).reshape(width)

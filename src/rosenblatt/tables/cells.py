@@ -17,7 +17,7 @@ from rosenblatt.messages import quoted
 MISSING = frozenset(
     ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL"]
 )
-SPACES = " \t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
+SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 
 # These patterns are read by Python and by Arrow, so they keep to what both understand.
 _EXPONENT = "(?:[eE][+-]?[0-9]+)?"

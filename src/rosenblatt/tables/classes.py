@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from rosenblatt.errors import DataError
 from rosenblatt.inputs import Array
 from rosenblatt.labels import require_few_classes, require_two_classes
-from rosenblatt.messages import listed, log, quoted
+from rosenblatt.messages import listed, log, quoted, warn
 from rosenblatt.tables.cells import PLAIN, is_text, levels_of, loosely
 
 NO_LABEL, UNKNOWN = -1, -2
@@ -65,16 +65,22 @@ class Classes:
     @classmethod
     def find(cls, tally: Counter[Any], column: str, typed: bool) -> "Classes":
         groups = defaultdict(list)
-        for label, _ in sorted(tally.items(), key=lambda item: (-item[1], str(item[0]))):
+        for label, _ in sorted(tally.items(), key=lambda x: (-x[1], len(str(x[0])), str(x[0]))):
             groups[key_of(label)].append(label)
         require_few(tally, column)
-        require_two_classes([g[0] for g in groups.values()], f"the label column {quoted(column)}")
+        where = f"the label column, {quoted(column)} (see --label),"
+        require_two_classes([group[0] for group in groups.values()], where)
         for group in [group for group in groups.values() if len(group) > 1][:5]:
             log.info("The labels %s are read as one class.", listed(list(map(quoted, group))))
 
         numeric = all(
             re.fullmatch(PLAIN, key) and len(key) < 200 and "e" not in key for key in groups
         )
+        if len(groups) > 20 and 4 * len(groups) > tally.total():
+            doubt = f"has {len(groups):,} different labels in {tally.total():,} rows"
+            if numeric and any("." in key for key in groups) and 2 * len(groups) > tally.total():
+                raise DataError(f"{where} {doubt}: a continuous measurement is not a class")
+            warn(f"The label column {quoted(column)} {doubt}. Is it the right one? See --label.")
         words = any(isinstance(label, str) for label in tally)
         keys = sorted(groups, key=Decimal if numeric and not (typed and words) else None)
         values = [groups[key][0] for key in keys]

@@ -75,11 +75,12 @@ class Coding:
             w[:, numeric] /= self.scale
         return w, b
 
-    def standardised(self, values: Array, columns: Any = slice(None)) -> Array:
+    def standardised(self, values: Array, columns: Any = slice(None)) -> Any:
         with np.errstate(over="ignore"):
             values = values - self.centre[columns]
             values /= self.scale[columns]
-        return np.clip(values, -_FAR, _FAR, out=values)
+        np.clip(values, -_FAR, _FAR, out=values)
+        return values
 
     def encode(self, part: Parsed) -> Any:
         """A float32 matrix, dense unless most of it would be zeros."""
@@ -97,7 +98,8 @@ class Coding:
 
         shape = len(part), self.width
         if self.terms or start - len(self.centre) > MAX_DENSE_LEVELS:
-            return _sparse([(*numbers.nonzero(), numbers[numbers != 0]), *cells], shape)
+            rows, columns = numbers.nonzero()
+            return _sparse([(rows, columns, numbers[rows, columns]), *cells], shape)
         X = np.zeros(shape, np.float32)
         X[:, : len(self.centre)] = numbers
         for rows, columns, values in cells:

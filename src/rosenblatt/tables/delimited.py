@@ -77,8 +77,10 @@ class Dialect:
             table = arrow_csv.read_csv(
                 pa.py_buffer(text.encode()),
                 arrow_csv.ReadOptions(column_names=names, block_size=2**22),
-                arrow_csv.ParseOptions(self.delimiter, self.quote or False),
-                arrow_csv.ConvertOptions(False, dict.fromkeys(names, pa.string())),
+                arrow_csv.ParseOptions(delimiter=self.delimiter, quote_char=self.quote or False),
+                arrow_csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
             )
         except pa.ArrowInvalid:
             return None

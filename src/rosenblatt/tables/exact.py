@@ -119,8 +119,8 @@ def _object_to_gaps(batches: list[Batch], lacking: Array, uncategorised: Array, 
     if uncategorised.any():
         warn(
             f"A category is missing in {counted(int(uncategorised.sum()), 'row')}: "
-            f"{_where(batches, uncategorised)}. '(missing)' counts as a category of its own; or else"
-            f"{way[1:]}."
+            f"{_where(batches, uncategorised)}. '(missing)' counts as a category of its own"
+            f"{way.replace(';', '; or')}."
         )
 
 

@@ -62,7 +62,7 @@ def _columns(data: Any) -> tuple[list[Any] | None, list[Any]]:
         return None, list(data.T)
     if not hasattr(data, "__iter__"):
         raise DataError(f"expected a path or a table, not {type(data).__name__}")
-    rows = [[row] if np.isscalar(row) or row is None else row for row in data]
+    rows: list[Any] = [[row] if np.isscalar(row) or row is None else row for row in data]
     if rows and isinstance(rows[0], Mapping):
         names = list(dict.fromkeys(name for row in rows for name in row))
         return names, [[row.get(name) for row in rows] for name in names]

@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.tables.cells import are_numbers, is_text, levels_of, plain_floats, respelled
+from rosenblatt.tables.cells import (
+    are_numbers,
+    is_text,
+    levels_of,
+    loosely,
+    plain_floats,
+    respelled,
+)
 from rosenblatt.tables.words import UNSPACED
 
 FEATURES = ("numeric", "categorical", "text")
@@ -101,6 +108,6 @@ def doubt(name: str, kind: str, cells: Any, leading: bool) -> str | None:
             return "has a new value in every row, like an id; leave it out with --ignore"
         if number_mask(levels).any():
             return "mixes numbers and words, and is read as categories"
-        if len({" ".join(x.casefold().split()) for x in levels}) < len(levels):
-            return "has categories that differ only in case or spacing, which are kept apart"
+        if len({*map(loosely, levels)}) < len(levels):
+            return "has categories that differ only in case, spacing or a full stop, which are kept apart"
     return None

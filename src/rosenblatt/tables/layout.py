@@ -75,7 +75,7 @@ def find_layout(
     def has_header(at: int) -> bool:
         if reading.header is not None:
             return reading.header
-        body = [row for row in rows[at + 1 :] if fits(row) and row != rows[at]]
+        body = [row for row in rows[at + 1 :] if fits(row)]
         return _is_header(rows[at][:width], body, f"{file}, line {lines[at][0]}", reading, expected)
 
     last = 0 if reading.skip is not None else min(MAX_TITLES, len(rows) - 1)
@@ -158,7 +158,8 @@ def _is_header(
 
     counts = len(numbers) > 1 and all(x.isdecimal() and len(x) < 9 for x in numbers)
     counts = counts and all(int(b) - int(a) == 1 for a, b in pairwise(numbers))
-    if counts and not repeats and (words or strangers or _numbers_columns(row, body)):
+    years = counts and 1900 < int(numbers[0]) < 2100 and any(map(_is_word, row))
+    if counts and not repeats and (words or strangers or years or _numbers_columns(row, body)):
         return True  # Such as 0, 1, 2 or 2023, 2024, 2025.
     if words and not numbers:
         return True

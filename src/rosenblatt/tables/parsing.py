@@ -38,7 +38,7 @@ def parse(batch: Batch, schema: Schema) -> Parsed:
     texts = [as_text(batch.columns[c.position]).to_pylist() for c in schema.of_kind("text")]
     counts = [count_terms(["" if x in MISSING else x for x in column]) for column in texts]
     entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
-    labels = schema.label and Labels.read(batch.columns[schema.label.position])
+    labels = Labels.read(batch.columns[schema.label.position]) if schema.label else None
     return Parsed(numbers, categories, counts, entries, labels, batch.places)
 
 

@@ -77,7 +77,8 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
             continue
         features.append(Column(names[j], j, kind))
         leading = j == 0 and not table.header
-        if j not in stated and (cause := doubt(names[j], kind, first.columns[j], leading)):
+        guessed = j not in stated and table.declared.get(j) != "categorical"
+        if guessed and (cause := doubt(names[j], kind, first.columns[j], leading)):
             warn(f"Column {quoted(names[j])} {cause}.")
     if not features:
         hint = "; if that is wrong, give --delimiter" * (len(names) == 1 and bool(table.delimiter))
@@ -212,10 +213,11 @@ def _with_decimals(
         point, comma, whole = (are_numbers(cells, mark) for mark in (".", ",", "whole"))
         if (point & ~comma).any() or (comma & ~point).any():
             marks[j] = "." if (point & ~comma).sum() >= (comma & ~point).sum() else ","
-        elif (either := point & ~whole).any():
-            # 1.234 is a plain number, except where semicolons suggest decimal commas.
-            if table.delimiter == ";" or (either & ~are_numbers(cells, None)).any():
-                doubtful[j] = int(either.argmax())
+        # 1.234 is a plain number, except where semicolons suggest decimal commas.
+        elif (
+            either := point & ~(whole if table.delimiter == ";" else are_numbers(cells, None))
+        ).any():
+            doubtful[j] = int(either.argmax())
     common = next(iter(marks.values())) if len(set(marks.values())) == 1 else None
     for column in columns:
         if common is None and (row := doubtful.get(column.position)) is not None:

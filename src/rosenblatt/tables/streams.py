@@ -65,9 +65,10 @@ def open_text(stream: BinaryIO, encoding: str | None) -> TextIO:
 
 
 def chunks(
-    stream: TextIO, file: str, quote: str | None = None, size: int = BATCH_BYTES
+    stream: TextIO, file: str, quote: str | None = None, size: int | None = None
 ) -> Iterator[str]:
     """Stretches of whole lines, which do not end inside a quoted cell."""
+    size = size or BATCH_BYTES
     while text := stream.read(size):
         lines, length = [text], 0
         is_open = bool(quote and quote in text and text.count(quote) % 2)

@@ -107,7 +107,7 @@ class Survey:
             Moments.of(part.numbers if rows.all() else part.numbers[:, rows]),
             [_tally(levels, codes[rows]) for levels, codes in part.categories],
             [_tally(text.terms, text.codes[rows[text.rows]]) for text in part.texts],
-            part.entries and Indices.of(part.entries, rows),
+            Indices.of(part.entries, rows) if part.entries else None,
         )
 
     def absorb(self, other: "Survey") -> None:

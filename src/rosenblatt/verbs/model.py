@@ -83,13 +83,13 @@ class Model:
     def weights(self) -> Array | None:
         """A weight for each feature in the table's own units; a row of them for each class if
         there are more than two. None for a kernel or a vote, which are not one hyperplane."""
-        return self._in_own_units()[0]  # type: ignore[no-any-return]
+        return self._in_own_units()[0]
 
     @property
     def bias(self) -> Any:
         return self._in_own_units()[1]
 
-    def _in_own_units(self) -> tuple[Any, Any]:
+    def _in_own_units(self) -> tuple[Array | None, Any]:
         if not isinstance(self._classifier, Linear):
             return None, None
         w, b = self._coding.in_own_units(self._classifier.w, self._classifier.b)
@@ -125,7 +125,7 @@ class Model:
     @property
     def test_accuracy(self) -> float | None:
         """The accuracy on the test or held-out rows, if there were any."""
-        return self._tested and self._tested.n_right / self._tested.n_rows
+        return self._tested.n_right / self._tested.n_rows if self._tested else None
 
     @property
     def confusion(self) -> Array:
@@ -151,7 +151,7 @@ class Model:
     def predict(self, data: Any, **reading: Any) -> Array:
         """The label of each row of a file, a folder or a table. Columns are matched by name."""
         found = [winners(scores) for *_, scores in self._scored(data, Reading(**reading))]
-        return self._classes.array()[np.concatenate(found)]  # type: ignore[no-any-return]
+        return self._classes.array().take(np.concatenate(found))
 
     def _scored(
         self, data: Any, reading: Reading, labelled: bool = False
@@ -176,7 +176,8 @@ class Model:
 
         require_choice("kind", kind or "passes", ("boundary", "passes"))
         if kind != "passes" and (regions := self._regions()):
-            return plots.plot_regions(*regions, ax)
+            predict, X, y, names = regions
+            return plots.plot_regions(predict, X, y, names, ax)
         if kind == "boundary":
             raise DataError("only a model just trained on two numeric features has regions to draw")
         passes = np.arange(1, self.passes + 1)
@@ -191,7 +192,7 @@ class Model:
             part = Parsed(
                 np.asarray(grid, float).T, [], [], None, None, Places(np.arange(len(grid)))
             )
-            return labels[winners(self._classifier.scores(self._coding.encode(part)))]  # type: ignore[no-any-return]
+            return labels[winners(self._classifier.scores(self._coding.encode(part)))]
 
         return predict, self._points[0], labels[self._points[1]], self.features
 
@@ -203,11 +204,11 @@ class Model:
         if self.test_accuracy is not None:
             accuracies.insert(0, ("On unseen rows", self.test_accuracy))
         page = pages.train_page(
-            sentences=str(self).split("\n"),
+            sentences=[line for line in str(self).split("\n") if not line.startswith("Accuracy")],
             accuracies=accuracies,
             classes=self._classes.spellings,
             confusion=self.confusion,
-            confusion_title="Unseen rows" if self._tested else "Training rows",
+            confusion_title=f"Confusion matrix, {'unseen' if self._tested else 'training'} rows",
             mistakes=self.mistakes,
             loss=self._history.loss,
             influential=self.influential(15),
@@ -219,8 +220,8 @@ class Model:
         names = self._classes.spellings
         shown = f"{listed(names)}{f'; {listed(names[1:])} is positive' * (len(names) == 2)}"
         lines = [
-            f"Trained on {counted(self.n_rows, 'row')} with {counted(self._coding.width, 'feature')}"
-            f" and {len(names)} classes ({shown}).",
+            f"Trained on {counted(self.n_rows, 'row')} with "
+            f"{counted(self._coding.width, 'feature')} and {len(names)} classes ({shown}).",
             f"Stopped after {counted(self.passes, 'pass', 'passes')}: {_STOPS[self.stop_reason]}"
             f" ({self.stop_reason}).",
             f"Accuracy on the training rows: {self._trained}.",

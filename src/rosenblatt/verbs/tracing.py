@@ -82,7 +82,9 @@ def trace(
         raise textbook.overflow("the last update")
     reason = reason if last.misclassified else "converged"
     # A copy, since the caller may change X later.
-    kept = replace(matrix, values=matrix.values.copy() if exact else rows)
+    kept = replace(
+        matrix, values=rows if matrix.values.dtype == rows.dtype else matrix.values.copy()
+    )
     return Run(reason, updated, mistakes, lesson, kept, sides.pair, last)
 
 

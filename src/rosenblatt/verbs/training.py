@@ -152,7 +152,7 @@ def _from_frame(frame: Any, reading: Reading, plan: Plan) -> Model:
     if not any(lengths):
         raise DataError("the table has no rows")
     heads = parts.gather(_head, 20_000 // np.count_nonzero(lengths) + 1)
-    from pandas import concat  # type: ignore[import-untyped]
+    from pandas import concat
 
     with open_table(concat([head for head in heads if len(head)]), reading) as (table, first):
         schema = infer(table, first, reading)

@@ -1,0 +1,87 @@
+"""Real files, as they were published."""
+
+from collections import Counter
+
+import pytest
+
+TABLES = [
+    ("sonar.csv", None, {"M": 111, "R": 97}),
+    ("banknote_authentication.csv", None, {0: 762, 1: 610}),
+    ("ionosphere.csv", None, {"b": 126, "g": 225}),
+    ("breast-cancer-wisconsin.data", None, {2: 458, 4: 241}),
+    ("winequality-red.csv", "quality", {3: 10, 4: 53, 5: 681, 6: 638, 7: 199, 8: 18}),
+    ("winequality-white.csv", None, {3: 20, 4: 163, 5: 1457, 6: 2198, 7: 880, 8: 175, 9: 5}),
+    ("agaricus-lepiota.data", 1, {"e": 4208, "p": 3916}),
+    ("penguins.csv", "species", {"Adelie": 152, "Chinstrap": 68, "Gentoo": 124}),
+    ("adult.data.gz", None, {"<=50K": 24720, ">50K": 7841}),
+    ("adult.test.gz", None, {"<=50K.": 12435, ">50K.": 3846}),
+    ("SMSSpamCollection", 1, {"ham": 4827, "spam": 747}),
+    ("heart_scale", None, {-1: 150, 1: 120}),
+    ("agaricus.txt.train", 1, {0: 3373, 1: 3140}),
+    ("agaricus.txt.test", None, {0: 835, 1: 776}),
+    ("endometrial.csv", "HG", {0: 49, 1: 30}),
+    ("vote.arff", "Class", {"democrat": 267, "republican": 168}),
+    ("Raisin_Dataset.xlsx", None, {"Besni": 450, "Kecimen": 450}),
+    ("watermelon3-utf8.csv", "好瓜", {"否": 9, "是": 8}),
+    ("watermelon3-utf8-bom.csv", "好瓜", {0: 9, 1: 8}),
+    ("watermelon3-gbk.csv", "好瓜", {"否": 9, "是": 8}),
+]
+
+
+@pytest.mark.parametrize(("name", "label", "counts"), TABLES, ids=[table[0] for table in TABLES])
+def test_each_table_gives_its_rows_and_labels(shell, data, name, label, counts):
+    result = shell(
+        "train", data(name), *(["--label", label] if label else []), "--json", "-o", "m"
+    ).json
+    assert dict(zip(result["classes"], map(sum, result["confusion"]), strict=True)) == counts
+    predicted = Counter(shell("predict", "m", data(name)).stdout.splitlines()[1:])
+    assert sorted(predicted.values()) == sorted(
+        filter(None, map(sum, zip(*result["confusion"], strict=True)))
+    )
+
+
+def test_trace_converges_on_sonar(shell, data):
+    result = shell("trace", data("sonar.csv"), "--max-passes", 400_000, "--json").json
+    assert result["converged"] and result["passes"] > 200_000
+
+
+def test_banknotes_are_predicted_98_percent_right(shell, data):
+    path = data("banknote_authentication.csv")
+    shell("train", path, "--output", "m")
+    pairs = zip(
+        shell("predict", "m", path).stdout.split()[1:], path.read_text().split(), strict=True
+    )
+    assert sum(label == row[-1] for label, row in pairs) >= 0.98 * 1372
+
+
+def test_adult_reaches_85_percent_and_says_how_its_labels_were_matched(shell, data):
+    result = shell("train", data("adult.data.gz"), "--test", data("adult.test.gz"), "--json")
+    assert result.json["n_test_rows"] == 16281 and result.json["test_accuracy"] >= 0.85
+    assert "'>50K.' as '>50K'" in result.stderr
+
+
+def test_the_agaricus_pair_works(shell, data):
+    result = shell(
+        "train", data("agaricus.txt.train"), "--test", data("agaricus.txt.test"), "--json"
+    )
+    assert result.json["test_accuracy"] > 0.99
+
+
+def test_adult_has_five_levels_with_one_label(shell, data):
+    found = shell("check", data("adult.data.gz"), "--separation", "--json").json["separation"]
+    assert {name.split("=")[1] for name in found["columns"]} == {
+        "Never-worked",
+        "Without-pay",
+        "Preschool",
+        "Holand-Netherlands",
+        "Outlying-US(Guam-USVI-etc)",
+    }
+
+
+def test_endometrial_is_explained_in_plain_words(shell, data):
+    out = shell("check", data("endometrial.csv"), "--separation").stdout
+    assert "quasi-complete, through 'NV', which decides the label of 13 rows" in out
+
+
+def test_the_watermelon_row_number_brings_a_warning(shell, data):
+    assert "'编号' looks like a row number" in shell("check", data("watermelon3-utf8.csv")).stderr

@@ -1,0 +1,83 @@
+"""Each way of going faster must make the updates that the plain loop makes."""
+
+import numpy as np
+import pytest
+from oracles import naive_perceptron
+from scipy import sparse, stats
+
+import rosenblatt as rb
+from rosenblatt.learning import learner
+from rosenblatt.learning.orders import shuffle
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+CLASSIC = {"keep": "last", "margin": 0, "shuffle": False, "tol": None}
+
+
+def integer_rows(n, d, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(-9, 10, (n, d))
+    scores = X @ rng.integers(-20, 21, d) + 7
+    return X[scores != 0], np.sign(scores[scores != 0])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("layout", [np.asarray, np.asfortranarray, sparse.csr_array])
+@pytest.mark.parametrize("d", [3, 16, 77])
+def test_vector_sums_make_the_updates_of_a_naive_loop(dtype, layout, d):
+    X, y = integer_rows(150, d)
+    w, b, _, _ = naive_perceptron(X.tolist(), y.tolist(), 6)
+    model = rb.Perceptron(**CLASSIC, max_iter=6).fit(layout(X.astype(dtype)), y)
+    assert (model.coef_[0].tolist(), model.intercept_[0]) == (w, b)
+
+
+@pytest.mark.parametrize("options", [{}, {"margin": 1, "keep": "average", "shuffle": True}])
+def test_skipping_safe_rows_changes_no_update(monkeypatch, options):
+    X, y = integer_rows(9000, 8)
+    screens, screen = [], learner.screen
+    monkeypatch.setattr(learner, "screen", lambda *args: screens.append(1) or screen(*args))
+    quick = rb.Perceptron(**CLASSIC | options, max_iter=400).fit(X, y)
+    plain = rb.Perceptron(**CLASSIC | options, max_iter=400).fit(sparse.csr_array(X), y)
+    assert screens
+    assert quick.mistakes_.tolist() == plain.mistakes_.tolist()
+    assert quick.coef_.tolist() == plain.coef_.tolist()
+    if not options:
+        assert quick.coef_[0].tolist() == rb.trace(X, y, max_passes=400).weights.tolist()
+
+
+@pytest.mark.parametrize("jobs", [1, 2, 5])
+def test_scoring_all_classes_in_one_visit_equals_a_perceptron_for_each(jobs):
+    X = integer_rows(200, 21)[0]
+    y = X[:, :5].argmax(axis=1)
+    model = rb.Perceptron(**CLASSIC, multiclass="ovr", max_iter=4, n_jobs=jobs).fit(X, y)
+    for k in range(5):
+        w, b, _, _ = naive_perceptron(X.tolist(), np.where(y == k, 1, -1).tolist(), 4)
+        assert (model.coef_[k].tolist(), model.intercept_[k]) == (w, b)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_the_thread_count_does_not_change_the_model(classes, layout):
+    rng = np.random.default_rng(0)
+    X, y = (
+        layout(rng.normal(size=(70_000, 20)).astype(np.float32)),
+        rng.integers(classes, size=70_000),
+    )
+    one, two = (rb.Perceptron(multiclass="ovr", max_iter=3, n_jobs=j).fit(X, y) for j in (1, 2))
+    assert one.coef_.tobytes() == two.coef_.tobytes()
+
+
+def test_work_cut_into_slices_gives_the_same_model(monkeypatch):
+    X, y = integer_rows(500, 6)
+    whole = rb.Perceptron(max_iter=5).fit(X, y)
+    monkeypatch.setattr(learner, "SLICE_CELLS", 300)
+    assert rb.Perceptron(max_iter=5).fit(X, y).coef_.tolist() == whole.coef_.tolist()
+
+
+def test_a_shuffle_draws_every_permutation_about_equally():
+    order, seen = np.empty(4, np.uint32), []
+    for draw in range(4800):
+        shuffle(order, 0, draw)
+        seen.append(tuple(order))
+    counts = np.unique(seen, axis=0, return_counts=True)[1]
+    assert len(counts) == 24
+    assert stats.chisquare(counts).pvalue > 1e-6

@@ -1,0 +1,172 @@
+import io
+import json
+import zipfile
+from contextlib import suppress
+
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracles import FIXTURES, blobs
+from scipy import sparse
+
+import rosenblatt as rb
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+X, y = blobs(60, 3, 3)
+TABLE = pd.DataFrame(X, columns=list("abc")).assign(
+    shade=np.where(X[:, 0] > 0, "dark", "light"),
+    note=[f"this is row {i} of kind {k}" for i, k in enumerate(y)],
+    y=np.array(["ant", "bee", "猫"])[y],
+)
+KINDS = {
+    "table": lambda: (rb.train(TABLE, holdout=0.2), TABLE),
+    "table-vote": lambda: (rb.train(TABLE, keep="vote", max_passes=2), TABLE),
+    "table-kernel": lambda: (rb.train(TABLE, kernel="rbf", ignore="note"), TABLE),
+    "perceptron": lambda: (rb.Perceptron(class_weight={0: 2}).fit(X, y), X),
+    "perceptron-named": lambda: (
+        rb.Perceptron().fit(TABLE[["a", "b"]], TABLE.y),
+        TABLE[["a", "b"]],
+    ),
+    "perceptron-vote": lambda: (
+        rb.Perceptron(keep="vote", max_iter=3).fit(sparse.csr_array(X), y > 0),
+        X,
+    ),
+    "kernel": lambda: (rb.KernelPerceptron("poly").fit(np.float32(X), y.astype(str)), X),
+    "precomputed": lambda: (
+        rb.KernelPerceptron("precomputed", max_iter=5).fit(X @ X.T, y),
+        X @ X.T,
+    ),
+}
+SAVED = FIXTURES / "models-1"
+
+
+def scores(model, rows):
+    return model.scores(rows) if isinstance(model, rb.Model) else model.decision_function(rows)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_saved_model_opens_whole(tmp_path, kind):
+    model, rows = KINDS[kind]()
+    rb.save(model, tmp_path / "first")
+    loaded = rb.load(tmp_path / "first")
+    assert (type(loaded), str(loaded)) == (type(model), str(model))
+    assert scores(loaded, rows).tolist() == scores(model, rows).tolist()
+    assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
+    rb.save(loaded, tmp_path / "second")
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+@pytest.mark.parametrize("name", [*KINDS, "libsvm"])
+def test_a_model_of_format_1_still_gives_its_predictions(name, write):
+    known = json.loads((SAVED / "expected.json").read_text(encoding="utf-8"))[name]
+    model, rows = rb.load(SAVED / f"{name}.model"), known["rows"]
+    rows = write(rows) if isinstance(rows, str) else rows
+    assert model.predict(rows).tolist() == known["predictions"]
+    assert scores(model, rows) == pytest.approx(np.array(known["scores"]), rel=1e-4, abs=1e-4)
+
+
+def test_a_loaded_estimator_goes_on_learning_where_it_was(tmp_path):
+    model = rb.Perceptron().partial_fit(X, y, classes=[0, 1, 2])
+    rb.save(model, tmp_path / "m")
+    loaded = rb.load(tmp_path / "m")
+    assert loaded.partial_fit(X, y).coef_.tolist() == model.partial_fit(X, y).coef_.tolist()
+
+
+def test_a_failed_save_leaves_the_earlier_file(write, tmp_path):
+    path = write("earlier", "m")
+    with pytest.raises(rb.DataError, match="callable kernel"):
+        rb.save(rb.KernelPerceptron(lambda A, B: A @ B.T, max_iter=1).fit(X, y), path)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("earlier", [path])
+
+
+def rewritten(name, change):
+    arrays = dict(np.load(SAVED / f"{name}.model"))
+    meta = json.loads(arrays["meta"].tobytes())
+    change(meta, arrays)
+    arrays["meta"] = np.frombuffer(json.dumps(meta).encode(), np.uint8)
+    np.savez_compressed(stream := io.BytesIO(), **arrays)
+    return stream.getvalue()
+
+
+def test_a_newer_format_is_named(write):
+    with pytest.raises(rb.DataError, match="newer release, in format 2"):
+        rb.load(write(rewritten("table", lambda meta, _: meta.update(version=2))))
+
+
+def test_a_pickle_inside_is_refused(write):
+    with pytest.raises(rb.DataError, match="damaged"):
+        rb.load(write(rewritten("table", lambda _, arrays: arrays.update(w=np.array([print])))))
+
+
+def test_a_file_that_unpacks_too_far_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "m", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("meta.npy", bytes(2**26 + 1))
+    with pytest.raises(rb.DataError, match="past the limit"):
+        rb.load(tmp_path / "m")
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(list(KINDS)), st.data())
+def test_damaged_bytes_give_our_own_error_or_the_same_model(tmp_path_factory, name, data):
+    whole = (SAVED / f"{name}.model").read_bytes()
+    at = data.draw(st.integers(0, len(whole) - 1))
+    tail = data.draw(st.binary(min_size=1, max_size=1)) + whole[at + 1 :]
+    path = tmp_path_factory.getbasetemp() / "damaged.model"
+    path.write_bytes(whole[:at] + tail * data.draw(st.booleans()))
+    with suppress(rb.DataError):
+        rb.save(rb.load(path), path)
+        assert path.read_bytes() == whole
+
+
+def leaves(value):
+    items = value.items() if isinstance(value, dict) else enumerate(value[:3])
+    for key, item in items:
+        yield value, key
+        if isinstance(item, dict | list):
+            yield from leaves(item)
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(list(KINDS)), st.data())
+def test_altered_contents_give_only_our_own_errors(tmp_path_factory, name, data):
+    def change(meta, arrays):
+        if data.draw(st.booleans()):
+            holder, key = data.draw(st.sampled_from(list(leaves(meta))))
+            holder[key] = data.draw(st.sampled_from([None, -1, 10**9, "x", [], {}, [[1]], 0.5]))
+        else:
+            key = data.draw(st.sampled_from(sorted(arrays)))
+            array = arrays[key]
+            arrays[key] = data.draw(
+                st.sampled_from([array[:-1], array[None], array * np.nan, array * 99])
+            )
+
+    path = tmp_path_factory.getbasetemp() / "altered.model"
+    path.write_bytes(rewritten(name, change))
+    rows = json.loads((SAVED / "expected.json").read_text(encoding="utf-8"))[name]["rows"]
+    with suppress(rb.DataError):
+        assert len(rb.load(path).predict(rows)) == 5
+
+
+@pytest.mark.parametrize("labels", [y, y > 0, TABLE.y, np.minimum(y, 1) + 0.5])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_onnxruntime_gives_our_predictions(tmp_path, labels, dtype):
+    rows = (X * [1, 100, 0.01] + 7).astype(dtype)
+    gappy = np.where(np.arange(3) == np.arange(60)[:, None], np.nan, rows).astype(dtype)
+    table = pd.DataFrame(rows).assign(y=labels)
+    for model, given in (rb.Perceptron().fit(rows, labels), rows), (rb.train(table), gappy):
+        onnx.checker.check_model(rb.to_onnx(model, tmp_path / "m.onnx", dtype), full_check=True)
+        label, found = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"X": given})
+        want = scores(model, given)
+        assert label.tolist() == model.predict(given).tolist()
+        assert found.reshape(want.shape) == pytest.approx(want, abs=1e-5 * abs(want).max())
+
+
+@pytest.mark.parametrize("kind", ["table", "kernel", "perceptron-vote"])
+def test_onnx_refuses_what_is_not_linear_and_numeric(kind):
+    with pytest.raises(rb.DataError, match="ONNX"):
+        rb.to_onnx(rb.load(SAVED / f"{kind}.model"))
