@@ -16,7 +16,6 @@ from rosenblatt.distributed.clients import connect
 from rosenblatt.distributed.cluster import Cluster
 
 pytestmark = [
-    pytest.mark.xdist_group("cluster"),
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
 ]
 UNEVEN = (700, 0, 1, 1299, 0, 1000)

@@ -1,0 +1,105 @@
+"""Data and timing that the benchmarks share."""
+
+import gzip
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
+COMMAND = [sys.executable, "-m", "rosenblatt"]
+
+
+def fashion(part="train", dtype=np.float32):
+    """Pixels / 255, and labels, from Debian's dataset-fashion-mnist."""
+    images, labels = (
+        np.frombuffer(gzip.decompress((FASHION / f"{part}-{name}-ubyte.gz").read_bytes()), np.uint8)
+        for name in ("images-idx3", "labels-idx1")
+    )
+    return images[16:].reshape(-1, 784).astype(dtype) / 255, labels[8:].astype(int)
+
+
+def sms():
+    lines = (DATA / "SMSSpamCollection").read_text(encoding="utf-8").rstrip("\n").split("\n")
+    labels, texts = zip(*(line.split("\t", 1) for line in lines), strict=True)
+    return np.array(texts, object), np.array(labels)
+
+
+def polarity():
+    files = (
+        gzip.decompress((DATA / f"rt-polarity.{side}.gz").read_bytes()) for side in ("neg", "pos")
+    )
+    negative, positive = (text.decode("cp1252").rstrip("\n").split("\n") for text in files)
+    return np.array(negative + positive, object), np.repeat([0, 1], [len(negative), len(positive)])
+
+
+def noisy(n, d, dtype=np.float32, seed=0):
+    """Gaussian rows on either side of one hyperplane, with one label in twenty flipped."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((n, d), dtype)
+    w = np.random.default_rng(d).standard_normal(d, dtype)
+    return X, ((X @ w > 0) ^ (rng.random(n) < 0.05)).astype(int)
+
+
+def write_csv(path, n, d):
+    """Rows like those of `noisy`, to four places."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    with open(path, "wb") as stream:
+        for first in range(0, n, 100_000):
+            X, y = noisy(min(100_000, n - first), d, float, seed=first)
+            table = pa.table({**{f"x{j}": X[:, j].round(4) for j in range(d)}, "y": y})
+            csv.write_csv(table, stream, csv.WriteOptions(include_header=not first))
+
+
+def timed(call):
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def race(calls, runs):
+    """Each call's median time and last result. The calls take turns, so they share any noise."""
+    rounds = [[timed(call) for call in calls] for _ in range(runs)]
+    return [
+        (statistics.median(t for t, _ in each), each[-1][1]) for each in zip(*rounds, strict=True)
+    ]
+
+
+def process(arguments, **options):
+    """Run a command, and return its output and its peak memory in bytes."""
+    # A child starts with its parent's peak, so a small process in between takes the measure.
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"
+    )
+    *output, peak = run([sys.executable, "-c", measure, *arguments], **options).splitlines()
+    return "\n".join(output), int(peak)
+
+
+def run(arguments, **options):
+    with tempfile.TemporaryFile("w+") as errors:
+        done = subprocess.run(
+            list(map(str, arguments)), stdout=subprocess.PIPE, stderr=errors, text=True, **options
+        )
+        errors.seek(0)
+        if done.returncode:
+            raise RuntimeError(errors.read())
+    return done.stdout
+
+
+def header(*cells):
+    print()
+    row(*cells)
+    print("|---" + "|--:" * (len(cells) - 1) + "|")
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)

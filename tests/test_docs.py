@@ -1,0 +1,45 @@
+"""The examples in the manual and in the docstrings run, and give what they show."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+import shutil
+
+import matplotlib
+import pytest
+from oracles import EXAMPLES, ROOT
+
+import rosenblatt
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_examples_run_and_its_links_lead_somewhere(page, shell, tmp_path):
+    matplotlib.use("agg")
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    text = page.read_text(encoding="utf-8")
+    examples = doctest.DocTestParser().get_doctest(
+        text.replace("```", "\n"), {}, page.name, None, 0
+    )
+    assert not doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed
+
+    for block in re.findall(r"```sh\n(.*?)```", text, re.S):
+        for line in re.findall(r"(?m)^rosenblatt (.*)", block):
+            shell(*shlex.split(line, comments=True))
+    for line, shown in re.findall(r"```console\n\$ rosenblatt (.*?)\n(.*?)```", text, re.S):
+        printed = shell(*shlex.split(line)).stdout
+        assert doctest.OutputChecker().check_output(shown, printed, FLAGS), printed
+
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists()
+
+
+def test_the_docstrings_examples_run():
+    found = pkgutil.walk_packages(rosenblatt.__path__, "rosenblatt.")
+    names = ["rosenblatt", *(module.name for module in found if "__main__" not in module.name)]
+    results = [doctest.testmod(importlib.import_module(name), optionflags=FLAGS) for name in names]
+    assert sum(result.failed for result in results) == 0 < sum(r.attempted for r in results)

@@ -1,0 +1,73 @@
+"""What a release promises. A line may be added to the pinned file, but none may change or go."""
+
+import dataclasses
+import inspect
+
+import click
+from oracles import EXAMPLES, FIXTURES, THREE_POINTS
+
+import rosenblatt as rb
+from rosenblatt.cli import command
+from rosenblatt.tables.reading import Reading
+
+
+def signature(function):
+    found = inspect.signature(function)
+    bare = [p.replace(annotation=p.empty) for p in found.parameters.values() if p.name != "self"]
+    return str(inspect.Signature(bare))
+
+
+def members(name, thing):
+    inherited = dir(rb.Perceptron.__mro__[2]) + dir(rb.Perceptron.__mro__[3])
+    for key in dir(thing):
+        if not key.startswith(("_", "set_")) and key not in inherited:
+            value = getattr(thing, key)
+            yield f"{name}.{key}{signature(value) if callable(value) else ''}"
+
+
+def interface(shell):
+    X, y = THREE_POINTS
+    for name in rb.__all__:
+        thing = getattr(rb, name)
+        made_by_users = inspect.isfunction(thing) or name.endswith(("Perceptron", "Hyperplane"))
+        yield f"rb.{name}{signature(thing) if made_by_users else ''}"
+    yield from (f"reading option {field.name}" for field in dataclasses.fields(Reading))
+
+    run, model = rb.trace(X, y), rb.train(EXAMPLES / "three_points.csv")
+    results = [run, next(run.steps()), run.hyperplane, rb.check(X, y), model]
+    results += [
+        f(X, y) for f in (rb.max_margin, rb.mistake_bound, rb.blocking_rows, rb.find_separation)
+    ]
+    for thing in [*results, rb.Perceptron().fit(X, y), rb.KernelPerceptron().fit(X, y)]:
+        yield from members(type(thing).__name__, thing)
+
+    for verb, subcommand in command.commands.items():
+        for parameter in subcommand.params:
+            choices = parameter.type.choices if isinstance(parameter.type, click.Choice) else [""]
+            for flag in (*parameter.opts, *parameter.secondary_opts):
+                yield from (f"rosenblatt {verb} {flag} {choice}".strip() for choice in choices)
+
+    three, xor = EXAMPLES / "three_points.csv", EXAMPLES / "xor.csv"
+    for verb, *arguments in [
+        ("trace", three, "--exact", "--every", 1),
+        ("check", three, "--margin", "--separation", "--certificate", "proof"),
+        ("check", xor, "--blocking"),
+        ("check", three, "--label", "x1"),
+        ("verify", three, "proof"),
+        ("train", three, "--test", three),
+    ]:
+        yield from keys(f"{verb} --json ", shell(verb, *arguments, "--json").json)
+
+
+def keys(prefix, value):
+    if isinstance(value, list) and value:
+        yield from keys(prefix, value[0])
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield prefix + key
+            yield from keys(f"{prefix}{key}.", inner)
+
+
+def test_the_public_names_signatures_flags_and_keys_are_the_pinned_ones(shell):
+    pinned = (FIXTURES / "interface.txt").read_text(encoding="utf-8").splitlines()
+    assert list(dict.fromkeys(interface(shell))) == pinned
