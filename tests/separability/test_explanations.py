@@ -155,3 +155,12 @@ def test_the_rare_levels_of_adult_are_named(data):
         "Outlying-US(Guam-USVI-etc)",
     ]
     assert found.rows == np.flatnonzero(X.iloc[:, found.columns].any(axis=1)).tolist()
+
+
+def test_a_level_that_decides_many_rows_is_named_alone():
+    random = np.random.default_rng(0)
+    levels = np.minimum(random.integers(0, 160, 8000), 120)
+    y = (random.random(8000) < 0.5) | (levels == 120)
+    found = rb.find_separation(np.eye(121)[levels][:, ::-1], y)
+    assert found.rows == np.flatnonzero(levels == 120).tolist()
+    assert found.columns == [0]

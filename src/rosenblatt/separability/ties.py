@@ -14,22 +14,31 @@ from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.rationals import BIAS, Point, Vector
 from rosenblatt.separability.search import batch_size
+from rosenblatt.separability.shards import Shard
 from rosenblatt.separability.span import Span
 
 EFFORT = 4_000_000
 """How many numbers the search for fewer columns may visit, roughly."""
 
 
-def separation(oracle: Oracle, columns: Sequence[int]) -> tuple[Array, list[int]]:
-    """The decided rows, and columns enough to decide them. The first given are dropped first."""
-    rows, proof = np.arange(oracle.n_rows), decide(oracle)
-    span = Span()
+def separation(oracle: Oracle) -> tuple[Array, list[int]]:
+    """The decided rows, and columns enough to decide them."""
+    span, rows, proof = Span(), np.arange(oracle.n_rows), decide(oracle)
+    decided = oracle
     if isinstance(proof, Core):
-        span, rows, proof = _untie(oracle, proof.points, len(columns) + oracle.intercept)
+        span, rows, proof = _untie(oracle, proof.points, len(oracle.frame.low) + oracle.intercept)
         if not len(rows):
             return rows, []
-        oracle = oracle.only(rows)
-    return rows, sorted(set(_with_few_columns(oracle, span, proof, columns)) - {BIAS})
+        decided = oracle.only(rows)
+    # A level that decides rows could as well be written as all the other levels of its category.
+    # To name the level itself, drop first the columns that are commonest among the tied rows.
+    everywhere, among_decided = (sum(o.shards.gather(_filled)) for o in (oracle, decided))
+    columns = np.lexsort((everywhere, everywhere - among_decided))[::-1].tolist()
+    return rows, sorted(set(_with_few_columns(decided, span, proof, columns)) - {BIAS})
+
+
+def _filled(shard: Shard, _: int) -> Array:
+    return np.asarray((shard.matrix.values != 0).sum(axis=0)).ravel()
 
 
 def _untie(oracle: Oracle, tied: list[Point], dimension: int) -> tuple[Span, Array, Vector]:
@@ -72,7 +81,9 @@ def _attempt(oracle: Oracle, span: Span, pool: dict[int, Point]) -> Vector | lis
 
 def _with_few_columns(oracle: Oracle, span: Span, plane: Vector, columns: Sequence[int]) -> Vector:
     """Ban each column that can be spared, trying many at once and halving on failure."""
-    trials = EFFORT // (min(oracle.n_rows, 20 * len(columns)) * len(columns))
+    rank = len(span.tails)
+    free = len(columns) + 1 - rank
+    trials = EFFORT // (min(oracle.n_rows, 20 * free) * free + rank * len(columns))
     pool, groups = _pool(oracle) if trials else {}, [list(columns)]
     spared: set[int] = set()
     with progress("finding the columns", "columns", len(columns)) as advance:

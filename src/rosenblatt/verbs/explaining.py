@@ -173,10 +173,7 @@ def find_separation(X: Any, y: Any, intercept: bool = True, positive: Any = None
     """
     problem, sides = _prepare(X, y, positive)
     matrix = problem.shard(sides).matrix
-    # Dropping the commonest columns first names a rare level, rather than all the other levels.
-    filled = np.asarray((matrix.values != 0).sum(axis=0)).ravel()
-    order = np.argsort(filled, kind="stable")[::-1].tolist()
-    rows, columns = separation(problem.oracle(sides, intercept, Deadline()), order)
+    rows, columns = separation(problem.oracle(sides, intercept, Deadline()))
     kind = "complete" if len(rows) == matrix.shape[0] else "quasi-complete" if len(rows) else "none"
     return Separation(kind, [matrix.name(j) for j in columns], rows.tolist())
 
