@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rosenblatt.verbs.checking import Verdict
 
 MAX_CERTIFICATE = 2**28
+MAX_PAIRED_CLASSES = 100
 PARTITION_CELLS = 2**21
 
 
@@ -59,6 +60,12 @@ def check(
     extras = [name for name in ("margin", "blocking", "separation") if options.pop(name)]
     cluster = options.pop("workers"), options.pop("scheduler")
     sample, labels, positive = read_sides(file, **options)
+
+    if positive is None and len(sample.classes.values) > MAX_PAIRED_CLASSES:
+        raise DataError(
+            f"there are {len(sample.classes.values)} classes, and the limit for a verdict on each pair "
+            f"is {MAX_PAIRED_CLASSES}; name one with --positive, or see --label"
+        )
 
     def decide(X: Any, y: Any) -> list["Verdict"]:
         if positive is None:
