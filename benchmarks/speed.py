@@ -18,6 +18,8 @@ from sklearn.linear_model import Perceptron, SGDClassifier
 import rosenblatt as rb
 
 RUNS = 5
+MOST_PASSES = 300
+"""A peer's passes all cost the same, so past this many its time is scaled up."""
 
 
 @dataclass
@@ -38,10 +40,11 @@ def sparse_rows(n=500_000, d=2**18, values=75):
     return X, ((X @ rng.standard_normal(d) > 0) ^ (rng.random(n) < 0.05)).astype(int)
 
 
-def separable(n=100_000, d=50):
+def separable(gap=0.0, n=100_000, d=50):
     rng = np.random.default_rng(0)
-    X = rng.standard_normal((n, d))
-    return X, (X @ rng.standard_normal(d) > 0).astype(int)
+    X, w = rng.standard_normal((n, d)), rng.standard_normal(d)
+    w /= np.linalg.norm(w)
+    return X + gap * np.outer(np.sign(X @ w), w), (X @ w > 0).astype(int)
 
 
 WORKLOADS = [
@@ -51,6 +54,7 @@ WORKLOADS = [
     Workload("Fashion-MNIST, one against the rest, shuffled", 10, fashion, True),
     Workload("sparse, 500,000 × 2^18, shuffled", 2.5, sparse_rows, True),
     Workload("100,000 × 50 separable, to convergence", 20, separable, False, 10**6),
+    Workload("the same, with a margin of 0.002", None, lambda: separable(0.002), False, 10**6),
 ]
 
 
@@ -89,13 +93,14 @@ def main():
     for work in WORKLOADS:
         X, y = work.make()
         passes = ours(work.passes, work.shuffle).fit(X, y).n_iter_  # This also compiles.
-        same = {"max_iter": passes, "tol": None, "shuffle": work.shuffle}
+        stretch = passes / min(passes, MOST_PASSES)
+        same = {"max_iter": min(passes, MOST_PASSES), "tol": None, "shuffle": work.shuffle}
         variants = {}, {"keep": "average"}, {"n_jobs": 2}
         models = [Perceptron(**same), *(ours(passes, work.shuffle, **v) for v in variants)]
         calls = [lambda m=m, X=X, y=y: m.fit(X, y) for m in models]
-        runs = RUNS if passes == 5 else 1  # There, one run of scikit-learn takes a minute.
+        runs = RUNS if passes == 5 else 1
         *times, reading = (t for t, _ in race([*calls, lambda X=X: read_once(X)], runs))
-        theirs, mine, averaged, threaded = times
+        theirs, mine, averaged, threaded = times[0] * stretch, *times[1:]
         right = [f"{100 * model.score(X, y):.1f}" for model in models]
         for model in models[:2]:
             model.set_params(max_iter=min(passes, 50))
@@ -105,7 +110,7 @@ def main():
             f"{mine:.3f}",
             f"{theirs:.2f}",
             f"**{theirs / mine:.1f}×**",
-            f"{work.target}×",
+            f"{work.target}×" if work.target else "",
             f"{theirs / threaded:.1f}×",
             f"{reading * passes:.2f}",
             f"{peak_megabytes(calls[1])} / {peak_megabytes(calls[0])}",
@@ -117,7 +122,7 @@ def main():
                 "perceptron", penalty=None, learning_rate="constant", eta0=1, average=True, **same
             )
             seconds, _ = timed(lambda sgd=sgd, X=X, y=y: sgd.fit(X, y))
-            cells.append(f"{seconds / averaged:.1f}× ({100 * sgd.score(X, y):.1f})")
+            cells.append(f"{seconds * stretch / averaged:.1f}× ({100 * sgd.score(X, y):.1f})")
             for peer in peers.mlpack, peers.vowpal_wabbit, peers.river:
                 result = peer(X, y, passes)
                 cells.append(
@@ -125,7 +130,7 @@ def main():
                 )
                 found += [result[0] / mine] if result else []
         rest.append(cells)
-        leads.append(min(found))
+        leads += [min(found)] if work.target else []
 
     names = [] if quick else ["averaged SGD", "mlpack", "Vowpal Wabbit", "River"]
     header("workload", "our averaging", *names)

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from oracles import naive_perceptron
+from oracles import blobs, naive_perceptron
 from scipy import sparse, stats
 
 import rosenblatt as rb
-from rosenblatt.learning import learner
+from rosenblatt.learning import learner, orders
 from rosenblatt.learning.orders import shuffle
+from rosenblatt.learning.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 CLASSIC = {"keep": "last", "margin": 0, "shuffle": False, "tol": None}
@@ -81,3 +82,15 @@ def test_a_shuffle_draws_every_permutation_about_equally():
     counts = np.unique(seen, axis=0, return_counts=True)[1]
     assert len(counts) == 24
     assert stats.chisquare(counts).pvalue > 1e-6
+
+
+def test_many_rows_are_shuffled_in_runs_unless_sorted_by_label():
+    n = orders.MANY_ROWS + 5
+    X, y = blobs(n, 4, 3)
+    mixed = np.random.default_rng(0).permutation(n)
+    for rows, in_runs in (mixed, True), (np.argsort(y, kind="stable"), False):
+        data = learner.Examples(X[rows], y[rows].astype(np.uint16))
+        first, second = (data.order(Settings(), draw) for draw in range(2))
+        assert np.sort(first).tolist() == list(range(n))
+        assert np.mean(first == second) < 0.01
+        assert (np.mean(np.diff(first) == 1) > 0.9) == in_runs

@@ -1,14 +1,15 @@
-"""How the loops are compiled. The rest of the package knows nothing of Numba."""
+"""How the loops are compiled. Only this file and `vectors.py` know of Numba."""
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
-from numba.core import cgutils, event
-from numba.extending import intrinsic, overload, register_jitable
+from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.extending import overload, register_jitable
 
 from rosenblatt.messages import log
 
@@ -22,14 +23,20 @@ _INLINE: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": 
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba imports all that it can compile before it loads from its cache, which takes longer
+    than a small job does. These loops call nothing outside themselves, so they need none of it."""
+
+    load_overload = getattr(FunctionCache, "_load_overload", FunctionCache.load_overload)
+
+
 def compiled(function: F) -> F:
     """Compile on first call, and cache on disk where a folder is writable."""
     function.__qualname__ += f"_{_SOURCES:x}"
-    options = {**_OPTIONS, "nogil": True, "no_cfunc_wrapper": True}
-    try:
-        return cast(F, numba.njit(cache=True, **options)(function))
-    except RuntimeError:
-        return cast(F, numba.njit(**options)(function))
+    loop = numba.njit(**_OPTIONS, nogil=True, no_cfunc_wrapper=True)(function)
+    with suppress(RuntimeError):
+        loop._cache = _Cache(function)
+    return cast(F, loop)
 
 
 def interpreted(function: F) -> F:
@@ -47,6 +54,16 @@ def vectorised(function: F) -> F:
     return cast(F, register_jitable(fastmath={"reassoc"}, **_INLINE)(function))
 
 
+def compiled_as(plain: F) -> Callable[[F], F]:
+    """Give `plain` another body in compiled code, which must compute the same numbers."""
+
+    def register(body: F) -> F:
+        overload(plain, jit_options=_INLINE, strict=False)(lambda *_: body)
+        return body
+
+    return register
+
+
 def by_kind(function: F) -> F:
     """In compiled code, call the method of this name on the first argument, if it has one."""
 
@@ -55,23 +72,6 @@ def by_kind(function: F) -> F:
 
     overload(function, jit_options=_INLINE, strict=False)(choose)
     return function
-
-
-def _prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Ask the processor to load the memory `offset` bytes into `array`. It cannot fault."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [arguments[1]])
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, word(0), word(3), word(1)])
-
-    return numba.void(array, numba.int64), generate
-
-
-prefetch = intrinsic(_prefetch)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

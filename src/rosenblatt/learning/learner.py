@@ -3,6 +3,7 @@
 import copy
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from rosenblatt.errors import DataError
 from rosenblatt.inputs import Array, blocks, is_sparse, require_finite
 from rosenblatt.learning.compiler import compiled
-from rosenblatt.learning.orders import shuffle
+from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs
 from rosenblatt.learning.rows import Dense, as_rows, frozen
 from rosenblatt.learning.rule import (
     UPDATES,
@@ -92,7 +93,6 @@ class Examples:
         self.n_rows: int = self.X.shape[0] if self.kept is None else len(self.kept)
         self.row_cost: int = self.X.size // max(1, self.X.shape[0]) + 32
         self._screened: Screened | None = None
-        self._order: Array | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Examples, (self.X, self.labels, self.importance, self.names, self.first_row)
@@ -116,11 +116,19 @@ class Examples:
         return squares, nonzero, count
 
     def order(self, settings: Settings, draw: int) -> Array:
-        if self._order is None or settings.shuffle:
-            self._order = np.arange(self.n_rows, dtype=np.uint32)
         if settings.shuffle:
-            shuffle(self._order, settings.seed, draw)
-        return self._order if self.kept is None else self.kept[self._order]
+            order = np.empty(self.n_rows, np.uint32)
+            (shuffle_runs if self._in_runs else shuffle)(order, settings.seed, draw)
+            return order if self.kept is None else self.kept[order]
+        return self._in_order
+
+    @cached_property
+    def _in_order(self) -> Array:
+        return np.arange(self.n_rows, dtype=np.uint32) if self.kept is None else self.kept
+
+    @cached_property
+    def _in_runs(self) -> bool:
+        return suits_runs(self.labels if self.kept is None else self.labels[self.kept])
 
     def sweep(
         self, learner: Learner, active: Array, settings: Settings, log: list[Array] | None = None
@@ -166,7 +174,8 @@ class Examples:
         else:
             due = self._screened.gauge[SCORED] > 20 * self.n_rows
         if due:
-            self._screened = screen(self.X, self.labels, learner.rule, learner.state)
+            in_order = not settings.shuffle and self.kept is None
+            self._screened = screen(self.X, self.labels, learner.rule, learner.state, in_order)
 
     def errors(
         self, w: Array, b: Array, machine: int | None, most: float, order: Any = None
@@ -175,8 +184,7 @@ class Examples:
 
         `machine` is None for joint weights.
         """
-        if order is None:
-            order = np.arange(self.n_rows, dtype=np.uint32) if self.kept is None else self.kept
+        order = self._in_order if order is None else order
         total, data = 0.0, (self.rows, self.labels, self.importance)
         for part in slices(order, self.row_cost * len(b)):
             if machine is None:

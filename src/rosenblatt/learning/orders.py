@@ -5,12 +5,31 @@ import numpy as np
 from rosenblatt.inputs import Array
 from rosenblatt.learning.compiler import compiled, inlined
 
+RUN = 64
+MANY_ROWS = 2**17
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 def shuffle(order: Array, seed: int, draw: int) -> None:
     """Fill `order` with permutation number `draw` of its own positions."""
     _fisher_yates(order, seed % 2**63, draw)
+
+
+def shuffle_runs(order: Array, seed: int, draw: int) -> None:
+    """Like `shuffle`, but rows stay in runs, which memory delivers about three times as fast."""
+    count = len(order) // RUN
+    shuffle(runs := np.empty(count, order.dtype), seed, draw)
+    within = np.arange(RUN, dtype=order.dtype)
+    np.add(runs[:, None] * RUN, within, out=order[: count * RUN].reshape(count, RUN))
+    order[count * RUN :] = np.arange(count * RUN, len(order))
+
+
+def suits_runs(labels: Array) -> bool:
+    """Whether the rows are many, and neighbours' labels are no more alike than distant ones."""
+    if len(labels) < MANY_ROWS:
+        return False
+    near, far = (np.mean(labels[gap:] != labels[:-gap]) for gap in (1, len(labels) // 3))
+    return bool(near > 0.9 * far)
 
 
 @inlined

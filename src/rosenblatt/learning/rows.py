@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rosenblatt.inputs import Array, is_sparse
-from rosenblatt.learning.compiler import by_kind, inlined, prefetch, vectorised
+from rosenblatt.learning.compiler import by_kind, compiled_as, inlined
+from rosenblatt.learning.vectors import add_multiple, prefetch, sums
 
 CACHE_LINE = 64
-AHEAD = 8
+AHEAD = 16
 
 
 @by_kind
@@ -44,22 +45,26 @@ def dot(w: Array, x: Array) -> Any:
     return w.dtype.type(total)
 
 
-@vectorised
-def quick_dot(w: Array, x: Array) -> tuple[float, float]:
-    """w·x summed in any order, and the most by which that can differ from `dot`."""
-    total = size = w.dtype.type(0)
-    for j in range(len(x)):
-        term = w[j] * x[j]
-        total += term
-        size += abs(term)
-    return np.float64(total), np.float64(size) * ((len(x) + 2) * np.finfo(x.dtype).eps)
+@inlined
+def epsilon(array: Array) -> float:
+    """As `np.finfo` gives it. That would make the cached code import SciPy."""
+    return 2.0**-23 if array.itemsize == 4 else 2.0**-52
 
 
 @inlined
+def quick_dot(w: Array, x: Array) -> tuple[float, float]:
+    """w·x summed in any order, and the most by which that can differ from `dot`."""
+    total, size = sums(w, x)
+    return np.float64(total), np.float64(size) * ((len(x) + 2) * epsilon(x))
+
+
 def add_scaled(w: Array, x: Array, step: Any) -> None:
-    step = w.dtype.type(step)
-    for j in range(len(x)):
-        w[j] += step * x[j]
+    w += step * x
+
+
+@compiled_as(add_scaled)
+def _add_scaled(w: Array, x: Array, step: Any) -> None:
+    add_multiple(w, x, w.dtype.type(step))
 
 
 @inlined

@@ -12,10 +12,11 @@ import numpy as np
 
 from rosenblatt.inputs import Array, blocks
 from rosenblatt.learning.compiler import inlined, vectorised
-from rosenblatt.learning.rows import add_scaled, dot, quick_dot
+from rosenblatt.learning.rows import add_scaled, dot, epsilon, fetch, quick_dot
 from rosenblatt.learning.rule import Rule, State
 
 TURN, SCORED = range(2)
+NEAR_SHARE = 0.05
 
 
 class Screened(NamedTuple):
@@ -23,6 +24,11 @@ class Screened(NamedTuple):
 
     X: Array
     cosines: Array
+    near: float
+    strides: Array
+    """How far it is from each row to the next whose cosine is at most `near`."""
+    later: Array
+    """A row of that kind some way ahead, to fetch."""
     reference: Array
     """A unit vector: the weights, then the bias in units of the constant feature."""
     w: Array
@@ -48,8 +54,10 @@ class Screened(NamedTuple):
             self.gauge[TURN] = _turn(self)
         turn = self.gauge[TURN]
         while t < len(order) and self.cosines[order[np.uint64(t)]] > turn:
-            t += 1
+            t += self.strides[order[np.uint64(t)]] if turn <= self.near else 1
         self.gauge[SCORED] += 1
+        if t < len(order):
+            fetch(self.X, self.later[order[t]] * self.X.shape[1], self.X.shape[1])
         return t
 
 
@@ -68,12 +76,12 @@ def _turn(rows: Screened) -> float:
     if not (along > 1e-15 and square < 1e30):  # Far from here, scores underflow or overflow.
         return np.inf
     # The allowance covers the rounding here, in the cosines and in the plain score.
-    allowance = (len(rows.w) + 4) * (1e-7 + 4 * np.finfo(rows.w.dtype).eps)
+    allowance = (len(rows.w) + 4) * (1e-7 + 4 * epsilon(rows.w))
     remainder = np.sqrt(max(square - along * along, 0.0)) + allowance * np.sqrt(square)
     return float((remainder + rows.clearance) / along)
 
 
-def screen(X: Array, labels: Array, rule: Rule, state: State) -> Screened:
+def screen(X: Array, labels: Array, rule: Rule, state: State, in_order: bool) -> Screened:
     """Take the present weights as the reference."""
     unit = float(np.sqrt(rule.bias_step))
     reference = np.append(state.w[0].astype(float), state.b[0] / unit if unit else 0.0)
@@ -88,5 +96,25 @@ def screen(X: Array, labels: Array, rule: Rule, state: State) -> Screened:
             cosines[block] = np.where(usable, np.where(labels[block], along, -along), -1)
             shortest = min(shortest, lengths.min(where=usable, initial=np.inf))
     clearance = float(rule.margin / shortest * (1 + 1e-6))
+    near, strides = -np.inf, np.ones(len(X), np.uint8)
+    later = np.zeros(len(X), np.uint32)
+    if in_order:
+        near = float(np.quantile(cosines[:: len(X) // 4096 + 1], NEAR_SHARE))
+        stops = np.append(np.flatnonzero(~(cosines > np.float64(near))), len(X))
+        ahead = np.repeat(stops, np.diff(stops, prepend=0))
+        later[:] = np.repeat(np.roll(stops, -4), np.diff(stops, prepend=0))
+        strides[:] = np.minimum(ahead - np.arange(len(X)), 255)
     gauge = np.array([np.nan, 0.0])
-    return Screened(X, cosines, reference, state.w[0], state.b, unit or 1.0, clearance, gauge)
+    return Screened(
+        X,
+        cosines,
+        near,
+        strides,
+        later,
+        reference,
+        state.w[0],
+        state.b,
+        unit or 1.0,
+        clearance,
+        gauge,
+    )

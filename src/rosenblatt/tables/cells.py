@@ -127,10 +127,10 @@ def read_numbers(
         cells = _made_plain(cells, decimal, place)
     values = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False) if quick is None else quick
 
-    lengths = pc.binary_length(cells).fill_null(0).to_numpy()
-    extreme = np.isinf(values) | (lengths > MAX_DIGITS) | ((values == 0) & (lengths > 6))
-    suspects = cells.filter(pa.array(extreme)).unique().to_pylist() if extreme.any() else []
-    for cell in suspects:
+    extreme = np.isinf(values) | (values == 0)
+    if (pc.max(lengths := pc.binary_length(cells)).as_py() or 0) > MAX_DIGITS:
+        extreme |= lengths.fill_null(0).to_numpy() > MAX_DIGITS
+    for cell in cells.filter(pa.array(extreme)).unique().to_pylist():
         try:
             if np.isinf(float(as_number(Decimal(cell)))) and not exact:
                 raise OverflowError

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.inputs import Array
+from rosenblatt.inputs import Array, blocks
 from rosenblatt.tables.cells import loosely
 from rosenblatt.tables.parsing import Parsed, index_range
 from rosenblatt.tables.schema import Schema
@@ -86,8 +86,11 @@ class Coding:
         """A float32 matrix, dense unless most of it would be zeros."""
         if part.entries is not None:
             return self._from_entries(part.entries)
-        numbers = self.standardised(part.numbers.T)
-        np.copyto(numbers, 0, where=np.isnan(numbers))
+        numbers = np.empty(part.numbers.shape, np.float32)
+        for columns in blocks(part.numbers, 2**15):  # Small enough to stay in the cache
+            block = self.standardised(part.numbers[columns].T, columns).T
+            numbers[columns] = np.nan_to_num(block, copy=False) if np.isnan(block).any() else block
+        numbers = numbers.T
         start, cells = len(self.centre), []
         for k, (levels, codes) in enumerate(part.categories):
             at = self._find_levels(k, levels)[codes]

@@ -37,12 +37,12 @@ class Dialect:
         if quote and f"{quote} " in text and delimiter != " ":  # Spaces after a closing quote
             edge, cell = re.escape(delimiter), f"{quote}(?:[^{quote}]|{quote * 2})*+{quote}"
             text = re.sub(f"(?m)(^|{edge}) *({cell}) *(?={edge}|$)", r"\1\2", text)
-        lines = [line + "\n" for line in text.split("\n")]
+        lines = text.split("\n")
         if delimiter == " ":
-            lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
+            lines = [line.replace("\t", " ").strip() for line in lines]
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         reader = csv.reader(
-            lines,
+            (line + "\n" for line in lines),
             delimiter=delimiter,
             quotechar=quote,
             quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
@@ -72,10 +72,10 @@ class Dialect:
                 return None
         if not self.delimiter.isascii() or (self.delimiter == " " and "  " in text):
             return None
-        names = [str(j) for j in range(layout.width)]
+        names, data = [str(j) for j in range(layout.width)], text.encode()
         try:
             table = arrow_csv.read_csv(
-                pa.py_buffer(text.encode()),
+                pa.py_buffer(data),
                 arrow_csv.ReadOptions(column_names=names, block_size=2**22),
                 arrow_csv.ParseOptions(delimiter=self.delimiter, quote_char=self.quote or False),
                 arrow_csv.ConvertOptions(
@@ -84,7 +84,8 @@ class Dialect:
             )
         except pa.ArrowInvalid:
             return None
-        if table.num_rows != text.count("\n") + (not text.endswith("\n")):
+        last = len(data) - len(data[-64:]) + len(data[-64:].rstrip(b"\n"))
+        if table.num_rows != np.count_nonzero(np.frombuffer(data, np.uint8, last) == ord("\n")) + 1:
             return None
         return Batch(table.columns, Places(first_line + np.arange(len(table)), "line", file))
 
@@ -102,10 +103,15 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
 
     def attempt(quote: str | None) -> tuple[Dialect, Layout, Batch]:
         dialect = Dialect(delimiter, quote)
-        lines = list(dialect.split(sample, first_line, file))
-        head = list(islice((line for line in lines if filled(line[1])), SAMPLE_ROWS))
+        lines = (line for line in dialect.split(sample, first_line, file) if filled(line[1]))
+        head = list(islice(lines, SAMPLE_ROWS))
         layout = find_layout(head, file, reading, expected)
-        return dialect, layout, layout.batch(lines, file)
+        start = next((number for number, _ in head if number >= layout.first_line), None)
+        if len(head) == SAMPLE_ROWS and start:
+            body = sample.split("\n", start - first_line)[-1]
+            if (batch := dialect.regular(body, start, layout, file)) is not None:
+                return dialect, layout, batch
+        return dialect, layout, layout.batch(chain(head, lines), file)
 
     notes: tuple[str, ...] = ()
     try:
@@ -123,7 +129,7 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
         for text in chunks(stream, file, dialect.quote):
             batch = dialect.regular(text, line, layout, file)
             yield layout.batch(dialect.split(text, line, file), file) if batch is None else batch
-            line += text.count("\n") if batch is None else len(batch)
+            line += text.count("\n") if batch is None or text.endswith("\n\n") else len(batch)
 
     batches = chain([first], rest(first_line + sample.count("\n")))
     return Table(file, layout.header, batches, layout.notes + notes, delimiter=delimiter)

@@ -1,5 +1,8 @@
 """A batch of cells, parsed once into numbers, categories, terms and labels."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,12 +10,14 @@ import numpy as np
 
 from rosenblatt.errors import DataError
 from rosenblatt.inputs import Array
-from rosenblatt.messages import quoted
+from rosenblatt.messages import progress, quoted
 from rosenblatt.tables.cells import MISSING, as_text, levels_of, read_numbers
 from rosenblatt.tables.classes import Labels
 from rosenblatt.tables.schema import Column, Schema
 from rosenblatt.tables.table import Batch, Entries, Places
 from rosenblatt.tables.words import Counts, count_terms
+
+AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,18 @@ def parse(batch: Batch, schema: Schema) -> Parsed:
     entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
     labels = Labels.read(batch.columns[schema.label.position]) if schema.label else None
     return Parsed(numbers, categories, counts, entries, labels, batch.places)
+
+
+def parse_all(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
+    """Parse some batches while the next is read. Arrow and NumPy release the lock as they work."""
+    with ThreadPoolExecutor(AHEAD) as pool, progress("Reading", "rows") as advance:
+        waiting: deque[Future[Parsed]] = deque()
+        for batch in batches:
+            waiting.append(pool.submit(parse, batch, schema))
+            advance(len(batch))
+            if len(waiting) > AHEAD:
+                yield waiting.popleft().result()
+        yield from (job.result() for job in waiting)
 
 
 def column_numbers(batch: Batch, column: Column, exact: bool = False) -> tuple[Array, Any]:

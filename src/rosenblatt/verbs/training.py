@@ -22,14 +22,14 @@ from rosenblatt.learning.settings import (
     Settings,
     require_real,
 )
-from rosenblatt.messages import counted, progress, warn
+from rosenblatt.messages import counted, warn
 from rosenblatt.parts import Parts, Spool
 from rosenblatt.tables import frames
 from rosenblatt.tables.classes import Classes, key_of, require_few
 from rosenblatt.tables.coding import Coding
 from rosenblatt.tables.exact import exact_matrix
 from rosenblatt.tables.gaps import Gaps
-from rosenblatt.tables.parsing import Parsed, parse
+from rosenblatt.tables.parsing import Parsed, parse, parse_all
 from rosenblatt.tables.reading import Reading
 from rosenblatt.tables.schema import Schema, infer
 from rosenblatt.tables.sources import open_table
@@ -125,14 +125,9 @@ def train(
 
 
 def _from_source(data: Any, reading: Reading, plan: Plan, client: Any) -> Model:
-    with open_table(data, reading) as (table, first), progress("Reading", "rows") as advance:
+    with open_table(data, reading) as (table, first):
         schema = infer(table, first, reading)
-
-        def parsed(batch: Batch) -> Parsed:
-            advance(len(batch))
-            return parse(batch, schema)
-
-        parts = Spool(map(parsed, table.batches))
+        parts = Spool(parse_all(table.batches, schema))
     if client is not None:
         from rosenblatt.distributed.clients import on_cluster
 

@@ -1,0 +1,127 @@
+"""Vector instructions that Numba would not choose. Its own loops finish a short row one by one."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+VECTOR_BYTES = 64
+_WORD = ir.IntType(32)
+
+
+class _Lanes:
+    """Writes LLVM code that goes through some equally long arrays, a vector at a time."""
+
+    def __init__(self, context: Any, builder: Any, kinds: Any, arrays: Any) -> None:
+        self.builder = builder
+        views = [
+            context.make_array(k)(context, builder, a) for k, a in zip(kinds, arrays, strict=False)
+        ]
+        self.length, self.starts = views[0].nitems, [view.data for view in views]
+        self.count = VECTOR_BYTES * 8 // max(kind.dtype.bitwidth for kind in kinds)
+        self.types = [ir.VectorType(context.get_data_type(k.dtype), self.count) for k in kinds]
+
+    def call(self, name: str, kind: Any, result: Any, *arguments: Any, **flags: Any) -> Any:
+        suffix = f"v{self.count}{kind.element.intrinsic_name}"
+        shape = ir.FunctionType(result, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(self.builder.module, shape, name.format(suffix))
+        return self.builder.call(function, arguments, **flags)
+
+    def spread(self, value: Any) -> Any:
+        one = self.builder.insert_element(
+            ir.VectorType(value.type, self.count)(None), value, _WORD(0)
+        )
+        return self.builder.shuffle_vector(one, one, ir.VectorType(_WORD, self.count)(None))
+
+    def each(self, body: Callable[[list[Any], Callable[[Any], None]], None]) -> None:
+        """Call `body` with each array's vector, and a way to store into the first array.
+
+        In the last vector, the lanes past the end are 0.
+        """
+        builder, step = self.builder, self.length.type(self.count)
+        rest = builder.urem(self.length, step)
+        whole = builder.sub(self.length, rest)
+        with cgutils.for_range_slice(builder, step.type(0), whole, step) as (at, _):
+            places = list(self._places(at))
+            vectors = [
+                builder.load(p, typ=t, align=1) for p, t in zip(places, self.types, strict=True)
+            ]
+            body(vectors, lambda value: builder.store(value, places[0], align=1))
+        with builder.if_then(cgutils.is_not_null(builder, rest)):
+            numbers = ir.VectorType(_WORD, self.count)(list(range(self.count)))
+            mask = builder.icmp_signed("<", numbers, self.spread(builder.trunc(rest, _WORD)))
+            places = list(self._places(whole))
+            vectors = [
+                self.call("llvm.masked.load.{}.p0", t, t, p, _WORD(1), mask, t(None))
+                for p, t in zip(places, self.types, strict=True)
+            ]
+            name, void = "llvm.masked.store.{}.p0", ir.VoidType()
+            body(vectors, lambda x: self.call(name, x.type, void, x, places[0], _WORD(1), mask))
+
+    def _places(self, at: Any) -> Iterator[Any]:
+        for start, kind in zip(self.starts, self.types, strict=True):
+            yield self.builder.bitcast(self.builder.gep(start, [at]), kind.as_pointer())
+
+
+def _sums(_: Any, w: Any, x: Any) -> Any:
+    """Σ w·x and Σ |w·x|, each summed in any order."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = _Lanes(context, builder, signature.args, arguments)
+        kind = lanes.types[0]
+        totals = [cgutils.alloca_once_value(builder, kind(None)) for _ in range(2)]
+
+        def body(vectors: list[Any], _: Any) -> None:
+            term = builder.fmul(*vectors)
+            for total, part in zip(
+                totals, [term, lanes.call("llvm.fabs.{}", kind, kind, term)], strict=True
+            ):
+                builder.store(builder.fadd(builder.load(total), part), total)
+
+        lanes.each(body)
+        name, zero = "llvm.vector.reduce.fadd.{}", kind.element(-0.0)
+        sums = [
+            lanes.call(name, kind, kind.element, zero, builder.load(total), fastmath=("reassoc",))
+            for total in totals
+        ]
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    return numba.types.UniTuple(w.dtype, 2)(w, x), generate
+
+
+def _add_multiple(_: Any, w: Any, x: Any, step: Any) -> Any:
+    """w += step·x, rounded as a plain loop rounds it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lanes = _Lanes(context, builder, signature.args[:2], arguments)
+        steps = lanes.spread(arguments[2])
+
+        def body(vectors: list[Any], store: Any) -> None:
+            store(
+                builder.fadd(
+                    vectors[0], builder.fmul(steps, builder.fpext(vectors[1], lanes.types[0]))
+                )
+            )
+
+        lanes.each(body)
+
+    return numba.void(w, x, w.dtype), generate
+
+
+def _prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Ask the processor to load the memory `offset` bytes into `array`. It cannot fault."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _WORD, _WORD, _WORD])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _WORD(0), _WORD(2), _WORD(1)])
+
+    return numba.void(array, numba.int64), generate
+
+
+sums, add_multiple, prefetch = map(intrinsic, (_sums, _add_multiple, _prefetch))
