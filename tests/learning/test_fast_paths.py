@@ -6,7 +6,7 @@ from oracles import blobs, naive_perceptron
 from scipy import sparse, stats
 
 import rosenblatt as rb
-from rosenblatt.learning import learner, orders
+from rosenblatt.learning import examples, orders
 from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.settings import Settings
 
@@ -34,8 +34,8 @@ def test_vector_sums_make_the_updates_of_a_naive_loop(dtype, layout, d):
 @pytest.mark.parametrize("options", [{}, {"margin": 1, "keep": "average", "shuffle": True}])
 def test_skipping_safe_rows_changes_no_update(monkeypatch, options):
     X, y = integer_rows(9000, 8)
-    screens, screen = [], learner.screen
-    monkeypatch.setattr(learner, "screen", lambda *args: screens.append(1) or screen(*args))
+    screens, screen = [], examples.screen
+    monkeypatch.setattr(examples, "screen", lambda *args: screens.append(1) or screen(*args))
     quick = rb.Perceptron(**CLASSIC | options, max_iter=400).fit(X, y)
     plain = rb.Perceptron(**CLASSIC | options, max_iter=400).fit(sparse.csr_array(X), y)
     assert screens
@@ -70,7 +70,7 @@ def test_the_thread_count_does_not_change_the_model(classes, layout):
 def test_work_cut_into_slices_gives_the_same_model(monkeypatch):
     X, y = integer_rows(500, 6)
     whole = rb.Perceptron(max_iter=5).fit(X, y)
-    monkeypatch.setattr(learner, "SLICE_CELLS", 300)
+    monkeypatch.setattr(examples, "SLICE_CELLS", 300)
     assert rb.Perceptron(max_iter=5).fit(X, y).coef_.tolist() == whole.coef_.tolist()
 
 
@@ -89,7 +89,7 @@ def test_many_rows_are_shuffled_in_runs_unless_sorted_by_label():
     X, y = blobs(n, 4, 3)
     mixed = np.random.default_rng(0).permutation(n)
     for rows, in_runs in (mixed, True), (np.argsort(y, kind="stable"), False):
-        data = learner.Examples(X[rows], y[rows].astype(np.uint16))
+        data = examples.Examples(X[rows], y[rows].astype(np.uint16))
         first, second = (data.order(Settings(), draw) for draw in range(2))
         assert np.sort(first).tolist() == list(range(n))
         assert np.mean(first == second) < 0.01

@@ -158,11 +158,11 @@ def test_onnxruntime_gives_our_predictions(tmp_path, labels, dtype):
     rows = (X * [1, 100, 0.01] + 7).astype(dtype)
     gappy = np.where(np.arange(3) == np.arange(60)[:, None], np.nan, rows).astype(dtype)
     table = pd.DataFrame(rows).assign(y=labels)
-    for model, given in (rb.Perceptron().fit(rows, labels), rows), (rb.train(table), gappy):
+    for model, inputs in (rb.Perceptron().fit(rows, labels), rows), (rb.train(table), gappy):
         onnx.checker.check_model(rb.to_onnx(model, tmp_path / "m.onnx", dtype), full_check=True)
-        label, found = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"X": given})
-        want = scores(model, given)
-        assert label.tolist() == model.predict(given).tolist()
+        label, found = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"X": inputs})
+        want = scores(model, inputs)
+        assert label.tolist() == model.predict(inputs).tolist()
         assert found.reshape(want.shape) == pytest.approx(want, abs=1e-5 * abs(want).max())
 
 

@@ -125,7 +125,7 @@ def test_test_labels_are_matched_or_named(write):
     assert rb.train(path, test=write("x,y\n1,Low.\n2,high.\n", "t.csv")).test_accuracy == 1
     with pytest.warns(rb.DataWarning, match="Counted as wrong 1 test row.*'mid'"):
         assert rb.train(path, test=write("x,y\n1,low\n2,mid\n", "t.csv")).test_accuracy == 0.5
-    with pytest.raises(rb.DataError, match="no label in .* is a training label"):
+    with pytest.raises(rb.DataError, match=r"no label in .* is a training label"):
         rb.train(path, test=write("x,y\n1,0\n2,1\n", "t.csv"))
 
 

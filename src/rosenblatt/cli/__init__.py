@@ -9,11 +9,12 @@ from typing import Any
 import click
 
 from rosenblatt import __version__
-from rosenblatt.cli.checking import check, verify
+from rosenblatt.cli.checking import check
 from rosenblatt.cli.predicting import predict
 from rosenblatt.cli.startup import quick_start
 from rosenblatt.cli.tracing import trace
 from rosenblatt.cli.training import train
+from rosenblatt.cli.verifying import verify
 from rosenblatt.errors import DataError, DataWarning, MissingExtraError
 from rosenblatt.messages import log, plain
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from rosenblatt.distributed.cluster import Cluster
 from rosenblatt.inputs import Array
-from rosenblatt.learning.learner import Examples, Learner
+from rosenblatt.learning.examples import Examples
+from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.partitioned import Partitioned, join, split
 from rosenblatt.learning.rule import State
 from rosenblatt.learning.settings import Settings

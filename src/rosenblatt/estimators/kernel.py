@@ -8,7 +8,7 @@ from rosenblatt.inputs import Array, is_dask, require_finite
 from rosenblatt.labels import encode, require_two_classes
 from rosenblatt.learning import kernels
 from rosenblatt.learning.classifiers import Dual
-from rosenblatt.learning.learner import Examples
+from rosenblatt.learning.examples import Examples
 from rosenblatt.learning.settings import KERNEL_MARGIN
 
 

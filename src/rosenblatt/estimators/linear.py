@@ -10,8 +10,9 @@ from rosenblatt.estimators.base import Estimator
 from rosenblatt.inputs import Array, is_dask
 from rosenblatt.labels import encode, require_two_classes
 from rosenblatt.learning.classifiers import Linear
+from rosenblatt.learning.examples import Examples
 from rosenblatt.learning.fitting import Data, Earlier, fit, scaled_rule
-from rosenblatt.learning.learner import Examples, Learner
+from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.settings import MARGIN, MAX_PASSES, Settings
 from rosenblatt.messages import listed
 

@@ -12,7 +12,7 @@ from rosenblatt.errors import DataError
 from rosenblatt.estimators.base import Estimator, as_weights
 from rosenblatt.inputs import Array, is_sparse
 from rosenblatt.labels import as_labels, encode, find_classes, require_two_classes
-from rosenblatt.learning.learner import Examples
+from rosenblatt.learning.examples import Examples
 
 
 def mixed_examples(

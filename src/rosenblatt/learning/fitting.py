@@ -9,8 +9,9 @@ from rosenblatt.errors import DataError
 from rosenblatt.inputs import Array
 from rosenblatt.learning import replay
 from rosenblatt.learning.classifiers import Classifier, Linear
+from rosenblatt.learning.examples import Examples
 from rosenblatt.learning.history import History
-from rosenblatt.learning.learner import Examples, Learner
+from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.rule import MISTAKES, Rule
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.stopping import make_passes, summarise

@@ -12,8 +12,9 @@ import numpy as np
 from rosenblatt.errors import DataError, require_choice
 from rosenblatt.inputs import Array, blocks, dense, is_sparse
 from rosenblatt.learning.classifiers import Dual, Kernel, winners
+from rosenblatt.learning.examples import Examples, visit
 from rosenblatt.learning.fitting import Fit
-from rosenblatt.learning.learner import Examples, Learner, visit
+from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.replay import steps_of
 from rosenblatt.learning.rows import Scored, frozen
 from rosenblatt.learning.rule import MACHINE, ROW, VISIT, Rule, State

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.inputs import Array, require_finite, stacked
-from rosenblatt.learning.learner import Examples, Learner
+from rosenblatt.learning.examples import Examples
+from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.settings import Settings
 from rosenblatt.parts import Spool
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from rosenblatt.inputs import Array, is_sparse, stacked
 from rosenblatt.learning.classifiers import Linear, Voted
-from rosenblatt.learning.learner import Examples, Learner
+from rosenblatt.learning.examples import Examples
+from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.rule import MACHINE, ROW, VISIT
 from rosenblatt.messages import progress
 

@@ -87,9 +87,9 @@ class Coding:
         if part.entries is not None:
             return self._from_entries(part.entries)
         numbers = np.empty(part.numbers.shape, np.float32)
-        for columns in blocks(part.numbers, 2**15):  # Small enough to stay in the cache
-            block = self.standardised(part.numbers[columns].T, columns).T
-            numbers[columns] = np.nan_to_num(block, copy=False) if np.isnan(block).any() else block
+        for some in blocks(part.numbers, 2**15):  # Small enough to stay in the cache
+            block = self.standardised(part.numbers[some].T, some).T
+            numbers[some] = np.nan_to_num(block, copy=False) if np.isnan(block).any() else block
         numbers = numbers.T
         start, cells = len(self.centre), []
         for k, (levels, codes) in enumerate(part.categories):

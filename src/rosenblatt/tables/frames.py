@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from rosenblatt.errors import DataError
-from rosenblatt.inputs import dense, is_table
+from rosenblatt.inputs import dense, is_dask, is_table
 from rosenblatt.messages import counted
 from rosenblatt.tables.table import BATCH_BYTES, Batch, Places, Table, require_few_columns
 
@@ -37,7 +37,7 @@ def read_parquet(stream: BinaryIO, file: str) -> Table:
 
 def from_memory(data: Any, first_row: int = 0) -> Table:
     """A pandas, Polars or Arrow table, a dict of columns, or a list of rows."""
-    names, columns = _columns(data)
+    names, columns = _columns(data.compute() if is_dask(data) else data)
     require_few_columns(len(columns), "the table")
     if len({len(column) for column in columns}) > 1:
         raise DataError("the table's columns are not all of the same length")

@@ -1,19 +1,14 @@
-"""`train`: read once, survey the columns, code them, and learn."""
+"""`train`: its arguments, and the ways in which its rows arrive."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.errors import DataError, require_choice, require_extra
-from rosenblatt.inputs import Array, is_dask
-from rosenblatt.learning import kernels
-from rosenblatt.learning.classifiers import Classifier
-from rosenblatt.learning.fitting import Fit, fit
-from rosenblatt.learning.learner import Examples
-from rosenblatt.learning.partitioned import Streamed, dealt, join
+from rosenblatt.inputs import is_dask
 from rosenblatt.learning.settings import (
     KERNEL_MARGIN,
     KERNELS,
@@ -22,33 +17,21 @@ from rosenblatt.learning.settings import (
     Settings,
     require_real,
 )
-from rosenblatt.messages import counted, warn
-from rosenblatt.parts import Parts, Spool
+from rosenblatt.parts import Spool
 from rosenblatt.tables import frames
-from rosenblatt.tables.classes import Classes, key_of, require_few
-from rosenblatt.tables.coding import Coding
+from rosenblatt.tables.classes import Labels, require_few
 from rosenblatt.tables.exact import exact_matrix
-from rosenblatt.tables.gaps import Gaps
 from rosenblatt.tables.parsing import Parsed, parse, parse_all
 from rosenblatt.tables.reading import Reading
 from rosenblatt.tables.schema import Schema, infer
 from rosenblatt.tables.sources import open_table
-from rosenblatt.tables.survey import Survey
 from rosenblatt.tables.table import Batch
-from rosenblatt.verbs.model import Model, Score
-from rosenblatt.verbs.scoring import confusion, score_rows, score_table
+from rosenblatt.verbs.model import Model
+from rosenblatt.verbs.pipeline import Plan, learn, training_rows
+from rosenblatt.verbs.scoring import score_table
 
 QUICK_CELLS = 100_000
 """On a table this small, ask for a proof of whether more passes could help."""
-
-
-@dataclass(frozen=True)
-class Plan:
-    settings: Settings
-    holdout: float
-    positive: Any
-    kernel: dict[str, Any] | None
-    max_passes: int | None
 
 
 def train(
@@ -120,19 +103,20 @@ def train(
     if test is None:
         return model
     # A test file is a file of its own, with its own title lines.
-    test = test.compute() if is_dask(test) else test
     return replace(model, _tested=score_table(model, test, replace(options, skip=None)))
 
 
 def _from_source(data: Any, reading: Reading, plan: Plan, client: Any) -> Model:
     with open_table(data, reading) as (table, first):
         schema = infer(table, first, reading)
+        if label := schema.label:  # A continuous label need not wait for the whole file.
+            require_few(Labels.read(first.columns[label.position]).tally(), label.name)
         parts = Spool(parse_all(table.batches, schema))
     if client is not None:
         from rosenblatt.distributed.clients import on_cluster
 
-        return on_cluster(client, parts, lambda sent: _learn(sent, schema, table.typed, plan))
-    model = _learn(parts, schema, table.typed, plan)
+        return on_cluster(client, parts, lambda sent: learn(sent, schema, table.typed, plan))
+    model = learn(parts, schema, table.typed, plan)
     small = len(parts) == 1 and len(first) * model._coding.width <= QUICK_CELLS
     if small and model.train_accuracy < 1 and not (plan.kernel or schema.of_kind("text")):
         return replace(model, _outlook=_outlook(first, parts[0], model, plan))
@@ -151,7 +135,7 @@ def _from_frame(frame: Any, reading: Reading, plan: Plan) -> Model:
 
     with open_table(concat([head for head in heads if len(head)]), reading) as (table, first):
         schema = infer(table, first, reading)
-    return _learn(parts.map(_parse_frame, schema, [0, *accumulate(lengths)]), schema, True, plan)
+    return learn(parts.map(_parse_frame, schema, [0, *accumulate(lengths)]), schema, True, plan)
 
 
 def _length(frame: Any, _: int) -> int:
@@ -166,109 +150,12 @@ def _parse_frame(frame: Any, number: int, schema: Schema, starts: list[int]) -> 
     return parse(next(frames.from_memory(frame, starts[number]).batches), schema)
 
 
-def _learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
-    assert schema.label is not None
-    surveys = iter(parts.gather(_survey, schema, plan))
-    survey = next(surveys)
-    for other in surveys:
-        require_few(survey.labels, schema.label.name)
-        survey.absorb(other)
-    if survey.unlabelled.count:
-        rows = counted(survey.unlabelled.count, "row")
-        warn(f"Left out {rows} with no label: {survey.unlabelled}.")
-    classes = Classes.find(survey.labels, schema.label.name, typed)
-    if plan.positive is not None:
-        classes = classes.against_rest(plan.positive)
-    if plan.holdout and survey.n_rows in (0, survey.labels.total()):
-        raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")
-    survey.gaps.report()
-
-    coding, n_classes = Coding.learn(survey), len(classes.values)
-    examples = parts.map(_examples, coding, classes, plan)
-    result = _fit(examples, survey.n_rows, (n_classes, coding.width), plan)
-    trained = Score(np.asarray(sum(examples.gather(_confusion, result.classifier, n_classes))))
-    model = Model(schema, coding, classes, result.classifier, result.history, trained)
-    if plan.holdout:
-        scores, gaps = zip(*parts.gather(_score_held_out, model, plan), strict=True)
-        sum(gaps, Gaps()).report()
-        model = replace(model, _tested=sum(scores[1:], scores[0]))
-    if coding.width == len(schema.of_kind("numeric")) == 2:
-        points, labels = zip(
-            *parts.gather(_points, classes, survey.n_rows // 2000 + 1), strict=True
-        )
-        model = replace(model, _points=(np.concatenate(points), np.concatenate(labels)))
-    return model
-
-
-def _fit(examples: Any, n_rows: int, shape: tuple[int, int], plan: Plan) -> Fit:
-    settings = plan.settings
-    if not isinstance(examples, Spool):
-        from rosenblatt.distributed.mixing import mixed
-
-        if plan.kernel:
-            raise DataError("a kernel needs all the rows in one machine's memory")
-        return fit(mixed(examples, shape[0]), shape, np.float32, settings)
-    if plan.kernel:
-        data = join(list(examples))
-        limit = plan.max_passes or kernels.default_passes(n_rows)
-        kernel = kernels.make_kernel(data.X, **plan.kernel)
-        return kernels.fit_kernel(data, shape[0], kernel, replace(settings, max_passes=limit))
-    if examples.spilled and settings.keep not in ("vote", "pocket"):
-        streamed = Streamed(dealt(examples) if settings.shuffle else examples, n_rows)
-        return fit(streamed, shape, np.float32, settings)
-    return fit(join(list(examples)), shape, np.float32, settings)
-
-
-def _training_rows(part: Parsed, number: int, plan: Plan) -> Array:
-    """The rows that have a label and are not held out. Each class gives up its share."""
-    assert part.labels is not None
-    rows = part.labels.present
-    if plan.holdout and rows.any():
-        keys = np.unique(list(map(key_of, part.labels.levels)), return_inverse=True)[1]
-        draws = np.random.PCG64([plan.settings.seed, number]).random_raw(len(part))
-        order = np.lexsort((draws, keys[part.labels.codes]))
-        order = order[rows[order]]
-        turns = np.floor(np.arange(len(order) + 1) * plan.holdout + 0.5)
-        rows[order[np.diff(turns) > 0]] = False
-    return rows
-
-
-def _survey(part: Parsed, number: int, schema: Schema, plan: Plan) -> Survey:
-    return Survey.of(part, schema, _training_rows(part, number, plan))
-
-
-def _examples(part: Parsed, number: int, coding: Coding, classes: Classes, plan: Plan) -> Examples:
-    assert part.labels is not None
-    X, rows = coding.encode(part), _training_rows(part, number, plan)
-    labels = classes.encode(part.labels)[rows].astype(np.uint16)
-    return Examples(X if rows.all() else X[rows], labels)
-
-
-def _confusion(part: Examples, _: int, classifier: Classifier, n_classes: int) -> Array:
-    return confusion(part.labels, classifier.scores(part.X), n_classes)
-
-
-def _score_held_out(part: Parsed, number: int, model: Model, plan: Plan) -> tuple[Score, Gaps]:
-    assert part.labels is not None
-    rows = ~_training_rows(part, number, plan)
-    scores = model._classifier.scores(model._coding.encode(part)[rows])
-    labels = replace(part.labels, codes=part.labels.codes[rows])
-    unseen = Gaps(unseen=model._coding.unseen(part, model._schema))
-    return score_rows(labels, scores, model._classes), unseen
-
-
-def _points(part: Parsed, _: int, classes: Classes, step: int) -> tuple[Array, Array]:
-    assert part.labels is not None
-    rows = np.flatnonzero(part.labels.present & ~np.isnan(part.numbers).any(axis=0))[::step]
-    return part.numbers.T[rows], classes.encode(part.labels)[rows]
-
-
 def _outlook(batch: Batch, part: Parsed, model: Model, plan: Plan) -> str:
     """The verdict on the training rows as they were typed, not as they were standardised."""
     from rosenblatt.verbs.outlook import multiclass_status
 
     assert part.labels is not None
     matrix, lacking, _ = exact_matrix([batch], model._schema)
-    rows = np.flatnonzero(_training_rows(part, 0, plan) & ~lacking)
+    rows = np.flatnonzero(training_rows(part, 0, plan) & ~lacking)
     status = multiclass_status(matrix.take(rows), model._classes.encode(part.labels)[rows])
     return "undecided" if status == "separable" and lacking.any() else status
