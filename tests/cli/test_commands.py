@@ -95,7 +95,8 @@ def test_many_classes_get_a_verdict_for_each_pair_or_one_against_the_rest(shell,
         "check", path, "--columns", "age", "--positive", "DOG", "--certificate", "c.json"
     ).stdout
     assert out.startswith("Inseparable: no hyperplane splits 'dog' from 'not dog'")
-    assert "1 column: age" in shell("verify", path, "c.json").stdout
+    assert "1 column: age" in shell("verify", path, "c.json", "--positive", "dog").stdout
+    shell("verify", path, "c.json", "--positive", "cat", status=1)
 
 
 def test_few_rows_for_the_columns_bring_covers_warning(shell, write):

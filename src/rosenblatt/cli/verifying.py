@@ -3,7 +3,7 @@
 import json
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,33 +12,36 @@ from rosenblatt.errors import DataError
 from rosenblatt.messages import counted, listed, log, plain, quoted
 from rosenblatt.tables.reading import Reading
 
-if TYPE_CHECKING:
-    pass
-
 MAX_CERTIFICATE = 2**28
 
 
 @click.command(cls=shared.Verb, short_help="Check a certificate against the data.")
 @click.argument("file", type=shared.SOURCE)
 @click.argument("certificate", type=click.Path(exists=True, dir_okay=False))
+@click.option("--positive", metavar="LABEL", help="Require this class to be the positive one.")
 @click.option("--drop-incomplete", is_flag=True, default=None, help="As for check.")
 @shared.json_option
 @shared.table_options
-def verify(file: str, certificate: str, as_json: bool, **options: Any) -> None:
+def verify(
+    file: str, certificate: str, positive: str | None, as_json: bool, **options: Any
+) -> None:
     """Recompute, from FILE alone, the proof that CERTIFICATE claims.
 
     The file is read with the options that the certificate records, unless you give others.
     The exit status is 1 if the proof fails.
     """
     from rosenblatt.cli.samples import read_sides
+    from rosenblatt.separability.certificates import label_text
     from rosenblatt.verbs.checking import rejection
 
     proof = _read_certificate(certificate)
     reading = {"drop_incomplete": False} | _recorded(proof) | shared.given(options)
     if shown := [f"{name} = {value}" for name, value in _recorded(proof).items()]:
         log.info("The certificate reads the file with %s.", listed(shown))
-    sample, labels, _ = read_sides(file, None, **reading)
+    sample, labels, chosen = read_sides(file, positive, **reading)
     reason = rejection(proof, sample.matrix, labels)
+    if positive and not reason and proof.get("labels", {}).get("positive") != label_text(chosen):
+        reason = f"The certificate does not set {quoted(positive)} against the rest."
     if reason and sample.decimal and proof.get("numbers") == "exact":
         reason += " It was made from numbers in memory, which may differ from these decimals."
     if as_json:

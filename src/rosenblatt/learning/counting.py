@@ -6,11 +6,7 @@ import numpy as np
 
 from rosenblatt.inputs import Array
 from rosenblatt.learning.compiler import compiled
-from rosenblatt.learning.rule import (
-    best_rival,
-    sign,
-    signed_score,
-)
+from rosenblatt.learning.rule import best_rival, sign, signed_score
 
 
 @compiled

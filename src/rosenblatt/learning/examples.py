@@ -13,11 +13,7 @@ from rosenblatt.learning.counting import count_errors, count_joint_errors
 from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs
 from rosenblatt.learning.rows import Dense, as_rows, frozen
-from rosenblatt.learning.rule import (
-    UPDATES,
-    joint_sweep,
-    sweep,
-)
+from rosenblatt.learning.rule import UPDATES, joint_sweep, sweep
 from rosenblatt.learning.screening import SCORED, Screened, screen
 from rosenblatt.learning.settings import Settings
 

@@ -18,13 +18,7 @@ from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.replay import steps_of
 from rosenblatt.learning.rows import Scored, frozen
 from rosenblatt.learning.rule import MACHINE, ROW, VISIT, Rule, State
-from rosenblatt.learning.settings import (
-    KERNELS,
-    MAX_PASSES,
-    Settings,
-    require_real,
-    require_whole,
-)
+from rosenblatt.learning.settings import KERNELS, MAX_PASSES, Settings, require_real, require_whole
 from rosenblatt.learning.stopping import make_passes, summarise
 
 BLOCK = 1024

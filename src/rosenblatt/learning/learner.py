@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.inputs import Array
-from rosenblatt.learning.rule import (
-    Rule,
-    State,
-)
+from rosenblatt.learning.rule import Rule, State
 from rosenblatt.learning.settings import Settings
 
 

@@ -109,7 +109,5 @@ def doubt(name: str, kind: str, cells: Any, leading: bool) -> str | None:
         if number_mask(levels).any():
             return "mixes numbers and words, and is read as categories"
         if len({*map(loosely, levels)}) < len(levels):
-            return (
-                "has levels that differ only in case, spacing or a full stop; they are kept apart"
-            )
+            return "has levels that differ only in case, spacing or a full stop, kept apart here"
     return None

@@ -201,15 +201,18 @@ def _with_decimals(
     """A column's own cells settle its decimal mark, and failing that the other columns do."""
     if reading.decimal:
         return [replace(column, decimal=reading.decimal) for column in columns]
+    typed = [
+        c.position for c in columns if c.kind == "numeric" and is_text(first.columns[c.position])
+    ]
+    plain = {j: values for j in typed if (values := plain_floats(first.columns[j])) is not None}
+    if len(plain) == len(typed) and table.delimiter != ";":
+        mark = "." if any((values % 1).any() for values in plain.values()) else None
+        return [replace(column, decimal=mark) for column in columns]
+
     marks: dict[int, str] = {}
     doubtful: dict[int, int] = {}
-    for j in (column.position for column in columns if column.kind == "numeric"):
-        if not is_text(cells := first.columns[j]):
-            continue
-        if (values := plain_floats(cells)) is not None and (values * 1000 % 1).round(6).any():
-            marks[j] = "."
-            continue
-        cells = respelled(cells)
+    for j in typed:
+        cells = respelled(first.columns[j])
         point, comma, whole = (are_numbers(cells, mark) for mark in (".", ",", "whole"))
         if (point & ~comma).any() or (comma & ~point).any():
             marks[j] = "." if (point & ~comma).sum() >= (comma & ~point).sum() else ","

@@ -24,7 +24,7 @@ from rosenblatt.tables.table import Batch, Places, Table
 from rosenblatt.verbs.outlook import advice
 
 _STOPS = {
-    "converged": "every training row was right",
+    "converged": "its weights got every training row right",
     "plateau": "the mistakes had stopped falling",
     "limit": "it reached the limit on passes",
 }

@@ -12,9 +12,7 @@ from rosenblatt.learning.classifiers import Classifier
 from rosenblatt.learning.examples import Examples
 from rosenblatt.learning.fitting import Fit, fit
 from rosenblatt.learning.partitioned import Streamed, dealt, join
-from rosenblatt.learning.settings import (
-    Settings,
-)
+from rosenblatt.learning.settings import Settings
 from rosenblatt.messages import counted, warn
 from rosenblatt.parts import Parts, Spool
 from rosenblatt.tables.classes import Classes, key_of, require_few
