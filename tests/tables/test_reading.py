@@ -151,6 +151,8 @@ def test_labels_that_differ_only_in_typing_are_one_class(write, labels, classes)
         ("x," * 100_001 + "y\n" + "1," * 100_001 + "a\n", "limit is 100,000"),
         ("1 1:2\n0 999999999999:1\n", "line 2.*past the limit of 100,000,000"),
         ("1 1:2\n0 1:1 oops\n", "line 2: 'oops' is not of the form"),
+        ("1 1:2\n0 -2:1\n", "line 2: '-2:1' is not of the form"),
+        ("1,2 1:2\n0 2:1\n", "line 1 has several labels"),
         ("1 1:2\n0 2:1 2:3\n", "line 2.*same index"),
         ('a,b,y\n1,"x, z,a\n2,w,b\n3,v,a\n', "line 2: a quotation mark.*--quote none"),
         (gzip.compress(CLEAN.encode() * 50)[:-20], "damaged or cut short"),

@@ -22,6 +22,7 @@ from rosenblatt.learning.settings import KERNELS, MAX_PASSES, Settings, require_
 from rosenblatt.learning.stopping import make_passes, summarise
 
 BLOCK = 1024
+BIAS_ROWS = 100
 
 
 def default_passes(n_rows: int) -> int:
@@ -86,7 +87,9 @@ class _Blocks:
         size = float(abs(self.first_gram.diagonal()).mean())
         if not np.isfinite(size):
             raise DataError("the kernel's values are NaN or overflow; rescale the data")
-        bias_step = ((size or 1.0) if settings.margin else 1.0) * settings.intercept
+        # A step of the bias moves every row's score, so with many rows it must be a small one.
+        gentle = (size or 1.0) * min(1, BIAS_ROWS / data.n_rows)
+        bias_step = (gentle if settings.margin else 1.0) * settings.intercept
         rule = Rule(float(settings.rate), settings.margin * settings.rate * size, float(bias_step))
         # The learner's weights are each row's α·y.
         self.learner = Learner.start(rule, (n_classes, data.X.shape[0]), float, settings)

@@ -151,6 +151,7 @@ def _made_plain(typed: Any, decimal: str | None, place: Callable[[int], str]) ->
     for row in np.flatnonzero(~fine)[:1].tolist():
         cell, cause = cells[row : row + 1], "is not a number"
         advice = "correct it, or name the column with --categorical or --ignore"
+        advice += " (if this is the header, pass over the lines above it with --skip)" * (row == 0)
         if matches(cell, "(?i)[+-]?(?:inf|infinity|∞)")[0]:
             cause, advice = "is infinity, not a finite number", "correct it, or leave it empty"
         elif are_numbers(cell, ".")[0] or are_numbers(cell, ",")[0]:

@@ -19,7 +19,7 @@ MAX_INDEX = 100_000_000
 
 def resembles(head: str) -> bool:
     lines = [line for line in re.sub("#.*", "", head).split("\n")[:20] if line.strip()]
-    pairs = r"\s*([^\s:,;]+\s+)?(qid:\d+\s+)?(\d+:[^\s:,;]+(\s|$)|\d+:$)"
+    pairs = r"\s*([^\s:,;]+(,\d+)*\s+)?(qid:\d+\s+)?(-?\d+:[^\s:,;]+(\s|$)|\d+:$)"
     found = [bool(re.match(pairs, line)) or len(line.split()) == 1 for line in lines]
     return any(re.match(pairs, line) for line in lines) and found[0] and sum(found) > len(found) / 2
 
@@ -53,6 +53,8 @@ def _batch(text: str, first_line: int, file: str) -> Batch:
         for at in np.flatnonzero(wrong)[:1].tolist():
             raise DataError(f"{places.name(rows[at])}: {quoted(pairs[at].as_py())} {cause}")
 
+    if several := [row for row, label in enumerate(labels) if "," in label]:
+        raise DataError(f"{places.name(several[0])} has several labels, and a row may have one")
     refuse(~matches(pairs, "[0-9]+:[^:]+"), "is not of the form index:value")
     halves = pc.split_pattern(pairs, ":")
     indices = pc.list_element(halves, 0).cast(pa.float64()).to_numpy()

@@ -52,6 +52,8 @@ def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
     survey.gaps.report()
 
     coding, n_classes = Coding.learn(survey), len(classes.values)
+    if not coding.width:
+        raise DataError("the training rows give no features: their text has no words")
     examples = parts.map(_examples, coding, classes, plan)
     result = _fit(examples, survey.n_rows, (n_classes, coding.width), plan)
     trained = Score(np.asarray(sum(examples.gather(_confusion, result.classifier, n_classes))))
