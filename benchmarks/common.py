@@ -16,13 +16,18 @@ FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnis
 COMMAND = [sys.executable, "-m", "rosenblatt"]
 
 
-def fashion(part="train", dtype=np.float32):
-    """Pixels / 255, and labels, from Debian's dataset-fashion-mnist."""
+def fashion_pixels(part):
+    """Pixels and labels, from Debian's dataset-fashion-mnist."""
     images, labels = (
         np.frombuffer(gzip.decompress((FASHION / f"{part}-{name}-ubyte.gz").read_bytes()), np.uint8)
         for name in ("images-idx3", "labels-idx1")
     )
-    return images[16:].reshape(-1, 784).astype(dtype) / 255, labels[8:].astype(int)
+    return images[16:].reshape(-1, 784), labels[8:].astype(int)
+
+
+def fashion(part="train", dtype=np.float32):
+    pixels, labels = fashion_pixels(part)
+    return pixels.astype(dtype) / 255, labels
 
 
 def sms():
