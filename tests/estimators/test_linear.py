@@ -69,6 +69,18 @@ def test_the_default_stop_rule_ends_soon_on_large_noisy_data():
     assert len(model.mistakes_) == model.n_iter_ < 15
 
 
+def test_the_default_stop_rule_does_not_memorise_wide_noisy_data():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((15_000, 3000), np.float32) * np.arange(1, 3001) ** -0.5
+    y = X[:, :20].sum(axis=1) + 2 * rng.standard_normal(len(X)) > 0
+    early, late = (
+        rb.Perceptron(tol=tol, max_iter=300).fit(X[:5000], y[:5000]) for tol in ("auto", None)
+    )
+    assert (early.stop_reason_, early.n_iter_, early.converged_) == ("early", 10, False)
+    assert late.score(X[:5000], y[:5000]) > early.score(X[:5000], y[:5000])
+    assert late.score(X[5000:], y[5000:]) < early.score(X[5000:], y[5000:]) - 0.02
+
+
 def test_reaching_the_limit_is_a_warning():
     with pytest.warns(ConvergenceWarning, match="limit of 3 passes"):
         assert rb.Perceptron(max_iter=3).fit(GRID, [0, 1, 1, 0]).stop_reason_ == "limit"

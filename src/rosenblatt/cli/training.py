@@ -34,6 +34,9 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
     "--degree", type=click.IntRange(1), default=3, metavar="N", help="Of the poly kernel."
 )
 @click.option("--max-passes", type=click.IntRange(1), metavar="N", help="The limit on passes.")
+@click.option(
+    "--early-stop/--no-early-stop", default=True, help="Whether to stop when passes gain little."
+)
 @click.option("--shuffle/--no-shuffle", default=True, help="Whether to shuffle for each pass.")
 @shared.seed_option
 @shared.positive_option

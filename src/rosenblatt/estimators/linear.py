@@ -28,8 +28,9 @@ class Perceptron(Estimator):
         margin: Also update on a row that is right by less than this many updates' worth of
             score. It does not depend on the units of X. 0 is the classic rule.
         max_iter: The limit on passes.
-        tol: "auto" stops once the updates in a pass no longer fall. A number is scikit-learn's
-            rule on the loss. None stops only at a pass with no update.
+        tol: "auto" stops once the updates in a pass no longer fall, and early if there are at
+            least half as many columns as rows. A number is scikit-learn's rule on the loss.
+            None stops only at a pass with no update.
         n_iter_no_change: How many passes without progress make a plateau.
         eta0: The learning rate.
         class_weight: "balanced", or a dict of labels. A weight scales the step.
@@ -38,7 +39,7 @@ class Perceptron(Estimator):
 
     Attributes:
         coef_, intercept_: The weights and the bias. For a vote, their average.
-        stop_reason_: "converged", "plateau" or "limit".
+        stop_reason_: "converged", "plateau", "early" or "limit".
         converged_, n_iter_, mistakes_: Whether every row was right; the passes; their mistakes.
 
     >>> nand = Perceptron().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [1, 1, 1, 0])

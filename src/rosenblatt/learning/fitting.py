@@ -84,8 +84,10 @@ def fit(
             return data.sweep(learner, active, settings, log)
         return data.sweep(learner, active, settings)
 
+    # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
+    memorises = data.n_rows <= 2 * (shape[1] + 1) and not data.overhead
     reasons, tallies = make_passes(
-        one_pass, learner.n_machines, data.n_rows, settings, data.overhead
+        one_pass, learner.n_machines, data.n_rows, settings, data.overhead, memorises
     )
     last = Linear(learner.state.w.copy(), learner.state.b.copy())
     with np.errstate(all="ignore"):

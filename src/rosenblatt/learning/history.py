@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rosenblatt.inputs import Array
 
-STOP_REASONS = ("limit", "plateau", "converged")
+STOP_REASONS = ("limit", "early", "plateau", "converged")
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ GAIN = 0.02
 """Under tol="auto", a pass makes progress if it has this share fewer updates than the best."""
 PATIENT_VISITS = 100_000
 """Under tol="auto", a plateau lasts at least so many visits, since small problems are cheap."""
+EARLY_VISITS = 50_000
+"""Under tol="auto", a fit that could memorise its rows ends after about so many visits."""
 
 
 def make_passes(
@@ -23,14 +25,18 @@ def make_passes(
     n_rows: int,
     settings: Settings,
     overhead: int = 0,
+    memorises: bool = False,
 ) -> tuple[list[str], Array]:
     """Call `one_pass` on the machines that are still learning, until none is.
 
-    `overhead` is what it costs to start a pass, in visits.
+    `overhead` is what it costs to start a pass, in visits. `memorises` says that the model could
+    fit even random labels, so that updates go on falling long after it has stopped improving.
     Returns why each machine stopped, and the total tally of each pass.
     """
     tol, patience = settings.tol, settings.patience
+    enough = math.inf
     if tol == "auto":
+        enough = max(patience, EARLY_VISITS // n_rows) if memorises else enough
         patience = max(patience, PATIENT_VISITS // (n_rows + overhead))
     reasons, best, idle = ["limit"] * n_machines, [math.inf] * n_machines, [0] * n_machines
     active = np.arange(n_machines)
@@ -47,8 +53,13 @@ def make_passes(
                     level, needed = tally[k][LOSS] / n_rows, best[k] - (tol or 0)
                 idle[k] = idle[k] + 1 if level > needed else 0
                 best[k] = min(best[k], level)
-                if not tally[k][UPDATES] or (tol is not None and idle[k] >= patience):
-                    reasons[k] = "plateau" if tally[k][UPDATES] else "converged"
+                if not tally[k][UPDATES]:
+                    reasons[k] = "converged"
+                elif tol is not None and idle[k] >= patience:
+                    reasons[k] = "plateau"
+                elif len(tallies) >= enough:
+                    reasons[k] = "early"
+                if reasons[k] != "limit":
                     active = active[active != k]
             advance(1)
     return reasons, np.array(tallies)

@@ -26,6 +26,7 @@ from rosenblatt.verbs.outlook import advice
 _STOPS = {
     "converged": "its weights got every training row right",
     "plateau": "the mistakes had stopped falling",
+    "early": "with so many features, more passes tend to memorise the rows",
     "limit": "it reached the limit on passes",
 }
 
@@ -111,7 +112,7 @@ class Model:
 
     @property
     def stop_reason(self) -> str:
-        """One of "converged", "plateau" and "limit"."""
+        """One of "converged", "plateau", "early" and "limit"."""
         return self._history.stop_reason
 
     @property
@@ -230,6 +231,8 @@ class Model:
             lines.append(f"Accuracy on unseen rows: {self._tested}.")
         if self.train_accuracy < 1 and isinstance(self._classifier, Linear):
             lines.append(advice(self._outlook))
+            if self._outlook == "separable":
+                lines.append("To make more, add --no-early-stop and raise --max-passes.")
         return "\n".join(lines)
 
     def __repr__(self) -> str:

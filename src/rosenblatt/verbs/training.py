@@ -48,6 +48,7 @@ def train(
     gamma: float | None = None,
     degree: int = 3,
     max_passes: int | None = None,
+    early_stop: bool = True,
     shuffle: bool = True,
     seed: int = 0,
     workers: int | None = None,
@@ -66,6 +67,7 @@ def train(
         multiclass: "joint" for one model, or "ovr" for each class against the rest.
         margin: Also update on rows that are right by less than this. 0 is the classic rule.
         kernel: "linear", "poly" or "rbf", to learn in the dual form, with `gamma` and `degree`.
+        early_stop: If false, go on until a pass makes no update, or until `max_passes`.
         workers: Start a local Dask cluster of so many processes.
         scheduler: Or else join the cluster at this address.
         **reading: `columns`, `ignore`, `numeric`, `categorical`, `text`, `header`, `skip`,
@@ -78,7 +80,10 @@ def train(
     if margin is None:
         margin = MARGIN if kernel is None else KERNEL_MARGIN
     passes = MAX_PASSES if max_passes is None else max_passes
-    settings = Settings(keep, multiclass, margin, max_passes=passes, shuffle=shuffle, seed=seed)
+    tol = "auto" if early_stop else None
+    settings = Settings(
+        keep, multiclass, margin, max_passes=passes, tol=tol, shuffle=shuffle, seed=seed
+    )
     if holdout is not None:
         require_real("holdout", holdout, above_zero=True)
         if holdout >= 1 or test is not None:
