@@ -185,9 +185,7 @@ def test_a_bad_row_in_a_late_batch_has_its_own_line(write, little_memory):
         rb.train(path)
 
 
-def test_the_advice_to_make_more_passes_can_be_followed():
-    a, gap = np.linspace(-1, 1, 100), np.tile([-0.005, 0.005], 50)
-    rows = {"a": a, "b": a + gap, "y": gap > 0}
-    stopped = rb.train(rows)
+def test_the_advice_to_make_more_passes_can_be_followed(data):
+    stopped = rb.train(data("sonar.csv"))
     assert stopped.train_accuracy < 1 and "--no-early-stop" in str(stopped)
-    assert rb.train(rows, early_stop=False, max_passes=100_000).train_accuracy == 1
+    assert rb.train(data("sonar.csv"), early_stop=False, max_passes=200_000).train_accuracy == 1
