@@ -29,7 +29,7 @@ def visit(browser, tmp_path):
     """Opens a page. The test fails if the page logs an error or asks for anything but itself."""
     tab, path, faults = browser.new_page(), tmp_path / "page.html", []
     tab.on("console", lambda message: faults.append(message.text))
-    tab.on("pageerror", faults.append)
+    tab.on("pageerror", lambda error: faults.append(error))
     own = (path.as_uri(), "data:")
     tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 import onnx
-import onnxruntime
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -155,6 +154,7 @@ def test_altered_contents_give_only_our_own_errors(tmp_path_factory, name, data)
 @pytest.mark.parametrize("labels", [y, y > 0, TABLE.y, np.minimum(y, 1) + 0.5])
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_onnxruntime_gives_our_predictions(tmp_path, labels, dtype):
+    onnxruntime = pytest.importorskip("onnxruntime", reason="it has no build for this Python")
     rows = (X * [1, 100, 0.01] + 7).astype(dtype)
     gappy = np.where(np.arange(3) == np.arange(60)[:, None], np.nan, rows).astype(dtype)
     table = pd.DataFrame(rows).assign(y=labels)

@@ -187,6 +187,38 @@ def test_stray_quotes_swallow_no_rows(write):
     assert read(path, label=1, header=False, categorical=2)[2] == ["ham", "spam"] * 2
 
 
+def test_stray_quotes_around_a_blank_line_swallow_no_rows(write):
+    path = write('note,y\n"so it begins,a\n\nand ends",b\nmore,a\n')
+    assert read(path, categorical="note")[2:] == (["a", "b", "a"], [2, 4, 5])
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ["Hello, friend\nwin a prize", "lunch, or later"],
+        ["Hello, friend\nwin a prize", "Dear Sir, hello,\n\nyes, and no"],
+        ["one, two\nthree, four\nfive", "one, two\nthree, four"],
+    ],
+)
+def test_cells_that_span_lines_may_hold_delimiters(write, notes):
+    path = write(f'note,y\n"{notes[0]}",a\n"{notes[1]}",b\n')
+    assert read(path, categorical="note")[0] == [f"note={note}" for note in sorted(notes)]
+
+
+def test_quoted_numbers_beside_a_cell_that_spans_lines(write):
+    path = write('a,b,c,y\n0,red,0,0\n"1,000,000.00","two\nlines","1,000.00",1\n')
+    assert read(path, categorical="b")[1] == [[0, 1, 0, 0], [10**6, 0, 1, 1000]]
+
+
+def test_a_flag_settles_whether_quotes_are_strays(write, monkeypatch):
+    monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 20)
+    path = write("note,y\n" + "plain,a\n" * 5 + '"one,a\ntwo",b\n')
+    with pytest.raises(rb.DataError, match=r"line 7: a quoted cell spans.*--quote none"):
+        read(path, categorical="note")
+    assert len(read(path, categorical="note", quote='"')[2]) == 6
+    assert len(read(path, categorical="note", quote="none")[2]) == 7
+
+
 def test_a_cell_may_span_lines(write):
     names, _, _, lines = read(write('x,note,y\n1,"one\ntwo",a\n2,three,b\n'))
     assert (names, lines) == (["x", "note=one\ntwo", "note=three"], [2, 4])

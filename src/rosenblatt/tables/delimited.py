@@ -30,6 +30,8 @@ class QuoteError(DataError):
 class Dialect:
     delimiter: str
     quote: str | None
+    guessed: bool = False
+    """Whether the quote is our guess, so that a pair of them may only be strays."""
 
     def split(self, text: str, first_line: int, file: str) -> Iterator[Line]:
         """Each row of the text, with the line on which it begins."""
@@ -49,12 +51,16 @@ class Dialect:
             skipinitialspace=True,
             strict=True,
         )
-        done = 0
+        quoting = (line.rstrip(delimiter + " ") for line in lines if quote and quote in line)
+        done, widest = 0, max((line.count(delimiter) for line in quoting), default=0)
         try:
             for cells in reader:
-                spanned = lines[done : reader.line_num] if reader.line_num > done + 1 else []
-                if spanned and all(s.count(delimiter) >= len(cells) - 1 > 0 for s in spanned):
-                    raise csv.Error  # Two stray quotes would swallow the rows between them.
+                spanned = lines[done : reader.line_num]
+                if len(spanned) > 1 and self._may_swallow_rows(cells, spanned, widest):
+                    raise QuoteError(
+                        f"{file}, line {first_line + done}: a quoted cell spans lines that look "
+                        f"like rows; give --quote none if they are, or --quote \\{quote} if not"
+                    )
                 yield first_line + done, cells
                 done = reader.line_num
         except csv.Error:
@@ -62,6 +68,15 @@ class Dialect:
                 f"{file}, line {first_line + done}: a quotation mark opens a cell but does not "
                 "close it there; correct it, or read such marks as text with --quote none"
             ) from None
+
+    def _may_swallow_rows(self, cells: list[str], spanned: list[str], widest: int) -> bool:
+        """Whether each line of these cells could be a row, caught between two stray quotes.
+
+        Quotes that protect a delimiter anywhere are no strays: their line is wider than a row.
+        """
+        marks = min(line.count(self.delimiter) for line in spanned if line.strip())
+        protects = any(self.delimiter in cell and "\n" not in cell for cell in cells)
+        return self.guessed and not protects and marks >= max(len(cells) - 1, widest, 1)
 
     def regular(self, text: str, first_line: int, layout: Layout, file: str) -> Batch | None:
         """The batch, if every line is one whole row; otherwise None."""
@@ -101,8 +116,8 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     delimiter = delimiter or _find_delimiter(sample, expected)
     require_few_columns(sample[: sample.find("\n")].count(delimiter) // 2, file)
 
-    def attempt(quote: str | None) -> tuple[Dialect, Layout, Batch]:
-        dialect = Dialect(delimiter, quote)
+    def attempt(quote: str | None, guessed: bool = False) -> tuple[Dialect, Layout, Batch]:
+        dialect = Dialect(delimiter, quote, guessed)
         lines = (line for line in dialect.split(sample, first_line, file) if filled(line[1]))
         head = list(islice(lines, SAMPLE_ROWS))
         layout = find_layout(head, file, reading, expected)
@@ -114,16 +129,16 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
         return dialect, layout, layout.batch(chain(head, lines), file)
 
     notes: tuple[str, ...] = ()
+    quote = reading.quote or _find_quote(sample, delimiter)
     try:
-        quote = reading.quote or _find_quote(sample, delimiter)
-        dialect, layout, first = attempt(None if quote == "none" else quote)
-    except QuoteError as error:
+        dialect, layout, first = attempt(None if quote == "none" else quote, not reading.quote)
+    except QuoteError:
         if reading.quote:
             raise
         try:
             (dialect, layout, first), notes = attempt(None), ("quotation marks read as text",)
-        except DataError:
-            raise error from None
+        except DataError:  # The lines are not rows without the quotes, so they are no strays.
+            dialect, layout, first = attempt(quote)
 
     def rest(line: int) -> Iterator[Batch]:
         for text in chunks(stream, file, dialect.quote):
