@@ -1,5 +1,6 @@
 """Files as people save them give the rows of a clean file, or a message that names the cause."""
 
+import bz2
 import csv
 import gzip
 import io
@@ -19,6 +20,7 @@ from rosenblatt.tables.exact import read_sample
 from rosenblatt.tables.reading import Reading
 
 CLEAN = "size,weight,kind\n1.5,1200,a\n-2.25,35,b\n3,1234567.5,a\n0.125,8,b\n"
+NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 ROWS = [["1.5", "1200"], ["-2.25", "35"], ["3", "1234567.5"], ["0.125", "8"]]
 
 
@@ -48,6 +50,7 @@ SAME = {
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2, fast": bz2.compress(CLEAN.encode(), 1),
     "bars": CLEAN.replace(",", "|"),
     "aligned": CLEAN.replace(",", "   "),
     "spaces": CLEAN.replace(",", " , ").replace("\n", " \n"),
@@ -155,7 +158,7 @@ def test_labels_that_differ_only_in_typing_are_one_class(write, labels, classes)
         ("1,2 1:2\n0 2:1\n", "line 1 has several labels"),
         ("1 1:2\n0 2:1 2:3\n", "line 2.*same index"),
         ('a,b,y\n1,"x, z,a\n2,w,b\n3,v,a\n', "line 2: a quotation mark.*--quote none"),
-        (gzip.compress(CLEAN.encode() * 50)[:-20], "damaged or cut short"),
+        (gzip.compress(CLEAN.encode() * 50, mtime=0)[:-20], "damaged or cut short"),
         (b"PK\x03\x04 not really", "cannot be read as a workbook"),
         (b"PAR1 not really", "cannot be read as Parquet"),
         (bytes(range(256)) * 4, "give --encoding"),
@@ -217,6 +220,78 @@ def test_a_flag_settles_whether_quotes_are_strays(write, monkeypatch):
         read(path, categorical="note")
     assert len(read(path, categorical="note", quote='"')[2]) == 6
     assert len(read(path, categorical="note", quote="none")[2]) == 7
+
+
+def test_quotes_that_may_or_may_not_be_strays_are_refused(write):
+    with pytest.raises(rb.DataError, match=r"line 2: a quoted cell spans.*--quote none"):
+        read(write('note,y\n"one,two\nthree",a\nfour,b\n'), categorical="note")
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["win", " now", ", ", "; ", "\n", ' "so"']), max_size=8),
+        min_size=2,
+        max_size=8,
+    ),
+    st.sampled_from(",;\t"),
+)
+def test_prose_that_pandas_wrote_reads_back_unchanged(tmp_path_factory, pieces, delimiter):
+    notes = [f"A {''.join(some)} z" for some in pieces]
+    labels = [i % 2 for i in range(len(notes))]
+    path = tmp_path_factory.getbasetemp() / "prose.csv"
+    pd.DataFrame({"note": notes, "y": labels}).to_csv(path, sep=delimiter, index=False)
+    with warnings.catch_warnings(action="ignore"):
+        names, _, found, _ = read(path, categorical="note")
+    assert (names, found) == ([f"note={note}" for note in sorted(set(notes))], labels)
+
+
+def test_a_decimal_mark_that_first_appears_late_is_judged_as_an_early_one(write, monkeypatch):
+    monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 20)
+    early = "x;y\n" + "7;a\n9;b\n" * 5
+    with pytest.raises(rb.DataError, match=r"line 12.*'1\.234' may be.*--decimal"):
+        read(write(early + "1.234;a\n"))
+    assert read(write(early + "1.234;a\n2,5;b\n"))[1][-2:] == [[1234], [2.5]]
+    assert read(write(early + "1.250;a\n2.5;b\n"))[1][-2:] == [[1.25], [2.5]]
+
+
+def test_a_time_of_day_is_not_a_libsvm_pair(write):
+    with pytest.warns(rb.DataWarning, match="dates or times"):
+        assert read(write("2024-01-05 10:30\t1.5\ta\n2024-01-06 11:45\t2.5\tb\n"))[2] == ["a", "b"]
+
+
+def test_libsvm_may_begin_with_a_row_of_zeros(write):
+    assert read(write("1 qid:1 \n0 qid:1 1:2\n"))[1] == [[0], [2]]
+
+
+def test_a_named_index_in_parquet_is_neither_label_nor_feature(tmp_path):
+    frame = pd.DataFrame({"key": ["p", "q"], "x": [1.5, 2.5], "y": ["a", "b"]}).set_index("key")
+    frame.to_parquet(path := tmp_path / "t.parquet")
+    assert read(path)[:3] == (["x"], [[1.5], [2.5]], ["a", "b"])
+
+
+def test_a_folders_parts_are_in_the_order_of_their_numbers(write):
+    for i in range(12):
+        folder = write(f"x,y\n{i}.5,{i % 2}\n", f"parts/part.{i}.csv").parent
+    assert read(folder)[1] == [[i + 0.5] for i in range(12)]
+
+
+@pytest.mark.parametrize("inside", [["x", "y"], ["x", "year", "y"]])
+def test_a_partition_key_is_one_column_and_may_be_missing(tmp_path, inside):
+    for key, year, label in ("2023", 2023, "a"), ("2024", 2024, "b"), (NO_KEY, None, "b"):
+        (folder := tmp_path / f"year={key}").mkdir()
+        frame = pd.DataFrame({"x": [1.5], "year": pd.array([year], "Int64"), "y": [label]})
+        frame[inside].to_parquet(folder / "0.parquet")
+    with pytest.warns(rb.DataWarning, match="Left out 1 incomplete row"):
+        assert read(tmp_path, True, label="y")[:2] == (["x", "year"], [[1.5, 2023], [1.5, 2024]])
+
+
+def test_a_small_first_sheet_of_data_is_the_table(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "two.xlsx") as book:
+        for n in 6, 200:
+            frame = pd.DataFrame({"x": np.arange(n) + 0.5, "y": ["a", "b"] * (n // 2)})
+            frame.to_excel(book, sheet_name=str(n), index=False)
+    assert len(read(path)[1]) == 6
 
 
 def test_a_cell_may_span_lines(write):

@@ -48,7 +48,11 @@ def key_of(label: Any) -> str:
 
 def require_few(tally: Counter[Any], column: str) -> None:
     if len(tally) > 1000:
-        require_few_classes(len({*map(key_of, tally)}), f"the label column {quoted(column)}")
+        require_few_classes(len({*map(key_of, tally)}), _where(column))
+
+
+def _where(column: str) -> str:
+    return f"the label column, {quoted(column)} (see --label),"
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ class Classes:
         for label, _ in sorted(tally.items(), key=lambda x: (-x[1], len(str(x[0])), str(x[0]))):
             groups[key_of(label)].append(label)
         require_few(tally, column)
-        where = f"the label column, {quoted(column)} (see --label),"
+        where = _where(column)
         require_two_classes([group[0] for group in groups.values()], where)
         for group in [group for group in groups.values() if len(group) > 1][:5]:
             log.info("The labels %s are read as one class.", listed(list(map(quoted, group))))

@@ -29,15 +29,21 @@ def read_parquet(stream: BinaryIO, file: str) -> Table:
     try:
         source = parquet.ParquetFile(stream, buffer_size=2**16, pre_buffer=False)
         names, types = source.schema_arrow.names, source.schema_arrow.types
-    except (pa.ArrowException, OSError) as error:
+        index = tuple((source.schema_arrow.pandas_metadata or {}).get("index_columns", ()))
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise DataError(f"{file} cannot be read as Parquet: {error}") from None
     require_few_columns(len(names), file)
-    return Table(file, tuple(names), batches(), typed=True, declared=_declared(types))
+    return Table(file, tuple(names), batches(), typed=True, declared=_declared(types), index=index)
 
 
 def from_memory(data: Any, first_row: int = 0) -> Table:
     """A pandas, Polars or Arrow table, a dict of columns, or a list of rows."""
-    names, columns = _columns(data.compute() if is_dask(data) else data)
+    if hasattr(type(data), "collect"):  # A lazy Polars table
+        data = data.collect()
+    try:
+        names, columns = _columns(data.compute() if is_dask(data) else data)
+    except pa.ArrowException as error:
+        raise DataError(f"the table has a column of a type that cannot be read: {error}") from None
     require_few_columns(len(columns), "the table")
     if len({len(column) for column in columns}) > 1:
         raise DataError("the table's columns are not all of the same length")
@@ -77,6 +83,8 @@ def _columns(data: Any) -> tuple[list[Any] | None, list[Any]]:
 def _to_arrow(column: Any) -> Any:
     if isinstance(column, pa.Array | pa.ChunkedArray):
         return column
+    if hasattr(column, "cat") and column.cat.categories.dtype.name.startswith("interval"):
+        column = column.cat.rename_categories(str)  # The bins of pandas.cut
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # Mixed types are read as their text.

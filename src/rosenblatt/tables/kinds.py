@@ -20,7 +20,7 @@ FEATURES = ("numeric", "categorical", "text")
 LEFT_OUT = {
     "date": "it holds dates or times",
     "id": "nearly every row has its own value, like an id",
-    "empty": "it is empty",
+    "empty": "it is empty, at least in the first rows",
     "nested": "its cells are neither numbers nor text",
 }
 

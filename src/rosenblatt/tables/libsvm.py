@@ -15,13 +15,16 @@ from rosenblatt.tables.streams import chunks
 from rosenblatt.tables.table import Batch, Entries, Places, Table
 
 MAX_INDEX = 100_000_000
+_ASIDES = r"#.*|\bqid:\d+"
 
 
 def resembles(head: str) -> bool:
-    lines = [line for line in re.sub("#.*", "", head).split("\n")[:20] if line.strip()]
-    pairs = r"\s*([^\s:,;]+(,\d+)*\s+)?(qid:\d+\s+)?(-?\d+:[^\s:,;]+(\s|$)|\d+:$)"
-    found = [bool(re.match(pairs, line)) or len(line.split()) == 1 for line in lines]
-    return any(re.match(pairs, line) for line in lines) and found[0] and sum(found) > len(found) / 2
+    """Whether the first line begins as a row does, and half the lines are rows throughout."""
+    lines = [line for line in re.sub(_ASIDES, "", head).split("\n")[:20] if line.strip()]
+    label, pair = r"\s*([^\s:,;]+(,\d+)*(\s+|$))?", r"(-?\d+:[^\s:,;]*(\s+|$))"
+    begun = [bool(re.match(label + pair, line)) for line in lines]
+    whole = [bool(re.fullmatch(f"{label}{pair}*+\\d*", line)) for line in lines]
+    return any(begun) and (begun[0] or whole[0]) and 2 * sum(whole) >= len(lines)
 
 
 def read(stream: TextIO, file: str) -> Table:
@@ -36,7 +39,7 @@ def read(stream: TextIO, file: str) -> Table:
 
 def _batch(text: str, first_line: int, file: str) -> Batch:
     if "#" in text or "qid:" in text:
-        text = re.sub(r"#.*|\bqid:\d+", "", text)
+        text = re.sub(_ASIDES, "", text)
     numbers, labels, rests = [], [], []
     for number, line in enumerate(text.split("\n"), first_line):
         if words := line.split(None, 1):

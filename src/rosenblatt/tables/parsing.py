@@ -10,9 +10,10 @@ import numpy as np
 
 from rosenblatt.errors import DataError
 from rosenblatt.inputs import Array
-from rosenblatt.messages import progress, quoted
+from rosenblatt.messages import progress
 from rosenblatt.tables.cells import MISSING, as_text, levels_of, read_numbers
 from rosenblatt.tables.classes import Labels
+from rosenblatt.tables.decimals import UNSETTLED, Evidence
 from rosenblatt.tables.schema import Column, Schema
 from rosenblatt.tables.table import Batch, Entries, Places
 from rosenblatt.tables.words import Counts, count_terms
@@ -60,10 +61,10 @@ def parse_all(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
 
 
 def column_numbers(batch: Batch, column: Column, exact: bool = False) -> tuple[Array, Any]:
-    def place(row: int) -> str:
-        return f"{batch.places.name(row)}, column {quoted(column.name)}"
-
-    return read_numbers(batch.columns[column.position], column.decimal, place, exact)
+    cells, mark, place = batch.columns[column.position], column.decimal, column.place(batch)
+    if mark == UNSETTLED:
+        mark = Evidence.of(cells, commas_likely=True).settle(cells, None, place)
+    return read_numbers(cells, mark, place, exact)
 
 
 def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Any]:

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from rosenblatt.errors import DataError
 from rosenblatt.messages import counted, listed, log, quoted, warn
-from rosenblatt.tables.cells import are_numbers, is_text, loosely, plain_floats, respelled, tidy
+from rosenblatt.tables.cells import as_text, is_text, loosely, plain_floats, tidy
+from rosenblatt.tables.decimals import UNSETTLED, Evidence
 from rosenblatt.tables.kinds import FEATURES, LEFT_OUT, doubt, guess_kind
 from rosenblatt.tables.reading import Names, Reading
+from rosenblatt.tables.sniffing import NO_DELIMITER
 from rosenblatt.tables.table import Batch, Expected, Table
 
 _INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
@@ -21,6 +24,9 @@ class Column:
     position: int
     kind: str = "label"
     decimal: str | None = None
+
+    def place(self, batch: Batch) -> Callable[[int], str]:
+        return lambda row: f"{batch.places.name(row)}, column {quoted(self.name)}"
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,13 @@ class Schema:
         return [column for column in self.features if column.kind == kind]
 
     @property
-    def expected(self) -> Expected:
+    def is_prose(self) -> bool:
+        return [column.kind for column in self.features] == ["text"]
+
+    def expected(self, labels: Iterable[str], labelled: bool) -> Expected:
         names = tuple(column.name for column in self.features) if self.headed else None
-        return Expected(names, len(self.features) == 1, self.delimiter)
+        alone = len(self.features) == 1 and not labelled
+        return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels))
 
 
 def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -> Schema:
@@ -55,6 +65,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
     stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
     ignored, wanted = find_columns(reading.ignore, names), find_columns(reading.columns, names)
     index = [j for j, name in enumerate(table.header or ()) if _is_index(name, j, first)]
+    index += [j for j, name in enumerate(table.header or ()) if name in table.index]
     label = None
     if reading.label is not None:
         label = _find_one(reading.label, names)
@@ -117,10 +128,15 @@ def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelle
             )
     else:
         found = _by_position(trained, wanted, len(names), table.name)
-        notes.append("columns matched by position")
+        if trained.is_prose and trained.width == len(names) == 2 and not labelled:
+            found = [_wordier(first, trained.features[0].position), None]
+            notes.append(f"the text is {quoted(names[found[0] or 0])}")
+        else:
+            notes.append("columns matched by position")
     log.info("Reading %s: %s.", table.name, "; ".join(notes) or "columns matched by name")
     placed = [replace(c, position=j) for c, j in zip(wanted, found, strict=True) if j is not None]
-    features = _with_decimals(placed[: len(trained.features)], table, first, reading)
+    alike = table.delimiter in (trained.delimiter or NO_DELIMITER, NO_DELIMITER)
+    features = _with_decimals(placed[: len(trained.features)], table, first, reading, alike)
     if labelled and len(placed) == len(features):
         raise DataError(f"{table.name} lacks the label column, {quoted(wanted[-1].name)}")
     return replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
@@ -137,6 +153,13 @@ def _by_position(trained: Schema, wanted: list[Column], width: int, name: str) -
         f"{name} has {counted(width, 'column')} and no names to match, but the model needs "
         f"{len(trained.features)}: {listed([column.name for column in trained.features])}"
     )
+
+
+def _wordier(first: Batch, usual: int) -> int:
+    """Of two columns, the usual one, unless the other is plainly the text beside an id."""
+    lengths = [sum(map(len, as_text(cells[:100]).to_pylist())) for cells in first.columns]
+    plainly = max(2 * lengths[usual], 12 * min(len(first), 100))
+    return 1 - usual if lengths[1 - usual] > plainly else usual
 
 
 def column_names(table: Table, first: Batch) -> list[str]:
@@ -196,37 +219,30 @@ def _position(text: str, names: list[str]) -> int:
 
 
 def _with_decimals(
-    columns: list[Column], table: Table, first: Batch, reading: Reading
+    columns: list[Column], table: Table, first: Batch, reading: Reading, alike: bool = False
 ) -> list[Column]:
-    """A column's own cells settle its decimal mark, and failing that the other columns do."""
+    """A column's own cells settle its decimal mark, and failing that the other columns do.
+
+    The marks from training come last, if the file is `alike` in its delimiter.
+    """
     if reading.decimal:
         return [replace(column, decimal=reading.decimal) for column in columns]
-    typed = [
-        c.position for c in columns if c.kind == "numeric" and is_text(first.columns[c.position])
-    ]
-    plain = {j: values for j in typed if (values := plain_floats(first.columns[j])) is not None}
-    if len(plain) == len(typed) and table.delimiter != ";":
-        mark = "." if any((values % 1).any() for values in plain.values()) else None
+    cells = {c.position: first.columns[c.position] for c in columns if c.kind == "numeric"}
+    likely = table.delimiter == ";" or any(column.decimal == "," for column in columns)
+    plain = [plain_floats(typed) for typed in cells.values() if is_text(typed)]
+    if not likely and all(values is not None for values in plain):
+        mark = "." if any(values is not None and (values % 1).any() for values in plain) else None
         return [replace(column, decimal=mark) for column in columns]
 
-    marks: dict[int, str] = {}
-    doubtful: dict[int, int] = {}
-    for j in typed:
-        cells = respelled(first.columns[j])
-        point, comma, whole = (are_numbers(cells, mark) for mark in (".", ",", "whole"))
-        if (point & ~comma).any() or (comma & ~point).any():
-            marks[j] = "." if (point & ~comma).sum() >= (comma & ~point).sum() else ","
-        # 1.234 is a plain number, except where semicolons suggest decimal commas.
-        elif (
-            either := point & ~(whole if table.delimiter == ";" else are_numbers(cells, None))
-        ).any():
-            doubtful[j] = int(either.argmax())
-    common = next(iter(marks.values())) if len(set(marks.values())) == 1 else None
-    for column in columns:
-        if common is None and (row := doubtful.get(column.position)) is not None:
-            raise DataError(
-                f"{first.places.name(row)}, column {quoted(column.name)}: the mark in "
-                f"{quoted(first.columns[column.position][row].as_py())} may be a decimal mark or a "
-                "thousands separator; give the decimal mark with --decimal . or --decimal ,"
-            )
-    return [replace(column, decimal=marks.get(column.position, common)) for column in columns]
+    found = {j: Evidence.of(typed, likely) for j, typed in cells.items()}
+    marks = {evidence.mark for evidence in found.values()} - {None}
+    common = next(iter(marks)) if len(marks) == 1 else None
+
+    def settled(column: Column) -> str | None:
+        evidence = found.get(column.position, Evidence())
+        trained = alike and evidence.doubtful is not None and column.decimal in (".", ",")
+        otherwise = common or (column.decimal if trained else None)
+        mark = evidence.settle(first.columns[column.position], otherwise, column.place(first))
+        return mark or (UNSETTLED if likely else None)
+
+    return [replace(column, decimal=settled(column)) for column in columns]

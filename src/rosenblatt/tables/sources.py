@@ -1,6 +1,7 @@
 """One way in, for a file of any format, a folder of them, or a table in memory."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -15,13 +16,14 @@ import pyarrow.compute as pc
 
 from rosenblatt.errors import DataError
 from rosenblatt.messages import counted, listed, plain, warn
-from rosenblatt.tables import arff, delimited, frames, libsvm
+from rosenblatt.tables import arff, delimited, frames, libsvm, sniffing
 from rosenblatt.tables.cells import SPACES
 from rosenblatt.tables.reading import Reading
 from rosenblatt.tables.streams import open_bytes, open_text, peek
 from rosenblatt.tables.table import Batch, Expected, Sightings, Table
 
 _MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
+_NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
 def is_path(source: Any) -> bool:
@@ -72,7 +74,11 @@ def _read(
     text = stack.enter_context(open_text(stream, reading.encoding))
     head = text.read(2**16)
     text.seek(0)
-    if kind == "arff" or (not kind and arff.resembles(head)):
+    if not kind and arff.resembles(head):
+        kind = "arff"
+    if kind in (None, "csv") and expected and expected.alone:
+        kind, reading = "csv", sniffing.for_one_column(head, reading, expected)
+    if kind == "arff":
         table = arff.read(text, file)
     elif kind == "libsvm" or (not kind and not reading.delimiter and libsvm.resembles(head)):
         table = libsvm.read(text, file)
@@ -100,23 +106,32 @@ def _without_fillers(table: Table) -> Table:
             filler |= again
         return batch.where(~filler) if filler.any() else batch
 
+    if table.delimiter == sniffing.NO_DELIMITER:  # There, "" is a row whose one cell is missing.
+        return table
     return replace(table, batches=map(clean, table.batches))
+
+
+def _natural_order(path: Path) -> list[Any]:
+    """So that part.2 comes before part.10."""
+    pieces = re.split("([0-9]+)", path.as_posix())
+    return [(int(x), x) if i % 2 else x for i, x in enumerate(pieces)]
 
 
 def _read_folder(
     folder: Path, reading: Reading, expected: Expected | None, stack: ExitStack
 ) -> Table:
     """The files in order of name, as one table. Folders such as `year=2024` give a column."""
-    inside = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    inside = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
     paths = [path for path in inside if not any(p.startswith((".", "_")) for p in path.parts)]
-    paths = [path for path in paths if (folder / path).stat().st_size]
+    paths = sorted((path for path in paths if (folder / path).stat().st_size), key=_natural_order)
     if not paths:
         raise DataError(f"the folder {plain(folder)} has no files of data")
 
     @contextmanager
     def opened(path: Path, reading: Reading) -> Iterator[Table]:
-        keys = dict(unquote(part).split("=", 1) for part in path.parts[:-1] if "=" in part)
+        pairs = [unquote(part).split("=", 1) for part in path.parts[:-1] if "=" in part]
         with _open_file(str(folder / path), reading, expected) as table:
+            keys = {k: "" if v == _NO_KEY else v for k, v in pairs if k not in (table.header or ())}
             if keys and table.typed:
                 batches = (
                     replace(b, columns=[*b.columns, *(pa.repeat(v, len(b)) for v in keys.values())])

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import shutil
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from rosenblatt.tables.table import BATCH_BYTES
 
 MAX_LINE = 2**25
 SAMPLE_BYTES = 2**22
-_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
+_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]1AY": bz2, b"\xfd7zXZ": lzma}
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def open_bytes(path: str, file: str) -> Iterator[BinaryIO]:
             shutil.copyfileobj(stream, copy)
             stream = copy
         for magic, packing in _PACKINGS.items():
-            if peek(stream, len(magic)) == magic:
+            if re.match(magic, peek(stream, 8)):
                 stream = stack.enter_context(packing.open(stream))
                 break
         try:

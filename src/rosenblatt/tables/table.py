@@ -23,7 +23,11 @@ class Expected:
     """The columns that it needs, or None if it was trained without a header."""
     alone: bool
     """Whether it needs just one column, so that the file may have no delimiter."""
+    prose: bool
+    """Whether that column is free text."""
     delimiter: str | None
+    labels: frozenset[str]
+    """The keys of its labels."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,8 @@ class Table:
     delimiter: str | None = None
     declared: dict[int, str] = field(default_factory=dict)
     """The kinds that the source states for its columns."""
+    index: tuple[str, ...] = ()
+    """The columns that the source states to be a data frame's index."""
 
 
 def text_batch(rows: Sequence[Sequence[str]], width: int, places: Places) -> Batch:

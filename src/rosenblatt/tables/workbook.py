@@ -28,7 +28,8 @@ def read(stream: BinaryIO, file: str, reading: Reading, expected: Expected | Non
     lines = [(top + i + 1, list(map(_as_typed, row))) for i, row in enumerate(rows)]
     lines = [line for line in lines if filled(line[1]) and line[0] > (reading.skip or 0)]
     layout = find_layout(lines[:SAMPLE_ROWS], file, reading, expected)
-    notes = (f"sheet {quoted(sheet.name)}", *layout.notes)
+    count = len(book.sheet_names)
+    notes = (f"sheet {quoted(sheet.name)}" + f" of {count}" * (count > 1), *layout.notes)
     return Table(file, layout.header, iter([layout.batch(lines, file)]), notes)
 
 
@@ -53,9 +54,15 @@ def _choose_sheet(book: Any, file: str, wanted: str | int | None) -> Any:
         raise DataError(f"{file} has no sheets")
     # The first sheet, unless it is only a cover or some notes.
     sizes = [sheet.height * sheet.width * (1 if sheet.width > 1 else 0.01) for sheet in sheets]
-    return next(
-        s for s, size in zip(sheets, sizes, strict=True) if size >= min(max(sizes) / 2, 100)
-    )
+    enough = min(max(sizes) / 2, 100)
+    return next(s for s, n in zip(sheets, sizes, strict=True) if n >= enough or _has_data(s))
+
+
+def _has_data(sheet: Any) -> bool:
+    """Whether a small sheet has several rows of numbers."""
+    rows = sheet.to_python() if 1 < sheet.width <= 100 else []
+    numeric = sum(any(type(cell) in (int, float) for cell in row) for row in rows)
+    return numeric >= max(4, 0.7 * len(rows))
 
 
 def _require_modest_size(stream: BinaryIO, file: str) -> None:

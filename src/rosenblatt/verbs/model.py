@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from os.path import exists
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from rosenblatt.files import PathLike, write_text
 from rosenblatt.inputs import Array
 from rosenblatt.learning.classifiers import Classifier, Linear, winners
 from rosenblatt.learning.history import History
-from rosenblatt.messages import counted, listed, progress
+from rosenblatt.messages import counted, listed, progress, quoted
 from rosenblatt.tables.classes import Classes
 from rosenblatt.tables.coding import Coding
 from rosenblatt.tables.gaps import Gaps
@@ -157,9 +158,13 @@ class Model:
     def _scored(
         self, data: Any, reading: Reading, labelled: bool = False
     ) -> Iterator[tuple[Table, Batch, Parsed, Array]]:
-        gaps = Gaps()
+        gaps, expected = Gaps(), self._schema.expected(self._classes.numbers, labelled)
+        if isinstance(data, str) and self._schema.is_prose and data != "-" and not exists(data):
+            raise FileNotFoundError(
+                f"there is no file {quoted(data)}; to classify a text, pass it in a list"
+            )
         with (
-            open_table(data, reading, self._schema.expected) as (table, first),
+            open_table(data, reading, expected) as (table, first),
             progress("Predicting", "rows") as advance,
         ):
             schema = match(self._schema, table, first, reading, labelled)
