@@ -55,6 +55,7 @@ def test_handouts_keep_column_names_as_text(shell, write):
         "| 5 | 0 | 0 | -2 | 4 | 0 | 0, 1 |",
     ]
     assert r"w[a\_b\textbar{}c] & w[\$\textbackslash{}x\%]" in Path("t.tex").read_text()
+    assert "5 & 0 & 0 & $-2$ & 4 & 0" in Path("t.tex").read_text()
 
 
 def test_a_trace_that_ends_with_rows_wrong_says_whether_more_passes_could_help(shell):

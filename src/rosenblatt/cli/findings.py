@@ -140,9 +140,11 @@ def _separation(X: Matrix, y: Array, given: Any, sample: Sample, rows: Array) ->
         if found.kind == "complete"
         else f"{counted(len(decided), 'row')}: {sample.listed(decided)}"
     )
+    if len(labels := set(sample.labels[decided].tolist())) == 1:
+        which += f" (all {quoted(sample.classes.spellings[labels.pop()])})"
     return {"separation": result}, [
         f"The separation is {found.kind}, through {listed(list(map(quoted, found.columns)), 20)}, "
         f"which decide{'s' * (len(found.columns) == 1)} the label of {which}.",
-        "So a logistic regression has no finite coefficients, and cannot converge without a "
-        "penalty such as Firth's.",
+        "So some coefficients of a logistic regression grow without limit, and it cannot "
+        "converge without a penalty such as Firth's.",
     ]

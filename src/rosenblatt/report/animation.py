@@ -10,7 +10,7 @@ from rosenblatt.files import PathLike, atomic_write
 from rosenblatt.hyperplane import Hyperplane
 from rosenblatt.report import canvas, marks
 from rosenblatt.report.palette import COLOURS, GREY, INK
-from rosenblatt.report.run_plot import draw_step
+from rosenblatt.report.run_plot import draw_step, equation
 from rosenblatt.report.sampling import steps_to_show
 from rosenblatt.report.scene import scene_of, view_of_run
 
@@ -52,7 +52,8 @@ def _frames(run: "Run") -> Iterator[Image.Image]:
         )
         when = "The end" if step.row is None else f"Before update {step.k:,} of {run.updates:,}"
         title = f"{when}: {len(step.misclassified):,} wrong"
-        canvas.headline(ax, title, notes + skipped)
+        state = [equation(plane) + "."] * (len(plane.weights) <= 3)
+        canvas.headline(ax, title, state + notes + skipped)
         remark = view.remark(scene.line(plane))
         ax.text(0.02, 0.02, remark, transform=ax.transAxes, color=GREY, in_layout=False)
         canvas.legend(ax)

@@ -36,7 +36,7 @@ def check_page(
     """`others` are the further pairs of classes in a file, each with its margin."""
     pairs = [(verdict, margin), *others]
     body = [
-        _pair(*pair, place, i < MAX_PICTURES, bool(others))
+        _pair(*pair, place, i < MAX_PICTURES, bool(others), () if others else findings)
         for i, pair in enumerate(pairs[:MAX_PAIRS])
     ]
     while len(body) > 1 and not markup.fits(markup.join(body, body)):  # Half is for the rest.
@@ -45,10 +45,8 @@ def check_page(
         body.append(note(f"These are the first {len(body)} of {len(pairs):,} pairs of classes."))
     if len(pairs) > MAX_PICTURES:
         body.append(note(f"Only the first {MAX_PICTURES} pairs have a picture."))
-    if findings:
-        shown = [tag("li", sentence(text)) for text in findings[:MAX_FINDINGS]]
-        rest = [tag("li", f"{len(findings) - len(shown):,} more.")] * (len(findings) > len(shown))
-        body.append(section("Findings", tag("ul", shown, rest)))
+    if others:
+        body.append(_findings(findings))
 
     title = "Can a hyperplane separate the classes?"
     if all(pair[0].status == "undecided" for pair in pairs):
@@ -65,17 +63,28 @@ def check_page(
     return markup.page(title, body, _verification(excuse, command))
 
 
+def _findings(findings: Sequence[str]) -> Html:
+    shown = [tag("li", sentence(text)) for text in findings[:MAX_FINDINGS]]
+    rest = [tag("li", f"{len(findings) - len(shown):,} more.")] * (len(findings) > len(shown))
+    return section("Findings", tag("ul", shown, rest)) if findings else markup.join()
+
+
 def _verification(offer: str, command: str | None) -> Html:
     return section(
         "Check the proof yourself",
         tag("p", offer),
-        tag("p", "With the data beside it, this verifies the certificate in exact arithmetic:"),
+        tag("p", "With the data beside it, this verifies the verdict in exact arithmetic:"),
         tag("pre", tag("code", command or COMMAND)),
     )
 
 
 def _pair(
-    verdict: "Verdict", margin: Any, place: Callable[[int], str] | None, drawn: bool, named: bool
+    verdict: "Verdict",
+    margin: Any,
+    place: Callable[[int], str] | None,
+    drawn: bool,
+    named: bool,
+    findings: Sequence[str],
 ) -> Html:
     place = place or "row {}".format
     first, *rest = map(sentence, str(verdict).splitlines())
@@ -93,6 +102,7 @@ def _pair(
         tag("h2", heading) if named else None,
         tag("p", first, class_=f"verdict {verdict.status}"),
         [tag("p", line) for line in rest],
+        _findings(findings),
         tag("div", picture, tag("div", evidence), class_="columns"),
     )
 

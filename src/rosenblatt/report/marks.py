@@ -13,7 +13,7 @@ from matplotlib.ticker import NullLocator
 from rosenblatt.inputs import Array
 from rosenblatt.report.canvas import name_axes
 from rosenblatt.report.geometry import Line, View
-from rosenblatt.report.palette import COLOURS, SHAPES
+from rosenblatt.report.palette import COLOURS, GREY, SHAPES
 from rosenblatt.report.scene import Scene
 from rosenblatt.report.wording import class_name
 
@@ -55,6 +55,18 @@ def draw_rows(ax: Axes, points: Array, signs: Array, classes: Sequence[Any], siz
             zorder=3,
             gid="rows",
             label=class_name(classes, sign),
+        )
+
+
+def number_rows(ax: Axes, points: Array, sizes: Array) -> None:
+    """Beside each marker, its row's number in the step table."""
+    for point in np.unique(points, axis=0):
+        rows = np.flatnonzero((points == point).all(axis=1))
+        clear = 0.6 * math.sqrt(sizes[rows].max()) + 3
+        text = "row " + ", ".join(map(str, rows))
+        style: Any = {"color": GREY, "fontsize": "small", "gid": "detail", "in_layout": False}
+        ax.annotate(
+            text, tuple(point), (0, clear + 3), textcoords="offset points", ha="center", **style
         )
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rosenblatt.verbs.run import Run, Step
 
 SIZES = "A larger marker has a larger α."
+MAX_NUMBERED = 8
 
 
 def plot_run(run: "Run", ax: Axes | None = None, label: str | None = None) -> Axes:
@@ -26,7 +27,7 @@ def plot_run(run: "Run", ax: Axes | None = None, label: str | None = None) -> Ax
     ax = canvas.axes_or_new(ax)
     plane = run.hyperplane
     scene = scene_of(run._matrix, run._lesson.y, plane)
-    name = _equation(plane) if label is None else short(label, 60)
+    name = equation(plane) if label is None else short(label, 60)
     if canvas.marked(ax, "boundary"):
         _add_run(ax, run, scene, name)
     else:
@@ -48,6 +49,8 @@ def draw_step(ax: Axes, run: "Run", step: "Step", scene: Scene, view: View, name
         sizes += (120 + 2 * sizes) * np.array(step.alpha / run.alpha.max(), float)
     marks.frame(ax, scene, view)
     marks.draw_rows(ax, scene.points[rows], signs[rows], run._classes, sizes[rows])
+    if len(signs) <= MAX_NUMBERED:
+        marks.number_rows(ax, scene.points, sizes)
     if len(wrong := np.intersect1d(wrong, rows)):
         marks.draw_rings(
             ax,
@@ -125,7 +128,7 @@ def _draw_boundary(
         ax.plot([], [], label=name, gid="boundary", **style)  # type: ignore[arg-type]
 
 
-def _equation(plane: Hyperplane) -> str:
+def equation(plane: Hyperplane) -> str:
     if len(plane.weights) > 3:
         return "w·x + b = 0"
     return f"w = {vector(plane.weights, 4)}, b = {number(plane.bias, 4)}".replace("-", "−")

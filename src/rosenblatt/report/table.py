@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Cells = Sequence[str]
 
+_NEGATIVE = re.compile(r"(?<![e$])-[\d./]+")
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -24,6 +25,7 @@ _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "…": r"\ldots{}",
+    "≈": r"$\approx$",
     "α": r"$\alpha$",
 }
 
@@ -124,9 +126,8 @@ def handout(run: "Run", steps: Iterable["Step"], suffix: str) -> Iterator[str]:
             cells = (re.sub(r"[][\\`*_<>|$&~!]", r"\\\g<0>", plain(cell)) for cell in row)
             yield f"| {' | '.join(cells)} |\n" + f"|{'--:|' * (len(row) - 1)}:--|\n" * (i == 0)
         else:
-            cells = (
-                plain(x).translate(str.maketrans(_LATEX)).replace("≈", r"$\approx$") for x in row
-            )
+            cells = (plain(x).translate(str.maketrans(_LATEX)) for x in row)
+            cells = (_NEGATIVE.sub(r"$\g<0>$", x) if i else x for x in cells)
             line = f"{' & '.join(cells)} \\\\\n"
             yield line if i else f"\\begin{{tabular}}{{{'r' * (len(row) - 1)}l}}\n{line}\\hline\n"
     if suffix == ".tex":

@@ -82,4 +82,4 @@ def _influential(features: Sequence[tuple[str, Any, float]]) -> list[Html]:
         for name, label, weight in features[:MAX_FEATURES]
     ]
     cut = [note(f"The first {len(rows)} of {len(features):,}.")] * (len(rows) < len(features))
-    return [*cut, table("Most influential features", ["feature", "favours", "weight"], rows)]
+    return [*cut, table("Most influential features", ["feature", "favours", "influence"], rows)]
