@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.inputs import Array
+from rosenblatt.learning.rows import CACHE_LINE
 from rosenblatt.learning.rule import Rule, State
 from rosenblatt.learning.settings import Settings
 
@@ -22,10 +23,9 @@ class Learner:
     def start(cls, rule: Rule, shape: tuple[int, int], dtype: Any, settings: Settings) -> "Learner":
         """Zero weights for (classes, columns)."""
         k = 1 if shape[0] == 2 else shape[0]
-        lag = np.zeros((k, 0 if settings.keep in ("last", "pocket") else shape[1]))
-        state = State(
-            np.zeros((k, shape[1]), dtype), np.zeros(k), np.zeros(k, int), lag, np.zeros(k)
-        )
+        w = _aligned_zeros(k, shape[1], dtype)
+        lag = _aligned_zeros(k, 0 if settings.keep in ("last", "pocket") else shape[1], float)
+        state = State(w, np.zeros(k), np.zeros(k, int), lag, np.zeros(k))
         return cls(rule, state, k > 1 and settings.multiclass == "joint")
 
     @property
@@ -45,3 +45,10 @@ class Learner:
         w, b, visits, lag_w, lag_b = self.state
         visits = np.maximum(visits, 1)
         return (w - lag_w / visits[:, None]).astype(w.dtype), b - lag_b / visits
+
+
+def _aligned_zeros(rows: int, columns: int, dtype: Any) -> Array:
+    """Zeros that start on a cache line, so that a vector of them never straddles two."""
+    room = np.zeros(rows * columns + CACHE_LINE, dtype)
+    start = -room.ctypes.data % CACHE_LINE // room.itemsize
+    return room[start : start + rows * columns].reshape(rows, columns)

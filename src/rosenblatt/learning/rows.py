@@ -88,10 +88,7 @@ class Dense(NamedTuple):
         add_scaled(w, self.X[i], step)
 
     def seek(self, order: Array, t: int) -> int:
-        # The processor does better by itself on short rows that follow one another.
-        if t + AHEAD < len(order) and (
-            self.X.strides[0] > 512 or order[-1] - order[0] != len(order) - 1
-        ):
+        if t + AHEAD < len(order):
             fetch(self.X, order[t + AHEAD] * self.X.shape[1], self.X.shape[1])
         return t
 

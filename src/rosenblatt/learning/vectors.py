@@ -112,14 +112,14 @@ def _add_multiple(_: Any, w: Any, x: Any, step: Any) -> Any:
 
 
 def _prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Ask the processor to load the memory `offset` bytes into `array`. It cannot fault."""
+    """Ask for the memory `offset` bytes into `array`, in the nearest cache. It cannot fault."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [arguments[1]])
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _WORD, _WORD, _WORD])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _WORD(0), _WORD(2), _WORD(1)])
+        builder.call(function, [address, _WORD(0), _WORD(3), _WORD(1)])
 
     return numba.void(array, numba.int64), generate
 
