@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.inputs import Array
-from rosenblatt.learning.rows import CACHE_LINE
 from rosenblatt.learning.rule import Rule, State
 from rosenblatt.learning.settings import Settings
+from rosenblatt.learning.vectors import CACHE_LINE
 
 
 @dataclass

@@ -11,9 +11,8 @@ import numpy as np
 
 from rosenblatt.inputs import Array, is_sparse
 from rosenblatt.learning.compiler import by_kind, compiled_as, inlined
-from rosenblatt.learning.vectors import add_multiple, prefetch, sums
+from rosenblatt.learning.vectors import CACHE_LINE, add_multiple, prefetch, sums
 
-CACHE_LINE = 64
 AHEAD = 16
 
 
@@ -71,8 +70,7 @@ def _add_scaled(w: Array, x: Array, step: Any) -> None:
 def fetch(array: Array, start: int, count: int) -> None:
     first = np.int64(start) * array.itemsize
     size: Any = min(np.int64(count) * array.itemsize, 4096)
-    for offset in range(0, size + CACHE_LINE, CACHE_LINE):
-        prefetch(array, first + offset)
+    prefetch(array, first, first + size + CACHE_LINE)
 
 
 class Dense(NamedTuple):

@@ -1,6 +1,7 @@
 """Vector instructions that Numba would not choose. Its own loops finish a short row one by one."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
@@ -8,8 +9,20 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-VECTOR_BYTES = 64
+VECTOR_BYTES = CACHE_LINE = 64
 _WORD = ir.IntType(32)
+
+
+@contextmanager
+def _loop(builder: Any, start: Any, stop: Any, step: int) -> Iterator[Any]:
+    """A loop that is never unrolled, which on a short row costs more than it saves."""
+    with cgutils.for_range_slice(builder, start, stop, start.type(step)) as (at, _):
+        yield at
+        last = builder.block
+    hint = builder.module.add_metadata(["llvm.loop.unroll.disable"])
+    loop = ir.MDValue(builder.module, [], str(len(builder.module.metadata)))
+    loop.operands = (loop, hint)  # LLVM knows a loop's hints by this reference to themselves.
+    last.terminator.set_metadata("llvm.loop", loop)
 
 
 class _Lanes:
@@ -44,7 +57,7 @@ class _Lanes:
         builder, step = self.builder, self.length.type(self.count)
         rest = builder.urem(self.length, step)
         whole = builder.sub(self.length, rest)
-        with cgutils.for_range_slice(builder, step.type(0), whole, step) as (at, _):
+        with _loop(builder, step.type(0), whole, self.count) as at:
             places = list(self._places(at))
             vectors = [
                 builder.load(p, typ=t, align=1) for p, t in zip(places, self.types, strict=True)
@@ -111,17 +124,18 @@ def _add_multiple(_: Any, w: Any, x: Any, step: Any) -> Any:
     return numba.void(w, x, w.dtype), generate
 
 
-def _prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Ask for the memory `offset` bytes into `array`, in the nearest cache. It cannot fault."""
+def _prefetch(_: Any, array: Any, start: Any, stop: Any) -> Any:
+    """Ask for bytes `start` to `stop` of `array`, in the nearest cache. It cannot fault."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [arguments[1]])
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _WORD, _WORD, _WORD])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _WORD(0), _WORD(3), _WORD(1)])
+        with _loop(builder, arguments[1], arguments[2], CACHE_LINE) as offset:
+            address = builder.gep(builder.bitcast(data, cgutils.voidptr_t), [offset])
+            builder.call(function, [address, _WORD(0), _WORD(3), _WORD(1)])
 
-    return numba.void(array, numba.int64), generate
+    return numba.void(array, numba.int64, numba.int64), generate
 
 
 sums, add_multiple, prefetch = map(intrinsic, (_sums, _add_multiple, _prefetch))
