@@ -62,11 +62,11 @@ def number_rows(ax: Axes, points: Array, sizes: Array) -> None:
     """Beside each marker, its row's number in the step table."""
     for point in np.unique(points, axis=0):
         rows = np.flatnonzero((points == point).all(axis=1))
-        clear = 0.6 * math.sqrt(sizes[rows].max()) + 3
+        clear = max(0.6 * math.sqrt(sizes[rows].max()) + 6, 16)  # Clear of any ring, too.
         text = "row " + ", ".join(map(str, rows))
         style: Any = {"color": GREY, "fontsize": "small", "gid": "detail", "in_layout": False}
         ax.annotate(
-            text, tuple(point), (0, clear + 3), textcoords="offset points", ha="center", **style
+            text, tuple(point), (0, clear), textcoords="offset points", ha="center", **style
         )
 
 
