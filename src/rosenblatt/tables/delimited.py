@@ -52,15 +52,18 @@ class Dialect:
             skipinitialspace=True,
             strict=True,
         )
-        done, wary = 0, bool(self.guessed and quote and not quotes_protect(text, delimiter, quote))
+        done, wary = 0, self.guessed
         try:
             for cells in reader:
                 spanned = lines[done : reader.line_num]
-                if wary and len(spanned) > 1 and self._may_swallow_rows(cells, spanned):
-                    raise QuoteError(
-                        f"{file}, line {first_line + done}: a quoted cell spans lines that look "
-                        f"like rows; give --quote none if they are, or --quote \\{quote} if not"
-                    )
+                if wary and quote and len(spanned) > 1 and self._may_swallow_rows(cells, spanned):
+                    if not quotes_protect(text, delimiter, quote):
+                        raise QuoteError(
+                            f"{file}, line {first_line + done}: a quoted cell spans lines that "
+                            "look like rows; give --quote none if they are, "
+                            f"or --quote \\{quote} if not"
+                        )
+                    wary = False
                 if filled(cells) or (delimiter == NO_DELIMITER and spanned[0].strip()):
                     yield first_line + done, cells
                 done = reader.line_num

@@ -56,7 +56,7 @@ def for_one_column(head: str, reading: Reading, expected: Expected) -> Reading:
     name = loosely(expected.names[0]) if expected.names else None
     if not lines or reading.delimiter:
         return reading
-    if loosely(lines[0].strip(' "')) == name:
+    if _key(lines[0]) == name:
         return replace(reading, delimiter=NO_DELIMITER)
     if expected.prose:
         cells = re.split(f"[{DELIMITERS}\n]", "\n".join(lines[:5]))
