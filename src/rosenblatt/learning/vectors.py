@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-VECTOR_BYTES = CACHE_LINE = 64
+CACHE_LINE = 64
 _WORD = ir.IntType(32)
 
 
@@ -25,6 +25,12 @@ def _loop(builder: Any, start: Any, stop: Any, step: int) -> Iterator[Any]:
     last.terminator.set_metadata("llvm.loop", loop)
 
 
+def _vector_bits(context: Any) -> int:
+    """The width for the processor being compiled for. Numba keeps a cache for each processor."""
+    _, _, features = context.codegen().magic_tuple()
+    return 512 if "+avx512f" in features else 256
+
+
 class _Lanes:
     """Writes LLVM code that goes through some equally long arrays, a vector at a time."""
 
@@ -34,7 +40,7 @@ class _Lanes:
             context.make_array(k)(context, builder, a) for k, a in zip(kinds, arrays, strict=False)
         ]
         self.length, self.starts = views[0].nitems, [view.data for view in views]
-        self.count = VECTOR_BYTES * 8 // max(kind.dtype.bitwidth for kind in kinds)
+        self.count = _vector_bits(context) // max(kind.dtype.bitwidth for kind in kinds)
         self.types = [ir.VectorType(context.get_data_type(k.dtype), self.count) for k in kinds]
 
     def call(self, name: str, kind: Any, result: Any, *arguments: Any, **flags: Any) -> Any:
