@@ -1,7 +1,6 @@
 """Write a file whole or not at all."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +18,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             yield stream
         return
     target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
         with open(draft, "xb") as stream:
             yield stream
