@@ -1,5 +1,7 @@
 """Each way of going faster must make the updates that the plain loop makes."""
 
+from threading import get_ident
+
 import numpy as np
 import pytest
 from oracles import blobs, naive_perceptron
@@ -55,15 +57,18 @@ def test_scoring_all_classes_in_one_visit_equals_a_perceptron_for_each(jobs):
         assert (model.coef_[k].tolist(), model.intercept_[k]) == (w, b)
 
 
-@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("classes", [3, 4])
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
-def test_the_thread_count_does_not_change_the_model(classes, layout):
+def test_the_thread_count_does_not_change_the_model(monkeypatch, classes, layout):
+    threads, visit = set(), examples.visit
+    monkeypatch.setattr(examples, "visit", lambda *args: threads.add(get_ident()) or visit(*args))
     rng = np.random.default_rng(0)
     X, y = (
         layout(rng.normal(size=(70_000, 20)).astype(np.float32)),
         rng.integers(classes, size=70_000),
     )
     one, two = (rb.Perceptron(multiclass="ovr", max_iter=3, n_jobs=j).fit(X, y) for j in (1, 2))
+    assert threads - {get_ident()}
     assert one.coef_.tobytes() == two.coef_.tobytes()
 
 

@@ -17,6 +17,7 @@ from oracles import (
     integer_problems,
     naive_perceptron,
     read_example,
+    score,
 )
 from scipy import sparse
 
@@ -31,6 +32,21 @@ def rounded(numbers):
     return [round(float(x), 4) for x in numbers]
 
 
+def naive_rows(X, y, rate, start, order):
+    """The row of each update, until none is wrong."""
+    *w, b = start
+    updated, waiting = [], [] if isinstance(order, str) else list(order)
+    while any(sign * score(w, b, x) <= 0 for x, sign in zip(X, y, strict=True)):
+        waiting = waiting or list(range(len(X)))
+        i = waiting.pop(0)
+        if y[i] * score(w, b, X[i]) <= 0:
+            w = [weight + rate * y[i] * x for weight, x in zip(w, X[i], strict=True)]
+            b += rate * y[i]
+            updated.append(i)
+            waiting = [] if order == "first" else waiting
+    return updated
+
+
 @pytest.mark.parametrize("known", RUNS, ids=lambda run: f"{run['file']}-{run['updates']}")
 def test_the_worked_examples_are_reproduced(known):
     number = Fraction if known["exact"] else float
@@ -40,8 +56,10 @@ def test_the_worked_examples_are_reproduced(known):
         run = rb.trace(X, y, form=form, rate=number(str(known["rate"])), **given)
         assert (run.updates, run.converged) == (known["updates"], True)
         assert rounded([*run.weights, run.bias]) == [*known["weights"], known["bias"]]
-        assert run.rows.tolist() == known.get("rows", run.rows.tolist())
-        assert list(run.alpha) == known.get("alpha", list(run.alpha))
+        rows = naive_rows(X, y, number(str(known["rate"])), known["start"], known["order"])
+        assert run.rows.tolist() == rows == known.get("rows", rows)
+        alpha = [known["rate"] * rows.count(i) for i in range(len(X))]
+        assert rounded(run.alpha) == rounded(alpha) == rounded(known.get("alpha", alpha))
         for step, want in zip(run.steps(5), known.get("every_fifth_step", []), strict=False):
             assert (step.k, step.row, step.misclassified) == (
                 want["k"],
