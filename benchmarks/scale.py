@@ -14,10 +14,10 @@ import dask.array as da
 import numpy as np
 from common import COMMAND, fashion, header, noisy, process, race, row, timed, write_csv
 from distributed import wait
+from rosenblatt.distributed.clients import connect
 from sklearn.linear_model import Perceptron
 
 import rosenblatt as rb
-from rosenblatt.distributed.clients import connect
 
 
 def streaming(folder):

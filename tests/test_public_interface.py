@@ -8,7 +8,7 @@ from oracles import EXAMPLES, FIXTURES, THREE_POINTS
 
 import rosenblatt as rb
 from rosenblatt.cli import command
-from rosenblatt.tables.reading import Reading
+from rosenblatt.io.reading import Reading
 
 
 def signature(function):

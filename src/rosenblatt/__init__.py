@@ -13,23 +13,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rosenblatt.errors import DataError, DataWarning
-    from rosenblatt.estimators.kernel import KernelPerceptron
-    from rosenblatt.estimators.linear import Perceptron
-    from rosenblatt.hyperplane import Hyperplane
-    from rosenblatt.storage.models import load, save
-    from rosenblatt.storage.onnx_export import to_onnx
-    from rosenblatt.verbs.checking import Verdict, check, verify
-    from rosenblatt.verbs.explaining import (
+    from rosenblatt.api.analyses import (
         blocking_rows,
         find_separation,
         max_margin,
         mistake_bound,
     )
-    from rosenblatt.verbs.model import Model
-    from rosenblatt.verbs.run import Run
-    from rosenblatt.verbs.tracing import trace
-    from rosenblatt.verbs.training import train
+    from rosenblatt.api.checking import Verdict, check, verify
+    from rosenblatt.api.tracing import trace
+    from rosenblatt.api.training import train
+    from rosenblatt.core.errors import DataError, DataWarning
+    from rosenblatt.estimators.kernel import KernelPerceptron
+    from rosenblatt.estimators.linear import Perceptron
+    from rosenblatt.results.hyperplane import Hyperplane
+    from rosenblatt.results.model import Model
+    from rosenblatt.results.run import Run
+    from rosenblatt.storage.models import load, save
+    from rosenblatt.storage.onnx_export import to_onnx
 
 __version__ = "1.0.0"
 
@@ -57,18 +57,18 @@ __all__ = [
 
 # Each name is imported on first use, so that nobody waits for a library they do not need.
 _HOMES = {
-    "errors": ("DataError", "DataWarning"),
+    "core.errors": ("DataError", "DataWarning"),
     "estimators.kernel": ("KernelPerceptron",),
     "estimators.linear": ("Perceptron",),
-    "hyperplane": ("Hyperplane",),
+    "results.hyperplane": ("Hyperplane",),
     "storage.models": ("load", "save"),
     "storage.onnx_export": ("to_onnx",),
-    "verbs.checking": ("Verdict", "check", "verify"),
-    "verbs.explaining": ("blocking_rows", "find_separation", "max_margin", "mistake_bound"),
-    "verbs.model": ("Model",),
-    "verbs.run": ("Run",),
-    "verbs.tracing": ("trace",),
-    "verbs.training": ("train",),
+    "api.checking": ("Verdict", "check", "verify"),
+    "api.analyses": ("blocking_rows", "find_separation", "max_margin", "mistake_bound"),
+    "results.model": ("Model",),
+    "results.run": ("Run",),
+    "api.tracing": ("trace",),
+    "api.training": ("train",),
 }
 
 

@@ -8,7 +8,7 @@ from sklearn import datasets
 from sklearn.metrics import pairwise
 
 import rosenblatt as rb
-from rosenblatt.learning import kernels
+from rosenblatt.learning.fit import kernels
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

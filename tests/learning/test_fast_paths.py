@@ -8,7 +8,8 @@ from oracles import blobs, naive_perceptron
 from scipy import sparse, stats
 
 import rosenblatt as rb
-from rosenblatt.learning import examples, orders
+from rosenblatt.learning import orders
+from rosenblatt.learning.fit import examples
 from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.settings import Settings
 

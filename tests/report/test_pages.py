@@ -8,8 +8,8 @@ import pytest
 from oracles import THREE_POINTS, read_example
 
 import rosenblatt as rb
-from rosenblatt.report import pages
-from rosenblatt.verbs.checking import check_pairs
+from rosenblatt.api.checking import check_pairs
+from rosenblatt.report import outputs as pages
 
 NAMES = ["</script><b>", r"$\frac$ 密度 <!--"]
 LIMIT = 2_000_000

@@ -15,8 +15,9 @@ from PIL import Image
 from scipy import sparse
 
 import rosenblatt as rb
-from rosenblatt.report import animation, fonts, plots
-from rosenblatt.verbs.checking import check_pairs
+from rosenblatt.api.checking import check_pairs
+from rosenblatt.report.plots import animation, fonts
+from rosenblatt.report.plots import saving as plots
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -297,7 +298,7 @@ def test_an_unknown_format_is_refused(tmp_path):
 def test_pages_load_no_matplotlib_until_they_draw_and_never_pyplot():
     script = """
 import sys, rosenblatt as rb
-from rosenblatt.report import pages
+from rosenblatt.report import outputs as pages
 run = rb.trace([[1], [2]], [0, 1], exact=True)
 pages.trace_page(run)
 assert "matplotlib" not in sys.modules

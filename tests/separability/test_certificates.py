@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import rosenblatt as rb
-from rosenblatt.separability import verifier
-from rosenblatt.verbs.checking import bundle, check_pairs, rejection
+from rosenblatt.api.checking import bundle, check_pairs, rejection
+from rosenblatt.separability.certificate import verifier
 
 GRID = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})
 CASES = {

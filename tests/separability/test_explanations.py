@@ -10,9 +10,9 @@ from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_iris
 
 import rosenblatt as rb
-from rosenblatt.separability.blocking import Blockers
+from rosenblatt.separability.analyses.blocking import Blockers
 from rosenblatt.separability.deadline import Deadline
-from rosenblatt.verbs.problem import as_problem
+from rosenblatt.separability.problem import as_problem
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 THREE = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]

@@ -12,12 +12,12 @@ from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_iris
 
 import rosenblatt as rb
-from rosenblatt.inputs import Matrix, as_matrix
-from rosenblatt.parts import Memory
-from rosenblatt.separability import algebra
-from rosenblatt.separability.cover import chance_of_separation
+from rosenblatt.api.checking import bundle, check_pairs
+from rosenblatt.core.matrix import Matrix, as_matrix
+from rosenblatt.core.partitions import Memory
+from rosenblatt.separability.analyses.cover import chance_of_separation
 from rosenblatt.separability.deadline import Deadline
-from rosenblatt.verbs.checking import bundle, check_pairs
+from rosenblatt.separability.exact import algebra
 
 ROOT = Path(__file__).parents[2]
 HARD = ROOT / "tests" / "fixtures" / "hard"

@@ -15,8 +15,8 @@ from rosenblatt.cli.startup import quick_start
 from rosenblatt.cli.tracing import trace
 from rosenblatt.cli.training import train
 from rosenblatt.cli.verifying import verify
-from rosenblatt.errors import DataError, DataWarning, MissingExtraError
-from rosenblatt.messages import log, plain
+from rosenblatt.core.errors import DataError, DataWarning, MissingExtraError
+from rosenblatt.core.messages import log, plain
 
 
 class _Notes(logging.Handler):

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rosenblatt.cli import options as shared
-from rosenblatt.errors import DataError, require_extra
-from rosenblatt.files import write_text
-from rosenblatt.messages import log
+from rosenblatt.core.errors import DataError, require_extra
+from rosenblatt.core.files import write_text
+from rosenblatt.core.messages import log
 
 if TYPE_CHECKING:
-    from rosenblatt.inputs import Array, Matrix
-    from rosenblatt.verbs.checking import Verdict
+    from rosenblatt.api.checking import Verdict
+    from rosenblatt.core.matrix import Array, Matrix
 
 MAX_PAIRED_CLASSES = 100
 PARTITION_CELLS = 2**21
@@ -49,9 +49,9 @@ def check(
     \b
     rosenblatt check examples/xor.csv --blocking --certificate proof.json
     """
+    from rosenblatt.api import checking
     from rosenblatt.cli.findings import explain
     from rosenblatt.cli.samples import read_sides
-    from rosenblatt.verbs import checking
 
     path, plot, html = (options.pop(name) for name in ("certificate", "plot", "html"))
     extras = [name for name in ("margin", "blocking", "separation") if options.pop(name)]
@@ -87,13 +87,13 @@ def check(
 
     findings = [explain(verdict, sample, labels, extras, time_limit) for verdict in verdicts]
     if plot:
-        from rosenblatt.report.plots import save_plot
+        from rosenblatt.report.plots.saving import save_plot
 
         if len(verdicts) > 1:
             log.info("The plot shows the first pair; name another class with --positive.")
         save_plot(plot, verdicts[0].plot)
     if html:
-        from rosenblatt.report.pages import check_page
+        from rosenblatt.report.outputs import check_page
 
         pictured = [(v, v._margin() if i < 6 else None) for i, v in enumerate(verdicts)]
         sentences = [line for _, lines in findings for line in lines]
@@ -132,9 +132,9 @@ def _on_cluster(
     scheduler: str | None,
 ) -> list["Verdict"]:
     require_extra("dask", "distributed")
-    from rosenblatt.distributed.clients import connect, on_cluster
-    from rosenblatt.inputs import blocks
-    from rosenblatt.tables.exact import detached
+    from rosenblatt.cluster.clients import connect, on_cluster
+    from rosenblatt.core.matrix import blocks
+    from rosenblatt.features.exact import detached
 
     parts = [
         (detached(matrix, rows), labels[rows]) for rows in blocks(matrix.values, PARTITION_CELLS)

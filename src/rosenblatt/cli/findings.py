@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.inputs import Array, Matrix
-from rosenblatt.messages import counted, listed, quoted
-from rosenblatt.report.table import as_text, number, shortened
-from rosenblatt.tables.exact import Sample
-from rosenblatt.verbs import explaining
-from rosenblatt.verbs.checking import Verdict
+from rosenblatt.api import analyses as explaining
+from rosenblatt.api.checking import Verdict
+from rosenblatt.core.matrix import Array, Matrix
+from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.features.exact import Sample
+from rosenblatt.report.text.tables import as_text, number, shortened
 
 Finding = tuple[dict[str, Any], list[str]]
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from rosenblatt.messages import plain
-from rosenblatt.tables.reading import FORMATS, Reading
+from rosenblatt.core.messages import plain
+from rosenblatt.io.reading import FORMATS, Reading
 
 Decorator = Callable[[Any], Any]
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rosenblatt.cli import options as shared
-from rosenblatt.errors import DataError
-from rosenblatt.files import atomic_write
-from rosenblatt.messages import plain
-from rosenblatt.tables.reading import Reading
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import atomic_write
+from rosenblatt.core.messages import plain
+from rosenblatt.io.reading import Reading
 
 if TYPE_CHECKING:
-    from rosenblatt.verbs.model import Model
+    from rosenblatt.results.model import Model
 
 
 @click.command(cls=shared.Verb, short_help="Apply a saved model to new rows.")
@@ -50,8 +50,8 @@ def predict(
 
 
 def _load(path: str) -> "Model":
+    from rosenblatt.results.model import Model
     from rosenblatt.storage.models import load
-    from rosenblatt.verbs.model import Model
 
     if not isinstance(model := load(path), Model):
         raise DataError(
@@ -64,10 +64,10 @@ def _load(path: str) -> "Model":
 def _as_csv(
     model: "Model", file: str, reading: Reading, copy: tuple[str, ...], with_scores: bool
 ) -> Iterator[str]:
+    from rosenblatt.features.columns.schema import column_names, find_columns
+    from rosenblatt.io.cells import as_text
     from rosenblatt.learning.classifiers import winners
-    from rosenblatt.report.table import as_csv
-    from rosenblatt.tables.cells import as_text
-    from rosenblatt.tables.schema import column_names, find_columns
+    from rosenblatt.report.text.tables import as_csv
 
     labels, copied = model._classes.spellings, None
     lines = [as_csv([[label]]) for label in labels]

@@ -3,10 +3,10 @@
 from typing import Any
 
 from rosenblatt.cli.options import given
-from rosenblatt.inputs import Array
-from rosenblatt.messages import log, quoted
-from rosenblatt.tables.exact import Sample, read_sample
-from rosenblatt.tables.reading import Reading
+from rosenblatt.core.matrix import Array
+from rosenblatt.core.messages import log, quoted
+from rosenblatt.features.exact import Sample, read_sample
+from rosenblatt.io.reading import Reading
 
 
 def read_sides(

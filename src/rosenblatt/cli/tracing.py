@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rosenblatt.cli import options as shared
-from rosenblatt.files import atomic_write
+from rosenblatt.core.files import atomic_write
+from rosenblatt.core.messages import counted, listed, progress
 from rosenblatt.learning.settings import FORMS, ORDERS
-from rosenblatt.messages import counted, listed, progress
 
 if TYPE_CHECKING:
-    from rosenblatt.tables.exact import Sample
-    from rosenblatt.verbs.run import Run
+    from rosenblatt.features.exact import Sample
+    from rosenblatt.results.run import Run
 
 HEAD, TAIL = 20, 10
 
@@ -80,8 +80,8 @@ def trace(file: str, every: int | None, as_json: bool, **options: Any) -> None:
     \b
     rosenblatt trace examples/three_points.csv --order first --form dual
     """
+    from rosenblatt.api import tracing
     from rosenblatt.cli.samples import read_sides
-    from rosenblatt.verbs import tracing
 
     outputs = [options.pop(name) for name in ("table", "plot", "html")]
     names = "form", "order", "rate", "start", "exact", "max_passes", "seed", "intercept"
@@ -97,7 +97,7 @@ def trace(file: str, every: int | None, as_json: bool, **options: Any) -> None:
 
 def _write(run: "Run", every: int, table: str | None, plot: str | None, html: str | None) -> None:
     if table:
-        from rosenblatt.report.table import handout
+        from rosenblatt.report.text.tables import handout
 
         steps = chain(run.steps(every), [run._last])
         with atomic_write(table) as stream, progress("Writing", "steps") as advance:
@@ -105,11 +105,11 @@ def _write(run: "Run", every: int, table: str | None, plot: str | None, html: st
                 stream.write(line.encode())
                 advance(1)
     if plot and plot.lower().endswith(".gif"):
-        from rosenblatt.report.animation import save_animation
+        from rosenblatt.report.plots.animation import save_animation
 
         save_animation(run, plot)
     elif plot:
-        from rosenblatt.report.plots import save_plot
+        from rosenblatt.report.plots.saving import save_plot
 
         save_plot(plot, run.plot)
     if html:
@@ -117,7 +117,7 @@ def _write(run: "Run", every: int, table: str | None, plot: str | None, html: st
 
 
 def _table(run: "Run", every: int) -> str:
-    from rosenblatt.report.table import as_text, step_rows
+    from rosenblatt.report.text.tables import as_text, step_rows
 
     numbers = range(every, run.updates + 1, every)
     long = len(numbers) > 2 * (HEAD + TAIL)
@@ -133,8 +133,8 @@ def _table(run: "Run", every: int) -> str:
 
 
 def _sentences(run: "Run", sample: "Sample") -> list[str]:
-    from rosenblatt.report.table import number, shortened
-    from rosenblatt.verbs.outlook import advice
+    from rosenblatt.api.quick_verdicts import advice
+    from rosenblatt.report.text.tables import number, shortened
 
     lines = [
         str(run),
@@ -164,7 +164,7 @@ def _sentences(run: "Run", sample: "Sample") -> list[str]:
 
 
 def _as_json(run: "Run", every: int | None) -> dict[str, Any]:
-    from rosenblatt.report.table import exactly
+    from rosenblatt.report.text.tables import exactly
 
     def value(x: Any) -> Any:
         """The nearest float, or all the digits as text where there is none."""

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rosenblatt.cli import options as shared
-from rosenblatt.errors import require_extra
+from rosenblatt.core.errors import require_extra
+from rosenblatt.core.messages import log
 from rosenblatt.learning.settings import KEEPS, KERNELS, MULTICLASS
-from rosenblatt.messages import log
 
 if TYPE_CHECKING:
-    from rosenblatt.verbs.model import Model
+    from rosenblatt.results.model import Model
 
 SHOWN = 12
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
@@ -53,8 +53,8 @@ def train(file: str, as_json: bool, **options: Any) -> None:
     \b
     rosenblatt train examples/iris_sepals.csv --holdout 0.2 --output iris.model
     """
+    from rosenblatt.api import training
     from rosenblatt.storage.models import save
-    from rosenblatt.verbs import training
 
     output, onnx, plot, html = (options.pop(name) for name in ("output", "onnx", "plot", "html"))
     for pair in ("test", "holdout"), ("workers", "scheduler"):
@@ -71,7 +71,7 @@ def train(file: str, as_json: bool, **options: Any) -> None:
 
         to_onnx(model, onnx)
     if plot:
-        from rosenblatt.report.plots import save_plot
+        from rosenblatt.report.plots.saving import save_plot
 
         save_plot(plot, model.plot)
     if html:
@@ -83,7 +83,7 @@ def train(file: str, as_json: bool, **options: Any) -> None:
 
 
 def _confusion(model: "Model") -> list[str]:
-    from rosenblatt.report.table import as_text
+    from rosenblatt.report.text.tables import as_text
 
     if model.test_accuracy is None:
         return []
@@ -94,7 +94,7 @@ def _confusion(model: "Model") -> list[str]:
 
 
 def _weights(model: "Model") -> list[str]:
-    from rosenblatt.report.table import as_text, number
+    from rosenblatt.report.text.tables import as_text, number
 
     if (weights := model.weights) is None or not (top := model.influential(SHOWN)):
         return []

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from rosenblatt.cli import options as shared
-from rosenblatt.errors import DataError
-from rosenblatt.messages import counted, listed, log, plain, quoted
-from rosenblatt.tables.reading import Reading
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted, listed, log, plain, quoted
+from rosenblatt.io.reading import Reading
 
 MAX_CERTIFICATE = 2**28
 
@@ -30,9 +30,9 @@ def verify(
     The file is read with the options that the certificate records, unless you give others.
     The exit status is 1 if the proof fails.
     """
+    from rosenblatt.api.checking import rejection
     from rosenblatt.cli.samples import read_sides
-    from rosenblatt.separability.certificates import label_text
-    from rosenblatt.verbs.checking import rejection
+    from rosenblatt.separability.certificate.writer import label_text
 
     proof = _read_certificate(certificate)
     reading = {"drop_incomplete": False} | _recorded(proof) | shared.given(options)

@@ -10,13 +10,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from rosenblatt.errors import DataError
-from rosenblatt.inputs import Array, as_matrix, is_dask, require_finite
-from rosenblatt.labels import as_labels, find_classes
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import as_labels, find_classes
+from rosenblatt.core.matrix import Array, as_matrix, is_dask, require_finite
+from rosenblatt.core.messages import listed
 from rosenblatt.learning.classifiers import Classifier, winners
-from rosenblatt.learning.history import History
+from rosenblatt.learning.fitted import History
 from rosenblatt.learning.settings import Settings
-from rosenblatt.messages import listed
 
 FLOATS = (np.float64, np.float32)
 
@@ -49,7 +49,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def plot(self, X: Any, y: Any, ax: Any = None) -> Any:
         """Draw the regions of a model of two features, with these rows on top."""
-        from rosenblatt.report.plots import plot_regions
+        from rosenblatt.report.plots.saving import plot_regions
 
         check_is_fitted(self)
         matrix = as_matrix(X)

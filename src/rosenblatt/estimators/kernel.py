@@ -2,13 +2,13 @@
 
 from typing import Any, Self
 
-from rosenblatt.errors import DataError
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import encode, require_two_classes
+from rosenblatt.core.matrix import Array, is_dask, require_finite
 from rosenblatt.estimators.base import Estimator
-from rosenblatt.inputs import Array, is_dask, require_finite
-from rosenblatt.labels import encode, require_two_classes
-from rosenblatt.learning import kernels
 from rosenblatt.learning.classifiers import Dual
-from rosenblatt.learning.examples import Examples
+from rosenblatt.learning.fit import kernels
+from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.settings import KERNEL_MARGIN
 
 

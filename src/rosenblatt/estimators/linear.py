@@ -5,16 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.errors import DataError
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import encode, require_two_classes
+from rosenblatt.core.matrix import Array, is_dask
+from rosenblatt.core.messages import listed
 from rosenblatt.estimators.base import Estimator
-from rosenblatt.inputs import Array, is_dask
-from rosenblatt.labels import encode, require_two_classes
 from rosenblatt.learning.classifiers import Linear
-from rosenblatt.learning.examples import Examples
-from rosenblatt.learning.fitting import Data, Earlier, fit, scaled_rule
-from rosenblatt.learning.learner import Learner
+from rosenblatt.learning.fit.examples import Examples
+from rosenblatt.learning.fit.fitting import Data, Earlier, fit, scaled_rule
 from rosenblatt.learning.settings import MARGIN, MAX_PASSES, Settings
-from rosenblatt.messages import listed
+from rosenblatt.learning.state import Learner
 
 
 class Perceptron(Estimator):

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.distributed.cluster import from_arrays
-from rosenblatt.distributed.mixing import Mixed, mixed
-from rosenblatt.errors import DataError
+from rosenblatt.cluster.partitions import from_arrays
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import as_labels, encode, find_classes, require_two_classes
+from rosenblatt.core.matrix import Array, is_sparse
 from rosenblatt.estimators.base import Estimator, as_weights
-from rosenblatt.inputs import Array, is_sparse
-from rosenblatt.labels import as_labels, encode, find_classes, require_two_classes
-from rosenblatt.learning.examples import Examples
+from rosenblatt.learning.fit.examples import Examples
+from rosenblatt.learning.fit.mixing import Mixed, mixed
 
 
 def mixed_examples(

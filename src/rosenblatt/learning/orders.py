@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rosenblatt.inputs import Array
-from rosenblatt.learning.compiler import compiled, inlined
+from rosenblatt.core.matrix import Array
+from rosenblatt.learning.jit.compiler import compiled, inlined
 
 RUN = 64
 MANY_ROWS = 2**17

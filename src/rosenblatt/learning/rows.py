@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.inputs import Array, is_sparse
-from rosenblatt.learning.compiler import by_kind, compiled_as, inlined
-from rosenblatt.learning.vectors import CACHE_LINE, add_multiple, prefetch, sums
+from rosenblatt.core.matrix import Array, is_sparse
+from rosenblatt.learning.jit.compiler import by_kind, compiled_as, inlined
+from rosenblatt.learning.jit.vectors import CACHE_LINE, add_multiple, prefetch, sums
 
 AHEAD = 16
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.inputs import Array
-from rosenblatt.learning.compiler import compiled, inlined
+from rosenblatt.core.matrix import Array
+from rosenblatt.learning.jit.compiler import compiled, inlined
 from rosenblatt.learning.rows import add, estimate, score, seek
 
 UPDATES, MISTAKES, LOSS = range(3)  # The columns of a tally.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from rosenblatt.errors import DataError, require_choice
+from rosenblatt.core.errors import DataError, require_choice
 
 FORMS = ("primal", "dual")
 ORDERS = ("cyclic", "first", "random", "shuffle")

@@ -5,7 +5,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from rosenblatt.messages import plain
+from rosenblatt.core.messages import plain
 
 MAX_COORDINATES = 6
 

@@ -5,7 +5,7 @@ import time
 from numbers import Real
 from typing import Any
 
-from rosenblatt.errors import DataError
+from rosenblatt.core.errors import DataError
 
 
 class Deadline:

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rosenblatt.inputs import Array
-from rosenblatt.messages import progress
-from rosenblatt.separability.algebra import dependence
-from rosenblatt.separability.descent import descend
-from rosenblatt.separability.magnify import magnified_start
+from rosenblatt.core.matrix import Array
+from rosenblatt.core.messages import progress
+from rosenblatt.separability.exact.algebra import dependence
+from rosenblatt.separability.exact.rationals import BIAS, Point, Vector
+from rosenblatt.separability.exact.wolfe_exact import nearest_point
 from rosenblatt.separability.oracle import Oracle
-from rosenblatt.separability.rationals import BIAS, Point, Vector
-from rosenblatt.separability.rounding import shortened, simple_planes
-from rosenblatt.separability.search import balanced, batch_size, nearest, typical
+from rosenblatt.separability.search.lbfgs import descend
+from rosenblatt.separability.search.principal_axes import magnified_start
+from rosenblatt.separability.search.rounding import shortened, simple_planes
+from rosenblatt.separability.search.threads import one_thread
+from rosenblatt.separability.search.working_set import balanced, batch_size, nearest, typical
 from rosenblatt.separability.shards import Batch, smallest
-from rosenblatt.separability.threads import one_thread
-from rosenblatt.separability.wolfe import nearest_point
 
 WIDE = 1000
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.inputs import Array
-from rosenblatt.parts import Parts
+from rosenblatt.core.matrix import Array
+from rosenblatt.core.partitions import Parts
+from rosenblatt.separability.coordinates import Frame, reframe
 from rosenblatt.separability.deadline import Deadline
-from rosenblatt.separability.frame import Frame, reframe
-from rosenblatt.separability.rationals import Point, Vector, dot, signed_point
+from rosenblatt.separability.exact.rationals import Point, Vector, dot, signed_point
 from rosenblatt.separability.shards import Batch, Shard, joined, smallest, spread
 
 EPSILON = 2.0**-52

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.inputs import Array, Matrix, blocks, stacked
+from rosenblatt.core.matrix import Array, Matrix, blocks, stacked
 from rosenblatt.separability.deadline import Deadline
 
 

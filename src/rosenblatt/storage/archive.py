@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.errors import DataError
-from rosenblatt.files import PathLike, atomic_write
-from rosenblatt.inputs import Array, is_sparse
-from rosenblatt.messages import plain
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import PathLike, atomic_write
+from rosenblatt.core.matrix import Array, is_sparse
+from rosenblatt.core.messages import plain
 
 FORMAT, VERSION = "rosenblatt-model", 1
 MAX_UNPACKED = 2**32

@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
-from rosenblatt.errors import DataError
+from rosenblatt.core.errors import DataError
 from rosenblatt.learning.classifiers import Classifier, Dual, Kernel, Linear, Voted
-from rosenblatt.learning.history import STOP_REASONS, History
+from rosenblatt.learning.fitted import STOP_REASONS, History
 from rosenblatt.learning.settings import KERNELS
 from rosenblatt.storage.archive import Archive, require
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.errors import DataError
+from rosenblatt.core.errors import DataError
 from rosenblatt.estimators.kernel import KernelPerceptron
 from rosenblatt.estimators.linear import Perceptron
 from rosenblatt.learning.classifiers import Dual
-from rosenblatt.learning.learner import Learner
 from rosenblatt.learning.rule import Rule, State
+from rosenblatt.learning.state import Learner
 from rosenblatt.storage.archive import Archive, require
 from rosenblatt.storage.classifiers import get_classifier, get_history, put_fit
 

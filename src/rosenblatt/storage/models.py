@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from rosenblatt.files import PathLike
+from rosenblatt.core.files import PathLike
+from rosenblatt.features.coding import Coding
+from rosenblatt.features.columns.classes import Classes
+from rosenblatt.features.columns.kinds import FEATURES
+from rosenblatt.features.columns.schema import Column, Schema
+from rosenblatt.results.model import Model, Score
 from rosenblatt.storage.archive import Archive, open_archive, require
 from rosenblatt.storage.classifiers import get_classifier, get_history, put_fit
-from rosenblatt.tables.classes import Classes
-from rosenblatt.tables.coding import Coding
-from rosenblatt.tables.kinds import FEATURES
-from rosenblatt.tables.schema import Column, Schema
-from rosenblatt.verbs.model import Model, Score
 
 
 def save(model: Any, path: PathLike) -> None:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.errors import DataError, require_choice, require_extra
-from rosenblatt.files import PathLike, atomic_write
+from rosenblatt.core.errors import DataError, require_choice, require_extra
+from rosenblatt.core.files import PathLike, atomic_write
 from rosenblatt.learning.classifiers import Linear
-from rosenblatt.verbs.model import Model
+from rosenblatt.results.model import Model
 
 OPSET, IR_VERSION = 17, 8
 

@@ -1,0 +1,1 @@
+"""The verbs: thin functions that join the layers below."""

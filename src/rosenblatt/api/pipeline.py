@@ -1,0 +1,133 @@
+"""From parsed partitions to a model: survey the columns, code them, learn, and score."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.api.scoring import confusion, score_rows
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.matrix import Array
+from rosenblatt.core.messages import counted, warn
+from rosenblatt.core.partitions import Parts, Spool
+from rosenblatt.features.coding import Coding
+from rosenblatt.features.column_stats import Survey
+from rosenblatt.features.columns.classes import Classes, key_of, require_few
+from rosenblatt.features.columns.parsing import Parsed
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.missing import Gaps
+from rosenblatt.learning.classifiers import Classifier
+from rosenblatt.learning.fit import kernels
+from rosenblatt.learning.fit.examples import Examples
+from rosenblatt.learning.fit.fitting import Fit, fit
+from rosenblatt.learning.fit.partitioned import Streamed, dealt, join
+from rosenblatt.learning.settings import Settings
+from rosenblatt.results.model import Model, Score
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    holdout: float
+    positive: Any
+    kernel: dict[str, Any] | None
+    max_passes: int | None
+
+
+def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
+    assert schema.label is not None
+    surveys = iter(parts.gather(_survey, schema, plan))
+    survey = next(surveys)
+    for other in surveys:
+        require_few(survey.labels, schema.label.name)
+        survey.absorb(other)
+    if survey.unlabelled.count:
+        rows = counted(survey.unlabelled.count, "row")
+        warn(f"Left out {rows} with no label: {survey.unlabelled}.")
+    classes = Classes.find(survey.labels, schema.label.name, typed)
+    if plan.positive is not None:
+        classes = classes.against_rest(plan.positive)
+    if plan.holdout and survey.n_rows in (0, survey.labels.total()):
+        raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")
+    survey.gaps.report()
+
+    coding, n_classes = Coding.learn(survey), len(classes.values)
+    if not coding.width:
+        raise DataError("the training rows give no features: their text has no words")
+    examples = parts.map(_examples, coding, classes, plan)
+    result = _fit(examples, survey.n_rows, (n_classes, coding.width), plan)
+    trained = Score(np.asarray(sum(examples.gather(_confusion, result.classifier, n_classes))))
+    model = Model(schema, coding, classes, result.classifier, result.history, trained)
+    if plan.holdout:
+        scores, gaps = zip(*parts.gather(_score_held_out, model, plan), strict=True)
+        sum(gaps, Gaps()).report()
+        model = replace(model, _tested=sum(scores[1:], scores[0]))
+    if coding.width == len(schema.of_kind("numeric")) == 2:
+        points, labels = zip(
+            *parts.gather(_points, classes, survey.n_rows // 2000 + 1), strict=True
+        )
+        model = replace(model, _points=(np.concatenate(points), np.concatenate(labels)))
+    return model
+
+
+def _fit(examples: Any, n_rows: int, shape: tuple[int, int], plan: Plan) -> Fit:
+    settings = plan.settings
+    if not isinstance(examples, Spool):
+        from rosenblatt.learning.fit.mixing import mixed
+
+        if plan.kernel:
+            raise DataError("a kernel needs all the rows in one machine's memory")
+        return fit(mixed(examples, shape[0]), shape, np.float32, settings)
+    if plan.kernel:
+        data = join(list(examples))
+        limit = plan.max_passes or kernels.default_passes(n_rows)
+        kernel = kernels.make_kernel(data.X, **plan.kernel)
+        return kernels.fit_kernel(data, shape[0], kernel, replace(settings, max_passes=limit))
+    if examples.spilled and settings.keep not in ("vote", "pocket"):
+        streamed = Streamed(dealt(examples) if settings.shuffle else examples, n_rows)
+        return fit(streamed, shape, np.float32, settings)
+    return fit(join(list(examples)), shape, np.float32, settings)
+
+
+def training_rows(part: Parsed, number: int, plan: Plan) -> Array:
+    """The rows that have a label and are not held out. Each class gives up its share."""
+    assert part.labels is not None
+    rows = part.labels.present
+    if plan.holdout and rows.any():
+        keys = np.unique(list(map(key_of, part.labels.levels)), return_inverse=True)[1]
+        draws = np.random.PCG64([plan.settings.seed, number]).random_raw(len(part))
+        order = np.lexsort((draws, keys[part.labels.codes]))
+        order = order[rows[order]]
+        turns = np.floor(np.arange(len(order) + 1) * plan.holdout + 0.5)
+        rows[order[np.diff(turns) > 0]] = False
+    return rows
+
+
+def _survey(part: Parsed, number: int, schema: Schema, plan: Plan) -> Survey:
+    return Survey.of(part, schema, training_rows(part, number, plan))
+
+
+def _examples(part: Parsed, number: int, coding: Coding, classes: Classes, plan: Plan) -> Examples:
+    assert part.labels is not None
+    X, rows = coding.encode(part), training_rows(part, number, plan)
+    labels = classes.encode(part.labels)[rows].astype(np.uint16)
+    return Examples(X if rows.all() else X[rows], labels)
+
+
+def _confusion(part: Examples, _: int, classifier: Classifier, n_classes: int) -> Array:
+    return confusion(part.labels, classifier.scores(part.X), n_classes)
+
+
+def _score_held_out(part: Parsed, number: int, model: Model, plan: Plan) -> tuple[Score, Gaps]:
+    assert part.labels is not None
+    rows = ~training_rows(part, number, plan)
+    scores = model._classifier.scores(model._coding.encode(part)[rows])
+    labels = replace(part.labels, codes=part.labels.codes[rows])
+    unseen = Gaps(unseen=model._coding.unseen(part, model._schema))
+    return score_rows(labels, scores, model._classes), unseen
+
+
+def _points(part: Parsed, _: int, classes: Classes, step: int) -> tuple[Array, Array]:
+    assert part.labels is not None
+    rows = np.flatnonzero(part.labels.present & ~np.isnan(part.numbers).any(axis=0))[::step]
+    return part.numbers.T[rows], classes.encode(part.labels)[rows]

@@ -1,0 +1,54 @@
+"""How a model does on labelled rows."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.matrix import Array
+from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.features.columns.classes import UNKNOWN, Classes, Labels, key_of, require_few
+from rosenblatt.io.batches import Sightings
+from rosenblatt.io.reading import Reading
+from rosenblatt.learning.classifiers import winners
+from rosenblatt.results.model import Model, Score
+
+
+def confusion(truth: Array, scores: Array, n_classes: int) -> Array:
+    cells = truth.astype(int) * n_classes + winners(scores)
+    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
+
+
+def score_rows(labels: Labels, scores: Array, classes: Classes) -> Score:
+    truth = classes.encode(labels)
+    strangers = Counter({str(x): n for x, n in labels.tally(truth == UNKNOWN).items()})
+    return Score(confusion(truth[truth >= 0], scores[truth >= 0], len(classes.values)), strangers)
+
+
+def score_table(model: Model, data: Any, reading: Reading) -> Score:
+    classes = model._classes
+    score, tally, unlabelled = Score(0 * model.confusion), Counter[Any](), Sightings()
+    for table, _, part, scores in model._scored(data, reading, labelled=True):
+        assert part.labels is not None
+        score += score_rows(part.labels, scores, classes)
+        tally += part.labels.tally()
+        require_few(tally, f"of {table.name}")
+        unlabelled += Sightings.of(part.places[~part.labels.present])
+
+    known = listed(list(map(quoted, classes.spellings)))
+    strangers = listed(list(map(quoted, score.strangers)), 5)
+    if not score.confusion.any():
+        found = f"it has {strangers}" if strangers else "it has no labels"
+        raise DataError(f"no label in {table.name} is a training label: {found}, not {known}")
+    if strangers:
+        rows = counted(score.strangers.total(), "test row")
+        warn(f"Counted as wrong {rows} whose label is none of {known}: {strangers}.")
+    if unlabelled.count:
+        warn(f"Left out {counted(unlabelled.count, 'test row')} with no label: {unlabelled}.")
+    own = {key_of(spelling): spelling for spelling in classes.spellings}
+    respelt = [(x, own[key_of(x)]) for x in map(str, tally) if own.get(key_of(x), x) != x]
+    if respelt:
+        pairs = listed([f"{quoted(typed)} as {quoted(known)}" for typed, known in respelt], 5)
+        log.info("Matched test labels despite case, spacing or a final full stop: %s.", pairs)
+    return score

@@ -1,0 +1,78 @@
+"""`Parts` on Dask. Every task is a pure function, so Dask can redo what a lost worker held."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import dask
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted
+from rosenblatt.core.partitions import Work
+
+DEALERS = 32
+"""Rows are dealt among at most so many partitions, so that the tasks grow only linearly."""
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Partitions as Dask's delayed values, on whichever scheduler is current."""
+
+    parts: Sequence[Any]
+
+    def __len__(self) -> int:
+        return len(self.parts)
+
+    def gather(self, work: Work, *args: Any) -> list[Any]:
+        return list(dask.compute(*self._tasks(work, args)))
+
+    def map(self, work: Work, *args: Any) -> "Cluster":
+        return Cluster(dask.persist(*self._tasks(work, args)))
+
+    def deal(self, split: Work, join: Callable[[list[Any]], Any]) -> "Cluster":
+        """Cut each partition into hands, and join hands from partitions that lie far apart."""
+        groups, dealt = -(-len(self) // DEALERS), []
+        for group in (self.parts[first::groups] for first in range(groups)):
+            hands = Cluster(group)._tasks(split, (len(group),))
+            dealt += [dask.delayed(join)([hand[k] for hand in hands]) for k in range(len(group))]
+        return Cluster(dask.persist(*dealt))
+
+    def _tasks(self, work: Work, args: tuple[Any, ...]) -> list[Any]:
+        # In a closure, the arguments are safe from Dask, which would search and rebuild them.
+        def task(part: Any, number: int) -> Any:
+            return work(part, number, *args)
+
+        task.__name__ = work.__name__.strip("_")
+        call = dask.delayed(task, pure=False)
+        return [call(part, number) for number, part in enumerate(self.parts)]
+
+
+def from_frame(frame: Any) -> Cluster:
+    if not hasattr(frame, "columns"):
+        raise DataError("train takes a Dask DataFrame; give Dask arrays to Perceptron().fit")
+    return Cluster(dask.persist(*frame.to_delayed()))
+
+
+def from_arrays(X: Any, *columns: Any) -> Cluster:
+    """For each block of the rows of X, a tuple of that block and of each column's part."""
+    X, *others = map(_as_array, (X, *columns))
+    if X.ndim != 2 or 0 in X.shape:
+        raise DataError(f"X must be a table of rows and columns, but its shape is {X.shape}")
+    blocks = [X.rechunk({1: -1}).to_delayed().ravel()]
+    for y in others:
+        if y.shape not in ((X.shape[0],), (X.shape[0], 1)):
+            raise DataError(f"X has {counted(X.shape[0], 'row')}, but the shape of y is {y.shape}")
+        blocks.append((y[:, 0] if y.ndim == 2 else y).rechunk((X.chunks[0],)).to_delayed())
+    return Cluster([dask.delayed(tuple)(list(part)) for part in zip(*blocks, strict=True)])
+
+
+def _as_array(values: Any) -> Any:
+    """A Dask array whose blocks have known sizes."""
+    from dask import array
+
+    if hasattr(values, "to_dask_array"):
+        return values.to_dask_array(lengths=True)
+    if not isinstance(values, array.Array):
+        return array.from_array(np.asarray(values), chunks=-1)
+    return values.copy().compute_chunk_sizes() if np.isnan(values.shape).any() else values

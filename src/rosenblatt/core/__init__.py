@@ -1,0 +1,1 @@
+"""The shared vocabulary: rows, labels, partitions, errors and messages."""

@@ -1,0 +1,261 @@
+"""The caller's rows, validated once, as floats for speed and as exact numbers on demand."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted, quoted
+
+Array = NDArray[Any]
+Number = int | float | Fraction | Decimal
+Row = dict[int, Any]
+"""One row's exact numbers by column. Zeros may be left out."""
+
+MAX_DIGITS = 1000
+MAX_EXPONENT = 5000
+MAX_DENSE_CELLS = 2**28
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Rows of finite numbers."""
+
+    values: Any
+    """A NumPy array or a CSR matrix: the numbers themselves, or else the nearest floats."""
+    names: tuple[str, ...] | None = None
+    source: Callable[[Array], list[Row]] | None = None
+    """Gives the true numbers of some rows, when `values` only holds the nearest floats."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape  # type: ignore[no-any-return]
+
+    def name(self, column: int) -> str | int:
+        return self.names[column] if self.names else int(column)
+
+    def exact_rows(self, rows: Array) -> list[Row]:
+        if self.source is not None:
+            return self.source(rows)
+        part = self.values[rows]
+        if not is_sparse(part):
+            return [{j: x for j, x in enumerate(row) if x} for row in part.tolist()]
+        columns, data, ends = part.indices.tolist(), part.data.tolist(), part.indptr.tolist()
+        spans = map(slice, ends, ends[1:])
+        return [dict(zip(columns[span], data[span], strict=True)) for span in spans]
+
+    def all_exact_rows(self) -> Iterator[Row]:
+        for block in blocks(self.values):
+            yield from self.exact_rows(np.arange(block.start, block.stop))
+
+    def take(self, rows: Array) -> "Matrix":
+        source = self.source
+        return Matrix(self.values[rows], self.names, source and (lambda some: source(rows[some])))
+
+    def floats(self) -> Array:
+        """A dense float64 array."""
+        self._require_dense_size()
+        values = np.ascontiguousarray(dense(self.values), dtype=np.float64)
+        if self.source is not None and not np.isfinite(values).all():
+            i, j = np.argwhere(~np.isfinite(values))[0]
+            raise DataError(f"{place(i, self.name(j))}: the number is too large for a float")
+        return values
+
+    def fractions(self) -> Array:
+        """A dense array of Fractions."""
+        self._require_dense_size()
+        values = np.full(self.shape, Fraction(0))
+        for i, row in enumerate(self.all_exact_rows()):
+            values[i, list(row)] = [Fraction(x) for x in row.values()]
+        return values
+
+    def _require_dense_size(self) -> None:
+        if is_sparse(self.values) and math.prod(self.shape) > MAX_DENSE_CELLS:
+            raise DataError(
+                f"{self.shape[0]:,} × {self.shape[1]:,} sparse numbers are too many to lay out "
+                f"in full, where the limit is {MAX_DENSE_CELLS:,}; train and check take them"
+            )
+
+
+def as_matrix(X: Any) -> Matrix:
+    """Validate a list of rows, an array, a sparse matrix or a table of numbers."""
+    if isinstance(X, Matrix):
+        return X
+    names = None
+    if is_table(X):
+        names, columns = table_columns(X)
+        X = side_by_side(columns) if columns else np.empty((len(X), 0))
+    elif not is_sparse(X):
+        X = _as_array(X)
+    if X.ndim != 2 and X.shape != (0,):
+        raise DataError(
+            f"X must be a table of rows and columns, but its shape is {X.shape}; "
+            "write a single feature as [[1], [2], ...]"
+        )
+    if 0 in X.shape:
+        raise DataError(f"X is empty: it has no {'columns' if X.shape[0] else 'rows'}")
+    if is_sparse(X):
+        X = X.tocsr()
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+    if X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
+        return _from_objects(dense(X), names)
+    require_finite(X, names)
+    return Matrix(X, names)
+
+
+def _as_array(X: Any) -> Array:
+    if isinstance(X, np.ma.MaskedArray) and np.any(X.mask):
+        return np.ma.filled(X.astype(object), np.nan)
+    if hasattr(X, "__array__"):
+        return np.asarray(X)
+    if isinstance(X, str) or not hasattr(X, "__iter__"):
+        raise DataError(f"X must be a list of rows, an array or a table, not {type(X).__name__}")
+    rows = list(X)
+    widths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for i, width in enumerate(widths):
+        if width != widths[0]:
+            raise DataError(f"row {i} has {counted(width, 'value')}, but row 0 has {widths[0]}")
+    try:
+        array = np.asarray(rows)
+    except ValueError:
+        raise DataError("X must be a list of rows, each a list of numbers") from None
+    # NumPy rounds a large integer that stands beside a float, and turns numbers into text.
+    if array.dtype.kind in "US" or (array.dtype.kind == "f" and np.any(abs(array) >= 2.0**53)):
+        return np.array(rows, dtype=object)
+    return array
+
+
+def _from_objects(cells: Array, names: tuple[str, ...] | None) -> Matrix:
+    exact = np.empty(cells.shape, object)
+    for (i, j), cell in np.ndenumerate(cells):
+        try:
+            exact[i, j] = as_number(cell)
+        except DataError as error:
+            raise DataError(f"{place(i, names[j] if names else j)}: {error}") from None
+    floats = np.array([[nearest_float(x) for x in row] for row in exact.tolist()])
+    return Matrix(floats, names, Matrix(exact).exact_rows)
+
+
+def as_number(value: Any, name: str = "") -> Number:
+    """`value` as a finite number of the standard library, with nothing rounded."""
+    subject = f"{name} " * bool(name)
+    if isinstance(value, np.timedelta64):
+        raise DataError(f"{subject}{quoted(value)} is not a number")
+    if isinstance(value, int | np.integer | np.bool_):
+        return int(value)
+    if isinstance(value, Rational):
+        return Fraction(value)
+    if isinstance(value, Decimal) and value.is_finite():
+        if len(value.as_tuple().digits) > MAX_DIGITS or abs(value.adjusted()) > MAX_EXPONENT:
+            raise DataError(
+                f"{subject}{quoted(value)} is past the limit of {MAX_DIGITS:,} digits "
+                f"and an exponent of ±{MAX_EXPONENT:,}"
+            )
+        return value
+    if isinstance(value, float | np.floating) and np.isfinite(value):
+        return float(value) if float(value) == value else Fraction(*value.as_integer_ratio())
+    if isinstance(value, float | np.floating | Decimal):
+        raise DataError(f"{subject}{_not_finite(value)}")
+    raise DataError(f"{subject}{quoted(value)} is not a number")
+
+
+def nearest_float(x: Any) -> float:
+    try:
+        return float(x)
+    except OverflowError:
+        return math.inf if x > 0 else -math.inf
+
+
+def require_finite(X: Any, names: Sequence[Any] | None = None, first_row: int = 0) -> None:
+    if X.dtype.kind != "f":
+        return
+    for block in blocks(X):
+        part = X[block]
+        if not np.isfinite(part.data if is_sparse(part) else part).all():
+            if is_sparse(part):
+                cells = part.tocoo()
+                first = np.argmin(np.isfinite(cells.data))
+                i, j = cells.row[first], cells.col[first]
+            else:
+                i, j = np.argwhere(~np.isfinite(part))[0]
+            where = place(first_row + block.start + i, int(j) if names is None else names[j])
+            raise DataError(f"{where}: {_not_finite(part[i, j])}")
+
+
+def _not_finite(value: Any) -> str:
+    nan = "nan" in str(value).lower()
+    return f"{'NaN, a missing value,' if nan else 'infinity'} is not a finite number"
+
+
+def place(row: int, column: str | int) -> str:
+    return f"row {row}, column {quoted(column) if isinstance(column, str) else column}"
+
+
+def blocks(X: Any, cells: int = 2**17) -> Iterator[slice]:
+    """Slices of rows that each hold about so many stored numbers."""
+    n = X.shape[0]
+    step = max(1, cells * n // max(1, X.size))
+    return (slice(start, min(start + step, n)) for start in range(0, n, step))
+
+
+def is_sparse(X: Any) -> bool:
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(X))
+
+
+def is_dask(X: Any) -> bool:
+    return hasattr(X, "__dask_graph__")
+
+
+def is_table(X: Any) -> bool:
+    return hasattr(type(X), "columns")
+
+
+def dense(X: Any) -> Any:
+    return X.toarray() if is_sparse(X) else X
+
+
+def stacked(parts: Sequence[Any]) -> Any:
+    """Dense or sparse blocks of rows, one below another."""
+    if len(parts) == 1:
+        return parts[0]
+    if not any(map(is_sparse, parts)):
+        return np.concatenate(parts)
+    from scipy import sparse
+
+    return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+
+
+def table_columns(table: Any) -> tuple[tuple[str, ...] | None, list[Array]]:
+    """The names and columns of a pandas, Polars or Arrow table. Numbered columns have no names."""
+    if hasattr(table, "iloc"):
+        names, columns = list(table.columns), [column for _, column in table.items()]
+    elif hasattr(table, "column_names"):
+        names, columns = table.column_names, table.columns
+    else:
+        names, columns = table.columns, table.get_columns()
+    numbered = names == list(range(len(names)))
+    return None if numbered else tuple(map(str, names)), [np.asarray(c) for c in columns]
+
+
+def side_by_side(columns: Sequence[Array]) -> Array:
+    """Columns as one array, of Python objects if no NumPy type holds them all exactly."""
+
+    def fits_a_float(column: Array) -> bool:
+        if column.dtype.kind in "iu":
+            return bool(np.all(abs(column.astype(float)) < 2.0**53))
+        return column.dtype.kind in "bf"
+
+    if len({column.dtype for column in columns}) == 1 or all(map(fits_a_float, columns)):
+        return np.column_stack(columns)
+    return np.column_stack([np.fromiter(column, object, len(column)) for column in columns])

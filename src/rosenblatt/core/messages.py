@@ -1,0 +1,67 @@
+"""How the package talks: notes, warnings, progress, and users' text made safe to show."""
+
+import logging
+import re
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rosenblatt.core.errors import DataWarning
+
+log = logging.getLogger("rosenblatt")
+
+# Control characters, the marks that reorder or break a line, and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=3)
+
+
+def plain(value: object) -> str:
+    """The text of `value` on one line, with control characters spelled out."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(value))
+
+
+def quoted(value: object, width: int = 60) -> str:
+    text = plain(value)
+    return f"'{text}'" if len(text) <= width else f"'{text[:width]}...'"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Any, most: int = 10, total: int | None = None) -> str:
+    """'a, b and c', or the first few items and how many more there are."""
+    shown = [plain(item) for item in items[:most]]
+    if (rest := (len(items) if total is None else total) - len(shown)) > 0:
+        shown.append(f"{rest:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+@contextmanager
+def progress(what: str, unit: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Give a function that advances a bar. The bar shows after a second, on a terminal only."""
+    start, done = time.monotonic(), 0
+    bar: Any = None
+    terminal = sys.stderr is not None and sys.stderr.isatty()
+
+    def advance(count: int) -> None:
+        nonlocal bar, done
+        done += count
+        if bar is not None:
+            bar.update(count)
+        elif terminal and time.monotonic() - start > 1:
+            from tqdm import tqdm
+
+            bar = tqdm(desc=what, unit=f" {unit}", total=total, initial=done, leave=False)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()

@@ -1,1 +1,0 @@
-"""Partitions on a Dask cluster."""

@@ -1,0 +1,172 @@
+"""From parsed columns to a feature matrix, by what was learned from the training rows."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.matrix import Array, blocks
+from rosenblatt.features.column_stats import Moments, Survey, commonest
+from rosenblatt.features.columns.parsing import Parsed, index_range
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.io.batches import Entries
+from rosenblatt.io.cells import loosely
+
+MAX_DENSE_LEVELS = 128
+_FAR = 1e12
+"""A value further than so many standard deviations from the mean counts as that far."""
+
+Cells = tuple[Array, Array, Array]
+"""The rows, columns and values of some features that are mostly 0."""
+
+
+@dataclass(frozen=True)
+class Coding:
+    """The features are the numbers as (x - centre) / scale, then the levels, then the terms."""
+
+    centre: Array
+    scale: Array
+    indices: Array
+    """For LIBSVM, the index of each number; otherwise empty."""
+    levels: list[list[str]]
+    terms: list[list[str]]
+    rarity: Array
+    """The inverse document frequency of each term."""
+
+    @classmethod
+    def learn(cls, survey: Survey) -> "Coding":
+        centre, scale, indices = survey.moments.mean, survey.moments.deviation, np.zeros(0, int)
+        if survey.indices:
+            indices = index_range(survey.indices.seen)
+            stored = survey.indices.spread_over(indices)
+            zeros = survey.n_rows - stored.moments.count
+            whole = stored.moments + Moments(zeros, 0 * zeros, 0 * zeros)
+            # Centring would fill in the zeros, so a column of mostly zeros is only scaled.
+            full = zeros < survey.n_rows / 10
+            centre, scale = whole.mean * full, np.where(full, whole.deviation, stored.peak)
+        terms = list(map(commonest, survey.terms))
+        counts = np.array([count for column in terms for count in column.values()])
+        rarity = 1 + np.log((1 + survey.n_rows) / (1 + counts))
+        scale = np.where(scale > 0, scale, 1.0)
+        return cls(
+            centre, scale, indices, list(map(sorted, survey.levels)), list(map(list, terms)), rarity
+        )
+
+    @property
+    def width(self) -> int:
+        return len(self.centre) + sum(map(len, self.levels + self.terms))
+
+    def names(self, schema: Schema) -> list[str]:
+        names = [c.name for c in schema.of_kind("numeric")] + list(map(str, self.indices.tolist()))
+        for column, levels in zip(schema.of_kind("categorical"), self.levels, strict=True):
+            names += [level_name(column.name, level) for level in levels]
+        for column, terms in zip(schema.of_kind("text"), self.terms, strict=True):
+            names += [f"{column.name}: {term}" for term in terms]
+        return names
+
+    def in_own_units(self, w: Array, b: Array) -> tuple[Array, Array]:
+        """Weights for the numbers as the table has them."""
+        w, numeric = w.astype(float), slice(len(self.centre))
+        with np.errstate(over="ignore"):
+            b = b - w[:, numeric] @ (self.centre / self.scale)
+            w[:, numeric] /= self.scale
+        return w, b
+
+    def standardised(self, values: Array, columns: Any = slice(None)) -> Any:
+        with np.errstate(over="ignore"):
+            values = values - self.centre[columns]
+            values /= self.scale[columns]
+        np.clip(values, -_FAR, _FAR, out=values)
+        return values
+
+    def encode(self, part: Parsed) -> Any:
+        """A float32 matrix, dense unless most of it would be zeros."""
+        if part.entries is not None:
+            return self._from_entries(part.entries)
+        numbers = np.empty(part.numbers.shape, np.float32)
+        for some in blocks(part.numbers, 2**15):  # Small enough to stay in the cache
+            block = self.standardised(part.numbers[some].T, some).T
+            numbers[some] = np.nan_to_num(block, copy=False) if np.isnan(block).any() else block
+        numbers = numbers.T
+        start, cells = len(self.centre), []
+        for k, (levels, codes) in enumerate(part.categories):
+            at = self._find_levels(k, levels)[codes]
+            rows = np.flatnonzero(at >= 0)
+            cells.append((rows, start + at[rows], np.ones(len(rows))))
+            start += len(self.levels[k])
+        cells += self._from_texts(part, start)
+
+        shape = len(part), self.width
+        if self.terms or start - len(self.centre) > MAX_DENSE_LEVELS:
+            rows, columns = numbers.nonzero()
+            return _sparse([(rows, columns, numbers[rows, columns]), *cells], shape)
+        X = np.zeros(shape, np.float32)
+        X[:, : len(self.centre)] = numbers
+        for rows, columns, values in cells:
+            X[rows, columns] = values
+        return X
+
+    def unseen(self, part: Parsed, schema: Schema) -> Counter[str]:
+        """How many cells in each column have a category that no training row had."""
+        counts = Counter[str]()
+        for k, column in enumerate(schema.of_kind("categorical")):
+            levels, codes = part.categories[k]
+            new = (self._find_levels(k, levels) < 0) & np.array(list(map(bool, levels)))
+            counts[column.name] = int(new[codes].sum())
+        if part.entries is not None:
+            counts["index"] = int(np.sum(~np.isin(part.entries.indices, self.indices)))
+        return +counts
+
+    def _find_levels(self, k: int, levels: list[str]) -> Array:
+        at = np.fromiter(map(self._lookups[k].get, levels, repeat(-1)), int)
+        for i in np.flatnonzero(at < 0):
+            at[i] = self._loose_lookups[k].get(loosely(levels[i]), -1)
+        return at
+
+    @cached_property
+    def _lookups(self) -> list[dict[str, int]]:
+        return [dict(zip(x, range(len(x)), strict=True)) for x in self.levels + self.terms]
+
+    @cached_property
+    def _loose_lookups(self) -> list[dict[str, int]]:
+        return [{loosely(x): at for at, x in enumerate(levels)} for levels in self.levels]
+
+    def _from_texts(self, part: Parsed, start: int) -> list[Cells]:
+        """tf-idf, scaled so that each text has length 1."""
+        cells, done = [], 0
+        for text, lookup in zip(part.texts, self._lookups[len(self.levels) :], strict=True):
+            at = np.fromiter(map(lookup.get, text.terms, repeat(-1)), int)[text.codes]
+            rows, counts, at = text.rows[at >= 0], text.counts[at >= 0], done + at[at >= 0]
+            values = (1 + np.log(counts)) * self.rarity[at]
+            cells.append((rows, start + at, values / np.sqrt(np.bincount(rows, values**2))[rows]))
+            done += len(lookup)
+        return cells
+
+    def _from_entries(self, entries: Entries) -> Any:
+        n = len(entries.indptr) - 1
+        at = np.searchsorted(self.indices, entries.indices).clip(max=len(self.indices) - 1)
+        known = self.indices[at] == entries.indices
+        rows = np.repeat(np.arange(n), np.diff(entries.indptr))[known]
+        at, values = at[known], entries.values[known]
+        full, centred = np.flatnonzero(self.centre), self.centre[at] != 0
+        block = np.zeros((n, len(full)))
+        block[rows[centred], np.searchsorted(full, at[centred])] = values[centred]
+        block = self.standardised(block, full)
+        rest = rows[~centred], at[~centred], self.standardised(values[~centred], at[~centred])
+        filled = np.repeat(np.arange(n), len(full)), np.tile(full, n), block.ravel()
+        return _sparse([rest, filled], (n, self.width))
+
+
+def level_name(column: str, level: str) -> str:
+    return f"{column}={level or '(missing)'}"
+
+
+def _sparse(cells: list[Cells], shape: tuple[int, int]) -> Any:
+    from scipy import sparse
+
+    rows, columns, values = map(np.concatenate, zip(*cells, strict=True))
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return sparse.csr_array((values.astype(np.float32), places), shape)

@@ -1,0 +1,138 @@
+"""What the training rows say about each column. Surveys of batches add up."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.matrix import Array
+from rosenblatt.features.columns.parsing import Parsed
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.missing import Gaps
+from rosenblatt.io.batches import Entries, Sightings
+
+MAX_LEVELS = 1_000_000
+MAX_TERMS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Each column's count, mean and standard deviation, found so that no square overflows."""
+
+    count: Array
+    mean: Array
+    deviation: Array
+
+    @classmethod
+    def of(cls, columns: Array) -> "Moments":
+        found = np.zeros((3, len(columns)))
+        for j, values in enumerate(columns):
+            low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+            if np.isnan(low):
+                values = values[~np.isnan(values)]
+                low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+            if low == high:
+                found[:, j] = len(values), low, 0
+            elif len(values):
+                unit = 2.0 ** (np.frexp(max(-low, high))[1] - 1)
+                values = values / unit
+                found[:, j] = len(values), values.mean() * unit, values.std() * unit
+        return cls(*found)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        count = self.count + other.count
+        share = other.count / np.maximum(count, 1)
+        half_gap = other.mean / 2 - self.mean / 2
+        within = np.hypot(np.sqrt(1 - share) * self.deviation, np.sqrt(share) * other.deviation)
+        between = 2 * np.sqrt(share * (1 - share)) * half_gap
+        mean = np.where(share == 1, other.mean, self.mean + share * half_gap + share * half_gap)
+        return Moments(count, mean, np.hypot(within, between))
+
+
+@dataclass(frozen=True)
+class Indices:
+    """The same for LIBSVM columns, from the values that are stored."""
+
+    seen: Array
+    moments: Moments
+    peak: Array
+
+    @classmethod
+    def of(cls, entries: Entries, rows: Array) -> "Indices":
+        used = np.repeat(rows, np.diff(entries.indptr))
+        seen, at, count = np.unique(entries.indices[used], return_inverse=True, return_counts=True)
+        peak = np.full(len(seen), np.finfo(float).tiny)
+        np.maximum.at(peak, at, abs(entries.values[used]))
+        values = entries.values[used] / peak[at]
+        mean = np.bincount(at, values) / count
+        deviation = np.sqrt(np.bincount(at, (values - mean[at]) ** 2) / count)
+        return cls(seen, Moments(count, mean * peak, deviation * peak), peak)
+
+    def spread_over(self, seen: Array) -> "Indices":
+        wide = np.zeros((4, len(seen)))
+        moments = self.moments.count, self.moments.mean, self.moments.deviation
+        wide[:, np.searchsorted(seen, self.seen)] = *moments, self.peak
+        return Indices(seen, Moments(*wide[:3]), wide[3])
+
+    def __add__(self, other: "Indices") -> "Indices":
+        seen = np.union1d(self.seen, other.seen)
+        a, b = self.spread_over(seen), other.spread_over(seen)
+        return Indices(seen, a.moments + b.moments, np.maximum(a.peak, b.peak))
+
+
+@dataclass
+class Survey:
+    n_rows: int
+    labels: Counter[Any]
+    """These include the labels of rows that are held out, so that every class is known."""
+    unlabelled: Sightings
+    gaps: Gaps
+    moments: Moments
+    levels: list[Counter[str]]
+    terms: list[Counter[str]]
+    """In how many rows each term occurs."""
+    indices: Indices | None
+
+    @classmethod
+    def of(cls, part: Parsed, schema: Schema, rows: Array) -> "Survey":
+        """`rows` marks the training rows."""
+        assert part.labels is not None
+        return cls(
+            int(rows.sum()),
+            part.labels.tally(),
+            Sightings.of(part.places[~part.labels.present]),
+            Gaps.of(part, schema),
+            Moments.of(part.numbers if rows.all() else part.numbers[:, rows]),
+            [_tally(levels, codes[rows]) for levels, codes in part.categories],
+            [_tally(text.terms, text.codes[rows[text.rows]]) for text in part.texts],
+            Indices.of(part.entries, rows) if part.entries else None,
+        )
+
+    def absorb(self, other: "Survey") -> None:
+        """Add another survey to this one, in place since a vocabulary is large."""
+        self.n_rows += other.n_rows
+        self.labels.update(other.labels)
+        self.unlabelled += other.unlabelled
+        self.gaps += other.gaps
+        self.moments += other.moments
+        if self.indices and other.indices:
+            self.indices += other.indices
+        for mine, theirs in zip(self.levels + self.terms, other.levels + other.terms, strict=True):
+            mine.update(theirs)
+        if any(len(levels) > MAX_LEVELS for levels in self.levels):
+            raise DataError(
+                f"a column has more than {MAX_LEVELS:,} categories, which is the limit; "
+                "name it with --text or --ignore"
+            )
+        self.terms = [commonest(t) if len(t) > 2 * MAX_TERMS else t for t in self.terms]
+
+
+def commonest(terms: Counter[str]) -> Counter[str]:
+    return terms if len(terms) <= MAX_TERMS else Counter(dict(terms.most_common(MAX_TERMS)))
+
+
+def _tally(names: list[str], codes: Array) -> Counter[str]:
+    counts = np.bincount(codes, minlength=len(names)).tolist()
+    return Counter({name: count for name, count in zip(names, counts, strict=True) if count})

@@ -1,0 +1,121 @@
+"""A label column's classes. Labels that differ only in how they were typed are one class."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import require_few_classes, require_two_classes
+from rosenblatt.core.matrix import Array
+from rosenblatt.core.messages import listed, log, quoted, warn
+from rosenblatt.io.cells import PLAIN, is_text, levels_of, loosely
+
+NO_LABEL, UNKNOWN = -1, -2
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A batch's labels: the distinct ones, with "" for none, and which each row has."""
+
+    levels: list[Any]
+    codes: Array
+
+    @classmethod
+    def read(cls, cells: Any) -> "Labels":
+        if is_text(cells):
+            return cls(*levels_of(cells))
+        values = cells.unique()
+        levels = ["" if x is None or x != x else x for x in values.to_pylist()]
+        return cls(levels, pc.index_in(cells, values).to_numpy())
+
+    @property
+    def present(self) -> Array:
+        return np.array([level != "" for level in self.levels], bool)[self.codes]
+
+    def tally(self, rows: Any = slice(None)) -> Counter[Any]:
+        counts = np.bincount(self.codes[rows], minlength=len(self.levels)).tolist()
+        return Counter({x: n for x, n in zip(self.levels, counts, strict=True) if n and x != ""})
+
+
+def key_of(label: Any) -> str:
+    return loosely(str(label))
+
+
+def require_few(tally: Counter[Any], column: str) -> None:
+    if len(tally) > 1000:
+        require_few_classes(len({*map(key_of, tally)}), _where(column))
+
+
+def _where(column: str) -> str:
+    return f"the label column, {quoted(column)} (see --label),"
+
+
+@dataclass(frozen=True)
+class Classes:
+    """In order, so that the last of two is positive."""
+
+    values: list[Any]
+    """As Python sees them: in a text file, 1 is a number."""
+    spellings: list[str]
+    """As the file most often writes them."""
+    numbers: dict[str, int]
+    """The class of each known label, by its key."""
+
+    @classmethod
+    def find(cls, tally: Counter[Any], column: str, typed: bool) -> "Classes":
+        groups = defaultdict(list)
+        for label, _ in sorted(tally.items(), key=lambda x: (-x[1], len(str(x[0])), str(x[0]))):
+            groups[key_of(label)].append(label)
+        require_few(tally, column)
+        where = _where(column)
+        require_two_classes([group[0] for group in groups.values()], where)
+        for group in [group for group in groups.values() if len(group) > 1][:5]:
+            log.info("The labels %s are read as one class.", listed(list(map(quoted, group))))
+
+        numeric = all(
+            re.fullmatch(PLAIN, key) and len(key) < 200 and "e" not in key for key in groups
+        )
+        if len(groups) > 20 and 4 * len(groups) > tally.total():
+            doubt = f"has {len(groups):,} different labels in {tally.total():,} rows"
+            if numeric and any("." in key for key in groups) and 2 * len(groups) > tally.total():
+                raise DataError(f"{where} {doubt}: a continuous measurement is not a class")
+            warn(f"The label column {quoted(column)} {doubt}. Is it the right one? See --label.")
+        words = any(isinstance(label, str) for label in tally)
+        keys = sorted(groups, key=Decimal if numeric and not (typed and words) else None)
+        values = [groups[key][0] for key in keys]
+        spellings = list(map(str, values))
+        if numeric and not typed and not any(re.match(r"0\d", label) for label in spellings):
+            values = list(map(float if any("." in key for key in keys) else int, keys))
+        return cls(values, spellings, {key: k for k, key in enumerate(keys)})
+
+    def number(self, label: Any) -> int:
+        if (number := self.numbers.get(key_of(label))) is None:
+            shown = listed(list(map(quoted, self.spellings)))
+            raise DataError(f"the positive class {quoted(label)} is not among {shown}")
+        return number
+
+    def against_rest(self, positive: Any) -> "Classes":
+        """Two classes, of which this label is the positive one."""
+        k = self.number(positive)
+        value, spelling = self.values[k], self.spellings[k]
+        other = [f"not {spelling}"] * 2
+        if len(self.values) == 2:
+            other = [self.values[1 - k], self.spellings[1 - k]]
+        numbers = {key: int(number == k) for key, number in self.numbers.items()}
+        return Classes([other[0], value], [other[1], spelling], numbers)
+
+    def encode(self, labels: Labels) -> Array:
+        """Each row's class number, or NO_LABEL or UNKNOWN."""
+        known = (
+            NO_LABEL if x == "" else self.numbers.get(key_of(x), UNKNOWN) for x in labels.levels
+        )
+        return np.fromiter(known, np.int16)[labels.codes]
+
+    def array(self) -> Array:
+        alike = len(set(map(type, self.values))) == 1 and not isinstance(self.values[0], str)
+        return np.array(self.values, None if alike else object)

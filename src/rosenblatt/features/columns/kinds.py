@@ -1,0 +1,113 @@
+"""What kind of column some cells make."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rosenblatt.features.columns.words import UNSPACED
+from rosenblatt.io.cells import (
+    are_numbers,
+    is_text,
+    levels_of,
+    loosely,
+    plain_floats,
+    respelled,
+)
+
+FEATURES = ("numeric", "categorical", "text")
+LEFT_OUT = {
+    "date": "it holds dates or times",
+    "id": "nearly every row has its own value, like an id",
+    "empty": "it is empty, at least in the first rows",
+    "nested": "its cells are neither numbers nor text",
+}
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)? ?(z|[a-z]{3,4}|[+-]\d\d:?\d\d)?"
+_DAY = (
+    r"\d{4}([-/.])\d\d?([-/.])\d\d?|\d\d?([-/.])\d\d?([-/.])(\d\d){1,2}|\d{4}年\d\d?月\d\d?日"
+    rf"|([a-z]+,? )?(\d\d?\w?\w?\.?[- ]?{_MONTH}|{_MONTH} \d\d?\w?\w?,?)[- ]?(\d\d){{1,2}}"
+    rf"|(19|20)\d\d-(0\d|1[012])|{_MONTH}[- ](\d\d){{1,2}}"
+)
+_DATE = re.compile(rf"(?i)({_DAY})(,?[ t]{_TIME})?|{_TIME}")
+_DIGITS = r"[-+−(]?\d[\d.,\s]*\)?"
+_DRESSED = re.compile(
+    rf"""[-−(]?[$€£¥₹]\s?{_DIGITS}|{_DIGITS}\s?[%$€£¥₹]|=?["']{_DIGITS}["']?|(?i:[-+]?inf(inity)?)"""
+)
+_MEASURED = re.compile(rf"{_DIGITS}[^\W\d][\w/²³]{{0,5}}|{_DIGITS}°\w?|[A-Z]{{3}} {_DIGITS}")
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|idx|index|row|rowid|no\.?|nr\.?|serial|#)|row[\W_]?n\w*)|.*[a-z]I[dD]|[编序]号"
+)
+
+
+def guess_kind(cells: Any) -> str:
+    """A feature's kind, or a reason to leave the column out.
+
+    Numbers with a stray word or a currency sign are numeric, so that reading them fails aloud.
+    """
+    if cells.null_count == len(cells):
+        return "empty"
+    if not is_text(cells) or plain_floats(cells) is not None:
+        return "numeric"
+    levels, counts = _counted_levels(cells)
+    if not levels:
+        return "empty"
+    numbers = number_mask(levels)
+    some = levels[:2000]
+    numbers[:2000] |= [bool(_DRESSED.fullmatch(x)) for x in some]
+    if 2 * counts[numbers].sum() >= counts.sum() or numbers.mean() > 0.5:
+        return "numeric"
+    if np.mean([bool(_DATE.fullmatch(x)) for x in some]) > 0.8:
+        return "date"
+    if len(levels) > 20 and np.mean([bool(_MEASURED.fullmatch(x)) for x in some]) > 0.9:
+        return "numeric"
+    length = np.mean([len(x.split()) + 0.7 * len(UNSPACED.findall(x)[1:]) for x in some])
+    varied = 2 * len(levels) > counts.sum()
+    if length >= 5 or (length >= 3 and (varied or len(levels) > 50)):
+        return "text"
+    if length >= 1.8 and varied and len(levels) > 20:
+        return "text"
+    return "id" if counts.sum() >= 20 and len(levels) > 0.9 * counts.sum() else "categorical"
+
+
+def _counted_levels(cells: Any) -> tuple[list[str], np.ndarray]:
+    levels, codes = levels_of(cells)
+    present = np.array([bool(level) for level in levels])
+    return [level for level in levels if level], np.bincount(codes)[present]
+
+
+def number_mask(levels: list[str]) -> np.ndarray:
+    """Which of these cells are numbers, with either decimal mark."""
+    mask = np.array([len(x) < 100_000 and not x[0].isalpha() for x in levels], bool)
+    if mask.any():
+        cells = respelled(pa.array(np.array(levels, object)[mask], pa.string()))
+        mask[mask] = are_numbers(cells, ".") | are_numbers(cells, ",")
+    return mask
+
+
+def doubt(name: str, kind: str, cells: Any, leading: bool) -> str | None:
+    """What deserves a warning about a feature. `leading` marks a first column with no name."""
+    if kind == "numeric":
+        values = plain_floats(cells)
+        if values is None or len(values) < 4 or np.any(values % 1) or abs(values).max() > 2**53:
+            return None
+        steps = np.diff(np.sort(values))
+        distinct = np.mean(steps > 0) > 0.9
+        counts_rows = len(values) >= 10 and values.min() in (0, 1) and np.all(steps == 1)
+        serial = leading and len(values) >= 20 and values.min() >= 10_000
+        if counts_rows or (distinct and (serial or _ID_NAME.fullmatch(name))):
+            return (
+                "looks like a row number or an id, which can separate the classes by accident; "
+                "leave it out with --ignore"
+            )
+    elif kind == "categorical" and is_text(cells):
+        levels, counts = _counted_levels(cells)
+        if len(levels) >= 6 and counts.max() == 1:
+            return "has a new value in every row, like an id; leave it out with --ignore"
+        if number_mask(levels).any():
+            return "mixes numbers and words, and is read as categories"
+        if len({*map(loosely, levels)}) < len(levels):
+            return "has levels that differ only in case, spacing or a full stop, kept apart here"
+    return None

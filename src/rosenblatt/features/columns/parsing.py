@@ -1,0 +1,88 @@
+"""A batch of cells, parsed once into numbers, categories, terms and labels."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.matrix import Array
+from rosenblatt.core.messages import progress
+from rosenblatt.features.columns.classes import Labels
+from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
+from rosenblatt.features.columns.schema import Column, Schema
+from rosenblatt.features.columns.words import Counts, count_terms
+from rosenblatt.io.batches import Batch, Entries, Places
+from rosenblatt.io.cells import MISSING, as_text, levels_of, read_numbers
+
+AHEAD = 2
+
+
+@dataclass(frozen=True)
+class Parsed:
+    numbers: Array
+    """One row for each numeric column, with NaN for a missing cell."""
+    categories: list[tuple[list[str], Array]]
+    texts: list[Counts]
+    entries: Entries | None
+    labels: Labels | None
+    places: Places
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+
+def parse(batch: Batch, schema: Schema) -> Parsed:
+    numeric = schema.of_kind("numeric")
+    numbers = np.empty((len(numeric), len(batch)))
+    for row, column in zip(numbers, numeric, strict=True):
+        row[:] = column_numbers(batch, column)[0]
+    categories = [levels_of(batch.columns[c.position]) for c in schema.of_kind("categorical")]
+    texts = [as_text(batch.columns[c.position]).to_pylist() for c in schema.of_kind("text")]
+    counts = [count_terms(["" if x in MISSING else x for x in column]) for column in texts]
+    entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
+    labels = Labels.read(batch.columns[schema.label.position]) if schema.label else None
+    return Parsed(numbers, categories, counts, entries, labels, batch.places)
+
+
+def parse_all(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
+    """Parse some batches while the next is read. Arrow and NumPy release the lock as they work."""
+    with ThreadPoolExecutor(AHEAD) as pool, progress("Reading", "rows") as advance:
+        waiting: deque[Future[Parsed]] = deque()
+        for batch in batches:
+            waiting.append(pool.submit(parse, batch, schema))
+            advance(len(batch))
+            if len(waiting) > AHEAD:
+                yield waiting.popleft().result()
+        yield from (job.result() for job in waiting)
+
+
+def column_numbers(batch: Batch, column: Column, exact: bool = False) -> tuple[Array, Any]:
+    cells, mark, place = batch.columns[column.position], column.decimal, column.place(batch)
+    if mark == UNSETTLED:
+        mark = Evidence.of(cells, commas_likely=True).settle(cells, None, place)
+    return read_numbers(cells, mark, place, exact)
+
+
+def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Any]:
+    entries = batch.entries
+    assert entries is not None
+
+    def place(at: int) -> str:
+        row = int(np.searchsorted(entries.indptr, at, side="right")) - 1
+        return f"{batch.places.name(row)}, index {entries.indices[at]}"
+
+    values, cells = read_numbers(entries.values, None, place, exact)
+    for at in np.flatnonzero(np.isnan(values))[:1].tolist():
+        raise DataError(f"{place(at)}: the value is missing or NaN; leave the pair out to mean 0")
+    return values, cells
+
+
+def index_range(seen: Array) -> Array:
+    """The LIBSVM indices that become columns: all up to the highest, if that is modest."""
+    if not len(seen):
+        raise DataError("the file has no index:value pairs")
+    return np.arange(min(1, seen[0]), seen[-1] + 1) if seen[-1] <= 10_000 else seen

@@ -1,0 +1,248 @@
+"""Which column of a table is the label, which are features, and of what kind."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
+from rosenblatt.features.columns.kinds import FEATURES, LEFT_OUT, doubt, guess_kind
+from rosenblatt.io.batches import Batch, Expected, Table
+from rosenblatt.io.cells import as_text, is_text, loosely, plain_floats, tidy
+from rosenblatt.io.formats.sniffing import NO_DELIMITER
+from rosenblatt.io.reading import Names, Reading
+
+_INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    position: int
+    kind: str = "label"
+    decimal: str | None = None
+
+    def place(self, batch: Batch) -> Callable[[int], str]:
+        return lambda row: f"{batch.places.name(row)}, column {quoted(self.name)}"
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Column, ...]
+    """Empty for LIBSVM, whose features are its indices."""
+    label: Column | None
+    width: int
+    headed: bool
+    delimiter: str | None
+
+    def of_kind(self, kind: str) -> list[Column]:
+        return [column for column in self.features if column.kind == kind]
+
+    @property
+    def is_prose(self) -> bool:
+        return [column.kind for column in self.features] == ["text"]
+
+    def expected(self, labels: Iterable[str], labelled: bool) -> Expected:
+        names = tuple(column.name for column in self.features) if self.headed else None
+        alone = len(self.features) == 1 and not labelled
+        return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels))
+
+
+def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -> Schema:
+    """Guess from the first batch what the user has not said, and report it."""
+    names = column_names(table, first)
+    if first.entries is not None:
+        if reading.label not in (None, 1, "1", "label") or any(
+            (reading.columns, reading.ignore, reading.categorical, reading.text)
+        ):
+            raise DataError("a LIBSVM file has its label first, and its columns cannot be chosen")
+        log.info("Reading %s: %s.", table.name, ", ".join(table.notes))
+        return Schema((), Column("label", 0), 1, True, None)
+
+    stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
+    ignored, wanted = find_columns(reading.ignore, names), find_columns(reading.columns, names)
+    index = [j for j, name in enumerate(table.header or ()) if _is_index(name, j, first)]
+    index += [j for j, name in enumerate(table.header or ()) if name in table.index]
+    label = None
+    if reading.label is not None:
+        label = _find_one(reading.label, names)
+    elif labelled:
+        usable = [j for j in range(len(names)) if j not in (*index, *ignored)]
+        label = usable[-1] if usable else len(names) - 1
+
+    features, notes = [], list(table.notes)
+    for j in dict.fromkeys(wanted or range(len(names))):
+        if j == label or j in ignored:
+            continue
+        if j in index and j not in (*wanted, *stated):
+            notes.append("index column left out")
+            continue
+        kind = stated.get(j) or table.declared.get(j) or guess_kind(first.columns[j])
+        if kind in LEFT_OUT:
+            undo = " To use it, name it with --categorical or --numeric." * (kind != "nested")
+            if kind != "empty" or not table.header or table.header[j]:
+                warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
+            continue
+        features.append(Column(names[j], j, kind))
+        leading = j == 0 and not table.header
+        guessed = j not in stated and table.declared.get(j) != "categorical"
+        if guessed and (cause := doubt(names[j], kind, first.columns[j], leading)):
+            warn(f"Column {quoted(names[j])} {cause}.")
+    if not features:
+        hint = "; if that is wrong, give --delimiter" * (len(names) == 1 and bool(table.delimiter))
+        raise DataError(f"{table.name} has no column of features beside its label{hint}")
+
+    features = _with_decimals(features, table, first, reading)
+    notes += ["decimal commas"] * any(column.decimal == "," for column in features)
+    notes += [] if label is None else [f"label {quoted(names[label])}"]
+    for kind, count in Counter(column.kind for column in features).items():
+        shown = [column.name for column in features if column.kind == kind]
+        notes.append(
+            counted(count, f"{kind} column") + f" ({listed(shown, 4)})" * (kind != "numeric")
+        )
+    log.info("Reading %s: %s.", table.name, "; ".join(notes))
+    target = None if label is None else Column(names[label], label)
+    return Schema(tuple(features), target, len(names), table.header is not None, table.delimiter)
+
+
+def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelled: bool) -> Schema:
+    """Find a model's columns in another table: by name, or else by position."""
+    if (first.entries is None) != bool(trained.features):
+        kind = "a table with columns" if trained.features else "a LIBSVM file"
+        raise DataError(f"the model was trained on {kind}, and {table.name} is not one")
+    names, notes = column_names(table, first), list(table.notes)
+    wanted = [*trained.features, *filter(None, [trained.label])]
+    if table.header and (trained.headed or all(c.name in names for c in trained.features)):
+        where = {_loose_name(name): j for j, name in enumerate(names)}
+        own = {column.name for column in wanted}
+        where = {key: j for key, j in where.items() if names[j] not in own}
+        exact = {name: j for j, name in enumerate(names)}
+        found = [exact.get(c.name, where.get(_loose_name(c.name))) for c in wanted]
+        if missing := [c.name for c, j in zip(trained.features, found, strict=False) if j is None]:
+            raise DataError(
+                f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: "
+                f"{listed(list(map(quoted, missing)), 20)}. It has {listed(names)}"
+            )
+    else:
+        found = _by_position(trained, wanted, len(names), table.name)
+        if trained.is_prose and trained.width == len(names) == 2 and not labelled:
+            found = [_wordier(first, trained.features[0].position), None]
+            notes.append(f"the text is {quoted(names[found[0] or 0])}")
+        else:
+            notes.append("columns matched by position")
+    log.info("Reading %s: %s.", table.name, "; ".join(notes) or "columns matched by name")
+    placed = [replace(c, position=j) for c, j in zip(wanted, found, strict=True) if j is not None]
+    alike = table.delimiter in (trained.delimiter or NO_DELIMITER, NO_DELIMITER)
+    features = _with_decimals(placed[: len(trained.features)], table, first, reading, alike)
+    if labelled and len(placed) == len(features):
+        raise DataError(f"{table.name} lacks the label column, {quoted(wanted[-1].name)}")
+    return replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
+
+
+def _by_position(trained: Schema, wanted: list[Column], width: int, name: str) -> list[int | None]:
+    if width == trained.width:
+        return [column.position for column in wanted]
+    if width == trained.width - 1 and (label := trained.label):
+        return [*(c.position - (c.position > label.position) for c in trained.features), None]
+    if width == len(trained.features):
+        return [*range(width), None]
+    raise DataError(
+        f"{name} has {counted(width, 'column')} and no names to match, but the model needs "
+        f"{len(trained.features)}: {listed([column.name for column in trained.features])}"
+    )
+
+
+def _wordier(first: Batch, usual: int) -> int:
+    """Of two columns, the usual one, unless the other is plainly the text beside an id."""
+    lengths = [sum(map(len, as_text(cells[:100]).to_pylist())) for cells in first.columns]
+    plainly = max(2 * lengths[usual], 12 * min(len(first), 100))
+    return 1 - usual if lengths[1 - usual] > plainly else usual
+
+
+def column_names(table: Table, first: Batch) -> list[str]:
+    names, seen = [], Counter[str]()
+    for j, cell in enumerate(table.header or [""] * len(first.columns)):
+        name = tidy(cell) or f"column {j + 1}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    if repeated := [quoted(name) for name, count in seen.items() if count > 1]:
+        warn(
+            f"The header repeats {listed(repeated)}; the later columns are numbered, as in 'x (2)'."
+        )
+    return names
+
+
+def _loose_name(name: str) -> str:
+    return re.sub(r"[\s_.-]+", " ", loosely(name))
+
+
+def _is_index(name: str, j: int, first: Batch) -> bool:
+    if not _INDEX_NAME.fullmatch(name):
+        return False
+    if name.startswith("__"):
+        return True
+    values = plain_floats(first.columns[j])
+    distinct = len(first.columns[j].unique()) > 0.9 * len(first)
+    return j == 0 and distinct and (values is None or not (values % 1).any())
+
+
+def find_columns(spec: Names, names: list[str]) -> list[int]:
+    if not isinstance(spec, str) and hasattr(spec, "__iter__"):
+        return [j for item in spec for j in find_columns(item, names)]
+    text = str(spec)
+    if tidy(text) not in names:
+        if "," in text:
+            return find_columns(text.split(","), names)
+        if span := re.fullmatch(r"\s*(\d+)-(\d+)\s*", text):
+            start, end = (_position(x, names) for x in span.groups())
+            return list(range(min(start, end), max(start, end) + 1))
+    return [_find_one(text, names)]
+
+
+def _find_one(spec: Any, names: list[str]) -> int:
+    if (name := tidy(str(spec))) in names:
+        return names.index(name)
+    alike = [j for j, other in enumerate(names) if _loose_name(other) == _loose_name(name)]
+    return alike[0] if len(alike) == 1 else _position(name, names)
+
+
+def _position(text: str, names: list[str]) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= len(names):
+        raise DataError(
+            f"there is no column {quoted(text)}: give a position from 1 to {len(names)}, "
+            f"or one of the names {listed(names, 20)}"
+        )
+    return int(text) - 1
+
+
+def _with_decimals(
+    columns: list[Column], table: Table, first: Batch, reading: Reading, alike: bool = False
+) -> list[Column]:
+    """A column's own cells settle its decimal mark, and failing that the other columns do.
+
+    The marks from training come last, if the file is `alike` in its delimiter.
+    """
+    if reading.decimal:
+        return [replace(column, decimal=reading.decimal) for column in columns]
+    cells = {c.position: first.columns[c.position] for c in columns if c.kind == "numeric"}
+    likely = table.delimiter == ";" or any(column.decimal == "," for column in columns)
+    plain = [plain_floats(typed) for typed in cells.values() if is_text(typed)]
+    if not likely and all(values is not None for values in plain):
+        mark = "." if any(values is not None and (values % 1).any() for values in plain) else None
+        return [replace(column, decimal=mark) for column in columns]
+
+    found = {j: Evidence.of(typed, likely) for j, typed in cells.items()}
+    marks = {evidence.mark for evidence in found.values()} - {None}
+    common = next(iter(marks)) if len(marks) == 1 else None
+
+    def settled(column: Column) -> str | None:
+        evidence = found.get(column.position, Evidence())
+        trained = alike and evidence.doubtful is not None and column.decimal in (".", ",")
+        otherwise = common or (column.decimal if trained else None)
+        mark = evidence.settle(first.columns[column.position], otherwise, column.place(first))
+        return mark or (UNSETTLED if likely else None)
+
+    return [replace(column, decimal=settled(column)) for column in columns]

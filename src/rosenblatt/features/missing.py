@@ -1,0 +1,50 @@
+"""What some rows lack, and what they have that no training row had."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.features.columns.parsing import Parsed
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.io.batches import Sightings
+
+
+@dataclass
+class Gaps:
+    rows: Sightings = field(default_factory=Sightings)
+    missing: Counter[str] = field(default_factory=Counter)
+    unseen: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, part: Parsed, schema: Schema) -> "Gaps":
+        absent = list(np.isnan(part.numbers))
+        absent += [codes == (x.index("") if "" in x else -1) for x, codes in part.categories]
+        columns = schema.of_kind("numeric") + schema.of_kind("categorical")
+        counts = {c.name: int(np.count_nonzero(a)) for c, a in zip(columns, absent, strict=True)}
+        if not any(counts.values()):
+            return cls()
+        return cls(Sightings.of(part.places[np.any(absent, axis=0)]), +Counter(counts))
+
+    def __add__(self, other: "Gaps") -> "Gaps":
+        return Gaps(
+            self.rows + other.rows, self.missing + other.missing, self.unseen + other.unseen
+        )
+
+    def report(self) -> None:
+        if self.missing:
+            warn(
+                f"Filled {counted(self.missing.total(), 'missing cell')} "
+                f"({_by_column(self.missing)}), a number with the training mean and a category "
+                f"with '(missing)': {self.rows}."
+            )
+        if self.unseen:
+            warn(
+                f"Found {counted(self.unseen.total(), 'unseen category', 'unseen categories')} "
+                f"({_by_column(self.unseen)}). What no training row had counts for nothing."
+            )
+
+
+def _by_column(counts: Counter[str]) -> str:
+    return listed([f"{count:,} in {quoted(name)}" for name, count in counts.items()], 6)

@@ -1,0 +1,168 @@
+"""Delimited text. The csv module defines the reading, and Arrow speeds up the regular stretches."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.io.batches import Batch, Expected, Places, Table, require_few_columns
+from rosenblatt.io.cells import plain_floats
+from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, Line, filled, find_layout
+from rosenblatt.io.formats.sniffing import NO_DELIMITER, find_delimiter, find_quote, quotes_protect
+from rosenblatt.io.reading import Reading
+from rosenblatt.io.streams import MAX_LINE, chunks
+
+SAMPLE_CHARACTERS = 2**20
+
+
+class QuoteError(DataError):
+    pass
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    quote: str | None
+    guessed: bool = False
+    """Whether the quote is our guess, so that a pair of them may only be strays."""
+
+    def split(self, text: str, first_line: int, file: str) -> Iterator[Line]:
+        """Each row of the text that is not blank, with the line on which it begins."""
+        delimiter, quote = self.delimiter, self.quote
+        if quote and f"{quote} " in text and delimiter != " ":  # Spaces after a closing quote
+            edge, cell = re.escape(delimiter), f"{quote}(?:[^{quote}]|{quote * 2})*+{quote}"
+            text = re.sub(f"(?m)(^|{edge}) *({cell}) *(?={edge}|$)", r"\1\2", text)
+        lines = text.split("\n")
+        if delimiter == " ":
+            lines = [line.replace("\t", " ").strip() for line in lines]
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+        reader = csv.reader(
+            (line + "\n" for line in lines),
+            delimiter=delimiter,
+            quotechar=quote,
+            quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+        done, wary = 0, self.guessed
+        try:
+            for cells in reader:
+                spanned = lines[done : reader.line_num]
+                if wary and quote and len(spanned) > 1 and self._may_swallow_rows(cells, spanned):
+                    if not quotes_protect(text, delimiter, quote):
+                        raise QuoteError(
+                            f"{file}, line {first_line + done}: a quoted cell spans lines that "
+                            "look like rows; give --quote none if they are, "
+                            f"or --quote \\{quote} if not"
+                        )
+                    wary = False
+                if filled(cells) or (delimiter == NO_DELIMITER and spanned[0].strip()):
+                    yield first_line + done, cells
+                done = reader.line_num
+        except csv.Error:
+            raise QuoteError(
+                f"{file}, line {first_line + done}: a quotation mark opens a cell but does not "
+                "close it there; correct it, or read such marks as text with --quote none"
+            ) from None
+
+    def _may_swallow_rows(self, cells: list[str], spanned: list[str]) -> bool:
+        """Whether each line of these cells could be a row, caught between two stray quotes."""
+        mark, spaced = self.delimiter, self.delimiter + " "
+        if "".join(spanned).count(spaced) == "\n".join(cells).count(spaced):
+            spanned = [line.replace(spaced, "") for line in spanned]  # Those are punctuation.
+        return min(line.count(mark) for line in spanned if line.strip()) >= max(len(cells) - 1, 1)
+
+    def regular(self, text: str, first_line: int, layout: Layout, file: str) -> Batch | None:
+        """The batch, if every line is one whole row; otherwise None."""
+        if self.quote and self.quote in text:
+            if text.count(self.quote) % 2 or f"{self.delimiter} {self.quote}" in text:
+                return None
+            if f"\n {self.quote}" in text or f"  {self.quote}" in text or text.startswith(" "):
+                return None
+        if self.delimiter == NO_DELIMITER or not self.delimiter.isascii():
+            return None
+        if self.delimiter == " " and "  " in text:
+            return None
+        names, data = [str(j) for j in range(layout.width)], text.encode()
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(data),
+                arrow_csv.ReadOptions(column_names=names, block_size=2**22),
+                arrow_csv.ParseOptions(delimiter=self.delimiter, quote_char=self.quote or False),
+                arrow_csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        last = len(data) - len(data[-64:]) + len(data[-64:].rstrip(b"\n"))
+        if table.num_rows != np.count_nonzero(np.frombuffer(data, np.uint8, last) == ord("\n")) + 1:
+            return None
+        return Batch(table.columns, Places(first_line + np.arange(len(table)), "line", file))
+
+
+def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None) -> Table:
+    first_line = 1
+    while first_line <= (reading.skip or 0) and stream.readline(MAX_LINE):
+        first_line += 1
+    sample = next(chunks(stream, file, '"', SAMPLE_CHARACTERS), "")
+    delimiter = reading.delimiter
+    if hint := re.match(r'(?i)"?sep=(.)"?.*\n', sample):  # Excel's own hint
+        delimiter, sample, first_line = delimiter or hint[1], sample[hint.end() :], first_line + 1
+    delimiter = delimiter or find_delimiter(sample)
+    require_few_columns(sample[: sample.find("\n")].count(delimiter) // 2, file)
+
+    def attempt(quote: str | None, guessed: bool = False) -> tuple[Dialect, Layout, Batch]:
+        dialect = Dialect(delimiter, quote, guessed)
+        lines = dialect.split(sample, first_line, file)
+        head = list(islice(lines, SAMPLE_ROWS))
+        layout = find_layout(head, file, reading, expected)
+        start = next((number for number, _ in head if number >= layout.first_line), None)
+        if len(head) == SAMPLE_ROWS and start:
+            body = sample.split("\n", start - first_line)[-1]
+            if (batch := dialect.regular(body, start, layout, file)) is not None:
+                return dialect, layout, batch
+        return dialect, layout, layout.batch(chain(head, lines), file)
+
+    def possible(quote: str | None) -> tuple[Dialect, Layout, Batch] | None:
+        with suppress(DataError):
+            return attempt(quote)
+        return None
+
+    quote = reading.quote or find_quote(sample, delimiter)
+    try:
+        dialect, layout, first = attempt(None if quote == "none" else quote, not reading.quote)
+    except QuoteError:
+        if reading.quote:
+            raise
+        bare, enclosed = possible(None), possible(quote)
+        if bare and enclosed and not _has_a_like_column(bare[2], enclosed[2]):
+            raise
+        dialect, layout, first = bare or enclosed or attempt(quote)
+    notes = ("quotation marks read as text",) * (dialect.quote is None and not reading.quote)
+    notes += ("each line is a row",) * (delimiter == NO_DELIMITER and not layout.header)
+
+    def rest(line: int) -> Iterator[Batch]:
+        for text in chunks(stream, file, dialect.quote):
+            batch = dialect.regular(text, line, layout, file)
+            yield layout.batch(dialect.split(text, line, file), file) if batch is None else batch
+            line += text.count("\n") if batch is None or text.endswith("\n\n") else len(batch)
+
+    batches = chain([first], rest(first_line + sample.count("\n")))
+    return Table(file, layout.header, batches, layout.notes + notes, delimiter=delimiter)
+
+
+def _has_a_like_column(bare: Batch, enclosed: Batch) -> bool:
+    """Whether the lines between quotes are like the other rows: in their labels, or in numbers."""
+    return any(
+        plain_floats(more) is not None or set(more.to_pylist()) <= set(fewer.to_pylist())
+        for more, fewer in zip(bare.columns, enclosed.columns, strict=False)
+    )

@@ -1,0 +1,195 @@
+"""Where the table starts among the first rows of a file, and whether it has a header."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.io.batches import Batch, Expected, Places, require_few_columns, text_batch
+from rosenblatt.io.cells import MISSING, SPACES, loosely, tidy
+from rosenblatt.io.reading import Reading
+
+Line = tuple[int, list[str]]
+"""A row's line number in the file, and its cells."""
+
+SAMPLE_ROWS = 1000
+MAX_TITLES = 100
+_NUMBER = re.compile(r"[-+−–(－]?[.,]?\d[\d.,．'’\s]*([eE][-+−]?\d+)?[-)]?|(?i:[-+]?inf(inity)?)")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: tuple[str, ...] | None
+    width: int
+    first_line: int
+    """The line on which the data begin."""
+    notes: tuple[str, ...]
+
+    def batch(self, lines: Iterable[Line], file: str, unit: str = "line") -> Batch:
+        """The rows of data among these lines, which must all be as wide as the table."""
+        numbers, rows, width = [], [], self.width
+        for number, cells in lines:
+            if number < self.first_line:
+                continue
+            if len(cells) != width:
+                if not filled(cells):
+                    continue
+                if len(cells) < width or filled(cells) > width:
+                    raise DataError(
+                        f"{file}, {unit} {number} has {counted(len(cells), 'cell')}, but the "
+                        f"table has {counted(width, 'column')}: {quoted(', '.join(cells))}"
+                    )
+            numbers.append(number)
+            rows.append(cells[:width])
+        return text_batch(rows, width, Places(np.array(numbers, int), unit, file))
+
+
+def filled(cells: Sequence[str]) -> int:
+    """The number of cells, less the empty ones at the end."""
+    count = len(cells)
+    while count and not cells[count - 1].strip(SPACES):
+        count -= 1
+    return count
+
+
+def find_layout(
+    lines: list[Line], file: str, reading: Reading, expected: Expected | None
+) -> Layout:
+    """`lines` are the first lines that are not blank."""
+    if not lines:
+        raise DataError(f"{file} is empty")
+    require_few_columns(max(len(cells) for _, cells in lines), file)
+    rows = [[tidy(cell) for cell in cells] for _, cells in lines]
+    lengths = Counter(len(row) for row in rows)
+    usual = max(lengths, key=lambda n: (n > 1, lengths[n], n))
+    width = max(filled(row) for row in rows if len(row) == usual)
+
+    def fits(row: list[str]) -> bool:
+        return len(row) >= width and filled(row) <= usual
+
+    def has_header(at: int) -> bool:
+        if reading.header is not None:
+            return reading.header
+        body = [row for row in rows[at + 1 :] if fits(row)]
+        return _is_header(rows[at][:width], body, f"{file}, line {lines[at][0]}", reading, expected)
+
+    last = 0 if reading.skip is not None else min(MAX_TITLES, len(rows) - 1)
+    start = next((i for i in range(last + 1) if fits(rows[i]) and _names(rows[i], expected)), None)
+    if start is None:
+        full = (i for i in range(last) if fits(rows[i]) and not _is_sparse(rows[i], width))
+        start = next(full, last)
+    # Anything may stand above a header. Above bare data, only what cannot be a row of it.
+    headed = fits(rows[start]) and not (start and reading.header) and has_header(start)
+    if not headed and (start or not fits(rows[start])):
+        start = next((i for i in range(start) if not _is_title(rows[i], width)), start)
+        if _lacks_index_name(rows[start], rows[start + 1 :], width) and reading.header is not False:
+            rows[start].insert(0, "")
+        if not fits(rows[start]):
+            raise DataError(
+                f"{file}, line {lines[start][0]} has {counted(len(rows[start]), 'cell')}, but most "
+                f"lines have {usual}; if it is a title, pass over it with --skip {lines[start][0]}"
+            )
+        headed = has_header(start)
+
+    notes = [f"header on line {lines[start][0]}" if headed else "no header"]
+    if start:
+        titles = [number for number, _ in lines[:start]]
+        notes.append(f"title on line{'s' * (start > 1)} {listed(titles, 5)} passed over")
+    if not headed:
+        return Layout(None, width, lines[start][0], tuple(notes))
+    width = max(width, filled(rows[start]))
+    return Layout(tuple(rows[start][:width]), width, lines[start][0] + 1, tuple(notes))
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in MISSING and not _NUMBER.fullmatch(cell)
+
+
+def _is_sparse(row: list[str], width: int) -> bool:
+    return any(map(_is_word, row)) and (filled(row) < width or 2 * sum(map(bool, row)) <= width)
+
+
+def _is_title(row: list[str], width: int) -> bool:
+    if row[0].startswith(("#", "%", "//")) or (filled(row) == 1 and _is_word(row[0])):
+        return len(row) != width or filled(row) == 1 < width
+    return abs(len(row) - width) > 1 and _is_word(row[0]) and sum(map(_is_word, row)) > len(row) / 2
+
+
+def _lacks_index_name(row: list[str], body: list[list[str]], width: int) -> bool:
+    """R writes row names with no cell above them."""
+    index = [cells[0] for cells in body]
+    counting = index == [str(i + 1) for i in range(len(index))]
+    named = all(map(_is_word, index)) and len(set(index)) == len(index)
+    return len(row) == width - 1 and all(map(_is_word, row)) and (counting or named)
+
+
+def _names(row: list[str], expected: Expected | None) -> bool:
+    """Whether the row holds most of the names that a model needs."""
+    if not (expected and expected.names):
+        return False
+    return 2 * len({*map(loosely, row)} & {*map(loosely, expected.names)}) > len(expected.names)
+
+
+def _is_header(
+    row: list[str], body: list[list[str]], where: str, reading: Reading, expected: Expected | None
+) -> bool:
+    """Each column votes: is its first cell like the cells below it?"""
+    if _names(row, expected) or (_is_word(label := str(reading.label or "")) and label in row):
+        return True
+    words, strangers, numbers, repeats = [], [], [], []
+    for j, cell in enumerate(row[:2000]):
+        below = [cells[j] for cells in body[: 200_000 // len(row) + 10] if cells[j] not in MISSING]
+        numeric = 2 * sum(map(_is_word, below[:50])) < len(below[:50])
+        if cell in MISSING:
+            continue
+        if not _is_word(cell):
+            numbers.append(cell)
+        elif numeric:
+            words.append(cell)
+        elif loosely(cell) in (kinds := {*map(loosely, set(below))}):
+            repeats.append(cell)
+        elif len(below) >= 8 and (4 * len(kinds) <= len(below) or _is_name_of_prose(cell, below)):
+            strangers.append(cell)
+
+    counts = len(numbers) > 1 and all(x.isdecimal() and len(x) < 9 for x in numbers)
+    counts = counts and all(int(b) - int(a) == 1 for a, b in pairwise(numbers))
+    years = counts and 1900 < int(numbers[0]) < 2100 and any(map(_is_word, row))
+    if counts and not repeats and (words or strangers or years or _numbers_columns(row, body)):
+        return True  # Such as 0, 1, 2 or 2023, 2024, 2025.
+    if words and not numbers:
+        return True
+    if not words and expected and (not expected.names or not strangers):
+        return False
+    if not words and not numbers and not repeats:
+        return True
+    rising = len(numbers) > 2 and row[-1] in strangers and not repeats and _rise(numbers)
+    if not words and not rising and len(strangers) != len(numbers + repeats):
+        return len(strangers) > len(numbers + repeats)
+    raise DataError(
+        f"{where} could be a header or a row of data: {quoted((words + strangers)[0])} is unlike "
+        f"the cells below it, but {quoted((numbers + repeats)[0])} could be a value. "
+        "Correct it, or say which with --header or --no-header"
+    )
+
+
+def _is_name_of_prose(cell: str, below: list[str]) -> bool:
+    return cell.isidentifier() and len(cell) < 16 and sum(map(len, below)) > 30 * len(below)
+
+
+def _numbers_columns(row: list[str], body: list[list[str]]) -> bool:
+    """Whether 0, 1, 2, ... are the names that pandas gives, since no row has such a label."""
+    labels = {loosely(cells[len(row) - 1]) for cells in body}
+    from_zero = row[0] == "0" or row[:2] == ["", "0"]
+    return from_zero and len(row) > 2 and row[-1] not in labels and 1 < len(labels) <= len(body) / 2
+
+
+def _rise(numbers: list[str]) -> bool:
+    try:
+        return all(a < b for a, b in pairwise(float(x.replace(",", ".")) for x in numbers))
+    except ValueError:
+        return False

@@ -1,0 +1,84 @@
+"""From a path to bytes, and from bytes to text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO
+
+import chardet
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.io.batches import BATCH_BYTES
+
+MAX_LINE = 2**25
+SAMPLE_BYTES = 2**22
+_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]1AY": bz2, b"\xfd7zXZ": lzma}
+
+
+@contextmanager
+def open_bytes(path: str, file: str) -> Iterator[BinaryIO]:
+    """The unpacked bytes of a file, a pipe or "-", in a stream that can be rewound."""
+    with ExitStack() as stack:
+        stream = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
+        if path == "-" or not stream.seekable():
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, copy)
+            stream = copy
+        for magic, packing in _PACKINGS.items():
+            if re.match(magic, peek(stream, 8)):
+                stream = stack.enter_context(packing.open(stream))
+                break
+        try:
+            yield stream
+        except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
+            raise DataError(f"{file} is damaged or cut short: {error}") from None
+
+
+def peek(stream: BinaryIO, size: int) -> bytes:
+    stream.seek(0)
+    head = stream.read(size)
+    stream.seek(0)
+    return head
+
+
+def open_text(stream: BinaryIO, encoding: str | None) -> TextIO:
+    encoding = encoding or chardet.detect(
+        peek(stream, SAMPLE_BYTES),
+        max_bytes=SAMPLE_BYTES,
+        compat_names=False,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["utf-7", "hz"],
+    ).get("encoding")
+    try:
+        unicode = (encoding or "ascii").lower() in ("ascii", "utf-8", "utf8")
+        return io.TextIOWrapper(stream, "utf-8-sig" if unicode else encoding)
+    except LookupError:
+        raise DataError(f"{encoding!r} is not the name of an encoding") from None
+
+
+def chunks(
+    stream: TextIO, file: str, quote: str | None = None, size: int | None = None
+) -> Iterator[str]:
+    """Stretches of whole lines, which do not end inside a quoted cell."""
+    size = size or BATCH_BYTES
+    while text := stream.read(size):
+        lines, length = [text], 0
+        is_open = bool(quote and quote in text and text.count(quote) % 2)
+        while (is_open and length < size) or not lines[-1].endswith("\n"):
+            if not (line := stream.readline(MAX_LINE)):
+                break
+            if len(line) == MAX_LINE:
+                raise DataError(f"{file} has a line past the limit of {MAX_LINE:,} characters")
+            lines.append(line)
+            length += len(line)
+            is_open ^= bool(quote and line.count(quote) % 2)
+        yield "".join(lines)

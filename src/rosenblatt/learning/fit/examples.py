@@ -1,0 +1,199 @@
+"""Rows in memory, and passes of the rule over them."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.matrix import Array, blocks, is_sparse, require_finite
+from rosenblatt.learning.fit.counting import count_errors, count_joint_errors
+from rosenblatt.learning.fit.screening import SCORED, Screened, screen
+from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs
+from rosenblatt.learning.rows import Dense, as_rows, frozen
+from rosenblatt.learning.rule import UPDATES, joint_sweep, sweep
+from rosenblatt.learning.settings import Settings
+from rosenblatt.learning.state import Learner
+
+SAMPLE_ROWS = 1024
+SLICE_CELLS = 2**27
+"""Work is cut into calls of about so many multiplications, and Ctrl-C is heard between them."""
+
+_NO_LOG = np.empty((0, 3), np.int64)
+
+
+@dataclass
+class Examples:
+    """Float rows in memory, with class numbers and, if not empty, each row's importance."""
+
+    X: Any
+    labels: Array
+    importance: Array = field(default_factory=lambda: np.zeros(0))
+    names: Any = None
+    first_row: int = 0
+    overhead = 0
+
+    def __post_init__(self) -> None:
+        if self.X.shape[0] >= 2**32:
+            raise DataError("one array may have at most 4,294,967,295 rows; use partitions")
+        self.rows: Any = as_rows(self.X)
+        self.X = self.rows.X if isinstance(self.rows, Dense) else self.X
+        self.labels, self.importance = frozen(self.labels), frozen(self.importance)
+        self.kept: Array | None = None
+        if not self.importance.all():  # A row of no importance is as good as absent.
+            require_finite(self.X, self.names)
+            self.kept = np.flatnonzero(self.importance).astype(np.uint32)
+        self.n_rows: int = self.X.shape[0] if self.kept is None else len(self.kept)
+        self.row_cost: int = self.X.size // max(1, self.X.shape[0]) + 32
+        self._screened: Screened | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Examples, (self.X, self.labels, self.importance, self.names, self.first_row)
+
+    def sample(self) -> tuple[float, int, int]:
+        """The sum of squares, the count of non-zeros and the count of some evenly spaced rows."""
+        count = min(self.n_rows, SAMPLE_ROWS)
+        chosen = np.arange(count) * self.n_rows // max(count, 1)
+        chosen = chosen if self.kept is None else self.kept[chosen]
+        squares, nonzero = 0.0, 0
+        for group in np.array_split(chosen, 16):
+            part = self.X[group]
+            if is_sparse(part):
+                part.sum_duplicates()
+            values = part.data if is_sparse(part) else part
+            values = values[values != 0].astype(float)
+            with np.errstate(over="ignore"):
+                squares, nonzero = squares + float(np.sum(values**2)), nonzero + len(values)
+        if not np.isfinite(squares):
+            raise self.failure()
+        return squares, nonzero, count
+
+    def order(self, settings: Settings, draw: int) -> Array:
+        if settings.shuffle:
+            order = np.empty(self.n_rows, np.uint32)
+            (shuffle_runs if self._in_runs else shuffle)(order, settings.seed, draw)
+            return order if self.kept is None else self.kept[order]
+        return self._in_order
+
+    @cached_property
+    def _in_order(self) -> Array:
+        return np.arange(self.n_rows, dtype=np.uint32) if self.kept is None else self.kept
+
+    @cached_property
+    def _in_runs(self) -> bool:
+        return suits_runs(self.labels if self.kept is None else self.labels[self.kept])
+
+    def sweep(
+        self, learner: Learner, active: Array, settings: Settings, log: list[Array] | None = None
+    ) -> Array:
+        """Make the learner's next pass, and return each machine's tally."""
+        tally = self.visit_all(learner, active, settings, learner.passes, log)
+        learner.passes += 1
+        self._consider_screening(learner, tally, settings)
+        return tally
+
+    def visit_all(
+        self,
+        learner: Learner,
+        active: Array,
+        settings: Settings,
+        draw: int,
+        log: list[Array] | None = None,
+    ) -> Array:
+        """Visit each row once, in permutation number `draw` if the rows are shuffled."""
+        order = self.order(settings, draw)
+        groups = min(settings.threads, len(active))
+        if groups == 1:
+            return visit(self, self._screened or self.rows, order, learner, active, log)
+        return self._in_threads(order, learner, np.array_split(active, groups), log)
+
+    def _in_threads(
+        self, order: Array, learner: Learner, groups: list[Array], log: list[Array] | None
+    ) -> Array:
+        tally = np.zeros((learner.n_machines, 3))
+        with ThreadPoolExecutor(len(groups)) as pool:
+            for part in slices(order, self.row_cost * len(groups[0])):
+                jobs = [pool.submit(visit, self, self.rows, part, learner, g, log) for g in groups]
+                tally += sum(job.result() for job in jobs)
+        return tally
+
+    def _consider_screening(self, learner: Learner, tally: Array, settings: Settings) -> None:
+        """A new reference costs about three passes, so take one when that much work has passed."""
+        if not isinstance(self.rows, Dense) or len(learner.state.b) > 1 or self.X.size < 2**16:
+            return
+        if self._screened is None:
+            due = 10 <= learner.passes <= settings.max_passes - 20
+            due = due and tally[0, UPDATES] < 0.02 * self.n_rows
+        else:
+            due = self._screened.gauge[SCORED] > 20 * self.n_rows
+        if due:
+            in_order = not settings.shuffle and self.kept is None
+            self._screened = screen(self.X, self.labels, learner.rule, learner.state, in_order)
+
+    def errors(
+        self, w: Array, b: Array, machine: int | None, most: float, order: Any = None
+    ) -> float:
+        """The importance of the rows that are wrong, counted only until it reaches `most`.
+
+        `machine` is None for joint weights.
+        """
+        order = self._in_order if order is None else order
+        total, data = 0.0, (self.rows, self.labels, self.importance)
+        for part in slices(order, self.row_cost * len(b)):
+            if machine is None:
+                total += count_joint_errors(*data, part, w, b, np.empty(len(b)), most - total)
+            else:
+                total += count_errors(*data, part, w, b, machine, most - total)
+            if total >= most:
+                break
+        return total
+
+    def separated_by(self, w: Array, b: Array, machine: int | None) -> bool:
+        return not self.errors(w, b, machine, 5e-324)
+
+    def failure(self, row: int | None = None) -> DataError:
+        """Explain a score that is not finite. Looking only now spares every fit a pass."""
+        require_finite(self.X, self.names, self.first_row)
+        if row is None:
+            peaks = (abs(self.X[block]).max(axis=1) for block in blocks(self.X))
+            row = int(
+                np.concatenate(
+                    [np.ravel(p.todense() if is_sparse(p) else p) for p in peaks]
+                ).argmax()
+            )
+        return DataError(
+            f"row {self.first_row + row}: the score overflowed the range of {self.X.dtype}; "
+            "rescale the data, for example with StandardScaler"
+        )
+
+
+def slices(order: Array, row_cost: int) -> list[Array]:
+    step = max(1, SLICE_CELLS // row_cost)
+    return [order[start : start + step] for start in range(0, len(order), step)]
+
+
+def visit(
+    data: Examples,
+    rows: Any,
+    order: Array,
+    learner: Learner,
+    active: Array,
+    log: list[Array] | None,
+) -> Array:
+    """Run the rule for the active machines over these rows, and return the tally."""
+    state, joint = learner.state, learner.joint
+    tally = np.zeros((learner.n_machines, 3))
+    loop, extra = (joint_sweep, np.empty(len(state.b))) if joint else (sweep, active)
+    for part in slices(order, data.row_cost * len(extra)):
+        room = _NO_LOG if log is None else np.empty((len(part) * len(extra), 3), np.int64)
+        visits, updates = loop(
+            rows, data.labels, data.importance, part, extra, learner.rule, state, tally, room
+        )
+        if visits < len(part):
+            raise data.failure(int(part[visits]))
+        state.visits[slice(None) if joint else active] += visits
+        if log is not None:
+            log.append(room[:updates].copy())
+    return tally

@@ -1,0 +1,149 @@
+"""The dual form with a kernel, one block of rows at a time.
+
+Every row keeps its score. When a block's turn comes, matrix products bring its scores up to
+date with the updates made since its last turn, and the rule runs on its own small Gram matrix.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError, require_choice
+from rosenblatt.core.matrix import Array, blocks, dense, is_sparse
+from rosenblatt.learning.classifiers import Dual, Kernel, winners
+from rosenblatt.learning.fit.examples import Examples, visit
+from rosenblatt.learning.fit.fitting import Fit
+from rosenblatt.learning.fit.replay import steps_of
+from rosenblatt.learning.fit.stopping import make_passes, summarise
+from rosenblatt.learning.rows import Scored, frozen
+from rosenblatt.learning.rule import MACHINE, ROW, VISIT, Rule, State
+from rosenblatt.learning.settings import KERNELS, MAX_PASSES, Settings, require_real, require_whole
+from rosenblatt.learning.state import Learner
+
+BLOCK = 1024
+BIAS_ROWS = 100
+
+
+def default_passes(n_rows: int) -> int:
+    """A pass costs the square of the rows, so large problems get few."""
+    return int(np.clip(10**10 // n_rows**2, 2, MAX_PASSES))
+
+
+def make_kernel(X: Any, name: Any, gamma: Any, degree: int, coef0: float) -> Kernel:
+    if not callable(name):
+        require_choice("kernel", name, (*KERNELS, "precomputed"))
+    require_whole("degree", degree, 1)
+    if gamma == "auto":
+        gamma = 1 / X.shape[1]
+    elif gamma is None or gamma == "scale":
+        with np.errstate(all="ignore"):
+            parts = (X[block].astype(float) for block in blocks(X))
+            mean = X.mean(dtype=float)
+            cells = (part.data if is_sparse(part) else part for part in parts)
+            stored = sum(np.sum((values - mean) ** 2) for values in cells)
+            spread = (stored + (X.shape[0] * X.shape[1] - X.size) * mean**2) / X.shape[0]
+        gamma = (2 if gamma is None else 1) / spread if 0 < spread < np.inf else 1.0
+    require_real("gamma", gamma, above_zero=True)
+    return Kernel(name, float(gamma), int(degree), float(coef0))
+
+
+def fit_kernel(data: Examples, n_classes: int, kernel: Kernel, settings: Settings) -> Fit:
+    require_choice("keep, with a kernel,", settings.keep, ("auto", "last", "average"))
+    with np.errstate(over="ignore", invalid="ignore"):
+        dual = _Blocks(data, n_classes, kernel, settings)
+        learner = dual.learner
+        reasons, tallies = make_passes(dual.sweep, learner.n_machines, data.n_rows, settings)
+
+    def keeping(coefficients: Array, b: Array) -> Dual:
+        rows = np.flatnonzero(coefficients.any(axis=0))
+        support = data.X[rows, :0] if kernel.name == "precomputed" else data.X[rows]
+        return Dual(kernel, support, rows, coefficients.take(rows, axis=1), b)
+
+    history = summarise(reasons, tallies)
+    kept = last = keeping(learner.state.w, learner.state.b)
+    if settings.keep != "last":
+        kept = keeping(*learner.average())
+    wrong = (np.any(winners(kept.scores(data.X[b])) != data.labels[b]) for b in dual.blocks)
+    if settings.keep == "auto" and history.stop_reason == "converged" and any(wrong):
+        kept = last
+    return Fit(kept, history)
+
+
+class _Blocks:
+    def __init__(self, data: Examples, n_classes: int, kernel: Kernel, settings: Settings) -> None:
+        self.data, self.kernel, self.settings = data, kernel, settings
+        order = data.order(settings, 0)
+        self.blocks = np.array_split(order, -(-len(order) // BLOCK))
+        self.centre = None
+        if kernel.name == "rbf" and not is_sparse(data.X):
+            self.centre = data.X[self.blocks[0]].mean(axis=0)
+        # RBF values lie between 0 and 1, so a margin dwarfs what single precision rounds off.
+        single = kernel.name == "rbf" and settings.margin >= 0.01 and len(self.blocks) > 1
+        self.dtype = np.float32 if single else data.X.dtype
+
+        first = self.points(self.blocks[0])
+        self.first_gram = self.products(first, first)
+        size = float(abs(self.first_gram.diagonal()).mean())
+        if not np.isfinite(size):
+            raise DataError("the kernel's values are NaN or overflow; rescale the data")
+        # A step of the bias moves every row's score, so with many rows it must be a small one.
+        gentle = (size or 1.0) * min(1, BIAS_ROWS / data.n_rows)
+        bias_step = (gentle if settings.margin else 1.0) * settings.intercept
+        rule = Rule(float(settings.rate), settings.margin * settings.rate * size, float(bias_step))
+        # The learner's weights are each row's α·y.
+        self.learner = Learner.start(rule, (n_classes, data.X.shape[0]), float, settings)
+        self.scores = [np.zeros((len(self.learner.state.b), len(rows))) for rows in self.blocks]
+        self.latest: dict[int, tuple[Any, Array]] = {}
+
+    def points(self, rows: Array) -> Any:
+        if self.kernel.name == "precomputed":
+            return rows
+        points = self.data.X[rows]
+        return (points if self.centre is None else points - self.centre).astype(self.dtype)
+
+    def products(self, A: Any, B: Any) -> Array:
+        if self.kernel.name == "precomputed":
+            return np.asarray(dense(self.data.X[np.ix_(A, B)]))
+        values = self.kernel(A, B)
+        if values.shape != (A.shape[0], B.shape[0]):
+            raise DataError("kernel(A, B) must return a value for each row of A and each row of B")
+        return values
+
+    def sweep(self, active: Array) -> Array:
+        self.learner.passes += 1
+        return np.asarray(sum(self.turn(number, active) for number in range(len(self.blocks))))
+
+    def turn(self, number: int, active: Array) -> Array:
+        rows, scores, state = self.blocks[number], self.scores[number], self.learner.state
+        points = self.points(rows)
+        self.latest.pop(number, None)
+        for support, change in self.latest.values():
+            scores += change @ self.products(support, points)
+
+        gram = frozen(self.products(points, points) if number else self.first_gram)
+        importance = self.data.importance[rows] if len(self.data.importance) else np.zeros(0)
+        block = Examples(gram, self.data.labels[rows], importance)
+        unused = np.zeros((len(scores), 0))
+        local = replace(
+            self.learner, state=State(scores, state.b, state.visits, unused, state.lag_b)
+        )
+        order = block.order(self.settings, self.learner.passes * len(self.blocks) + number)
+        logs: list[Array] = []
+        try:
+            tally = visit(block, Scored(gram), order, local, active, logs)
+        except DataError:
+            raise DataError("the kernel's values are NaN or overflow; rescale the data") from None
+
+        if len(log := np.concatenate(logs)):
+            steps = steps_of(log, block.labels, importance, local)
+            cells = log[:, MACHINE], rows[log[:, ROW]]
+            state.w[cells] += steps
+            if state.lag_w.size:
+                state.lag_w[cells] += steps * log[:, VISIT]
+                np.add.at(state.lag_b, cells[0], steps * log[:, VISIT] * local.rule.bias_step)
+            used, position = np.unique(log[:, ROW], return_inverse=True)
+            change = np.zeros((len(scores), len(used)), gram.dtype)
+            change[log[:, MACHINE], position] = steps
+            self.latest[number] = points[used], change
+        return tally

@@ -1,0 +1,64 @@
+"""Iterative parameter mixing: each partition makes a pass from the shared weights."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rosenblatt.cluster.partitions import Cluster
+from rosenblatt.core.matrix import Array
+from rosenblatt.learning.fit.examples import Examples
+from rosenblatt.learning.fit.partitioned import Partitioned, join, split
+from rosenblatt.learning.rule import State
+from rosenblatt.learning.settings import Settings
+from rosenblatt.learning.state import Learner
+
+ROUND_VISITS = 4000
+"""What the stop rule counts for a round trip to the cluster, however few the rows."""
+SKEW = 0.05
+"""Rows are dealt out anew if this share of them would have to move to balance the classes."""
+
+
+class Mixed(Partitioned):
+    def sweep(self, learner: Learner, active: Array, settings: Settings) -> Array:
+        state = learner.state
+        zeros = (np.zeros_like(array) for array in state[2:])
+        start = replace(learner, state=State(state.w.copy(), state.b.copy(), *zeros))
+        ends = self.parts.gather(_pass, start, active, settings, learner.passes * len(self.parts))
+        learner.passes += 1
+
+        # The mix is the mean of the partitions' weights, by rows. The lags change so that the
+        # running average is over every partition's weights after each of its visits.
+        for weights, lag, field in (state.w, state.lag_w, "w"), (state.b, state.lag_b, "b"):
+            moves = (n * (getattr(end, field) - weights).astype(float) for n, end, _ in ends)
+            move = np.asarray(sum(moves)) / self.n_rows
+            if lag.size:
+                lag += (move.T * state.visits).T + sum(
+                    getattr(e, f"lag_{field}") for _, e, _ in ends
+                )
+            weights += move
+        state.visits[:] += sum(end.visits for _, end, _ in ends)
+        return np.asarray(sum(tally for _, _, tally in ends))
+
+
+def _pass(
+    part: Examples, number: int, start: Learner, active: Array, settings: Settings, draw: int
+) -> tuple[int, State, Array]:
+    learner = start.copy()
+    tally = part.visit_all(learner, active, replace(settings, threads=1), draw + number)
+    return part.n_rows, learner.state, tally
+
+
+def mixed(parts: Cluster, n_classes: int) -> Mixed:
+    """Partitions sorted by label would each unlearn the others' classes, so deal them out once."""
+    counts = np.array(parts.gather(_class_counts, n_classes))
+    n_rows = int(counts.sum())
+    fair = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / n_rows
+    if abs(counts - fair).sum() / 2 > SKEW * (n_rows - counts.sum(axis=0).max()):
+        parts = parts.deal(split, join)
+    return Mixed(parts, n_rows, ROUND_VISITS)
+
+
+def _class_counts(part: Examples, _: int, n_classes: int) -> Array:
+    return np.bincount(
+        part.labels if part.kept is None else part.labels[part.kept], minlength=n_classes
+    )

@@ -1,0 +1,71 @@
+"""When a fit ends, and why."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from rosenblatt.core.matrix import Array
+from rosenblatt.core.messages import progress
+from rosenblatt.learning.fitted import STOP_REASONS, History
+from rosenblatt.learning.rule import LOSS, MISTAKES, UPDATES
+from rosenblatt.learning.settings import Settings
+
+GAIN = 0.02
+"""Under tol="auto", a pass makes progress if it has this share fewer updates than the best."""
+PATIENT_VISITS = 100_000
+"""Under tol="auto", a plateau lasts at least so many visits, since small problems are cheap."""
+EARLY_VISITS = 50_000
+"""Under tol="auto", a fit that could memorise its rows ends after about so many visits."""
+
+
+def make_passes(
+    one_pass: Callable[[Array], Array],
+    n_machines: int,
+    n_rows: int,
+    settings: Settings,
+    overhead: int = 0,
+    memorises: bool = False,
+) -> tuple[list[str], Array]:
+    """Call `one_pass` on the machines that are still learning, until none is.
+
+    `overhead` is what it costs to start a pass, in visits. `memorises` says that the model could
+    fit even random labels, so that updates go on falling long after it has stopped improving.
+    Returns why each machine stopped, and the total tally of each pass.
+    """
+    tol, patience = settings.tol, settings.patience
+    enough = math.inf
+    if tol == "auto":
+        enough = max(patience, EARLY_VISITS // n_rows) if memorises else enough
+        patience = max(patience, PATIENT_VISITS // (n_rows + overhead))
+    reasons, best, idle = ["limit"] * n_machines, [math.inf] * n_machines, [0] * n_machines
+    active = np.arange(n_machines)
+    tallies: list[list[float]] = []
+
+    with progress("Training", "passes") as advance:
+        while len(active) and len(tallies) < settings.max_passes:
+            tally = one_pass(active).tolist()
+            tallies.append([sum(column) for column in zip(*tally, strict=True)])
+            for k in active.tolist():
+                if isinstance(tol, str):
+                    level, needed = tally[k][UPDATES], best[k] * (1 - GAIN)
+                else:  # scikit-learn's rule, on the mean loss.
+                    level, needed = tally[k][LOSS] / n_rows, best[k] - (tol or 0)
+                idle[k] = idle[k] + 1 if level > needed else 0
+                best[k] = min(best[k], level)
+                if not tally[k][UPDATES]:
+                    reasons[k] = "converged"
+                elif tol is not None and idle[k] >= patience:
+                    reasons[k] = "plateau"
+                elif len(tallies) >= enough:
+                    reasons[k] = "early"
+                if reasons[k] != "limit":
+                    active = active[active != k]
+            advance(1)
+    return reasons, np.array(tallies)
+
+
+def summarise(reasons: list[str], tallies: Array) -> History:
+    reason = next(r for r in STOP_REASONS if r in reasons)
+    mistakes, updates = (tallies[:, column].astype(np.int64) for column in (MISTAKES, UPDATES))
+    return History(reason, mistakes, updates, tallies[:, LOSS])

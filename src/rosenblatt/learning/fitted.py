@@ -1,0 +1,16 @@
+"""How a fit went."""
+
+from dataclasses import dataclass
+
+from rosenblatt.core.matrix import Array
+
+STOP_REASONS = ("limit", "early", "plateau", "converged")
+
+
+@dataclass(frozen=True)
+class History:
+    stop_reason: str
+    mistakes: Array
+    """The rows that were wrong when visited, in each pass, summed over the machines."""
+    updates: Array
+    loss: Array

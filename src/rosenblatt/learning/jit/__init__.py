@@ -1,0 +1,1 @@
+"""Compiling the rule. Only this folder knows of Numba."""

@@ -1,0 +1,1 @@
+"""The rule driven as the textbook does, for `trace`."""

@@ -1,0 +1,64 @@
+"""What a textbook run is given, and how any of its states follows from its log of updates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.matrix import Array, blocks
+from rosenblatt.results.hyperplane import plain_dot
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a run is given. Its numbers are all floats or all Fractions."""
+
+    X: Array
+    y: Array
+    start: Array
+    rate: Any
+    dual: bool
+    intercept: bool
+
+    @property
+    def exact(self) -> bool:
+        return bool(self.X.dtype == object)
+
+    def gram(self, rows: Sequence[int] | Array) -> Array:
+        return np.array([plain_dot(self.X, self.X[j]) for j in rows])
+
+    def recover(self, coefficients: Array) -> Array:
+        """w = Σ α_j·y_j·x_j."""
+        used = np.union1d(np.flatnonzero(coefficients), [0])
+        return plain_dot(self.X[used].T, coefficients[used]) + 0
+
+    @property
+    def first_state(self) -> Array:
+        """The weights, or in the dual form each α_j·y_j, and then the bias, before any update."""
+        return np.full(len(self.y) + 1, self.start[-1]) if self.dual else self.start.copy()
+
+    def after(self, state: Array, rows: Array) -> Array:
+        """The state once these rows have made their updates, added in the order of the run."""
+        state = state.copy()
+        for some in blocks(np.broadcast_to(0, (len(rows), self.X.shape[1]))):
+            steps = self.rate * self.y[rows[some]].astype(self.X.dtype)
+            if self.dual:
+                np.add.at(state, rows[some], steps)
+            else:
+                moves = steps[:, None] * self.X[rows[some]]
+                state[:-1] = np.cumsum(np.vstack([state[:-1], moves]), axis=0)[-1]
+            if self.intercept:
+                state[-1] = np.cumsum(np.append(state[-1], steps))[-1]
+        return state
+
+    def margins(self, state: Array) -> Array:
+        """y·score for each row, summed as the run sums it."""
+        if self.dual and not self.exact:
+            scores = np.zeros(len(self.y))
+            for j in np.flatnonzero(state[:-1]):
+                scores += state[j] * plain_dot(self.X, self.X[j])
+        else:
+            scores = plain_dot(self.X, self.recover(state[:-1]) if self.dual else state[:-1])
+        scores = scores + state[-1]
+        return np.asarray(np.where(self.y > 0, scores, -scores))

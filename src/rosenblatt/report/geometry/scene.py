@@ -1,0 +1,137 @@
+"""Where each row goes in a picture: on a number line, in the plane, or in a projection."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rosenblatt.core.matrix import Array, Matrix, dense
+from rosenblatt.report.geometry import projection
+from rosenblatt.report.geometry.rulers import Ruler, bounded, column_ends, floats_suffice
+from rosenblatt.report.geometry.shapes import Line, View
+from rosenblatt.report.wording import column_name
+from rosenblatt.results.hyperplane import Hyperplane
+
+if TYPE_CHECKING:
+    from rosenblatt.results.run import Run
+
+DISTANCE = "signed distance from the hyperplane"
+MAX_REACH, MAX_EARLIER_REACH = 20, 2
+
+
+@dataclass(frozen=True)
+class Scene:
+    points: Array
+    """Two coordinates for each row."""
+    captions: tuple[str, str]
+    locate: Callable[[Any], Array]
+    """The coordinates of any other point."""
+    line: Callable[[Hyperplane], Line | None]
+    """How a hyperplane appears. In a projection, only the one that it was made for does."""
+    flat: bool
+    """Whether the picture is a number line."""
+    projected: bool = False
+    same_units: bool = False
+
+    def view(self, line: Line | None = None, earlier: Iterable[Line | None] = ()) -> View:
+        """A box around the rows, widened to take in lines unless that would crush the rows."""
+        view = View.around(self.points, self.same_units)
+        limits = [(line, np.inf if self.projected else MAX_REACH)]
+        limits += [(other, MAX_EARLIER_REACH) for other in earlier]
+        extra = [view.nearest(x) for x, most in limits if x and 0.8 < view.reach(x) < most]
+        return View.around(np.vstack([self.points, *extra]), self.same_units)
+
+
+def view_of_run(run: "Run", scene: Scene) -> View:
+    """One box for all the steps of a run. Around a few rows, it has room for the first lines."""
+    steps = run._steps(range(1, min(run.updates, 10) + 1) if len(run.alpha) <= 20 else ())
+    earlier = [scene.line(Hyperplane(step.weights, step.bias)) for step in steps]
+    return scene.view(scene.line(run.hyperplane), earlier)
+
+
+def scene_of(matrix: Matrix, signs: Array, plane: Hyperplane | None) -> Scene:
+    return as_given(matrix) if matrix.shape[1] <= 2 else projected(matrix, signs, plane)
+
+
+def as_given(matrix: Matrix) -> Scene:
+    """One or two features, each on an axis of its own."""
+    n, d = matrix.shape
+    values, fractions = np.asarray(dense(matrix.values), float), cache(matrix.fractions)
+    points, rulers = np.zeros((n, 2)), []
+    for j, column in enumerate(values.T):
+        if floats_suffice(column.min(), column.max()):
+            rulers.append(Ruler.between(Fraction(column.min()), Fraction(column.max())))
+            points[:, j] = rulers[j].read_floats(column)
+        else:
+            exact = fractions()[:, j]
+            rulers.append(Ruler.between(exact.min(), exact.max()))
+            points[:, j] = [rulers[j].read(x) for x in exact]
+
+    def locate(point: Any) -> Array:
+        return np.array([*map(Ruler.read, rulers, point), 0.0][:2])
+
+    def line(plane: Hyperplane) -> Line | None:
+        pairs = list(zip(map(Fraction, plane.weights), rulers, strict=True))
+        normal = [*(w * ruler.unit for w, ruler in pairs), Fraction(0)][:2]
+        offset = Fraction(plane.bias) + sum(w * ruler.origin for w, ruler in pairs)
+        if not (size := max(map(abs, normal))):
+            return None
+        return Line(np.array([float(w / size) for w in normal]), bounded(offset / size))
+
+    captions = [ruler.caption(column_name(matrix.names, j)) for j, ruler in enumerate(rulers)]
+    same_units = d == 2 and rulers[0].unit == rulers[1].unit
+    return Scene(
+        points,
+        (captions[0], captions[1] if d == 2 else ""),
+        locate,
+        line,
+        d == 1,
+        False,
+        same_units,
+    )
+
+
+def projected(matrix: Matrix, signs: Array, plane: Hyperplane | None) -> Scene:
+    """The distance from the hyperplane, or a direction that parts the classes, and one more."""
+    values, shift, unit = _resolved(matrix)
+    plane = plane if plane and any(plane.weights) else None
+    first = projection.unit_normal(plane)[0] if plane else projection.between_classes(values, signs)
+    axes = np.column_stack([first, projection.main_direction(values, first)])
+    points = projection.product(values, axes)
+    centre = points.mean(axis=0)
+    points -= centre
+    flat = matrix.shape[1] == 1
+    rulers = [Ruler.between(Fraction(0), Fraction(x) * unit) for x in np.ptp(points, axis=0)]
+    scale = np.array([bounded(unit / ruler.unit) for ruler in rulers])
+    points *= scale
+    if plane:
+        points[:, 0], rulers[0] = projection.distances(matrix, plane)
+
+    def locate(point: Any) -> Array:
+        at: Array = (shift(point) @ axes - centre) * scale
+        if plane:
+            at[0] = rulers[0].read(projection.distance(plane, point))
+        return at
+
+    captions = (
+        rulers[0].caption(DISTANCE if plane else "a direction that parts the class means"),
+        "" if flat else rulers[1].caption("main remaining direction"),
+    )
+    upright = Line(np.array([1.0, 0.0]), 0.0) if plane else None
+    return Scene(points, captions, locate, lambda _: upright, flat, projected=True)
+
+
+def _resolved(matrix: Matrix) -> tuple[Any, Callable[[Any], Array], Fraction]:
+    """Floats that keep the shape of the data, the map from a point to them, and their unit."""
+    if floats_suffice(*column_ends(matrix.values)):
+        return matrix.values, lambda point: np.array(point, float), Fraction(1)
+    exact = matrix.fractions()
+    unit = abs(exact - exact[0]).max() or Fraction(1)
+
+    def shift(point: Any) -> Array:
+        return np.array((np.array([Fraction(x) for x in point]) - exact[0]) / unit, float)
+
+    return np.array([shift(row) for row in exact]), shift, unit

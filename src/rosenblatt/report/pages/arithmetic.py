@@ -1,0 +1,50 @@
+"""One update, written out with its own numbers."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rosenblatt.core.matrix import Array
+from rosenblatt.report.wording import number, vector
+from rosenblatt.results.hyperplane import plain_dot
+
+if TYPE_CHECKING:
+    from rosenblatt.results.run import Run, Step
+
+MAX_TERMS = 6
+
+
+def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
+    """The test that found the mistake, and what it changed: each a formula and its numbers."""
+    lesson, i = run._lesson, before.row
+    assert i is not None
+    x, sign = lesson.X[i], int(lesson.y[i])
+    step = f"{number(lesson.rate)}·{_factor(sign)}"
+    factors: tuple[Array, ...]
+    if lesson.dual:
+        used = np.flatnonzero(before.alpha)
+        alpha, signs = before.alpha[used], lesson.y[used].astype(lesson.X.dtype)
+        gram = plain_dot(lesson.X[used], x) if len(used) else alpha
+        formula, factors, products = "Σ αⱼ·yⱼ·Gⱼᵢ", (alpha, signs, gram), alpha * signs * gram
+        grown = f"{number(before.alpha[i])} + {number(lesson.rate)} = {number(after.alpha[i])}"
+        change = f"αᵢ ← αᵢ + η, for i = {i}", grown
+    else:
+        formula, products = "w·x", before.weights * x
+        factors = before.weights, x
+        moved = f"{vector(before.weights)} + {step}·{vector(x)} = {vector(after.weights)}"
+        change = "w ← w + η·y·x", moved
+
+    shown = len(products) if len(products) <= MAX_TERMS else 3
+    terms = ["·".join(_factor(f[j]) for f in factors) for j in range(shown)]
+    terms = (terms or ["0"]) + ["…"] * (shown < len(products))
+    score = np.cumsum(np.append(products, before.bias))[-1]
+    if lesson.intercept:
+        formula, terms = f"{formula} + b", [*terms, _factor(before.bias)]
+    test = f"{_factor(sign)}·({' + '.join(terms)}) = {number(sign * score)} ≤ 0"
+    bias = "b ← b + η·y", f"{number(before.bias)} + {step} = {number(after.bias)}"
+    return [(f"y·({formula})", test), change] + [bias] * lesson.intercept
+
+
+def _factor(x: Any) -> str:
+    text = number(x)
+    return f"({text})" if x < 0 or "/" in text else text

@@ -1,0 +1,95 @@
+"""The page that steps through a run."""
+
+import json
+from typing import TYPE_CHECKING
+
+from rosenblatt.report.geometry.sampling import steps_to_show
+from rosenblatt.report.pages import markup
+from rosenblatt.report.pages.markup import Html, note, table, tag
+from rosenblatt.report.pages.trace_steps import Film
+from rosenblatt.report.wording import class_name, number, rounded
+from rosenblatt.results.hyperplane import plain_dot
+
+if TYPE_CHECKING:
+    from rosenblatt.results.run import Run
+
+MAX_STEPS = 2000
+MAX_PROJECTED_STEPS = 200
+"""Fewer, since each has a projection of its own."""
+
+
+def trace_page(run: "Run") -> str:
+    film = Film(run)
+    most = MAX_PROJECTED_STEPS if film.scene.projected else MAX_STEPS
+    while True:
+        numbers = steps_to_show(run, most)
+        page = _page(run, film, numbers)
+        if markup.fits(page):
+            return page
+        most = int(0.9 * len(numbers) * markup.MAX_BYTES / len(page.encode()))
+
+
+def _page(run: "Run", film: Film, numbers: list[int]) -> Html:
+    lesson, n = run._lesson, len(run.alpha)
+    data = film.setting() | {"frames": list(film.frames(numbers))}
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    notes = []
+    if len(numbers) <= run.updates:
+        notes.append(f"This page shows a sample: {len(numbers) - 1:,} of {run.updates:,} updates.")
+    if len(film.rows) < n:
+        notes.append(f"A sample of {len(film.rows):,} of the {n:,} rows is drawn.")
+    if film.scene.projected:
+        notes.append(
+            f"The plot is a projection of {len(run.weights):,} features, made again at each step: "
+            "rows that look close may be far apart."
+        )
+    body = markup.fill(
+        "trace.html",
+        summary=str(run),
+        settings=(
+            f"{'Dual' if lesson.dual else 'Primal'} form, η = {number(lesson.rate)}, "
+            f"in {'exact' if lesson.exact else 'floating-point'} arithmetic."
+        ),
+        notes=" ".join(notes),
+        last=len(numbers) - 1,
+        positive=class_name(run._classes, 1),
+        negative=class_name(run._classes, -1),
+        next_line=None if film.scene.projected else tag("li", "line after it", class_="after"),
+        bound=_bound(run),
+        gram=_gram(run, film.gram_rows),
+        data=Html(text),
+        script=markup.asset("trace.js"),
+    )
+    return markup.page("The perceptron, update by update", body)
+
+
+def _gram(run: "Run", rows: list[int]) -> list[Html]:
+    X = run._lesson.X[rows]
+    cells = [
+        [i, tag("td", class_="alpha"), *(number(g, 4) for g in plain_dot(X, x))]
+        for i, x in zip(rows, X, strict=True)
+    ]
+    text = "αᵢ is η times the updates on row i so far, and Gᵢⱼ = xᵢ·xⱼ."
+    if len(rows) < len(run.alpha):
+        text += f" These are the {len(rows)} rows whose α ends largest."
+    head = ["row i", "αᵢ", *(f"j = {j}" for j in rows)]
+    return [note(text), table("α and the Gram matrix", head, cells)]
+
+
+def _bound(run: "Run") -> list[Html]:
+    count, outlook = tag("b", id="done"), run._outlook
+    if (found := outlook.bound) is None:
+        reason = {
+            "inseparable": "No hyperplane separates these rows (proved), so there is no bound.",
+            "separable": "These rows are separable (proved), but the bound was not quick to find.",
+            "undecided": "There is a bound if the rows are separable, which check can decide.",
+        }[outlook.status]
+        return [tag("p", "Updates so far: ", count), note(reason)]
+    bound = f"{int(found.bound):,}" if found.bound < 1e15 else rounded(found.bound)
+    radius, gamma = rounded(found.radius, 4), rounded(found.gamma, 4)
+    formula = "The bound for this start and rate" if any(run._lesson.start) else "The bound (R/γ)²"
+    return [
+        tag("p", "Updates so far: ", count, f" of at most {bound}"),
+        tag("progress", id="used", max=float(min(found.bound, 1e300)), aria_label="Bound used"),
+        note(f"{formula}, with R\xa0=\xa0{radius} and γ\xa0=\xa0{gamma}."),
+    ]

@@ -1,0 +1,138 @@
+"""Everything that the trace page shows at each step. The page's script only displays it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rosenblatt.core.matrix import Array
+from rosenblatt.report.geometry.sampling import rows_to_draw
+from rosenblatt.report.geometry.scene import Scene, scene_of, view_of_run
+from rosenblatt.report.geometry.shapes import SHAPE, Line, View, ticks
+from rosenblatt.report.pages.arithmetic import worked
+from rosenblatt.report.wording import number, vector
+from rosenblatt.results.hyperplane import Hyperplane
+
+if TYPE_CHECKING:
+    from rosenblatt.results.run import Run, Step
+
+MAX_ROWS = 400
+MAX_GRAM_ROWS = 5
+WIDTH = 420
+
+
+@dataclass(frozen=True)
+class Film:
+    run: "Run"
+
+    @cached_property
+    def scene(self) -> Scene:
+        return scene_of(self.run._matrix, self.run._lesson.y, self.run.hyperplane)
+
+    @cached_property
+    def rows(self) -> Array:
+        """The rows that are drawn."""
+        hardest = np.array(self.run.hardest(50))
+        return rows_to_draw(self.scene.points, self.run._lesson.y, hardest, MAX_ROWS)
+
+    @cached_property
+    def gram_rows(self) -> list[int]:
+        """The rows whose α and Gram entries are listed."""
+        return sorted(np.argsort(-self.run.alpha, kind="stable")[:MAX_GRAM_ROWS].tolist())
+
+    @cached_property
+    def size(self) -> Array:
+        return np.array([WIDTH, round(WIDTH * (0.3 if self.scene.flat else SHAPE))])
+
+    @cached_property
+    def view(self) -> View:
+        return view_of_run(self.run, self.scene)
+
+    @cached_property
+    def largest_alpha(self) -> Any:
+        return self.run.alpha.max() or 1
+
+    def setting(self) -> dict[str, Any]:
+        """What the steps share."""
+        return {
+            "size": self.size.tolist(),
+            "flat": self.scene.flat,
+            "positive": (self.run._lesson.y[self.rows] > 0).astype(int).tolist(),
+            "radius": round(float(np.clip(14 / len(self.rows) ** 0.25, 3, 6)), 1),
+            "gramRows": self.gram_rows,
+            "layout": self._layout(self.scene, self.view),
+        }
+
+    def frames(self, numbers: list[int]) -> Iterator[dict[str, Any]]:
+        wanted = set(numbers)
+        steps = self.run._steps(sorted({*wanted, *(k + 1 for k in numbers[:-1])}))
+        before = next(steps)
+        for after in steps:
+            if before.k in wanted:
+                yield self._frame(before, after)
+            before = after
+        yield self._frame(before, None)
+
+    def _frame(self, step: "Step", after: "Step | None") -> dict[str, Any]:
+        run, scene, view = self.run, self.scene, self.view
+        plane = Hyperplane(step.weights, step.bias)
+        frame: dict[str, Any] = {}
+        if scene.projected:
+            scene = scene_of(run._matrix, run._lesson.y, plane)
+            view = scene.view(scene.line(plane))
+            frame["layout"] = self._layout(scene, view)
+        line = scene.line(plane)
+        remark = view.remark(line)
+        if line and remark:  # Bring it near, since a browser cannot draw to any distance.
+            middle = float(line.scores(view.centre))
+            line = Line(line.normal, 2 * middle / view.reach(line) - line.normal @ view.centre)
+        growth = np.ceil(9 * np.sqrt(np.array(step.alpha[self.rows] / self.largest_alpha, float)))
+        frame |= {
+            "done": step.k - 1,
+            "cells": [
+                "end" if after is None else str(step.k),
+                vector(step.weights),
+                number(step.bias),
+                f"{len(step.misclassified):,}",
+                number(step.loss, 4),
+                "" if after is None else str(step.row),
+            ],
+            "alpha": [number(step.alpha[i]) for i in self.gram_rows],
+            "growth": _digits(growth),
+            "wrong": _digits(np.isin(self.rows, step.misclassified)),
+            "side": self._pixels(view, view.positive_side(line)) if line else [],
+            "remark": remark,
+        }
+        if after is None or step.row is None:
+            return frame | {"heading": "The end", "story": str(run), "work": []}
+        x, sign = vector(run._lesson.X[step.row]), int(run._lesson.y[step.row])
+        following = None if scene.projected else scene.line(Hyperplane(after.weights, after.bias))
+        if following and view.reach(following) < 1:
+            frame["next"] = self._pixels(view, view.across(following))
+        return frame | {
+            "heading": f"Update {step.k:,} of {run.updates:,}",
+            "story": f"Row {step.row} is a mistake: x = {x}, y\xa0=\xa0{sign:+}.",
+            "work": worked(run, step, after),
+            "row": step.row,
+            "at": self._pixels(view, scene.points[step.row]),
+        }
+
+    def _layout(self, scene: Scene, view: View) -> dict[str, Any]:
+        axes = []
+        for j in (0, 1):
+            values = [] if j and scene.flat else ticks(view.low[j], view.high[j])
+            places = [self._pixels(view, np.array([x, x]))[j] for x in values]
+            axes.append([[at, f"{x:.9g}"] for at, x in zip(places, values, strict=True)])
+        points = self._pixels(view, scene.points[self.rows])
+        return {"points": points, "ticks": axes, "captions": scene.captions}
+
+    def _pixels(self, view: View, points: Array) -> Any:
+        """Coordinates on the page, where y runs down."""
+        shares = [0, 1] + [1, -1] * (points - view.low) / view.size
+        return np.round(shares * self.size, 1).tolist()
+
+
+def _digits(values: Array) -> str:
+    return "".join(map(str, values.astype(int).tolist()))

@@ -1,0 +1,65 @@
+"""A run as a GIF: one frame for each update, or for a sample of them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from rosenblatt.core.files import PathLike, atomic_write
+from rosenblatt.report.geometry.sampling import steps_to_show
+from rosenblatt.report.geometry.scene import scene_of, view_of_run
+from rosenblatt.report.plots import canvas, marks
+from rosenblatt.report.plots.palette import COLOURS, GREY, INK
+from rosenblatt.report.plots.run import draw_step, equation
+from rosenblatt.results.hyperplane import Hyperplane
+
+if TYPE_CHECKING:
+    from rosenblatt.results.run import Run
+
+MAX_FRAMES = 50
+
+
+def save_animation(run: "Run", path: PathLike) -> None:
+    first, *rest = _frames(run)
+    milliseconds = [min(900, 15_000 // (len(rest) + 1))] * len(rest) + [3000]
+    with atomic_write(path) as stream:
+        first.save(stream, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
+
+
+def _frames(run: "Run") -> Iterator[Image.Image]:
+    screen, ax = canvas.offscreen(dpi=110)
+    numbers = steps_to_show(run, MAX_FRAMES)
+    scene = scene_of(run._matrix, run._lesson.y, run.hyperplane)
+    view = view_of_run(run, scene)
+    skipped = [f"{len(numbers) - 1} of the {run.updates:,} updates are shown."]
+    skipped *= len(numbers) <= run.updates
+
+    for step in run._steps(numbers):
+        plane = Hyperplane(step.weights, step.bias)
+        if scene.projected:
+            scene = scene_of(run._matrix, run._lesson.y, plane)
+            view = scene.view(scene.line(plane))
+        ax.clear()
+        notes = draw_step(ax, run, step, scene, view, "w·x + b = 0")
+        # Every frame has the same legend, so that it keeps still.
+        for artist in canvas.marked(ax, "detail"):
+            artist.set_label("")
+        marks.draw_rings(ax, np.empty((0, 2)), 1, edgecolors=INK, label="misclassified")
+        current = scene.points[[] if step.row is None else [step.row]]
+        marks.draw_rings(
+            ax, current, 220, edgecolors=COLOURS[2], linewidths=2.5, label="next update"
+        )
+        when = "The end" if step.row is None else f"Before update {step.k:,} of {run.updates:,}"
+        title = f"{when}: {len(step.misclassified):,} wrong"
+        state = [equation(plane) + "."] * (len(plane.weights) <= 3)
+        canvas.headline(ax, title, state + notes + skipped)
+        remark = view.remark(scene.line(plane))
+        ax.text(0.02, 0.02, remark, transform=ax.transAxes, color=GREY, in_layout=False)
+        canvas.legend(ax)
+        if step.k == 1:  # The axes, too, keep the place that the first frame gives them.
+            screen.figure.draw_without_rendering()
+            screen.figure.draw_without_rendering()
+        screen.figure.set_layout_engine("none")
+        screen.draw()  # type: ignore[no-untyped-call]
+        yield Image.fromarray(np.array(screen.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]

@@ -1,0 +1,139 @@
+"""Figures, and the frame that every plot shares: axes, title, note and legend."""
+
+import io
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
+
+from rosenblatt.report.plots.fonts import make_plain
+from rosenblatt.report.plots.palette import GREY, INK
+
+SIZE = (6.4, 5.8)
+
+# No dates, so that the same plot is the same bytes.
+METADATA: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+
+
+def axes_or_new(ax: Axes | None) -> Axes:
+    """The caller's axes, or new ones that `pyplot.show` and notebooks will display."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
+
+
+def offscreen(size: tuple[float, float] = SIZE, dpi: int = 200) -> tuple[FigureCanvasAgg, Axes]:
+    figure = Figure(figsize=size, dpi=dpi, layout="constrained", facecolor="white")
+    return FigureCanvasAgg(figure), figure.add_subplot()
+
+
+def render(draw: Callable[[Axes], object], kind: str, size: tuple[float, float] = SIZE) -> bytes:
+    canvas, ax = offscreen(size)
+    draw(ax)
+    stream = io.BytesIO()
+    with rc_context({"svg.hashsalt": "rosenblatt"}):
+        canvas.figure.savefig(
+            stream, format=kind, dpi=200, metadata=METADATA[kind], bbox_inches="tight"
+        )
+    return stream.getvalue()
+
+
+def marked(ax: Axes, role: str) -> list[Any]:
+    """The artists that an earlier call drew on these axes in this role."""
+    return [artist for artist in ax.get_children() if artist.get_gid() == role]
+
+
+def name_axes(ax: Axes, captions: Sequence[str]) -> None:
+    make_plain(ax.set_xlabel(captions[0], fontsize=11))
+    make_plain(ax.set_ylabel(captions[1], fontsize=11))
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def headline(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
+    """A title, with smaller sentences below it, wrapped to the width of the axes."""
+    for old in marked(ax, "note"):
+        old.remove()
+    points = _width(ax)
+    lines = textwrap.wrap(" ".join(filter(None, notes)), max(20, int(points / 4.9)))
+    if lines:
+        note = ax.annotate(
+            "\n".join(lines),
+            (0.5, 1),
+            (0, 6),
+            "axes fraction",
+            "offset points",
+            ha="center",
+            va="bottom",
+            fontsize=9.5,
+            color=GREY,
+            gid="note",
+        )
+        make_plain(note)
+    title = textwrap.fill(title, max(16, int(points / 6.6)))
+    make_plain(ax.set_title(title, fontsize=12.5, color=INK, pad=10 + 12.5 * len(lines)))
+
+
+def legend(ax: Axes, extra: Sequence[Any] = ()) -> None:
+    """Below the axes where the figure's layout will make room, and otherwise inside them."""
+    artists = [*ax.collections, *ax.lines, *ax.patches, *extra]
+    entries = {str(artist.get_label()): artist for artist in reversed(artists)}
+    labels = [x for x in entries if x and not x.startswith(("_child", "_nolegend"))][::-1]
+    placing: dict[str, Any] = {"fontsize": 9, "framealpha": 0.85}
+    if ax.figure.figure.get_layout_engine() is not None:
+        below = offset_copy(ax.transAxes, ax.figure.figure, y=-36, units="points")
+        placing = {
+            "loc": "upper center",
+            "bbox_to_anchor": (0.5, 0),
+            "bbox_transform": below,
+            "ncols": _columns(labels, _width(ax) + 30),
+            "frameon": False,
+            "fontsize": 10,
+        }
+    # The labels go in afterwards, since Matplotlib drops one that starts with an underscore.
+    box = ax.legend(
+        [entries[label] for label in labels],
+        ["-"] * len(labels),
+        handletextpad=0.5,
+        columnspacing=1.2,
+        **placing,
+    )
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set_text(label)
+        make_plain(text)
+    for handle in box.legend_handles:
+        if isinstance(handle, PathCollection):
+            handle.set_sizes([60])
+        elif isinstance(handle, Line2D):
+            handle.set_markersize(
+                min(handle.get_markersize(), 13 if handle.get_marker() == "*" else 7)
+            )
+
+
+def _columns(labels: list[str], points: float) -> int:
+    """How many columns of labels fit, up to three."""
+    for count in (3, 2):
+        columns = np.array_split([len(label) for label in labels], count)
+        if sum(36 + 5.3 * column.max(initial=0) for column in columns) <= points:
+            return count
+    return 1
+
+
+def _width(ax: Axes) -> float:
+    """About how many points wide the axes and their labels will be."""
+    spec = ax.get_subplotspec()
+    share = len(spec.colspan) / spec.get_gridspec().ncols if spec else ax.get_position().width
+    return float(ax.figure.bbox.width / ax.figure.dpi * 72 * share - 50)

@@ -1,0 +1,131 @@
+"""The marks that plots of runs and of verdicts share: rows, lines and sides."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+from matplotlib.ticker import NullLocator
+
+from rosenblatt.core.matrix import Array
+from rosenblatt.report.geometry.scene import Scene
+from rosenblatt.report.geometry.shapes import Line, View
+from rosenblatt.report.plots.canvas import name_axes
+from rosenblatt.report.plots.palette import COLOURS, GREY, SHAPES
+from rosenblatt.report.wording import class_name
+
+VISIBLE = 0.015
+"""The share of the axes that a row needs between itself and a line to look clear of it."""
+
+
+def frame(ax: Axes, scene: Scene, view: View) -> None:
+    name_axes(ax, scene.captions)
+    ax.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
+    # Matplotlib's layout can cut the title off axes of fixed shape, unless they hang from the top.
+    ax.set_aspect("equal" if view.to_scale else "auto", anchor="C" if scene.flat else "N")
+    ax.ticklabel_format(useOffset=False, style="plain")
+    ax.locator_params(nbins=6)
+    if scene.flat:
+        ax.set(yticks=[], box_aspect=0.3)
+        ax.spines["left"].set_visible(False)
+        ax.axhline(0, color="0.75", linewidth=1, zorder=1)
+
+
+def base_size(count: int) -> float:
+    """A marker's area: the more rows, the smaller."""
+    return float(np.clip(420 / math.sqrt(count), 12, 80))
+
+
+def draw_rows(ax: Axes, points: Array, signs: Array, classes: Sequence[Any], sizes: Any) -> None:
+    sizes = np.broadcast_to(sizes, len(points))
+    for sign in (1, -1):
+        side, index = signs == sign, int(sign > 0)
+        ax.scatter(
+            points[side, 0],
+            points[side, 1],
+            s=sizes[side],
+            marker=SHAPES[index],
+            color=COLOURS[index],
+            edgecolors="white",
+            linewidths=0.5,
+            alpha=0.9,
+            zorder=3,
+            gid="rows",
+            label=class_name(classes, sign),
+        )
+
+
+def number_rows(ax: Axes, points: Array, sizes: Array) -> None:
+    """Beside each marker, its row's number in the step table."""
+    for point in np.unique(points, axis=0):
+        rows = np.flatnonzero((points == point).all(axis=1))
+        clear = max(0.6 * math.sqrt(sizes[rows].max()) + 6, 16)  # Clear of any ring, too.
+        text = "row " + ", ".join(map(str, rows))
+        style: Any = {"color": GREY, "fontsize": "small", "gid": "detail", "in_layout": False}
+        ax.annotate(
+            text, tuple(point), (0, clear), textcoords="offset points", ha="center", **style
+        )
+
+
+def draw_rings(ax: Axes, points: Array, sizes: Any, **style: Any) -> None:
+    around = (1.35 * np.sqrt(sizes) + 2.5) ** 2
+    ax.scatter(points[:, 0], points[:, 1], s=around, facecolors="none", zorder=4, **style)
+
+
+def draw_line(ax: Axes, view: View, line: Line, **style: Any) -> None:
+    # Longer than the view, so that it still crosses axes that the caller widens.
+    wide = View(view.low - 3 * view.size, view.high + 3 * view.size)
+    ax.add_artist(Line2D(*wide.across(line).T, zorder=2.5, **style))
+
+
+def draw_area(ax: Axes, corners: Array, **style: Any) -> None:
+    ax.add_artist(Polygon(corners, **{"linewidth": 0, "zorder": 0.5, **style}))
+
+
+def draw_arrow(ax: Axes, view: View, line: Line, colour: str, shift: float = 0) -> None:
+    """An arrow from the line to a plus sign, on its positive side."""
+    if view.reach(line) >= 1:
+        return
+    ends = view.across(line)
+    along = ends[0] + np.linspace(0, 1, 201)[:, None] * (ends[1] - ends[0])
+    inside = along[np.all(abs(along - view.centre) < 0.45 * view.size, axis=1)]
+    if not len(inside):
+        return
+    foot = inside[int((0.93 - shift) % 1 * len(inside))]
+    on_screen = line.normal * view.size / (view.size if view.to_scale else [1, 0.75])
+    ax.annotate(
+        "+",
+        tuple(foot),
+        tuple(26 * on_screen / math.hypot(*on_screen)),
+        textcoords="offset points",
+        ha="center",
+        va="center",
+        fontsize=13,
+        color=colour,
+        arrowprops={"arrowstyle": "<|-", "color": colour, "shrinkA": 0, "shrinkB": 0},
+        zorder=5,
+        gid="arrow",
+    ).set_in_layout(False)
+
+
+def stretch(ax: Axes, distances: Array) -> list[str]:
+    """Where a true gap would not show, make the distances logarithmic. Returns a note if so."""
+    near, far = abs(distances).min(), abs(distances).max()
+    if not 0 < near < VISIBLE * np.ptp(distances):
+        return []
+    decades = math.log10(far / near)
+    ax.set_xscale("symlog", linthresh=near, linscale=max(0.3, decades / 4))
+    border = 10 ** (decades / 8)
+    ax.set_xlim(distances.min() * border, distances.max() * border)
+    powers = np.arange(math.ceil(math.log10(near)), math.log10(far * border), 1 + decades // 3)
+    ticks = [x for x in [*-(10**powers), 0, *10**powers] if ax.get_xlim()[0] < x < ax.get_xlim()[1]]
+    ax.set_xticks(ticks, [f"{x:g}".replace("-", "−") for x in ticks])
+    ax.xaxis.set_minor_locator(NullLocator())
+    return ["Distances are on a log scale, to show the narrow gap."]
+
+
+def sampled(shown: int, total: int) -> list[str]:
+    return [f"A sample of {shown:,} of the {total:,} rows is drawn."] if shown < total else []

@@ -1,0 +1,114 @@
+"""Plots of training: the learning curve, and the region that a model gives to each class."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.ticker import MaxNLocator
+
+from rosenblatt.core.matrix import Array, nearest_float
+from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
+from rosenblatt.report.geometry.shapes import View
+from rosenblatt.report.plots import canvas, marks
+from rosenblatt.report.plots.palette import COLOURS, GREY, NEGATIVE, POSITIVE, SHAPES
+from rosenblatt.report.wording import column_name, short
+
+MAX_PASSES = 2000
+MAX_NAMED_CLASSES = 12
+GRID = 400
+
+
+def plot_passes(passes: Any, mistakes: Any, loss: Any, ax: Axes | None = None) -> Axes:
+    """The mistakes in each pass, and the loss on a scale of its own."""
+    ax = canvas.axes_or_new(ax)
+    shown = np.linspace(0, len(passes) - 1, min(len(passes), MAX_PASSES)).round().astype(int)
+    passes, few = np.asarray(passes)[shown], len(shown) <= 40
+    style: dict[str, Any] = {"linewidth": 1.8 if few else 1, "clip_on": False}
+    ax.plot(
+        passes,
+        np.asarray(mistakes)[shown],
+        "o-" if few else "-",
+        color=POSITIVE,
+        label="mistakes (left scale)",
+        **style,
+    )
+    canvas.name_axes(ax, ("pass", "mistakes in the pass"))
+    ax.set_ylim(0, 1.08 * np.max(mistakes, initial=1))
+    for axis in ax.xaxis, ax.yaxis:
+        axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    ax.yaxis.label.set_color(POSITIVE)
+
+    curves = []
+    if len(loss):
+        right = ax.twinx()
+        curves = right.plot(
+            passes,
+            [nearest_float(loss[i]) for i in shown],
+            "^--" if few else "--",
+            color=NEGATIVE,
+            label="loss (right scale)",
+            **style,
+        )
+        right.set_ylabel("loss", fontsize=11, color=NEGATIVE)
+        right.set_ylim(bottom=0)
+        right.spines["top"].set_visible(False)
+    total = int(passes.max(initial=0))
+    notes = [f"{len(shown):,} of the {total:,} passes are drawn."] * (len(shown) < total)
+    canvas.headline(ax, "Mistakes and loss by pass", notes)
+    canvas.legend(ax, curves)
+    return ax
+
+
+def plot_regions(
+    predict: Callable[[Array], Any],
+    X: Array,
+    y: Any,
+    names: Sequence[str] | None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The rows of two features, over the regions that `predict` gives to the classes."""
+    ax = canvas.axes_or_new(ax)
+    view = View.around(X, to_scale=True)
+    across, up = np.meshgrid(*np.linspace(view.low, view.high, GRID).T)
+    predicted = np.asarray(predict(np.column_stack([across.ravel(), up.ravel()]))).tolist()
+    rows = sample(np.arange(len(X)), MAX_ROWS)
+    labels = np.asarray(y)[rows].tolist()
+    classes = sorted({*labels, *predicted}, key=lambda c: (isinstance(c, str), c))
+    codes = {label: i for i, label in enumerate(classes)}
+    regions = np.array([codes[label] for label in predicted]).reshape(GRID, GRID)
+
+    tints = 0.82 + 0.18 * np.array([to_rgb(colour) for colour in COLOURS])
+    box = (view.low[0], view.high[0], view.low[1], view.high[1])
+    ax.imshow(
+        tints[regions % len(COLOURS)],
+        origin="lower",
+        extent=box,
+        interpolation="bilinear",
+        aspect="equal" if view.to_scale else "auto",
+    )
+    ax.set_anchor("N")
+    found = np.unique(regions)
+    for code in found[:-1] if len(found) <= 50 else ():
+        ax.contour(across, up, regions == code, [0.5], colors=GREY, linewidths=0.9)
+    of_row = np.array([codes[label] for label in labels])
+    for code in np.unique(of_row):
+        ax.scatter(
+            X[rows[of_row == code], 0],
+            X[rows[of_row == code], 1],
+            s=marks.base_size(len(rows)),
+            marker=SHAPES[code % len(SHAPES)],
+            color=COLOURS[code % len(COLOURS)],
+            edgecolors="white",
+            linewidths=0.5,
+            zorder=3,
+            label=short(classes[code], 28) if code <= of_row.min() + MAX_NAMED_CLASSES - 1 else "",
+        )
+    notes = marks.sampled(len(rows), len(X))
+    if len(classes) > MAX_NAMED_CLASSES:
+        notes.append(f"The legend names only the first of {len(classes):,} classes.")
+    canvas.name_axes(ax, [column_name(names, j) for j in (0, 1)])
+    canvas.headline(ax, "The class that the model predicts at each point", notes)
+    canvas.legend(ax)
+    return ax

@@ -1,0 +1,28 @@
+"""Every plot, and how one is saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from matplotlib.axes import Axes
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import PathLike, atomic_write
+from rosenblatt.core.messages import quoted
+from rosenblatt.report.plots import canvas
+from rosenblatt.report.plots.model import plot_passes, plot_regions
+from rosenblatt.report.plots.run import plot_run
+from rosenblatt.report.plots.verdict import plot_verdict
+
+__all__ = ["plot_passes", "plot_regions", "plot_run", "plot_verdict", "save_plot"]
+
+
+def save_plot(path: PathLike, draw: Callable[[Axes], object]) -> None:
+    """Call `draw` on new axes, with no display, and write the format that the suffix names."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in canvas.METADATA:
+        raise DataError(
+            f"a plot's name must end in .png, .svg or .pdf, not {quoted(Path(path).name)}"
+        )
+    picture = canvas.render(draw, kind)
+    with atomic_write(path) as stream:
+        stream.write(picture)

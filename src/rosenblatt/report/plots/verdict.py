@@ -1,0 +1,170 @@
+"""The two convex hulls, and the margin between them or the point that they share."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+
+from rosenblatt.core.matrix import Array
+from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs, separator
+from rosenblatt.report.geometry.sampling import MAX_ROWS, rows_to_draw
+from rosenblatt.report.geometry.scene import Scene, projected, scene_of
+from rosenblatt.report.geometry.shapes import View, hull
+from rosenblatt.report.plots import canvas, marks
+from rosenblatt.report.plots.palette import COLOURS, GREY, INK
+from rosenblatt.report.wording import rounded
+
+if TYPE_CHECKING:
+    from rosenblatt.api.checking import Verdict
+
+HAIRLINE = 1e-6
+"""Below this share of the axes, a gap is drawn in a projection that can stretch it."""
+FEW = 12
+"""Among so few rows, a point of the proof is drawn large and behind them, to hide none."""
+TITLES = {
+    "separable": "Separable: the convex hulls do not meet",
+    "inseparable": "Inseparable: the convex hulls meet",
+    "undecided": "Undecided: the time limit ended first",
+}
+
+
+def plot_verdict(verdict: "Verdict", margin: Any, ax: Axes | None = None) -> Axes:
+    """Draw a verdict. `margin` is the result of `max_margin`, or None."""
+    matrix, signs = rows_and_signs(verdict)
+    ax = canvas.axes_or_new(ax)
+    title = TITLES[verdict.status]
+    if verdict.status == "separable":
+        notes = _draw_gap(ax, verdict, margin)
+    else:
+        scene = scene_of(matrix, signs, None)
+        proof = proof_rows(verdict)
+        origin = [] if verdict._intercept else [scene.locate([0] * matrix.shape[1])]
+        view = View.around(np.vstack([scene.points, *origin]), scene.same_units)
+        notes = _draw_classes(ax, verdict, scene, view, proof)
+        if len(proof):
+            _draw_proof(ax, verdict, scene, proof)
+        if len(proof) and not verdict._intercept:
+            title = "Inseparable by a hyperplane through the origin"
+        elif scene.projected:
+            notes.append(
+                "The star is shared in all of them; other overlap may be only the projection's."
+                if len(proof)
+                else "Hulls that overlap here may be apart in truth."
+            )
+    canvas.headline(ax, title, notes)
+    canvas.legend(ax)
+    return ax
+
+
+def _draw_gap(ax: Axes, verdict: "Verdict", margin: Any) -> list[str]:
+    matrix, signs = rows_and_signs(verdict)
+    plane, widest = separator(verdict, margin), margin is not None
+    scene = scene_of(matrix, signs, plane)
+    if not scene.projected and _clearance(scene, plane, signs) < HAIRLINE:
+        scene = projected(matrix, signs, plane)
+    line = scene.line(plane)
+    assert line is not None, "weights of 0 separate nothing"
+    view, scores = scene.view(line), line.scores(scene.points)
+    notes = _draw_classes(ax, verdict, scene, view, np.argsort(abs(scores))[:50])
+
+    name = "widest hyperplane" if widest else "a separating hyperplane"
+    marks.draw_line(ax, view, line, color=INK, linewidth=1.8, label=name, gid="boundary")
+    if widest:
+        edges = [line.shifted(sign * abs(scores).min()) for sign in (1, -1)]
+        for edge in edges:
+            marks.draw_line(ax, view, edge, color=GREY, linewidth=1, linestyle="--")
+        box = View(view.low - view.size, view.high + view.size)
+        band = np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
+        width = f" {rounded(margin.lower, 4)} each side" * (1e-300 < margin.lower < 1e300)
+        marks.draw_area(ax, band, color="0.94", label=f"margin{width}")
+        if verdict._intercept and np.isfinite(margin.closest_points).all():
+            closest = np.array([scene.locate(point) for point in margin.closest_points])
+            # Points that were rounded to floats can miss a narrow margin altogether.
+            if np.allclose(line.scores(closest), np.array([1, -1]) * abs(scores).min(), 0.1, 0):
+                ax.plot(
+                    *closest.T,
+                    "D-",
+                    color=INK,
+                    markersize=11 if len(signs) <= FEW else 4.5,
+                    markerfacecolor="white",
+                    linewidth=1,
+                    zorder=2.9,
+                    label="closest points",
+                )
+    if scene.projected:
+        notes += (stretched := marks.stretch(ax, scores))
+        notes += ["That bends the hulls."] * (bool(stretched) and not scene.flat)
+    elif _clearance(scene, plane, signs) < marks.VISIBLE / 3:
+        notes.append("The gap is real, but too narrow to see at this scale.")
+    return notes
+
+
+def _clearance(scene: Scene, plane: Any, signs: Array) -> float:
+    """The least distance from a row to the line, as a share of the axes."""
+    line = scene.line(plane)
+    assert line is not None
+    scale = np.hypot(*line.normal * scene.view().size)
+    return float((signs * line.scores(scene.points)).min() / scale)
+
+
+def _draw_classes(ax: Axes, verdict: "Verdict", scene: Scene, view: View, keep: Array) -> list[str]:
+    matrix, signs = rows_and_signs(verdict)
+    rows = rows_to_draw(scene.points, signs, keep)
+    marks.frame(ax, scene, view)
+    marks.draw_rows(
+        ax, scene.points[rows], signs[rows], verdict.classes, marks.base_size(len(rows))
+    )
+    for sign in (1, -1):
+        points, colour = scene.points[signs == sign], COLOURS[sign > 0]
+        corners = points[hull(points)]
+        width = 1.2 if len(corners) > 2 else 14 if scene.flat else 3
+        marks.draw_area(
+            ax,
+            _subdivided(corners) if scene.projected else corners,
+            gid="hull",
+            zorder=2,
+            facecolor=to_rgba(colour, 0.14),
+            edgecolor=to_rgba(colour, 0.3 if scene.flat else 0.7),
+            linewidth=width,
+            joinstyle="round",
+        )
+    features = matrix.shape[1]
+    if not verdict._intercept:
+        ax.plot(*scene.locate([0] * features), "+", color=INK, markersize=11, label="origin")
+    notes = [f"A projection of {features:,} features."] * (scene.projected and features > 1)
+    return marks.sampled(len(rows), len(signs)) + notes
+
+
+def _subdivided(corners: Array) -> Array:
+    """Many points along each edge, so that a logarithmic axis bends the edge as it should."""
+    edges = []
+    for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+        shares = np.linspace(0, 1, 12)
+        across = start[0] + shares * (end[0] - start[0])
+        if np.sign(start[0]) * np.sign(end[0]) > 0 and not np.isclose(start[0], end[0], atol=0):
+            across = np.geomspace(start[0], end[0], 24)
+            shares = (across - start[0]) / (end[0] - start[0])
+        edges.append(np.column_stack([across, start[1] + shares * (end[1] - start[1])]))
+    return np.vstack(edges)
+
+
+def _draw_proof(ax: Axes, verdict: "Verdict", scene: Scene, proof: Array) -> None:
+    points, signs = scene.points[proof], rows_and_signs(verdict)[1][proof]
+    size = marks.base_size(min(len(scene.points), MAX_ROWS))
+    marks.draw_rings(ax, points, size, edgecolors=INK, linewidths=1, label="rows of the proof")
+    if not verdict._intercept:
+        return
+    shared = scene.locate(verdict.point)
+    few = len(scene.points) <= FEW
+    for point, sign in zip(points, signs, strict=True) if len(proof) <= 12 and not few else ():
+        ax.plot(*np.array([point, shared]).T, ":", color=COLOURS[int(sign > 0)], zorder=2.5)
+    ax.plot(
+        *shared,
+        "*",
+        color="#F0E442",
+        markeredgecolor=INK,
+        markersize=24 if few else 13,
+        zorder=2.9 if few else 5,
+        label="shared point",
+    )

@@ -1,0 +1,134 @@
+"""Tables as text, CSV, Markdown and LaTeX, and the step table of a run."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Context
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from rosenblatt.core.messages import plain
+
+if TYPE_CHECKING:
+    from rosenblatt.results.run import Run, Step
+
+Cells = Sequence[str]
+
+_NEGATIVE = re.compile(r"(?<![e$])-[\d./]+")
+_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "…": r"\ldots{}",
+    "≈": r"$\approx$",
+    "α": r"$\alpha$",
+}
+
+
+def number(x: Any, digits: int = 6) -> str:
+    """A number to read. An exact one is shown exactly if that is short, and marked ≈ if not."""
+    if not isinstance(x, int | Fraction):
+        return f"{x + 0:.{digits}g}"
+    if max(abs(x.numerator), x.denominator) < 10**24 and len(text := exactly(x)) <= 24:
+        return text
+    return f"≈{Context(digits).divide(x.numerator, x.denominator):g}"
+
+
+def exactly(x: Any) -> str:
+    """All of a number: a float so that it reads back, a fraction as a decimal if it is one."""
+    if not isinstance(x, int | Fraction):
+        return repr(float(x) + 0).removesuffix(".0")
+    from flint import fmpz  # Python refuses to write an integer of over 4,300 digits.
+
+    if 10**20 % x.denominator:
+        return f"{fmpz(x.numerator)}/{fmpz(x.denominator)}"
+    whole, part = divmod(abs(x.numerator) * 10**20 // x.denominator, 10**20)
+    return f"{'-' * (x < 0)}{fmpz(whole)}.{part:020}".rstrip("0").rstrip(".")
+
+
+def shortened(items: Sequence[Any], most: int, show: Any = str) -> str:
+    shown = ", ".join(map(show, items[:most]))
+    return shown if len(items) <= most else f"{shown}, … ({len(items):,} in all)"
+
+
+def inert(cell: str) -> str:
+    """A cell that a spreadsheet shows as text, and does not run as a formula."""
+    if re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", cell) and not re.fullmatch(
+        r"\s*[-+]+|\s*[-+]?[\d.,/]+([eE][-+]?\d+)?\s*", cell
+    ):
+        return f"'{cell}"
+    return cell
+
+
+def as_text(rows: Iterable[Cells], left: Sequence[int] = ()) -> str:
+    """Columns that line up on a terminal: to the right, except those in `left`."""
+
+    def width(cell: str) -> int:
+        wide = sum(unicodedata.east_asian_width(c) in "WF" for c in cell)
+        return len(cell) + wide - sum(bool(unicodedata.combining(c)) for c in cell)
+
+    table = [list(map(plain, row)) for row in rows]
+    widths = [max(map(width, column)) for column in zip(*table, strict=True)]
+
+    def padded(j: int, cell: str) -> str:
+        gap = " " * (widths[j] - width(cell))
+        return cell + gap if j in left else gap + cell
+
+    return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in table)
+
+
+def as_csv(rows: Iterable[Cells]) -> str:
+    text = io.StringIO()
+    # With CR in the terminator, the writer quotes a cell that holds either line ending.
+    writer = csv.writer(text, lineterminator="\r\n")
+    for row in rows:
+        writer.writerow(map(inert, row))
+        text.seek(text.tell() - 2)
+        text.write("\n")
+    return text.getvalue()[: text.tell()]
+
+
+def step_rows(run: "Run", steps: Iterable["Step | None"], most: int | None) -> Iterator[Cells]:
+    """The header and a row for each step, where None is a gap. `most` shortens long lists."""
+    show, dual, limit = exactly if most is None else number, run._lesson.dual, most or 2**63
+    apart = len(run.weights) <= limit
+    names = [f"w[{name}]" for name in run.columns] if apart else ["w"]
+    header = ["k", *["α"] * dual, *names, "b", "loss", "row", "misclassified"]
+    yield header
+    for step in steps:
+        if step is None:
+            yield ["…"] * len(header)
+            continue
+        alpha = [shortened(step.alpha.tolist(), limit, show)] if dual else []
+        w = step.weights.tolist()
+        yield [
+            "end" if step.row is None else str(step.k),
+            *alpha,
+            *(map(show, w) if apart else [shortened(w, 3, show)]),
+            *map(show, (step.bias, step.loss)),
+            "" if step.row is None else str(step.row),
+            shortened(step.misclassified, limit),
+        ]
+
+
+def handout(run: "Run", steps: Iterable["Step"], suffix: str) -> Iterator[str]:
+    """The lines of the step table as ".csv", which holds every digit, ".md" or ".tex"."""
+    if suffix == ".csv":
+        yield from (as_csv([row]) for row in step_rows(run, steps, None))
+        return
+    for i, row in enumerate(step_rows(run, steps, 12)):
+        if suffix == ".md":
+            cells = (re.sub(r"[][\\`*_<>|$&~!]", r"\\\g<0>", plain(cell)) for cell in row)
+            yield f"| {' | '.join(cells)} |\n" + f"|{'--:|' * (len(row) - 1)}:--|\n" * (i == 0)
+        else:
+            cells = (plain(x).translate(str.maketrans(_LATEX)) for x in row)
+            cells = (_NEGATIVE.sub(r"$\g<0>$", x) if i else x for x in cells)
+            line = f"{' & '.join(cells)} \\\\\n"
+            yield line if i else f"\\begin{{tabular}}{{{'r' * (len(row) - 1)}l}}\n{line}\\hline\n"
+    if suffix == ".tex":
+        yield "\\end{tabular}\n"

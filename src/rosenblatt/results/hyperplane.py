@@ -1,0 +1,115 @@
+"""The model: sign(w·x + b)."""
+
+import math
+from dataclasses import dataclass
+from decimal import Context
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import as_labels, as_signs, find_classes
+from rosenblatt.core.matrix import Array, as_matrix, as_number, is_sparse
+from rosenblatt.core.messages import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Hyperplane:
+    """The points where w·x + b = 0, and the classifier sign(w·x + b).
+
+    With float weights it computes in floats, from left to right. With integers or Fractions it
+    computes exactly. `classes` holds the negative label, then the positive one.
+
+    >>> plane = Hyperplane([3.0, 4.0], -5.0)
+    >>> plane.distance([[3, 4], [0, 0]])
+    array([4., 1.])
+    >>> plane.predict([[3, 4], [0, 0]])
+    array([ 1, -1])
+    """
+
+    weights: Any
+    bias: Any = 0
+    classes: tuple[Any, Any] = (-1, 1)
+
+    def __post_init__(self) -> None:
+        if np.ndim(self.weights) != 1:
+            raise DataError("the weights must be a flat list of numbers")
+        numbers = [as_number(x, "the weight") for x in [*self.weights, self.bias]]
+        kind: Any = float if any(isinstance(x, float) for x in numbers) else Fraction
+        *weights, bias = map(kind, numbers)
+        object.__setattr__(self, "weights", np.array(weights))
+        object.__setattr__(self, "bias", bias)
+
+    def scores(self, X: Any) -> Array:
+        """w·x + b for each row."""
+        matrix = as_matrix(X)
+        if matrix.shape[1] != len(self.weights):
+            raise DataError(
+                f"X has {counted(matrix.shape[1], 'column')}, "
+                f"but the hyperplane has {counted(len(self.weights), 'weight')}"
+            )
+        if isinstance(self.bias, Fraction):
+            w, rows = self.weights, matrix.all_exact_rows()
+            sums = [sum(w[j] * Fraction(x) for j, x in row.items()) for row in rows]
+            return np.array([total + self.bias for total in sums])
+        if is_sparse(matrix.values):
+            return np.asarray(matrix.values @ self.weights + self.bias)
+        return np.asarray(plain_dot(matrix.floats(), self.weights) + self.bias)
+
+    def predict(self, X: Any) -> Array:
+        """The label of each row. A score of exactly 0 is positive."""
+        alike = isinstance(self.classes[0], str) == isinstance(self.classes[1], str)
+        classes = np.array(self.classes, dtype=None if alike else object)
+        return np.take(classes, self.scores(X) >= 0)
+
+    def distance(self, X: Any) -> Any:
+        """|w·x + b| / ‖w‖ for each row, or for one point."""
+        if isinstance(X, list | tuple | np.ndarray) and len(X) and np.ndim(X[0]) == 0:
+            return self.distance([X])[0]
+        if not any(self.weights):
+            raise DataError("all the weights are 0, so there is no hyperplane to measure from")
+        if isinstance(self.bias, Fraction):
+            square = sum(self.weights**2)
+            return np.array([square_root(score**2 / square) for score in self.scores(X)])
+        return abs(self.scores(X)) / math.hypot(*self.weights)
+
+    def misclassified(self, X: Any, y: Any) -> Array:
+        """The rows with y·(w·x + b) <= 0."""
+        return np.flatnonzero(self._margins(X, y) <= 0)
+
+    def loss(self, X: Any, y: Any) -> Any:
+        """The perceptron loss, -Σ y·(w·x + b) over the misclassified rows."""
+        return perceptron_loss(self._margins(X, y))
+
+    def _margins(self, X: Any, y: Any) -> Array:
+        scores = self.scores(X)
+        labels = as_labels(y, len(scores))
+        negative, positive = self.classes
+        if negative == f"not {positive}" or set(find_classes(labels)) <= {negative, positive}:
+            return np.where(labels == positive, scores, -scores)
+        if self.classes != (-1, 1):
+            raise DataError(f"y has labels other than {negative!r} and {positive!r}")
+        return np.where(as_signs(labels, len(scores))[0] > 0, scores, -scores)
+
+
+def plain_dot(X: Array, w: Array) -> Array:
+    """X @ w, with each sum taken from left to right as a hand-written loop takes it."""
+    if len(X) < len(w):
+        return np.cumsum(X * w, axis=1)[:, -1]
+    total: Array = X[:, 0] * w[0]
+    for j in range(1, len(w)):
+        total += X[:, j] * w[j]
+    return total
+
+
+def perceptron_loss(margins: Array) -> Any:
+    wrong = margins[margins <= 0]
+    zero = Fraction(0) if margins.dtype == object else 0.0
+    return zero - np.cumsum(wrong)[-1:].sum() if len(wrong) else zero
+
+
+def square_root(x: Fraction) -> float:
+    """√x, also where x itself is outside the range of floats."""
+    context = Context(prec=40)
+    return float(context.divide(x.numerator, x.denominator).sqrt(context))

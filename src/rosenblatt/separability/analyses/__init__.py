@@ -1,0 +1,1 @@
+"""What lies behind a verdict: margins, bounds, and the rows and columns at fault."""

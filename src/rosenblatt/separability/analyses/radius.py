@@ -1,0 +1,38 @@
+"""The length of the longest signed row."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.matrix import Array, is_sparse
+from rosenblatt.separability.analyses.margin import euclidean
+from rosenblatt.separability.deadline import Deadline
+from rosenblatt.separability.exact.rationals import dot, fraction
+from rosenblatt.separability.oracle import EPSILON, Oracle
+from rosenblatt.separability.search.working_set import View
+from rosenblatt.separability.shards import Shard, smallest
+
+RIVALS = 64
+
+
+def squared_radius(oracle: Oracle) -> Fraction:
+    """R², or a few units of rounding more when very many rows are about as long."""
+    view = euclidean(oracle, oracle.sample(1), free_bias=False)
+    error = 4 * (len(view.scale) + 8) * EPSILON
+    found = list(oracle.shards.gather(_rivals, view, error, oracle.deadline))
+    points = oracle.points(np.concatenate([numbers for numbers, _ in found]))
+    longest = max(fraction(dot(p.entries, p.entries), p.scale**2) for p in points)
+    return longest * (1 + Fraction(error)) if any(more for _, more in found) else longest
+
+
+def _rivals(shard: Shard, _: int, view: View, error: float, end: Deadline) -> tuple[Array, bool]:
+    """The rows that floats cannot tell from the longest, and whether there are more."""
+    parts = [_squares(view.cells(batch)) for batch in shard.batches(end)]
+    squares = np.concatenate([np.empty(0), *parts]) + view.one**2
+    rows = np.flatnonzero(squares >= squares.max(initial=0) * (1 - error))
+    return shard.numbers[rows[smallest(-squares[rows], RIVALS)]], len(rows) > RIVALS
+
+
+def _squares(cells: Any) -> Array:
+    return np.asarray((cells.power(2) if is_sparse(cells) else cells**2) @ np.ones(cells.shape[1]))

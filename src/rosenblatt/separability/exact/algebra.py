@@ -1,0 +1,136 @@
+"""Exact linear algebra on sparse integer vectors, by FLINT.
+
+A call into FLINT hears neither Ctrl-C nor a deadline. So a long one runs in a process of its own,
+which can be ended.
+"""
+
+import math
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from flint import fmpz_mat, nmod_mat
+
+from rosenblatt.separability.deadline import Deadline
+from rosenblatt.separability.exact.rationals import Vector
+
+Table = list[list[int]]
+
+PRIME = 2**31 - 1
+LONG = 3e8
+"""The estimate of work, in `_run`, at which a call takes about half a second."""
+
+_CHILD = (
+    "import pickle, sys; work, args = pickle.load(sys.stdin.buffer); "
+    "pickle.dump(work(*args), sys.stdout.buffer)"
+)
+
+
+def laid_out(vectors: Sequence[Vector], columns: Sequence[int]) -> Table:
+    return [[vector.get(j, 0) for j in columns] for vector in vectors]
+
+
+def used_columns(vectors: Sequence[Vector]) -> list[int]:
+    return sorted(set().union(*vectors))
+
+
+def dependence(vectors: Sequence[Vector], deadline: Deadline) -> list[int] | None:
+    """Factors, not all 0, that make the vectors sum to 0. None if they are not easy to find."""
+    equations = []
+    for j in used_columns(vectors):
+        deadline.check()
+        equation = [vector.get(j, 0) for vector in vectors]
+        divisor = math.gcd(*equation)
+        equations.append(equation if divisor == 1 else [x // divisor for x in equation])
+    if not equations:
+        return [1] * len(vectors)
+    factors: list[int] | None = _run(_kernel_vector, deadline, equations)
+    return factors
+
+
+def solve_gram(rows: Table, right: Table, deadline: Deadline) -> tuple[Table, int] | None:
+    """X with (rows·rowsᵀ)·X = right, as numerators and a denominator. None if singular."""
+    solution: tuple[Table, int] | None = _run(_solve_gram, deadline, rows, right)
+    return solution
+
+
+def product(left: Table, right: Table, deadline: Deadline) -> Table:
+    table: Table = _run(_product, deadline, left, right)
+    return table
+
+
+def echelon(rows: Table, deadline: Deadline) -> Table:
+    """The non-zero rows of the reduced echelon form, times a common positive denominator."""
+    reduced: Table = _run(_echelon, deadline, rows)
+    return reduced
+
+
+def _kernel_vector(equations: Table) -> list[int] | None:
+    """Pick a square system modulo a prime, solve it, and check the answer on every equation."""
+    matrix = fmpz_mat(equations)
+    unknowns = matrix.ncols()
+    chosen = _pivots(nmod_mat(matrix.transpose(), PRIME))
+    if len(chosen) == unknowns:
+        return None
+    bound = _pivots(nmod_mat(fmpz_mat([equations[i] for i in chosen]), PRIME))
+    free = min(set(range(unknowns)) - set(bound))
+    square = fmpz_mat([[equations[i][k] for k in bound] for i in chosen])
+    top, bottom = square.solve(fmpz_mat([[-equations[i][free]] for i in chosen])).numer_denom()
+    found = {free: bottom, **dict(zip(bound, top.entries(), strict=True))}
+    factors = [int(found.get(k, 0)) for k in range(unknowns)]
+    return factors if (matrix * fmpz_mat(unknowns, 1, factors)).is_zero() else None
+
+
+def _pivots(matrix: Any) -> list[int]:
+    reduced, rank = matrix.rref()
+    pivots, j = [], 0
+    for i in range(rank):
+        while not int(reduced[i, j]):
+            j += 1
+        pivots.append(j)
+    return pivots
+
+
+def _solve_gram(rows: Table, right: Table) -> tuple[Table, int] | None:
+    matrix = fmpz_mat(rows)
+    try:
+        top, bottom = (matrix * matrix.transpose()).solve(fmpz_mat(right)).numer_denom()
+    except ZeroDivisionError:
+        return None
+    return [list(map(int, row)) for row in top.tolist()], int(bottom)
+
+
+def _product(left: Table, right: Table) -> Table:
+    return [list(map(int, row)) for row in (fmpz_mat(left) * fmpz_mat(right)).tolist()]
+
+
+def _echelon(rows: Table) -> Table:
+    reduced, denominator, rank = fmpz_mat(rows).rref()
+    table = [list(map(int, row)) for row in reduced.tolist()[:rank]]
+    divisor = math.gcd(*(x for row in table for x in row)) * (1 if denominator > 0 else -1)
+    return [[x // divisor for x in row] for row in table]
+
+
+def _run(work: Callable[..., Any], deadline: Deadline, table: Table, *more: Table) -> Any:
+    deadline.check()
+    short, long = sorted((len(table), len(table[0])))
+    bits = max(max(max(row), -min(row)) for row in table).bit_length()
+    if short**2 * long * (bits + 8) * (1 + bits / 200) < LONG or not sys.executable:
+        return work(table, *more)
+    try:
+        child = subprocess.run(
+            [sys.executable, "-P", "-c", _CHILD],
+            input=pickle.dumps((work, (table, *more))),
+            capture_output=True,
+            check=True,
+            timeout=deadline.remaining if deadline.remaining < 1e6 else None,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        )
+    except subprocess.TimeoutExpired:
+        raise TimeoutError("the time limit ended") from None
+    except (OSError, subprocess.CalledProcessError):  # Not every host can start a Python.
+        return work(table, *more)
+    return pickle.loads(child.stdout)

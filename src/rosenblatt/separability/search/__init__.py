@@ -1,0 +1,1 @@
+"""Searches in floats, which only propose."""

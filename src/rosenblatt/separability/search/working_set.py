@@ -1,0 +1,132 @@
+"""The float search: solve on a working set, score every row, take in the worst, and repeat."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.core.matrix import Array, dense, is_sparse
+from rosenblatt.core.messages import progress
+from rosenblatt.separability.coordinates import Frame
+from rosenblatt.separability.oracle import Oracle
+from rosenblatt.separability.search.wolfe_float import NOISE, Corral
+from rosenblatt.separability.shards import Batch, joined, smallest
+
+
+@dataclass(frozen=True)
+class View:
+    """The geometry of a search, in which a row is y·(u·scale + offset, one).
+
+    The offset must be 0 in any column of sparse data that has gaps.
+    """
+
+    scale: Array
+    offset: Array
+    one: float
+    levelled: bool = False
+    """Whether each row is then scaled to about unit size."""
+
+    def rows(self, batch: Batch, columns: Array) -> Array:
+        """The constant, then these columns."""
+        rows = np.empty((len(batch), len(columns) + 1))
+        rows[:, 0] = self.one
+        rows[:, 1:] = dense(batch.values[:, columns]) * self.scale[columns] + self.offset[columns]
+        rows *= batch.signs[:, None]
+        if self.levelled:
+            np.ldexp(rows, -np.frexp(abs(rows).max(axis=1, keepdims=True))[1], out=rows)
+        return rows
+
+    def cells(self, batch: Batch) -> Any:
+        """u·scale + offset, as dense or sparse as the batch."""
+        if not is_sparse(batch.values):
+            return batch.values * self.scale + self.offset
+        cells = batch.values.copy()
+        cells.data = cells.data * self.scale[cells.indices] + self.offset[cells.indices]
+        return cells
+
+    def plane(self, direction: Array, columns: Array) -> Array:
+        """The hyperplane for u that scores as `direction` does on `rows`."""
+        plane = np.zeros(len(self.scale) + 1)
+        plane[columns] = direction[1:] * self.scale[columns]
+        plane[-1] = direction[0] * self.one + direction[1:] @ self.offset[columns]
+        return plane
+
+
+def centre(frame: Frame, sample: Batch) -> Array:
+    if is_sparse(sample.values):
+        return np.where((frame.low > 0) | (frame.high < 0), frame.low, 0)
+    mean: Array = sample.values.sum(axis=0) / len(sample)
+    return mean.clip(frame.low, frame.high)
+
+
+def balanced(oracle: Oracle, sample: Batch) -> View:
+    """Centred columns of about unit size. Separability is the same in any such view."""
+    frame = oracle.frame
+    width = frame.high - frame.low if oracle.intercept else frame.reach
+    scale = np.ldexp(width > 0, -np.frexp(width)[1], dtype=np.float64)
+    if oracle.intercept:
+        return View(scale, -centre(frame, sample) * scale, 1.0)
+    return View(scale, np.zeros(len(scale)), 0.0)
+
+
+def typical(oracle: Oracle, sample: Batch) -> View:
+    """A view set by the usual size of each column, for when outliers crush it in `balanced`."""
+    frame, plain = oracle.frame, balanced(oracle, sample)
+    sparse = is_sparse(sample.values)
+    middle = centre(frame, sample) if sparse else np.median(sample.values, axis=0)
+    middle, scale = middle * oracle.intercept, plain.scale.copy()
+    columns = np.unique(sample.values.indices) if sparse else np.arange(len(scale))
+    gaps = abs(dense(sample.values[:, columns]) - middle[columns])
+    for j, column in zip(columns, gaps.T, strict=True):
+        if column.any():
+            exponent = max(math.frexp(np.median(column[column > 0]))[1], -1000)
+            scale[j] = 2.0 ** -max(exponent, math.frexp(frame.reach[j])[1] - 1000)
+    return View(scale, -middle * scale, plain.one, levelled=True)
+
+
+@dataclass(frozen=True)
+class Guess:
+    """What floats believe. Nothing here is proved."""
+
+    support: list[int]
+    """The rows whose weighted sum is the nearest point."""
+    weights: Array
+    distance: float
+    plane: Array
+    working: Batch
+
+
+def batch_size(oracle: Oracle) -> int:
+    return min(100 + 4 * len(oracle.frame.low), 400)
+
+
+def nearest(oracle: Oracle, view: View, working: Batch, groups: int, slack: float) -> Guess:
+    """Search from `working`, until no row is under the level by more than a share `slack`."""
+    corral, count = Corral(groups), batch_size(oracle)
+    sparse = is_sparse(working.values)
+    columns = np.empty(0, np.intp) if sparse else np.flatnonzero(view.scale)
+    with progress("searching", "rounds") as advance:
+        while True:
+            if sparse:
+                used = np.setdiff1d(working.values.indices, columns)
+                columns = np.concatenate([columns, used[view.scale[used] != 0]])
+            marks = np.ones((len(working), 1)) if groups == 1 else working.signs[:, None] == [1, -1]
+            rows = np.concatenate([marks, view.rows(working, columns)], axis=1)
+            before = corral.distance
+            settled = corral.approach(rows, working.numbers, slack, oracle.deadline)
+            plane, levels = view.plane(corral.normal[groups:], columns), -corral.normal[:groups]
+            plane[-1] += (levels[-1] - levels[0]) / 2
+            if not settled or corral.distance >= before or len(working) == oracle.n_rows:
+                break
+            allowance = corral.distance * max(slack * corral.distance, NOISE)
+            fresh = oracle.worst(plane, levels.mean() - allowance, count)
+            fresh = fresh.take(np.flatnonzero(~np.isin(fresh.numbers, working.numbers)))
+            if not len(fresh):
+                break
+            beyond = rows @ corral.normal
+            beyond[np.isin(working.numbers, corral.members)] = -np.inf
+            kept = working.take(smallest(beyond, len(corral.members) + count))
+            working = joined([kept, fresh])
+            advance(1)
+    return Guess(corral.members, corral.weights, corral.distance, plane, working)

@@ -1,0 +1,135 @@
+"""A real cluster of worker processes, on loopback."""
+
+import os
+import signal
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import EXAMPLES, blobs, to_csv
+
+import rosenblatt as rb
+from rosenblatt.cluster.clients import connect
+from rosenblatt.cluster.partitions import Cluster
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+]
+UNEVEN = (700, 0, 1, 1299, 0, 1000)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with connect(2, None) as client:
+        yield client
+
+
+def arrays(X, y, chunks=UNEVEN):
+    return da.from_array(X, (chunks, -1)), da.from_array(y, (chunks,))
+
+
+def kill_a_worker(monkeypatch, client, at):
+    """Kill a worker that holds data, just before the client's request number `at`."""
+    calls, gather = [], Cluster.gather
+
+    def fatal(self, *args):
+        calls.append(1)
+        if len(calls) == at:
+            held = client.has_what()
+            os.kill(client.run(os.getpid)[max(held, key=lambda w: len(held[w]))], signal.SIGKILL)
+        return gather(self, *args)
+
+    client.wait_for_workers(2)
+    monkeypatch.setattr(Cluster, "gather", fatal)
+    return calls
+
+
+def test_one_partition_gives_the_model_of_memory(client):
+    X, y = blobs(3000, 5, 3)
+    here, there = (rb.Perceptron(max_iter=4).fit(*data) for data in [(X, y), arrays(X, y, (3000,))])
+    assert there.mistakes_.tolist() == here.mistakes_.tolist()
+    assert there.coef_ == pytest.approx(here.coef_)
+
+
+def test_a_round_is_the_mean_of_the_partitions_weights_by_rows(client):
+    X, y = blobs(400, 3)
+    for keep in "last", "average":
+        model = rb.Perceptron(keep=keep, margin=0, shuffle=False, max_iter=1)
+        first, second = (
+            model.fit(X[rows], y[rows]).coef_ for rows in (slice(100), slice(100, None))
+        )
+        assert model.fit(*arrays(X, y, (100, 300))).coef_ == pytest.approx((first + 3 * second) / 4)
+
+
+def test_empty_uneven_and_sorted_partitions_learn_as_well_as_memory(client):
+    X, y = blobs(3000, 10, 5, spread=1.5)
+    order = np.argsort(y, kind="stable")
+    rows, labels = arrays(X[order], np.array(list("abcde"))[y[order]])
+    model = rb.Perceptron(max_iter=15).fit(rows, labels)
+    accuracy = (model.predict(rows) == labels).mean().compute()
+    assert accuracy == pytest.approx(rb.Perceptron().fit(X, y).score(X, y), abs=0.015)
+
+
+def test_the_model_depends_on_neither_the_workers_nor_the_loss_of_one(client, monkeypatch):
+    data = arrays(*blobs(3000, 5, 3))
+    with dask.config.set(scheduler="synchronous"):
+        alone = rb.Perceptron(max_iter=8).fit(*data)
+    calls = kill_a_worker(monkeypatch, client, at=7)
+    assert rb.Perceptron(max_iter=8).fit(*data).coef_.tobytes() == alone.coef_.tobytes()
+    assert len(calls) > 7
+
+
+@pytest.mark.parametrize(("spread", "status"), [(0.02, "separable"), (1, "inseparable")])
+def test_a_proof_has_global_rows_and_survives_the_loss_of_a_worker(
+    client, monkeypatch, spread, status
+):
+    X, y = blobs(3000, 4, spread=spread)
+    X, y = X[np.argsort(y, kind="stable")], np.sort(y)
+    calm = rb.check(*arrays(X, y))
+    calls = kill_a_worker(monkeypatch, client, at=4)
+    verdict = rb.check(*arrays(X, y))
+    assert (verdict.status, verdict.certificate, len(calls) > 4) == (status, calm.certificate, True)
+    assert rb.verify(verdict.certificate, X, y)
+
+
+def test_a_bad_row_has_its_global_number(client):
+    X, y = blobs(3000, 3)
+    X[2500, 1] = np.nan
+    for labels in y, np.sort(y):
+        for verb in rb.check, rb.Perceptron().fit:
+            with pytest.raises(rb.DataError, match="row 2500, column 1: NaN"):
+                verb(*arrays(X, labels))
+
+
+def test_a_data_frame_trains_with_categories_from_all_its_partitions(client):
+    X, y = blobs(2000, 2, spread=0.3)
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(shade="grey", kind=np.where(y, "p", "q"))
+    frame = frame.sort_values("kind", ignore_index=True)
+    frame.loc[1999, "shade"] = "late"
+    parts = dd.from_pandas(frame, npartitions=5)
+    model = rb.train(parts.query("index < 400 or index >= 800"), label="kind", max_passes=10)
+    local = rb.train(frame.drop(range(400, 800)), label="kind")
+    assert (model.n_rows, model.features) == (1600, local.features)
+    assert model.train_accuracy == pytest.approx(local.train_accuracy, abs=0.015)
+
+
+def test_the_command_joins_a_cluster_and_survives_the_loss_of_a_worker(
+    client, shell, write, monkeypatch
+):
+    path = write(to_csv(*blobs(500, 3)))
+    arguments = path, "--scheduler", client.scheduler.address, "--json"
+    for verb in ["train", "--max-passes", 6], ["check"]:
+        calm = shell(*verb, *arguments).json
+        with monkeypatch.context() as patch:
+            calls = kill_a_worker(patch, client, at=4)
+            assert shell(*verb, *arguments).json == calm
+            assert len(calls) > 4
+    assert calm["lines"] == shell("check", path, "--json").json["lines"]
+
+
+def test_the_command_starts_its_own_workers(shell):
+    result = shell("train", EXAMPLES / "two_squares.csv", "--workers", 1, "--json")
+    assert result.json["train_accuracy"] == 1
