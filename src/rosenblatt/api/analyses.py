@@ -86,7 +86,7 @@ def max_margin(
 
 
 def margin_of(oracle: Oracle, sides: Sides) -> Margin:
-    found, columns = widest(oracle, free_bias=oracle.intercept), range(len(oracle.frame.low))
+    found, columns = widest(oracle, free_bias=oracle.intercept), range(len(oracle.coordinates.low))
     # Without an intercept there is one hull, of the rows y·x, and its mirror image.
     first, last = (
         np.array([nearest_float(sign * point.get(j, 0)) for j in columns])

@@ -95,7 +95,7 @@ class Verdict:
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the rows with the proof, on Matplotlib axes."""
-        from rosenblatt.report.plots.saving import plot_verdict
+        from rosenblatt.report.plots.verdict import plot_verdict
 
         return plot_verdict(self, self._margin(), ax)
 

@@ -1,4 +1,4 @@
-"""From parsed partitions to a model: survey the columns, code them, learn, and score."""
+"""From parsed partitions to a model: measure the columns, code them, learn, and score."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,11 +11,11 @@ from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import counted, warn
 from rosenblatt.core.partitions import Parts, Spool
 from rosenblatt.features.coding import Coding
-from rosenblatt.features.column_stats import Survey
+from rosenblatt.features.column_stats import ColumnStats
 from rosenblatt.features.columns.classes import Classes, key_of, require_few
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
-from rosenblatt.features.missing import Gaps
+from rosenblatt.features.missing import MissingCells
 from rosenblatt.learning.classifiers import Classifier
 from rosenblatt.learning.fit import kernels
 from rosenblatt.learning.fit.examples import Examples
@@ -36,36 +36,34 @@ class Plan:
 
 def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
     assert schema.label is not None
-    surveys = iter(parts.gather(_survey, schema, plan))
-    survey = next(surveys)
-    for other in surveys:
-        require_few(survey.labels, schema.label.name)
-        survey.absorb(other)
-    if survey.unlabelled.count:
-        rows = counted(survey.unlabelled.count, "row")
-        warn(f"Left out {rows} with no label: {survey.unlabelled}.")
-    classes = Classes.find(survey.labels, schema.label.name, typed)
+    each = iter(parts.gather(_stats, schema, plan))
+    stats = next(each)
+    for other in each:
+        require_few(stats.labels, schema.label.name)
+        stats.absorb(other)
+    if stats.unlabelled.count:
+        rows = counted(stats.unlabelled.count, "row")
+        warn(f"Left out {rows} with no label: {stats.unlabelled}.")
+    classes = Classes.find(stats.labels, schema.label.name, typed)
     if plan.positive is not None:
         classes = classes.against_rest(plan.positive)
-    if plan.holdout and survey.n_rows in (0, survey.labels.total()):
+    if plan.holdout and stats.n_rows in (0, stats.labels.total()):
         raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")
-    survey.gaps.report()
+    stats.gaps.report()
 
-    coding, n_classes = Coding.learn(survey), len(classes.values)
+    coding, n_classes = Coding.learn(stats), len(classes.values)
     if not coding.width:
         raise DataError("the training rows give no features: their text has no words")
     examples = parts.map(_examples, coding, classes, plan)
-    result = _fit(examples, survey.n_rows, (n_classes, coding.width), plan)
+    result = _fit(examples, stats.n_rows, (n_classes, coding.width), plan)
     trained = Score(np.asarray(sum(examples.gather(_confusion, result.classifier, n_classes))))
     model = Model(schema, coding, classes, result.classifier, result.history, trained)
     if plan.holdout:
         scores, gaps = zip(*parts.gather(_score_held_out, model, plan), strict=True)
-        sum(gaps, Gaps()).report()
+        sum(gaps, MissingCells()).report()
         model = replace(model, _tested=sum(scores[1:], scores[0]))
     if coding.width == len(schema.of_kind("numeric")) == 2:
-        points, labels = zip(
-            *parts.gather(_points, classes, survey.n_rows // 2000 + 1), strict=True
-        )
+        points, labels = zip(*parts.gather(_points, classes, stats.n_rows // 2000 + 1), strict=True)
         model = replace(model, _points=(np.concatenate(points), np.concatenate(labels)))
     return model
 
@@ -103,8 +101,8 @@ def training_rows(part: Parsed, number: int, plan: Plan) -> Array:
     return rows
 
 
-def _survey(part: Parsed, number: int, schema: Schema, plan: Plan) -> Survey:
-    return Survey.of(part, schema, training_rows(part, number, plan))
+def _stats(part: Parsed, number: int, schema: Schema, plan: Plan) -> ColumnStats:
+    return ColumnStats.of(part, schema, training_rows(part, number, plan))
 
 
 def _examples(part: Parsed, number: int, coding: Coding, classes: Classes, plan: Plan) -> Examples:
@@ -118,12 +116,14 @@ def _confusion(part: Examples, _: int, classifier: Classifier, n_classes: int) -
     return confusion(part.labels, classifier.scores(part.X), n_classes)
 
 
-def _score_held_out(part: Parsed, number: int, model: Model, plan: Plan) -> tuple[Score, Gaps]:
+def _score_held_out(
+    part: Parsed, number: int, model: Model, plan: Plan
+) -> tuple[Score, MissingCells]:
     assert part.labels is not None
     rows = ~training_rows(part, number, plan)
     scores = model._classifier.scores(model._coding.encode(part)[rows])
     labels = replace(part.labels, codes=part.labels.codes[rows])
-    unseen = Gaps(unseen=model._coding.unseen(part, model._schema))
+    unseen = MissingCells(unseen=model._coding.unseen(part, model._schema))
     return score_rows(labels, scores, model._classes), unseen
 
 

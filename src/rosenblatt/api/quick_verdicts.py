@@ -10,26 +10,26 @@ SECONDS = 1.0
 
 
 @dataclass(frozen=True)
-class Outlook:
+class QuickVerdict:
     status: str
     """A verdict: "separable", "inseparable" or "undecided"."""
     bound: Any = None
     """The result of `mistake_bound`, if that was quick too."""
 
 
-def outlook(matrix: Matrix, signs: Array, intercept: bool, rate: Any, start: Array) -> Outlook:
+def outlook(matrix: Matrix, signs: Array, intercept: bool, rate: Any, start: Array) -> QuickVerdict:
     from rosenblatt.api.analyses import mistake_bound
     from rosenblatt.api.checking import check
 
     status = check(matrix, signs, intercept=intercept, time_limit=SECONDS).status
     if status != "separable":
-        return Outlook(status)
+        return QuickVerdict(status)
     try:
         given = list(start) if any(start) else None
         bound = mistake_bound(matrix, signs, rate, given, intercept=intercept, time_limit=SECONDS)
     except (TimeoutError, DataError):
         bound = None
-    return Outlook(status, bound)
+    return QuickVerdict(status, bound)
 
 
 def multiclass_status(matrix: Matrix, labels: Array) -> str:

@@ -9,7 +9,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.features.columns.classes import UNKNOWN, Classes, Labels, key_of, require_few
-from rosenblatt.io.batches import Sightings
+from rosenblatt.io.batches import Occurrences
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.classifiers import winners
 from rosenblatt.results.model import Model, Score
@@ -28,13 +28,13 @@ def score_rows(labels: Labels, scores: Array, classes: Classes) -> Score:
 
 def score_table(model: Model, data: Any, reading: Reading) -> Score:
     classes = model._classes
-    score, tally, unlabelled = Score(0 * model.confusion), Counter[Any](), Sightings()
+    score, tally, unlabelled = Score(0 * model.confusion), Counter[Any](), Occurrences()
     for table, _, part, scores in model._scored(data, reading, labelled=True):
         assert part.labels is not None
         score += score_rows(part.labels, scores, classes)
         tally += part.labels.tally()
         require_few(tally, f"of {table.name}")
-        unlabelled += Sightings.of(part.places[~part.labels.present])
+        unlabelled += Occurrences.of(part.places[~part.labels.present])
 
     known = listed(list(map(quoted, classes.spellings)))
     strangers = listed(list(map(quoted, score.strangers)), 5)

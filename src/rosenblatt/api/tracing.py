@@ -14,7 +14,7 @@ from rosenblatt.core.matrix import Array, as_matrix, as_number, nearest_float
 from rosenblatt.core.messages import counted
 from rosenblatt.learning.settings import FORMS, ORDERS, require_whole
 from rosenblatt.learning.textbook import tracer as textbook
-from rosenblatt.learning.textbook.setup import Lesson
+from rosenblatt.learning.textbook.setup import Setup
 from rosenblatt.results.run import Run, describe
 
 
@@ -68,16 +68,16 @@ def trace(
         raise DataError("the dual form starts from α = 0, so it takes no other start")
 
     rows = matrix.fractions() if exact else matrix.floats().copy()
-    lesson = Lesson(rows, signs, first, number(as_number(rate)), form == "dual", bool(intercept))
+    setup = Setup(rows, signs, first, number(as_number(rate)), form == "dual", bool(intercept))
     order = _order(order, n)
     with np.errstate(all="ignore"):
-        machine = textbook.Machine(lesson)
-        limit = max_passes or textbook.default_passes(machine, order)
-        reason, mistakes = textbook.run(machine, order, int(limit), int(seed))
+        tracer = textbook.Tracer(setup)
+        limit = max_passes or textbook.default_passes(tracer, order)
+        reason, mistakes = textbook.run(tracer, order, int(limit), int(seed))
 
-    updated = machine.update_rows()
+    updated = tracer.update_rows()
     counts = np.bincount(updated, minlength=n)
-    last = describe(lesson, machine.result(), counts, len(updated) + 1, None)
+    last = describe(setup, tracer.result(), counts, len(updated) + 1, None)
     if not exact and not np.isfinite([*last.weights, last.bias]).all():
         raise textbook.overflow("the last update")
     reason = reason if last.misclassified else "converged"
@@ -85,7 +85,7 @@ def trace(
     kept = replace(
         matrix, values=rows if matrix.values.dtype == rows.dtype else matrix.values.copy()
     )
-    return Run(reason, updated, mistakes, lesson, kept, sides.pair, last)
+    return Run(reason, updated, mistakes, setup, kept, sides.pair, last)
 
 
 def _start(start: Any, d: int, intercept: bool, seed: int) -> list[Any]:

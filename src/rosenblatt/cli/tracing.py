@@ -85,9 +85,9 @@ def trace(file: str, every: int | None, as_json: bool, **options: Any) -> None:
 
     outputs = [options.pop(name) for name in ("table", "plot", "html")]
     names = "form", "order", "rate", "start", "exact", "max_passes", "seed", "intercept"
-    lesson = {name: options.pop(name) for name in names}
+    setup = {name: options.pop(name) for name in names}
     sample, labels, positive = read_sides(file, **options)
-    run = tracing.trace(sample.matrix, labels, positive=positive, **lesson)
+    run = tracing.trace(sample.matrix, labels, positive=positive, **setup)
     _write(run, every or 1, *outputs)
     if as_json:
         shared.print_json(_as_json(run, every))
@@ -144,7 +144,7 @@ def _sentences(run: "Run", sample: "Sample") -> list[str]:
         rows = [f"{i} ({sample.place(i)}, α = {number(run.alpha[i])})" for i in hardest]
         lines.append(f"Hardest rows: {listed(rows)}.")
     if bound := run._outlook.bound:
-        name = "The general bound" if any(run._lesson.start) else "Novikoff's bound"
+        name = "The general bound" if any(run._setup.start) else "Novikoff's bound"
         limit = f"{math.floor(bound.bound):,}" if bound.bound < 1e15 else f"about {bound.bound:.3g}"
         lines.append(
             f"{name} is {limit} updates (R = {number(bound.radius)}, γ = {number(bound.gamma)}), "
@@ -174,7 +174,7 @@ def _as_json(run: "Run", every: int | None) -> dict[str, Any]:
 
     def state(step: Any) -> dict[str, Any]:
         found = {"weights": list(map(value, step.weights)), "bias": value(step.bias)}
-        if run._lesson.exact:
+        if run._setup.exact:
             found["exact"] = {
                 "weights": list(map(exactly, step.weights)),
                 "bias": exactly(step.bias),

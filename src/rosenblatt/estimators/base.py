@@ -49,7 +49,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def plot(self, X: Any, y: Any, ax: Any = None) -> Any:
         """Draw the regions of a model of two features, with these rows on top."""
-        from rosenblatt.report.plots.saving import plot_regions
+        from rosenblatt.report.plots.model import plot_regions
 
         check_is_fitted(self)
         matrix = as_matrix(X)

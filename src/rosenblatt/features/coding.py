@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.core.matrix import Array, blocks
-from rosenblatt.features.column_stats import Moments, Survey, commonest
+from rosenblatt.features.column_stats import Moments, ColumnStats, commonest
 from rosenblatt.features.columns.parsing import Parsed, index_range
 from rosenblatt.features.columns.schema import Schema
 from rosenblatt.io.batches import Entries
@@ -33,26 +33,26 @@ class Coding:
     """For LIBSVM, the index of each number; otherwise empty."""
     levels: list[list[str]]
     terms: list[list[str]]
-    rarity: Array
+    idf: Array
     """The inverse document frequency of each term."""
 
     @classmethod
-    def learn(cls, survey: Survey) -> "Coding":
-        centre, scale, indices = survey.moments.mean, survey.moments.deviation, np.zeros(0, int)
-        if survey.indices:
-            indices = index_range(survey.indices.seen)
-            stored = survey.indices.spread_over(indices)
-            zeros = survey.n_rows - stored.moments.count
+    def learn(cls, stats: ColumnStats) -> "Coding":
+        centre, scale, indices = stats.moments.mean, stats.moments.deviation, np.zeros(0, int)
+        if stats.indices:
+            indices = index_range(stats.indices.seen)
+            stored = stats.indices.spread_over(indices)
+            zeros = stats.n_rows - stored.moments.count
             whole = stored.moments + Moments(zeros, 0 * zeros, 0 * zeros)
             # Centring would fill in the zeros, so a column of mostly zeros is only scaled.
-            full = zeros < survey.n_rows / 10
+            full = zeros < stats.n_rows / 10
             centre, scale = whole.mean * full, np.where(full, whole.deviation, stored.peak)
-        terms = list(map(commonest, survey.terms))
+        terms = list(map(commonest, stats.terms))
         counts = np.array([count for column in terms for count in column.values()])
-        rarity = 1 + np.log((1 + survey.n_rows) / (1 + counts))
+        idf = 1 + np.log((1 + stats.n_rows) / (1 + counts))
         scale = np.where(scale > 0, scale, 1.0)
         return cls(
-            centre, scale, indices, list(map(sorted, survey.levels)), list(map(list, terms)), rarity
+            centre, scale, indices, list(map(sorted, stats.levels)), list(map(list, terms)), idf
         )
 
     @property
@@ -140,7 +140,7 @@ class Coding:
         for text, lookup in zip(part.texts, self._lookups[len(self.levels) :], strict=True):
             at = np.fromiter(map(lookup.get, text.terms, repeat(-1)), int)[text.codes]
             rows, counts, at = text.rows[at >= 0], text.counts[at >= 0], done + at[at >= 0]
-            values = (1 + np.log(counts)) * self.rarity[at]
+            values = (1 + np.log(counts)) * self.idf[at]
             cells.append((rows, start + at, values / np.sqrt(np.bincount(rows, values**2))[rows]))
             done += len(lookup)
         return cells

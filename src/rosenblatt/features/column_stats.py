@@ -1,4 +1,4 @@
-"""What the training rows say about each column. Surveys of batches add up."""
+"""What the training rows say about each column. Statistics of batches add up."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import Array
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
-from rosenblatt.features.missing import Gaps
-from rosenblatt.io.batches import Entries, Sightings
+from rosenblatt.features.missing import MissingCells
+from rosenblatt.io.batches import Entries, Occurrences
 
 MAX_LEVELS = 1_000_000
 MAX_TERMS = 1_000_000
@@ -83,12 +83,12 @@ class Indices:
 
 
 @dataclass
-class Survey:
+class ColumnStats:
     n_rows: int
     labels: Counter[Any]
     """These include the labels of rows that are held out, so that every class is known."""
-    unlabelled: Sightings
-    gaps: Gaps
+    unlabelled: Occurrences
+    gaps: MissingCells
     moments: Moments
     levels: list[Counter[str]]
     terms: list[Counter[str]]
@@ -96,22 +96,22 @@ class Survey:
     indices: Indices | None
 
     @classmethod
-    def of(cls, part: Parsed, schema: Schema, rows: Array) -> "Survey":
+    def of(cls, part: Parsed, schema: Schema, rows: Array) -> "ColumnStats":
         """`rows` marks the training rows."""
         assert part.labels is not None
         return cls(
             int(rows.sum()),
             part.labels.tally(),
-            Sightings.of(part.places[~part.labels.present]),
-            Gaps.of(part, schema),
+            Occurrences.of(part.places[~part.labels.present]),
+            MissingCells.of(part, schema),
             Moments.of(part.numbers if rows.all() else part.numbers[:, rows]),
             [_tally(levels, codes[rows]) for levels, codes in part.categories],
             [_tally(text.terms, text.codes[rows[text.rows]]) for text in part.texts],
             Indices.of(part.entries, rows) if part.entries else None,
         )
 
-    def absorb(self, other: "Survey") -> None:
-        """Add another survey to this one, in place since a vocabulary is large."""
+    def absorb(self, other: "ColumnStats") -> None:
+        """Add another batch's statistics to these, in place since a vocabulary is large."""
         self.n_rows += other.n_rows
         self.labels.update(other.labels)
         self.unlabelled += other.unlabelled

@@ -16,7 +16,7 @@ from rosenblatt.features.coding import level_name
 from rosenblatt.features.columns.classes import Classes, Labels, require_few
 from rosenblatt.features.columns.parsing import column_numbers, entry_numbers, index_range
 from rosenblatt.features.columns.schema import Schema, infer
-from rosenblatt.io.batches import Batch, Places, Sightings
+from rosenblatt.io.batches import Batch, Places, Occurrences
 from rosenblatt.io.cells import as_text, exact_numbers, is_text, levels_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
@@ -103,10 +103,10 @@ def _has_words(column: Array) -> bool:
     return column.dtype.kind in "UTO" and any(isinstance(cell, str) for cell in column)
 
 
-def _where(batches: list[Batch], rows: Array) -> Sightings:
+def _where(batches: list[Batch], rows: Array) -> Occurrences:
     masks = np.split(rows, np.cumsum([len(batch) for batch in batches])[:-1])
-    found = (Sightings.of(batch.places[mask]) for batch, mask in zip(batches, masks, strict=True))
-    return sum(found, Sightings())
+    found = (Occurrences.of(batch.places[mask]) for batch, mask in zip(batches, masks, strict=True))
+    return sum(found, Occurrences())
 
 
 def _object_to_gaps(batches: list[Batch], lacking: Array, uncategorised: Array, way: str) -> None:

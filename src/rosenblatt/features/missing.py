@@ -8,27 +8,27 @@ import numpy as np
 from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
-from rosenblatt.io.batches import Sightings
+from rosenblatt.io.batches import Occurrences
 
 
 @dataclass
-class Gaps:
-    rows: Sightings = field(default_factory=Sightings)
+class MissingCells:
+    rows: Occurrences = field(default_factory=Occurrences)
     missing: Counter[str] = field(default_factory=Counter)
     unseen: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, part: Parsed, schema: Schema) -> "Gaps":
+    def of(cls, part: Parsed, schema: Schema) -> "MissingCells":
         absent = list(np.isnan(part.numbers))
         absent += [codes == (x.index("") if "" in x else -1) for x, codes in part.categories]
         columns = schema.of_kind("numeric") + schema.of_kind("categorical")
         counts = {c.name: int(np.count_nonzero(a)) for c, a in zip(columns, absent, strict=True)}
         if not any(counts.values()):
             return cls()
-        return cls(Sightings.of(part.places[np.any(absent, axis=0)]), +Counter(counts))
+        return cls(Occurrences.of(part.places[np.any(absent, axis=0)]), +Counter(counts))
 
-    def __add__(self, other: "Gaps") -> "Gaps":
-        return Gaps(
+    def __add__(self, other: "MissingCells") -> "MissingCells":
+        return MissingCells(
             self.rows + other.rows, self.missing + other.missing, self.unseen + other.unseen
         )
 

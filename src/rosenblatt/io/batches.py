@@ -49,18 +49,18 @@ class Places:
 
 
 @dataclass
-class Sightings:
+class Occurrences:
     """How many rows have some fault, and where the first few are."""
 
     count: int = 0
     first: list[Places] = field(default_factory=list)
 
     @classmethod
-    def of(cls, places: Places) -> "Sightings":
+    def of(cls, places: Places) -> "Occurrences":
         return cls(len(places), [places[np.arange(min(len(places), 20))]] if len(places) else [])
 
-    def __add__(self, other: "Sightings") -> "Sightings":
-        return Sightings(self.count + other.count, (self.first + other.first)[:20])
+    def __add__(self, other: "Occurrences") -> "Occurrences":
+        return Occurrences(self.count + other.count, (self.first + other.first)[:20])
 
     def __str__(self) -> str:
         if len({places.file for places in self.first}) > 1:

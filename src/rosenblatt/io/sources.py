@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, plain, warn
 from rosenblatt.io import memory as frames
-from rosenblatt.io.batches import Batch, Expected, Sightings, Table
+from rosenblatt.io.batches import Batch, Expected, Occurrences, Table
 from rosenblatt.io.cells import SPACES
 from rosenblatt.io.formats import arff, delimited, libsvm, sniffing
 from rosenblatt.io.reading import Reading
@@ -103,7 +103,7 @@ def _without_fillers(table: Table) -> Table:
     def clean(batch: Batch) -> Batch:
         filler = equal(batch, [""] * len(batch.columns))
         if len(table.header or ()) > 1 and (again := equal(batch, table.header)).any():
-            warn(f"Passed over a repeat of the header: {Sightings.of(batch.places[again])}.")
+            warn(f"Passed over a repeat of the header: {Occurrences.of(batch.places[again])}.")
             filler |= again
         return batch.where(~filler) if filler.any() else batch
 

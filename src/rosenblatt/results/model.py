@@ -17,7 +17,7 @@ from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.parsing import Parsed, parse
 from rosenblatt.features.columns.schema import Schema, match
-from rosenblatt.features.missing import Gaps
+from rosenblatt.features.missing import MissingCells
 from rosenblatt.io.batches import Batch, Places, Table
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
@@ -158,7 +158,7 @@ class Model:
     def _scored(
         self, data: Any, reading: Reading, labelled: bool = False
     ) -> Iterator[tuple[Table, Batch, Parsed, Array]]:
-        gaps, expected = Gaps(), self._schema.expected(self._classes.numbers, labelled)
+        gaps, expected = MissingCells(), self._schema.expected(self._classes.numbers, labelled)
         if isinstance(data, str) and self._schema.is_prose and data != "-" and not exists(data):
             raise FileNotFoundError(
                 f"there is no file {quoted(data)}; to classify a text, pass it in a list"
@@ -170,7 +170,9 @@ class Model:
             schema = match(self._schema, table, first, reading, labelled)
             for batch in table.batches:
                 part = parse(batch, schema)
-                gaps += Gaps.of(part, schema) + Gaps(unseen=self._coding.unseen(part, schema))
+                gaps += MissingCells.of(part, schema) + MissingCells(
+                    unseen=self._coding.unseen(part, schema)
+                )
                 yield table, batch, part, self._classifier.scores(self._coding.encode(part))
                 advance(len(batch))
         gaps.report()

@@ -12,7 +12,7 @@ from rosenblatt.core.files import PathLike, write_text
 from rosenblatt.core.matrix import MAX_DENSE_CELLS, Array, Matrix
 from rosenblatt.core.messages import counted
 from rosenblatt.learning.settings import require_whole
-from rosenblatt.learning.textbook.setup import Lesson
+from rosenblatt.learning.textbook.setup import Setup
 from rosenblatt.results.hyperplane import Hyperplane, perceptron_loss
 
 
@@ -38,7 +38,7 @@ class Run:
     """The row of each update."""
     mistakes: Array
     """The number of updates in each pass."""
-    _lesson: Lesson
+    _setup: Setup
     _matrix: Matrix
     _classes: tuple[Any, Any]
     _last: Step
@@ -86,7 +86,7 @@ class Run:
         """The matrix of the products x_i·x_j."""
         if (n := len(self.alpha)) ** 2 > MAX_DENSE_CELLS:
             raise DataError(f"the Gram matrix of {n:,} rows is too large to lay out in full")
-        return self._lesson.gram(range(n))
+        return self._setup.gram(range(n))
 
     def hardest(self, count: int = 5) -> list[int]:
         """The rows with the largest α, hardest first."""
@@ -99,20 +99,20 @@ class Run:
 
     def _steps(self, numbers: Iterable[int]) -> Iterator[Step]:
         """The steps with these rising numbers. Number `updates + 1` is the final state."""
-        state, counts, done = self._lesson.first_state, np.zeros(len(self.alpha), int), 0
+        state, counts, done = self._setup.first_state, np.zeros(len(self.alpha), int), 0
         for k in numbers:
             rows, done = self.rows[done : k - 1], k - 1
-            state = self._lesson.after(state, rows)
+            state = self._setup.after(state, rows)
             counts += np.bincount(rows, minlength=len(counts))
             row = int(self.rows[done]) if k <= self.updates else None
-            yield describe(self._lesson, state, counts, int(k), row)
+            yield describe(self._setup, state, counts, int(k), row)
 
     @cached_property
     def _outlook(self) -> Any:
         from rosenblatt.api.quick_verdicts import outlook
 
-        lesson = self._lesson
-        return outlook(self._matrix, lesson.y, lesson.intercept, lesson.rate, lesson.start)
+        setup = self._setup
+        return outlook(self._matrix, setup.y, setup.intercept, setup.rate, setup.start)
 
     def plot(self, ax: Any = None, label: str | None = None, kind: str = "boundary") -> Any:
         """Draw the rows and the hyperplane, or with kind="passes" the mistakes and the loss.
@@ -153,11 +153,11 @@ class Run:
         return f"<Run: {self}>"
 
 
-def describe(lesson: Lesson, state: Array, counts: Array, k: int, row: int | None) -> Step:
+def describe(setup: Setup, state: Array, counts: Array, k: int, row: int | None) -> Step:
     with np.errstate(all="ignore"):
-        margins = lesson.margins(state)
-        weights = lesson.recover(state[:-1]) if lesson.dual else state[:-1]
+        margins = setup.margins(state)
+        weights = setup.recover(state[:-1]) if setup.dual else state[:-1]
         loss = perceptron_loss(margins)
-    alpha = abs(state[:-1]) if lesson.dual else lesson.rate * counts.astype(state.dtype)
+    alpha = abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype)
     wrong = np.flatnonzero(~(margins > 0)).tolist()
     return Step(k, weights, state[-1:].tolist()[0], loss, wrong, row, alpha)

@@ -23,7 +23,7 @@ EXTREME = 2.0**200
 
 
 @dataclass(frozen=True)
-class Frame:
+class Coordinates:
     low: Array
     high: Array
     """The range of each column of u."""
@@ -60,9 +60,11 @@ class Frame:
         return {**weights, BIAS: Fraction(plane[BIAS]) - moved}
 
 
-def reframe(shards: Parts, intercept: bool, deadline: Deadline) -> tuple[Parts, Frame]:
-    """Choose the frame, and put the shards' values in it."""
-    lows, highs, samples = zip(*shards.gather(_survey, deadline), strict=True)
+def choose_coordinates(
+    shards: Parts, intercept: bool, deadline: Deadline
+) -> tuple[Parts, Coordinates]:
+    """Choose the coordinates, and put the shards' values in them."""
+    lows, highs, samples = zip(*shards.gather(_ranges, deadline), strict=True)
     low, high = np.min(lows, axis=0), np.max(highs, axis=0)
     reach = np.maximum(-low, high)
     with np.errstate(invalid="ignore", over="ignore"):
@@ -73,9 +75,9 @@ def reframe(shards: Parts, intercept: bool, deadline: Deadline) -> tuple[Parts, 
     rows = [row for sample in samples for row in sample]
     for j in {j for row in rows for j in row}:
         awkward[j] |= low[j] == high[j] and len({row.get(j, 0) for row in rows}) > 1
-    frame = Frame(low, high, np.zeros(len(low), np.int64), {})
+    coordinates = Coordinates(low, high, np.zeros(len(low), np.int64), {})
     if not awkward.any():
-        return shards, frame
+        return shards, coordinates
 
     columns = np.flatnonzero(awkward).tolist()
     ranges = [found for found in shards.gather(_exact_ranges, columns, deadline) if found]
@@ -83,13 +85,13 @@ def reframe(shards: Parts, intercept: bool, deadline: Deadline) -> tuple[Parts, 
         ends = [Fraction(end) for found in ranges for end in found[j]]
         least, most = min(ends), max(ends)
         if intercept and most - least < Fraction(NARROW) * abs(least):
-            frame.shifts[j], least, most = least, Fraction(0), most - least
-        frame.exponents[j] = exponent = magnitude(max(-least, most))
+            coordinates.shifts[j], least, most = least, Fraction(0), most - least
+        coordinates.exponents[j] = exponent = magnitude(max(-least, most))
         low[j], high[j] = (scaled_float(*x.as_integer_ratio(), exponent) for x in (least, most))
-    return shards.map(_recompute, columns, frame, deadline), frame
+    return shards.map(_recompute, columns, coordinates, deadline), coordinates
 
 
-def _survey(shard: Shard, _: int, deadline: Deadline) -> tuple[Array, Array, list[Row]]:
+def _ranges(shard: Shard, _: int, deadline: Deadline) -> tuple[Array, Array, list[Row]]:
     """The range of each column, and a sample of exact rows if floats may hide a difference."""
     values = shard.values
     low, high = np.full(values.shape[1], np.inf), np.full(values.shape[1], -np.inf)
@@ -138,24 +140,26 @@ def _exact_ranges(shard: Shard, _: int, columns: list[int], deadline: Deadline) 
     return {j: ranges.get(j, ()) + (0,) * (counts[j] < len(shard)) for j in columns}
 
 
-def _recompute(shard: Shard, _: int, columns: list[int], frame: Frame, deadline: Deadline) -> Shard:
+def _recompute(
+    shard: Shard, _: int, columns: list[int], coordinates: Coordinates, deadline: Deadline
+) -> Shard:
     values = shard.values.astype(np.float64)
     plain = shard.matrix.source is None and shard.values.dtype.kind == "f" and not is_sparse(values)
-    if plain and all(nearest_float(c) == c for c in frame.shifts.values()):
+    if plain and all(nearest_float(c) == c for c in coordinates.shifts.values()):
         for j in columns:  # The subtraction is exact, since the column is narrow.
             deadline.check()
-            shifted = values[:, j] - float(frame.shifts.get(j, 0))
-            values[:, j] = np.ldexp(shifted, -int(frame.exponents[j]))
+            shifted = values[:, j] - float(coordinates.shifts.get(j, 0))
+            values[:, j] = np.ldexp(shifted, -int(coordinates.exponents[j]))
         return replace(shard, values=values)
 
     places: tuple[list[int], list[int]] = ([], [])
     cells = []
     for i, row in enumerate(_exact_cells(shard, columns, deadline)):
         for j, x in row.items():  # A shifted column has no zeros, so none is missed.
-            (p, q), (r, s) = x.as_integer_ratio(), frame.shifts.get(j, 0).as_integer_ratio()
+            (p, q), (r, s) = x.as_integer_ratio(), coordinates.shifts.get(j, 0).as_integer_ratio()
             places[0].append(i)
             places[1].append(j)
-            cells.append(scaled_float(p * s - r * q, q * s, int(frame.exponents[j])))
+            cells.append(scaled_float(p * s - r * q, q * s, int(coordinates.exponents[j])))
     if is_sparse(values):
         # Sparse addition would drop the zeros, and a shifted column must be stored in full.
         old = values.tocoo()

@@ -12,11 +12,11 @@ from rosenblatt.separability.exact.rationals import BIAS, Point, Vector
 from rosenblatt.separability.exact.wolfe_exact import nearest_point
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.lbfgs import descend
-from rosenblatt.separability.search.principal_axes import magnified_start
+from rosenblatt.separability.search.principal_axes import start_on_principal_axes
 from rosenblatt.separability.search.rounding import shortened, simple_planes
 from rosenblatt.separability.search.threads import one_thread
-from rosenblatt.separability.search.working_set import balanced, batch_size, nearest, typical
-from rosenblatt.separability.shards import Batch, smallest
+from rosenblatt.separability.search.working_set import balanced, working_size, nearest, typical
+from rosenblatt.separability.shards import FloatRows, smallest
 
 WIDE = 1000
 
@@ -39,14 +39,14 @@ def decide(oracle: Oracle) -> Vector | Core:
 
 
 def _decide(oracle: Oracle) -> Vector | Core:
-    sample = working = oracle.sample(batch_size(oracle))
+    sample = working = oracle.sample(working_size(oracle))
     if oracle.intercept and working.signs.min() == working.signs.max():
         return {BIAS: int(working.signs[0])}
-    if np.count_nonzero(oracle.frame.reach) > WIDE:
+    if np.count_nonzero(oracle.coordinates.reach) > WIDE:
         plane, working = descend(oracle, balanced(oracle, sample))
         if proved := _prove_apart(oracle, plane, working):
             return proved
-        working = working.take(smallest(working.scores(plane), batch_size(oracle)))
+        working = working.take(smallest(working.scores(plane), working_size(oracle)))
     for geometry in (balanced, typical):
         guess = nearest(oracle, geometry(oracle, sample), working, groups=1, slack=0.25)
         if proved := _prove_apart(oracle, guess.plane, guess.working):
@@ -56,7 +56,7 @@ def _decide(oracle: Oracle) -> Vector | Core:
     return _decide_exactly(oracle, guess.working)
 
 
-def _prove_apart(oracle: Oracle, plane: Array, working: Batch) -> Vector | None:
+def _prove_apart(oracle: Oracle, plane: Array, working: FloatRows) -> Vector | None:
     planes = simple_planes(oracle, plane, working)
     return next((exact for exact in planes if not oracle.offenders(exact, 1)), None)
 
@@ -67,19 +67,19 @@ def _prove_meeting(oracle: Oracle, support: Iterable[int]) -> Core | None:
     return _core(points, factors) if factors and min(factors) >= 0 else None
 
 
-def _decide_exactly(oracle: Oracle, working: Batch) -> Vector | Core:
+def _decide_exactly(oracle: Oracle, working: FloatRows) -> Vector | Core:
     """Floats were not enough. The working set only grows from here, so this ends."""
     points = oracle.points(working.numbers)
     with progress("searching exactly", "rounds") as advance:
         while True:
-            start = magnified_start(points, oracle.deadline)
+            start = start_on_principal_axes(points, oracle.deadline)
             if core := _prove_meeting(oracle, start):
                 return core
             found = nearest_point(points, start, 1, oracle.deadline)
             if not found.vector:
                 return _core(found.support, found.factors)
             plane = shortened(found.vector, points)
-            if not (wrong := oracle.offenders(plane, batch_size(oracle))):
+            if not (wrong := oracle.offenders(plane, working_size(oracle))):
                 return plane
             points += oracle.points(wrong)
             advance(1)

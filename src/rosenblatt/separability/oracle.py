@@ -10,20 +10,20 @@ import numpy as np
 
 from rosenblatt.core.matrix import Array
 from rosenblatt.core.partitions import Parts
-from rosenblatt.separability.coordinates import Frame, reframe
+from rosenblatt.separability.coordinates import Coordinates, choose_coordinates
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import Point, Vector, dot, signed_point
-from rosenblatt.separability.shards import Batch, Shard, joined, smallest, spread
+from rosenblatt.separability.shards import FloatRows, Shard, joined, smallest, spread
 
 EPSILON = 2.0**-52
 UNDERFLOW = 2.0**-700
-"""More than all that underflow can cost a score, since the frame keeps values under 2**200."""
+"""More than all that underflow can cost a score, since the coordinates keep values under 2**200."""
 
 
 @dataclass(frozen=True)
 class Oracle:
     shards: Parts
-    frame: Frame
+    coordinates: Coordinates
     n_rows: int
     intercept: bool
     deadline: Deadline
@@ -31,26 +31,28 @@ class Oracle:
     @classmethod
     def over(cls, shards: Parts, n_rows: int, intercept: bool, deadline: Deadline) -> "Oracle":
         deadline.check()
-        return cls(*reframe(shards, intercept, deadline), n_rows, intercept, deadline)
+        return cls(*choose_coordinates(shards, intercept, deadline), n_rows, intercept, deadline)
 
     @property
     def cells(self) -> int:
-        return self.n_rows * len(self.frame.low)
+        return self.n_rows * len(self.coordinates.low)
 
     def only(self, numbers: Array) -> "Oracle":
         """The same questions about some of the rows, given in ascending order."""
         return replace(self, shards=self.shards.map(_only, numbers), n_rows=len(numbers))
 
-    def sample(self, count: int) -> Batch:
+    def sample(self, count: int) -> FloatRows:
         """About so many rows, spread over both classes. All of them, if they are no more."""
         return joined(list(self.shards.gather(_sample, count / self.n_rows)))
 
-    def worst(self, plane: Array, floor: float, count: int) -> Batch:
+    def worst(self, plane: Array, floor: float, count: int) -> FloatRows:
         """The rows with the lowest float scores under `floor`."""
         # Each partition sends little more than its share, so that traffic does not grow with them.
         share = min(count, 4 * count // len(self.shards) + 1)
-        batch = joined(list(self.shards.gather(_worst, plane, floor, share, self.deadline)))
-        return batch if len(batch) <= count else batch.take(smallest(batch.scores(plane), count))
+        floats = joined(list(self.shards.gather(_worst, plane, floor, share, self.deadline)))
+        return (
+            floats if len(floats) <= count else floats.take(smallest(floats.scores(plane), count))
+        )
 
     def lowest(self, weights: Array) -> Array:
         """For each column of `weights`, the least float y·w·x among positive and negative rows."""
@@ -71,9 +73,9 @@ class Oracle:
 
         An empty list is a proof that there is no such row.
         """
-        rounded, rounded_floor = self.frame.floats(plane, floor)
+        rounded, rounded_floor = self.coordinates.floats(plane, floor)
         test = _Test(plane, Fraction(floor), strictly, rounded, rounded_floor)
-        found = self.shards.gather(_offenders, test, self.frame.reach, count, self.deadline)
+        found = self.shards.gather(_offenders, test, self.coordinates.reach, count, self.deadline)
         return [number for _, number in sorted(chain.from_iterable(found))[:count]]
 
 
@@ -104,29 +106,31 @@ def _only(shard: Shard, _: int, numbers: Array) -> Shard:
     return shard.take(shard.locate(numbers))
 
 
-def _sample(shard: Shard, _: int, share: float) -> Batch:
+def _sample(shard: Shard, _: int, share: float) -> FloatRows:
     if share >= 1:
-        return shard.batch(slice(None))
+        return shard.floats(slice(None))
     count = int(share * len(shard) / 2) + 1
     sides = [spread(np.flatnonzero(shard.signs == sign), count) for sign in (1, -1)]
-    return shard.batch(np.concatenate(sides))
+    return shard.floats(np.concatenate(sides))
 
 
-def _worst(shard: Shard, _: int, plane: Array, floor: float, count: int, end: Deadline) -> Batch:
+def _worst(
+    shard: Shard, _: int, plane: Array, floor: float, count: int, end: Deadline
+) -> FloatRows:
     scores = shard.scores(plane, end)
     under = np.flatnonzero(scores < floor)
-    return shard.batch(under[smallest(scores[under], count)])
+    return shard.floats(under[smallest(scores[under], count)])
 
 
 def _lowest(shard: Shard, _: int, weights: Array, deadline: Deadline) -> Array:
     least = np.full((2, weights.shape[1]), np.inf)
-    for batch in shard.batches(deadline):
-        np.minimum(least, lowest(batch, weights), out=least)
+    for floats in shard.float_blocks(deadline):
+        np.minimum(least, lowest(floats, weights), out=least)
     return least
 
 
-def lowest(batch: Batch, weights: Array) -> Array:
-    scores, positive = batch.values @ weights, batch.signs > 0
+def lowest(floats: FloatRows, weights: Array) -> Array:
+    scores, positive = floats.values @ weights, floats.signs > 0
     above = scores[positive].min(axis=0, initial=np.inf)
     return np.array([above, -scores[~positive].max(axis=0, initial=-np.inf)])
 
@@ -156,7 +160,7 @@ def _offenders(
         for start in range(0, len(rows), 256):
             deadline.check()
             some = rows[start : start + 256]
-            error = test.error(abs(shard.batch(some).values))
+            error = test.error(abs(shard.floats(some).values))
             sure, doubtful = some[slack[some] < -error], some[abs(slack[some]) <= error]
             yield from zip(slack[sure].tolist(), shard.numbers[sure].tolist(), strict=True)
             points = _exact(shard, doubtful, True, deadline)

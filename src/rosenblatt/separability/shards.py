@@ -11,7 +11,7 @@ from rosenblatt.separability.deadline import Deadline
 
 
 @dataclass(frozen=True)
-class Batch:
+class FloatRows:
     """Some rows as floats, dense or sparse."""
 
     numbers: Array
@@ -21,8 +21,8 @@ class Batch:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def take(self, rows: Any) -> "Batch":
-        return Batch(self.numbers[rows], self.signs[rows], self.values[rows])
+    def take(self, rows: Any) -> "FloatRows":
+        return FloatRows(self.numbers[rows], self.signs[rows], self.values[rows])
 
     def scores(self, plane: Array) -> Array:
         """y·(w·x + b), where `plane` is w followed by b."""
@@ -30,13 +30,13 @@ class Batch:
         return scores
 
 
-def joined(batches: Sequence[Batch]) -> Batch:
-    if len(batches) == 1:
-        return batches[0]
-    return Batch(
-        np.concatenate([batch.numbers for batch in batches]),
-        np.concatenate([batch.signs for batch in batches]),
-        stacked([batch.values for batch in batches]),
+def joined(pieces: Sequence[FloatRows]) -> FloatRows:
+    if len(pieces) == 1:
+        return pieces[0]
+    return FloatRows(
+        np.concatenate([floats.numbers for floats in pieces]),
+        np.concatenate([floats.signs for floats in pieces]),
+        stacked([floats.values for floats in pieces]),
     )
 
 
@@ -47,7 +47,7 @@ class Shard:
     numbers: Array
     """Each row's number in the whole data, ascending."""
     values: Any
-    """The matrix's values, with any awkward columns shifted and scaled. See `frame`."""
+    """The matrix's values, with any awkward columns shifted and scaled. See `coordinates`."""
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -57,18 +57,20 @@ class Shard:
         values = matrix.values if self.values is self.matrix.values else self.values[rows]
         return Shard(matrix, self.signs[rows], self.numbers[rows], values)
 
-    def batch(self, rows: Any) -> Batch:
+    def floats(self, rows: Any) -> FloatRows:
         values = self.values[rows].astype(np.float64, copy=False)
-        return Batch(self.numbers[rows], self.signs[rows], values)
+        return FloatRows(self.numbers[rows], self.signs[rows], values)
 
-    def batches(self, deadline: Deadline) -> Iterator[Batch]:
+    def float_blocks(self, deadline: Deadline) -> Iterator[FloatRows]:
         """All the rows, a few at a time, so that the data is never copied whole."""
         for block in blocks(self.values):
             deadline.check()
-            yield self.batch(block)
+            yield self.floats(block)
 
     def scores(self, plane: Array, deadline: Deadline) -> Array:
-        return np.concatenate([np.empty(0), *(b.scores(plane) for b in self.batches(deadline))])
+        return np.concatenate(
+            [np.empty(0), *(b.scores(plane) for b in self.float_blocks(deadline))]
+        )
 
     def locate(self, numbers: Array) -> Array:
         """The positions of those of the numbered rows that are here."""

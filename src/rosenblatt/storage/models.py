@@ -48,7 +48,7 @@ def _put_model(archive: Archive, model: Model) -> None:
         "outlook": model._outlook,
     }
     archive.put(centre=coding.centre, scale=coding.scale, indices=coding.indices)
-    archive.put(rarity=coding.rarity, train_confusion=model._trained.confusion)
+    archive.put(rarity=coding.idf, train_confusion=model._trained.confusion)
     if tested:
         archive.put(test_confusion=tested.confusion)
     put_fit(archive, model._classifier, model._history)
@@ -62,9 +62,9 @@ def _get_model(archive: Archive) -> Model:
     require(counts[1:] == [len(levels), len(terms)], "the columns do not match their coding")
     indices = archive.get("indices", "iu", 0 if schema.features else None)
     centre, scale = (archive.get(x, "f", counts[0] + len(indices)) for x in ("centre", "scale"))
-    rarity = archive.get("rarity", "f", sum(map(len, terms)))
-    coding = Coding(centre, scale, indices, levels, terms, rarity)
-    require(scale.all() and rarity.all() and coding.width, "the coding is empty")
+    idf = archive.get("rarity", "f", sum(map(len, terms)))
+    coding = Coding(centre, scale, indices, levels, terms, idf)
+    require(scale.all() and idf.all() and coding.width, "the coding is empty")
 
     k, tested = len(classes.values), None
     trained = Score(archive.get("train_confusion", "iu", k, k))

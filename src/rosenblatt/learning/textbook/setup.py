@@ -11,7 +11,7 @@ from rosenblatt.results.hyperplane import plain_dot
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Setup:
     """What a run is given. Its numbers are all floats or all Fractions."""
 
     X: Array

@@ -14,7 +14,7 @@ from rosenblatt.learning.jit.compiler import interpreted
 from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.rows import Dense, Gram, LazyGram, frozen
 from rosenblatt.learning.rule import ROW, Rule, State, sweep
-from rosenblatt.learning.textbook.setup import Lesson
+from rosenblatt.learning.textbook.setup import Setup
 from rosenblatt.results.hyperplane import plain_dot
 
 RESTARTING = ("first", "random")
@@ -23,32 +23,32 @@ MAX_GRAM_ROWS = 2000
 MAX_EXACT_GRAM_ROWS = 300
 
 
-class Machine:
+class Tracer:
     """One perceptron, and the rows of its updates so far."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.lesson = lesson
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
         self.updated = bytearray()
-        n, d = lesson.X.shape
-        inward = _to_flint if lesson.exact else np.array
+        n, d = setup.X.shape
+        inward = _to_flint if setup.exact else np.array
         self.rows: Dense | Gram | LazyGram
-        if not lesson.dual:
-            self.rows, cost = Dense(frozen(inward(lesson.X))), d
-        elif n <= (MAX_EXACT_GRAM_ROWS if lesson.exact else MAX_GRAM_ROWS):
-            X = inward(lesson.X)
+        if not setup.dual:
+            self.rows, cost = Dense(frozen(inward(setup.X))), d
+        elif n <= (MAX_EXACT_GRAM_ROWS if setup.exact else MAX_GRAM_ROWS):
+            X = inward(setup.X)
             self.rows, cost = Gram(frozen(np.array([plain_dot(X, x) for x in X]))), n
         else:
-            self.rows, cost = LazyGram(frozen(inward(lesson.X))), n * d
+            self.rows, cost = LazyGram(frozen(inward(setup.X))), n * d
         self.row_cost = cost + 32
         self.slice = max(1, 2**26 // self.row_cost)  # Ctrl-C is heard between slices.
 
-        w = inward(lesson.first_state[:-1])
+        w = inward(setup.first_state[:-1])
         unused = np.zeros((1, 0))
-        self.state = State(w[None], inward(lesson.start[-1:]), np.zeros(1, int), unused, unused[0])
-        rule = Rule(*inward(np.array([lesson.rate, 0 * lesson.rate, int(lesson.intercept)])))
-        self.sweep: Any = interpreted(sweep) if lesson.exact else sweep
-        self.data = self.rows, frozen((lesson.y > 0).astype(np.uint16)), frozen(np.zeros(0))
-        self.rest = np.zeros(1, int), rule, self.state, np.zeros((1, 3), lesson.X.dtype)
+        self.state = State(w[None], inward(setup.start[-1:]), np.zeros(1, int), unused, unused[0])
+        rule = Rule(*inward(np.array([setup.rate, 0 * setup.rate, int(setup.intercept)])))
+        self.sweep: Any = interpreted(sweep) if setup.exact else sweep
+        self.data = self.rows, frozen((setup.y > 0).astype(np.uint16)), frozen(np.zeros(0))
+        self.rest = np.zeros(1, int), rule, self.state, np.zeros((1, 3), setup.X.dtype)
         self.log = np.empty((min(self.slice, 2**16), 3), np.int64)
 
     def visit(self, order: Array, until_update: bool = False) -> int:
@@ -67,18 +67,18 @@ class Machine:
     def position(self) -> Hashable:
         """The hyperplane as it stands. With the order, it fixes all that follows."""
         w, b = self.state.w[0], self.state.b
-        if self.lesson.dual:
+        if self.setup.dual:
             w = plain_dot(self.rows.X.T, w) if isinstance(self.rows, LazyGram) else self.rows.X @ w
-        return (*w, *b) if self.lesson.exact else w.tobytes() + b.tobytes()
+        return (*w, *b) if self.setup.exact else w.tobytes() + b.tobytes()
 
     def has_returned(self, since: int) -> bool:
         """Whether an equal position, last seen after `since` updates, is truly the same state."""
-        if self.lesson.exact or not self.lesson.dual:
+        if self.setup.exact or not self.setup.dual:
             return True
         # In the dual form α goes on growing, so ask if the updates since then cancel exactly.
         rows, counts = np.unique(self.update_rows()[since:], return_counts=True)
-        steps = (counts * self.lesson.y[rows]).astype(object)
-        return not any(steps @ np.frompyfunc(Fraction, 1, 1)(self.lesson.X[rows]))
+        steps = (counts * self.setup.y[rows]).astype(object)
+        return not any(steps @ np.frompyfunc(Fraction, 1, 1)(self.setup.X[rows]))
 
     @property
     def updates(self) -> int:
@@ -90,52 +90,52 @@ class Machine:
     def result(self) -> Array:
         """The weights, or in the dual form each α_j·y_j, and then the bias."""
         numbers = np.append(self.state.w[0], self.state.b)
-        if self.lesson.exact:
+        if self.setup.exact:
             return np.array([Fraction(int(x.p), int(x.q)) for x in numbers])
         return numbers
 
 
-def default_passes(machine: Machine, order: str | Array) -> int:
+def default_passes(tracer: Tracer, order: str | Array) -> int:
     """As many passes as take a few seconds."""
-    n = len(machine.lesson.y)
-    passes = (2**25 if machine.lesson.exact else 2**31) // (n * machine.row_cost)
+    n = len(tracer.setup.y)
+    passes = (2**25 if tracer.setup.exact else 2**31) // (n * tracer.row_cost)
     if isinstance(order, str) and order in RESTARTING:
         return int(np.clip(min(passes // 8, 250_000 // n), 1, 100_000))
     return int(np.clip(passes, 10, 100_000))
 
 
-def run(machine: Machine, order: str | Array, max_passes: int, seed: int) -> tuple[str, Array]:
+def run(tracer: Tracer, order: str | Array, max_passes: int, seed: int) -> tuple[str, Array]:
     """Run until no row is wrong, a state repeats or the passes end.
 
     Returns which it was, and the updates in each pass.
     """
-    n = len(machine.lesson.y)
+    n = len(tracer.setup.y)
     if not isinstance(order, str):
-        machine.visit(order)
+        tracer.visit(order)
         order = "cyclic"
     restart, random = order in RESTARTING, order in ("shuffle", "random")
     rounds_a_pass = n if restart else 1
     rows = np.arange(n, dtype=np.uint32)
     seen: dict[Hashable, int] = {}
-    memory = 2**17 // machine.state.w.size
+    memory = 2**17 // tracer.state.w.size
     reason, totals = "limit", array("q")
 
     with progress("Tracing", "passes", max_passes) as advance:
         for done in range(max_passes * rounds_a_pass):
             if random:
                 shuffle(rows, seed, done)
-            elif (here := machine.position()) in seen and machine.has_returned(seen[here]):
+            elif (here := tracer.position()) in seen and tracer.has_returned(seen[here]):
                 reason = "cycle"
                 break
             elif done < memory or done.bit_count() == 1:  # Brent's method, once memory is full.
-                seen[here] = machine.updates
+                seen[here] = tracer.updates
             if done % rounds_a_pass == 0:
-                totals.append(machine.updates if done else 0)
+                totals.append(tracer.updates if done else 0)
                 advance(1)
-            if not machine.visit(rows, until_update=restart):
+            if not tracer.visit(rows, until_update=restart):
                 reason = "converged"
                 break
-    return reason, np.diff(totals, append=machine.updates)
+    return reason, np.diff(totals, append=tracer.updates)
 
 
 def overflow(where: str) -> DataError:

@@ -35,11 +35,11 @@ def rows_to_draw(points: Array, signs: Array, keep: Array, most: int = MAX_ROWS)
 
 def steps_to_show(run: "Run", most: int) -> list[int]:
     """Step numbers: the first few in a row, then evenly up to the final state."""
-    lesson, last = run._lesson, run.updates + 1
+    setup, last = run._setup, run.updates + 1
     # Each step scores every row again, so large data gets fewer of them.
-    cost = lesson.X.size * (800 if lesson.exact else 1)
-    if lesson.dual and not lesson.exact:
-        cost = (cost + 1000 * lesson.X.shape[1]) * max(1, int(np.count_nonzero(run.alpha)))
+    cost = setup.X.size * (800 if setup.exact else 1)
+    if setup.dual and not setup.exact:
+        cost = (cost + 1000 * setup.X.shape[1]) * max(1, int(np.count_nonzero(run.alpha)))
     most = min(most, max(12, 2**27 // cost))
     if last <= most:
         return list(range(1, last + 1))

@@ -11,7 +11,7 @@ import numpy as np
 from rosenblatt.core.matrix import Array, Matrix, dense
 from rosenblatt.report.geometry import projection
 from rosenblatt.report.geometry.rulers import Ruler, bounded, column_ends, floats_suffice
-from rosenblatt.report.geometry.shapes import Line, View
+from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.wording import column_name
 from rosenblatt.results.hyperplane import Hyperplane
 
@@ -36,16 +36,16 @@ class Scene:
     projected: bool = False
     same_units: bool = False
 
-    def view(self, line: Line | None = None, earlier: Iterable[Line | None] = ()) -> View:
+    def view(self, line: Line | None = None, earlier: Iterable[Line | None] = ()) -> Viewport:
         """A box around the rows, widened to take in lines unless that would crush the rows."""
-        view = View.around(self.points, self.same_units)
+        view = Viewport.around(self.points, self.same_units)
         limits = [(line, np.inf if self.projected else MAX_REACH)]
         limits += [(other, MAX_EARLIER_REACH) for other in earlier]
         extra = [view.nearest(x) for x, most in limits if x and 0.8 < view.reach(x) < most]
-        return View.around(np.vstack([self.points, *extra]), self.same_units)
+        return Viewport.around(np.vstack([self.points, *extra]), self.same_units)
 
 
-def view_of_run(run: "Run", scene: Scene) -> View:
+def view_of_run(run: "Run", scene: Scene) -> Viewport:
     """One box for all the steps of a run. Around a few rows, it has room for the first lines."""
     steps = run._steps(range(1, min(run.updates, 10) + 1) if len(run.alpha) <= 20 else ())
     earlier = [scene.line(Hyperplane(step.weights, step.bias)) for step in steps]

@@ -27,7 +27,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class View:
+class Viewport:
     """The box that a picture shows."""
 
     low: Array
@@ -36,7 +36,7 @@ class View:
     """Whether a unit is as long across as it is up."""
 
     @classmethod
-    def around(cls, points: Array, to_scale: bool = False) -> "View":
+    def around(cls, points: Array, to_scale: bool = False) -> "Viewport":
         """A box with a border. It is to scale if that is wished and wastes little room."""
         low, high = points.min(axis=0), points.max(axis=0)
         centre, size = (low + high) / 2, high - low

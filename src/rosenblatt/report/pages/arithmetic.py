@@ -16,17 +16,17 @@ MAX_TERMS = 6
 
 def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
     """The test that found the mistake, and what it changed: each a formula and its numbers."""
-    lesson, i = run._lesson, before.row
+    setup, i = run._setup, before.row
     assert i is not None
-    x, sign = lesson.X[i], int(lesson.y[i])
-    step = f"{number(lesson.rate)}·{_factor(sign)}"
+    x, sign = setup.X[i], int(setup.y[i])
+    step = f"{number(setup.rate)}·{_factor(sign)}"
     factors: tuple[Array, ...]
-    if lesson.dual:
+    if setup.dual:
         used = np.flatnonzero(before.alpha)
-        alpha, signs = before.alpha[used], lesson.y[used].astype(lesson.X.dtype)
-        gram = plain_dot(lesson.X[used], x) if len(used) else alpha
+        alpha, signs = before.alpha[used], setup.y[used].astype(setup.X.dtype)
+        gram = plain_dot(setup.X[used], x) if len(used) else alpha
         formula, factors, products = "Σ αⱼ·yⱼ·Gⱼᵢ", (alpha, signs, gram), alpha * signs * gram
-        grown = f"{number(before.alpha[i])} + {number(lesson.rate)} = {number(after.alpha[i])}"
+        grown = f"{number(before.alpha[i])} + {number(setup.rate)} = {number(after.alpha[i])}"
         change = f"αᵢ ← αᵢ + η, for i = {i}", grown
     else:
         formula, products = "w·x", before.weights * x
@@ -38,11 +38,11 @@ def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
     terms = ["·".join(_factor(f[j]) for f in factors) for j in range(shown)]
     terms = (terms or ["0"]) + ["…"] * (shown < len(products))
     score = np.cumsum(np.append(products, before.bias))[-1]
-    if lesson.intercept:
+    if setup.intercept:
         formula, terms = f"{formula} + b", [*terms, _factor(before.bias)]
     test = f"{_factor(sign)}·({' + '.join(terms)}) = {number(sign * score)} ≤ 0"
     bias = "b ← b + η·y", f"{number(before.bias)} + {step} = {number(after.bias)}"
-    return [(f"y·({formula})", test), change] + [bias] * lesson.intercept
+    return [(f"y·({formula})", test), change] + [bias] * setup.intercept
 
 
 def _factor(x: Any) -> str:

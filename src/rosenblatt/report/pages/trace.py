@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.pages import markup
 from rosenblatt.report.pages.markup import Html, note, table, tag
-from rosenblatt.report.pages.trace_steps import Film
+from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.wording import class_name, number, rounded
 from rosenblatt.results.hyperplane import plain_dot
 
@@ -19,26 +19,26 @@ MAX_PROJECTED_STEPS = 200
 
 
 def trace_page(run: "Run") -> str:
-    film = Film(run)
-    most = MAX_PROJECTED_STEPS if film.scene.projected else MAX_STEPS
+    shown = StepData(run)
+    most = MAX_PROJECTED_STEPS if shown.scene.projected else MAX_STEPS
     while True:
         numbers = steps_to_show(run, most)
-        page = _page(run, film, numbers)
+        page = _page(run, shown, numbers)
         if markup.fits(page):
             return page
         most = int(0.9 * len(numbers) * markup.MAX_BYTES / len(page.encode()))
 
 
-def _page(run: "Run", film: Film, numbers: list[int]) -> Html:
-    lesson, n = run._lesson, len(run.alpha)
-    data = film.setting() | {"frames": list(film.frames(numbers))}
+def _page(run: "Run", shown: StepData, numbers: list[int]) -> Html:
+    setup, n = run._setup, len(run.alpha)
+    data = shown.setting() | {"frames": list(shown.frames(numbers))}
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     notes = []
     if len(numbers) <= run.updates:
         notes.append(f"This page shows a sample: {len(numbers) - 1:,} of {run.updates:,} updates.")
-    if len(film.rows) < n:
-        notes.append(f"A sample of {len(film.rows):,} of the {n:,} rows is drawn.")
-    if film.scene.projected:
+    if len(shown.rows) < n:
+        notes.append(f"A sample of {len(shown.rows):,} of the {n:,} rows is drawn.")
+    if shown.scene.projected:
         notes.append(
             f"The plot is a projection of {len(run.weights):,} features, made again at each step: "
             "rows that look close may be far apart."
@@ -47,16 +47,16 @@ def _page(run: "Run", film: Film, numbers: list[int]) -> Html:
         "trace.html",
         summary=str(run),
         settings=(
-            f"{'Dual' if lesson.dual else 'Primal'} form, η = {number(lesson.rate)}, "
-            f"in {'exact' if lesson.exact else 'floating-point'} arithmetic."
+            f"{'Dual' if setup.dual else 'Primal'} form, η = {number(setup.rate)}, "
+            f"in {'exact' if setup.exact else 'floating-point'} arithmetic."
         ),
         notes=" ".join(notes),
         last=len(numbers) - 1,
         positive=class_name(run._classes, 1),
         negative=class_name(run._classes, -1),
-        next_line=None if film.scene.projected else tag("li", "line after it", class_="after"),
+        next_line=None if shown.scene.projected else tag("li", "line after it", class_="after"),
         bound=_bound(run),
-        gram=_gram(run, film.gram_rows),
+        gram=_gram(run, shown.gram_rows),
         data=Html(text),
         script=markup.asset("trace.js"),
     )
@@ -64,7 +64,7 @@ def _page(run: "Run", film: Film, numbers: list[int]) -> Html:
 
 
 def _gram(run: "Run", rows: list[int]) -> list[Html]:
-    X = run._lesson.X[rows]
+    X = run._setup.X[rows]
     cells = [
         [i, tag("td", class_="alpha"), *(number(g, 4) for g in plain_dot(X, x))]
         for i, x in zip(rows, X, strict=True)
@@ -87,7 +87,7 @@ def _bound(run: "Run") -> list[Html]:
         return [tag("p", "Updates so far: ", count), note(reason)]
     bound = f"{int(found.bound):,}" if found.bound < 1e15 else rounded(found.bound)
     radius, gamma = rounded(found.radius, 4), rounded(found.gamma, 4)
-    formula = "The bound for this start and rate" if any(run._lesson.start) else "The bound (R/γ)²"
+    formula = "The bound for this start and rate" if any(run._setup.start) else "The bound (R/γ)²"
     return [
         tag("p", "Updates so far: ", count, f" of at most {bound}"),
         tag("progress", id="used", max=float(min(found.bound, 1e300)), aria_label="Bound used"),

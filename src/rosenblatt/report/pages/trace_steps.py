@@ -10,7 +10,7 @@ import numpy as np
 from rosenblatt.core.matrix import Array
 from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, scene_of, view_of_run
-from rosenblatt.report.geometry.shapes import SHAPE, Line, View, ticks
+from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
 from rosenblatt.report.pages.arithmetic import worked
 from rosenblatt.report.wording import number, vector
 from rosenblatt.results.hyperplane import Hyperplane
@@ -24,18 +24,18 @@ WIDTH = 420
 
 
 @dataclass(frozen=True)
-class Film:
+class StepData:
     run: "Run"
 
     @cached_property
     def scene(self) -> Scene:
-        return scene_of(self.run._matrix, self.run._lesson.y, self.run.hyperplane)
+        return scene_of(self.run._matrix, self.run._setup.y, self.run.hyperplane)
 
     @cached_property
     def rows(self) -> Array:
         """The rows that are drawn."""
         hardest = np.array(self.run.hardest(50))
-        return rows_to_draw(self.scene.points, self.run._lesson.y, hardest, MAX_ROWS)
+        return rows_to_draw(self.scene.points, self.run._setup.y, hardest, MAX_ROWS)
 
     @cached_property
     def gram_rows(self) -> list[int]:
@@ -47,7 +47,7 @@ class Film:
         return np.array([WIDTH, round(WIDTH * (0.3 if self.scene.flat else SHAPE))])
 
     @cached_property
-    def view(self) -> View:
+    def view(self) -> Viewport:
         return view_of_run(self.run, self.scene)
 
     @cached_property
@@ -59,7 +59,7 @@ class Film:
         return {
             "size": self.size.tolist(),
             "flat": self.scene.flat,
-            "positive": (self.run._lesson.y[self.rows] > 0).astype(int).tolist(),
+            "positive": (self.run._setup.y[self.rows] > 0).astype(int).tolist(),
             "radius": round(float(np.clip(14 / len(self.rows) ** 0.25, 3, 6)), 1),
             "gramRows": self.gram_rows,
             "layout": self._layout(self.scene, self.view),
@@ -80,7 +80,7 @@ class Film:
         plane = Hyperplane(step.weights, step.bias)
         frame: dict[str, Any] = {}
         if scene.projected:
-            scene = scene_of(run._matrix, run._lesson.y, plane)
+            scene = scene_of(run._matrix, run._setup.y, plane)
             view = scene.view(scene.line(plane))
             frame["layout"] = self._layout(scene, view)
         line = scene.line(plane)
@@ -107,7 +107,7 @@ class Film:
         }
         if after is None or step.row is None:
             return frame | {"heading": "The end", "story": str(run), "work": []}
-        x, sign = vector(run._lesson.X[step.row]), int(run._lesson.y[step.row])
+        x, sign = vector(run._setup.X[step.row]), int(run._setup.y[step.row])
         following = None if scene.projected else scene.line(Hyperplane(after.weights, after.bias))
         if following and view.reach(following) < 1:
             frame["next"] = self._pixels(view, view.across(following))
@@ -119,7 +119,7 @@ class Film:
             "at": self._pixels(view, scene.points[step.row]),
         }
 
-    def _layout(self, scene: Scene, view: View) -> dict[str, Any]:
+    def _layout(self, scene: Scene, view: Viewport) -> dict[str, Any]:
         axes = []
         for j in (0, 1):
             values = [] if j and scene.flat else ticks(view.low[j], view.high[j])
@@ -128,7 +128,7 @@ class Film:
         points = self._pixels(view, scene.points[self.rows])
         return {"points": points, "ticks": axes, "captions": scene.captions}
 
-    def _pixels(self, view: View, points: Array) -> Any:
+    def _pixels(self, view: Viewport, points: Array) -> Any:
         """Coordinates on the page, where y runs down."""
         shares = [0, 1] + [1, -1] * (points - view.low) / view.size
         return np.round(shares * self.size, 1).tolist()

@@ -30,7 +30,7 @@ def save_animation(run: "Run", path: PathLike) -> None:
 def _frames(run: "Run") -> Iterator[Image.Image]:
     screen, ax = canvas.offscreen(dpi=110)
     numbers = steps_to_show(run, MAX_FRAMES)
-    scene = scene_of(run._matrix, run._lesson.y, run.hyperplane)
+    scene = scene_of(run._matrix, run._setup.y, run.hyperplane)
     view = view_of_run(run, scene)
     skipped = [f"{len(numbers) - 1} of the {run.updates:,} updates are shown."]
     skipped *= len(numbers) <= run.updates
@@ -38,7 +38,7 @@ def _frames(run: "Run") -> Iterator[Image.Image]:
     for step in run._steps(numbers):
         plane = Hyperplane(step.weights, step.bias)
         if scene.projected:
-            scene = scene_of(run._matrix, run._lesson.y, plane)
+            scene = scene_of(run._matrix, run._setup.y, plane)
             view = scene.view(scene.line(plane))
         ax.clear()
         notes = draw_step(ax, run, step, scene, view, "w·x + b = 0")

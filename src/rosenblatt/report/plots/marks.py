@@ -12,7 +12,7 @@ from matplotlib.ticker import NullLocator
 
 from rosenblatt.core.matrix import Array
 from rosenblatt.report.geometry.scene import Scene
-from rosenblatt.report.geometry.shapes import Line, View
+from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.plots.canvas import name_axes
 from rosenblatt.report.plots.palette import COLOURS, GREY, SHAPES
 from rosenblatt.report.wording import class_name
@@ -21,7 +21,7 @@ VISIBLE = 0.015
 """The share of the axes that a row needs between itself and a line to look clear of it."""
 
 
-def frame(ax: Axes, scene: Scene, view: View) -> None:
+def frame(ax: Axes, scene: Scene, view: Viewport) -> None:
     name_axes(ax, scene.captions)
     ax.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
     # Matplotlib's layout can cut the title off axes of fixed shape, unless they hang from the top.
@@ -75,9 +75,9 @@ def draw_rings(ax: Axes, points: Array, sizes: Any, **style: Any) -> None:
     ax.scatter(points[:, 0], points[:, 1], s=around, facecolors="none", zorder=4, **style)
 
 
-def draw_line(ax: Axes, view: View, line: Line, **style: Any) -> None:
+def draw_line(ax: Axes, view: Viewport, line: Line, **style: Any) -> None:
     # Longer than the view, so that it still crosses axes that the caller widens.
-    wide = View(view.low - 3 * view.size, view.high + 3 * view.size)
+    wide = Viewport(view.low - 3 * view.size, view.high + 3 * view.size)
     ax.add_artist(Line2D(*wide.across(line).T, zorder=2.5, **style))
 
 
@@ -85,7 +85,7 @@ def draw_area(ax: Axes, corners: Array, **style: Any) -> None:
     ax.add_artist(Polygon(corners, **{"linewidth": 0, "zorder": 0.5, **style}))
 
 
-def draw_arrow(ax: Axes, view: View, line: Line, colour: str, shift: float = 0) -> None:
+def draw_arrow(ax: Axes, view: Viewport, line: Line, colour: str, shift: float = 0) -> None:
     """An arrow from the line to a plus sign, on its positive side."""
     if view.reach(line) >= 1:
         return

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.core.matrix import Array, nearest_float
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
-from rosenblatt.report.geometry.shapes import View
+from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import COLOURS, GREY, NEGATIVE, POSITIVE, SHAPES
 from rosenblatt.report.wording import column_name, short
@@ -70,7 +70,7 @@ def plot_regions(
 ) -> Axes:
     """The rows of two features, over the regions that `predict` gives to the classes."""
     ax = canvas.axes_or_new(ax)
-    view = View.around(X, to_scale=True)
+    view = Viewport.around(X, to_scale=True)
     across, up = np.meshgrid(*np.linspace(view.low, view.high, GRID).T)
     predicted = np.asarray(predict(np.column_stack([across.ravel(), up.ravel()]))).tolist()
     rows = sample(np.arange(len(X)), MAX_ROWS)

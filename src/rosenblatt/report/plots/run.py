@@ -9,7 +9,7 @@ from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import counted
 from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, scene_of
-from rosenblatt.report.geometry.shapes import View
+from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import INK, LINE_COLOURS, LINE_STYLES, POSITIVE, SHAPES
 from rosenblatt.report.wording import number, short, vector
@@ -26,7 +26,7 @@ def plot_run(run: "Run", ax: Axes | None = None, label: str | None = None) -> Ax
     """Draw where a run ended. On axes that already show a run, add this one for comparison."""
     ax = canvas.axes_or_new(ax)
     plane = run.hyperplane
-    scene = scene_of(run._matrix, run._lesson.y, plane)
+    scene = scene_of(run._matrix, run._setup.y, plane)
     name = equation(plane) if label is None else short(label, 60)
     if canvas.marked(ax, "boundary"):
         _add_run(ax, run, scene, name)
@@ -40,9 +40,11 @@ def plot_run(run: "Run", ax: Axes | None = None, label: str | None = None) -> Ax
     return ax
 
 
-def draw_step(ax: Axes, run: "Run", step: "Step", scene: Scene, view: View, name: str) -> list[str]:
+def draw_step(
+    ax: Axes, run: "Run", step: "Step", scene: Scene, view: Viewport, name: str
+) -> list[str]:
     """Draw one state of the run. Returns the notes that help to read the picture."""
-    signs, wrong = run._lesson.y, np.array(step.misclassified, int)
+    signs, wrong = run._setup.y, np.array(step.misclassified, int)
     rows = _rows(run, scene)
     sizes = np.full(len(signs), marks.base_size(len(rows)))
     if run.updates:
@@ -72,14 +74,14 @@ def draw_step(ax: Axes, run: "Run", step: "Step", scene: Scene, view: View, name
 
 def _rows(run: "Run", scene: Scene) -> Array:
     return rows_to_draw(
-        scene.points, run._lesson.y, np.array(run.hardest(50) + run.misclassified[:50])
+        scene.points, run._setup.y, np.array(run.hardest(50) + run.misclassified[:50])
     )
 
 
 def _add_run(ax: Axes, run: "Run", scene: Scene, name: str) -> None:
     """α, mistakes and shading belong to one run, so a comparison goes without them."""
     index, rows = len(canvas.marked(ax, "boundary")), _rows(run, scene)
-    points, signs, size = scene.points[rows], run._lesson.y[rows], marks.base_size(len(rows))
+    points, signs, size = scene.points[rows], run._setup.y[rows], marks.base_size(len(rows))
     for artist in canvas.marked(ax, "detail"):
         artist.remove()
     drawn = canvas.marked(ax, "rows")
@@ -87,7 +89,7 @@ def _add_run(ax: Axes, run: "Run", scene: Scene, name: str) -> None:
         artist.set_sizes([size])
 
     own, old = scene.view(scene.line(run.hyperplane)), np.array([ax.get_xlim(), ax.get_ylim()]).T
-    view = View(np.minimum(own.low, old[0]), np.maximum(own.high, old[1]), own.to_scale)
+    view = Viewport(np.minimum(own.low, old[0]), np.maximum(own.high, old[1]), own.to_scale)
     ax.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
     notes = [view.remark(scene.line(run.hyperplane)), *_projection_note(run, scene)]
     if scene.projected:
@@ -115,7 +117,7 @@ def _shows(drawn: Array, points: Array) -> bool:
 
 
 def _draw_boundary(
-    ax: Axes, scene: Scene, view: View, plane: Hyperplane, name: str, index: int
+    ax: Axes, scene: Scene, view: Viewport, plane: Hyperplane, name: str, index: int
 ) -> None:
     colour = LINE_COLOURS[index % len(LINE_COLOURS)]
     style = {"color": colour, "linestyle": LINE_STYLES[index % len(LINE_STYLES)], "linewidth": 2}

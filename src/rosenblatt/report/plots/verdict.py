@@ -10,7 +10,7 @@ from rosenblatt.core.matrix import Array
 from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs, separator
 from rosenblatt.report.geometry.sampling import MAX_ROWS, rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, projected, scene_of
-from rosenblatt.report.geometry.shapes import View, hull
+from rosenblatt.report.geometry.shapes import Viewport, hull
 from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import COLOURS, GREY, INK
 from rosenblatt.report.wording import rounded
@@ -40,7 +40,7 @@ def plot_verdict(verdict: "Verdict", margin: Any, ax: Axes | None = None) -> Axe
         scene = scene_of(matrix, signs, None)
         proof = proof_rows(verdict)
         origin = [] if verdict._intercept else [scene.locate([0] * matrix.shape[1])]
-        view = View.around(np.vstack([scene.points, *origin]), scene.same_units)
+        view = Viewport.around(np.vstack([scene.points, *origin]), scene.same_units)
         notes = _draw_classes(ax, verdict, scene, view, proof)
         if len(proof):
             _draw_proof(ax, verdict, scene, proof)
@@ -74,7 +74,7 @@ def _draw_gap(ax: Axes, verdict: "Verdict", margin: Any) -> list[str]:
         edges = [line.shifted(sign * abs(scores).min()) for sign in (1, -1)]
         for edge in edges:
             marks.draw_line(ax, view, edge, color=GREY, linewidth=1, linestyle="--")
-        box = View(view.low - view.size, view.high + view.size)
+        box = Viewport(view.low - view.size, view.high + view.size)
         band = np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
         width = f" {rounded(margin.lower, 4)} each side" * (1e-300 < margin.lower < 1e300)
         marks.draw_area(ax, band, color="0.94", label=f"margin{width}")
@@ -108,7 +108,9 @@ def _clearance(scene: Scene, plane: Any, signs: Array) -> float:
     return float((signs * line.scores(scene.points)).min() / scale)
 
 
-def _draw_classes(ax: Axes, verdict: "Verdict", scene: Scene, view: View, keep: Array) -> list[str]:
+def _draw_classes(
+    ax: Axes, verdict: "Verdict", scene: Scene, view: Viewport, keep: Array
+) -> list[str]:
     matrix, signs = rows_and_signs(verdict)
     rows = rows_to_draw(scene.points, signs, keep)
     marks.frame(ax, scene, view)

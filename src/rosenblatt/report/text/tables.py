@@ -95,7 +95,7 @@ def as_csv(rows: Iterable[Cells]) -> str:
 
 def step_rows(run: "Run", steps: Iterable["Step | None"], most: int | None) -> Iterator[Cells]:
     """The header and a row for each step, where None is a gap. `most` shortens long lists."""
-    show, dual, limit = exactly if most is None else number, run._lesson.dual, most or 2**63
+    show, dual, limit = exactly if most is None else number, run._setup.dual, most or 2**63
     apart = len(run.weights) <= limit
     names = [f"w[{name}]" for name in run.columns] if apart else ["w"]
     header = ["k", *["α"] * dual, *names, "b", "loss", "row", "misclassified"]

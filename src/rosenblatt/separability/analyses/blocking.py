@@ -66,7 +66,9 @@ class Blockers:
         from rosenblatt.separability.analyses.proposals import proposals
 
         for plane in proposals(oracle):
-            self._offer(frozenset(oracle.offenders(whole(oracle.frame.exact(plane))[0], None)))
+            self._offer(
+                frozenset(oracle.offenders(whole(oracle.coordinates.exact(plane))[0], None))
+            )
             yield
 
     def _prove(self, oracle: Oracle) -> Iterator[None]:

@@ -23,8 +23,8 @@ from rosenblatt.separability.exact.rationals import (
 from rosenblatt.separability.exact.wolfe_exact import nearest_point
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.threads import one_thread
-from rosenblatt.separability.search.working_set import Guess, View, batch_size, centre, nearest
-from rosenblatt.separability.shards import Batch
+from rosenblatt.separability.search.working_set import Guess, Scaling, working_size, centre, nearest
+from rosenblatt.separability.shards import FloatRows
 
 TIGHT = Fraction(1, 10**6)
 """How far the squares of the two bounds may differ, relatively, before floats are given up."""
@@ -45,7 +45,7 @@ class Widest:
 def widest(oracle: Oracle, free_bias: bool) -> Widest:
     """For separable rows. A free bias does not count in the norm, as in the geometric margin."""
     groups = 2 if free_bias else 1
-    sample = oracle.sample(batch_size(oracle))
+    sample = oracle.sample(working_size(oracle))
     with one_thread(oracle.cells):
         guess = nearest(oracle, euclidean(oracle, sample, free_bias), sample, groups, slack=1e-9)
     if len(guess.support) > SMALL and (found := _from_floats(oracle, guess, groups)):
@@ -53,23 +53,23 @@ def widest(oracle: Oracle, free_bias: bool) -> Widest:
     return _exactly(oracle, guess, groups)
 
 
-def euclidean(oracle: Oracle, sample: Batch, free_bias: bool) -> View:
+def euclidean(oracle: Oracle, sample: FloatRows, free_bias: bool) -> Scaling:
     """The user's own geometry, shrunk by one factor so that no row is much longer than 1."""
-    frame = oracle.frame
-    size = frame.high - frame.low if free_bias else frame.reach
-    tops = (np.frexp(size)[1] + frame.exponents)[size > 0].tolist()
+    coordinates = oracle.coordinates
+    size = coordinates.high - coordinates.low if free_bias else coordinates.reach
+    tops = (np.frexp(size)[1] + coordinates.exponents)[size > 0].tolist()
     constant = oracle.intercept and not free_bias
     if constant:
-        tops += [0, *map(magnitude, frame.shifts.values())]
+        tops += [0, *map(magnitude, coordinates.shifts.values())]
     top = max(tops, default=0)
     live = size > 0
-    live[list(frame.shifts)] |= constant
-    scale = np.ldexp(live, np.clip(frame.exponents - top, -1000, 1000), dtype=np.float64)
-    offset = -centre(frame, sample) * scale if free_bias else np.zeros(len(scale))
+    live[list(coordinates.shifts)] |= constant
+    scale = np.ldexp(live, np.clip(coordinates.exponents - top, -1000, 1000), dtype=np.float64)
+    offset = -centre(coordinates, sample) * scale if free_bias else np.zeros(len(scale))
     if constant:
-        for j, shift in frame.shifts.items():
+        for j, shift in coordinates.shifts.items():
             offset[j] = scaled_float(*shift.as_integer_ratio(), top)
-    return View(scale, offset, scaled_float(1, 1, top) if constant else 0.0)
+    return Scaling(scale, offset, scaled_float(1, 1, top) if constant else 0.0)
 
 
 def _from_floats(oracle: Oracle, guess: Guess, groups: int) -> Widest | None:
@@ -79,7 +79,7 @@ def _from_floats(oracle: Oracle, guess: Guess, groups: int) -> Widest | None:
     shares = {i: Fraction(w) / support[i].scale for i, w in enumerate(guess.weights.tolist())}
     factors = whole(shares)[0]
     points = _means(support, [factors.get(i, 0) for i in range(len(support))], groups)
-    plane = whole(oracle.frame.exact(guess.plane))[0]
+    plane = whole(oracle.coordinates.exact(guess.plane))[0]
     level = min(fraction(dot(plane, point.entries), point.scale) for point in support)
     floor = level * (1 - TIGHT / 100)
     lower, upper = floor**2 / _square(plane, groups), _upper(points)
@@ -99,7 +99,7 @@ def _exactly(oracle: Oracle, guess: Guess, groups: int) -> Widest:
             plane = whole({**plane, BIAS: (levels[-1] - levels[1]) / 2})[0]
         level = fraction(dot(plane, found.support[0].entries), found.support[0].scale)
         # Rows at the level itself are no obstacle, and there may be any number of them.
-        wrong = oracle.offenders(plane, batch_size(oracle) // 4, level, strictly=True)
+        wrong = oracle.offenders(plane, working_size(oracle) // 4, level, strictly=True)
         if not wrong:
             square = fraction(level.numerator**2, level.denominator**2 * _square(plane, groups))
             return Widest(plane, square, square, _means(found.support, found.factors, groups))

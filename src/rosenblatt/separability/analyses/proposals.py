@@ -11,7 +11,7 @@ from rosenblatt.core.matrix import Array, is_sparse
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.working_set import balanced
-from rosenblatt.separability.shards import Batch, smallest
+from rosenblatt.separability.shards import FloatRows, smallest
 
 SAMPLE_CELLS = 10**7
 PROGRAM_ROWS = 2000
@@ -21,14 +21,14 @@ PROGRAM_SECONDS = 2.0
 
 def proposals(oracle: Oracle) -> Iterator[Array]:
     """Logistic regression, and then reweighted linear programs from random starts, for ever."""
-    width = len(oracle.frame.low)
+    width = len(oracle.coordinates.low)
     sample = oracle.sample(max(SAMPLE_CELLS // width, 10 * PROGRAM_ROWS))
-    view, columns = balanced(oracle, sample), np.arange(width)
-    rows = _signed(sample, view.cells(sample), view.one)
+    scaling, columns = balanced(oracle, sample), np.arange(width)
+    rows = _signed(sample, scaling.cells(sample), scaling.one)
     start = np.zeros(width + 1)
     for steps in (5, 30, 200):
         start = _logistic(rows, start, steps, oracle.deadline)
-        yield view.plane(start, columns)
+        yield scaling.plane(start, columns)
 
     random, best = np.random.default_rng(0), start
     for restart in count():
@@ -42,15 +42,15 @@ def proposals(oracle: Oracle) -> Iterator[Array]:
                 break
             if np.count_nonzero(rows @ direction <= 0) <= np.count_nonzero(rows @ best <= 0):
                 best = direction
-                yield view.plane(direction, columns)
+                yield scaling.plane(direction, columns)
             costs, before = 1 / (1 + np.maximum(1 - rows[near] @ direction, 0)), costs
             if np.allclose(costs, before):
                 break
-        yield view.plane(best, columns)
+        yield scaling.plane(best, columns)
 
 
-def _signed(batch: Batch, cells: Any, one: float) -> Any:
-    signs = batch.signs.astype(np.float64)[:, None]
+def _signed(floats: FloatRows, cells: Any, one: float) -> Any:
+    signs = floats.signs.astype(np.float64)[:, None]
     if is_sparse(cells):
         return sparse.csr_array(sparse.hstack([signs * one, cells.multiply(signs)]))
     return np.hstack([signs * one, cells * signs])

@@ -10,7 +10,7 @@ from rosenblatt.separability.analyses.margin import euclidean
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import dot, fraction
 from rosenblatt.separability.oracle import EPSILON, Oracle
-from rosenblatt.separability.search.working_set import View
+from rosenblatt.separability.search.working_set import Scaling
 from rosenblatt.separability.shards import Shard, smallest
 
 RIVALS = 64
@@ -18,18 +18,20 @@ RIVALS = 64
 
 def squared_radius(oracle: Oracle) -> Fraction:
     """R², or a few units of rounding more when very many rows are about as long."""
-    view = euclidean(oracle, oracle.sample(1), free_bias=False)
-    error = 4 * (len(view.scale) + 8) * EPSILON
-    found = list(oracle.shards.gather(_rivals, view, error, oracle.deadline))
+    scaling = euclidean(oracle, oracle.sample(1), free_bias=False)
+    error = 4 * (len(scaling.scale) + 8) * EPSILON
+    found = list(oracle.shards.gather(_rivals, scaling, error, oracle.deadline))
     points = oracle.points(np.concatenate([numbers for numbers, _ in found]))
     longest = max(fraction(dot(p.entries, p.entries), p.scale**2) for p in points)
     return longest * (1 + Fraction(error)) if any(more for _, more in found) else longest
 
 
-def _rivals(shard: Shard, _: int, view: View, error: float, end: Deadline) -> tuple[Array, bool]:
+def _rivals(
+    shard: Shard, _: int, scaling: Scaling, error: float, end: Deadline
+) -> tuple[Array, bool]:
     """The rows that floats cannot tell from the longest, and whether there are more."""
-    parts = [_squares(view.cells(batch)) for batch in shard.batches(end)]
-    squares = np.concatenate([np.empty(0), *parts]) + view.one**2
+    parts = [_squares(scaling.cells(floats)) for floats in shard.float_blocks(end)]
+    squares = np.concatenate([np.empty(0), *parts]) + scaling.one**2
     rows = np.flatnonzero(squares >= squares.max(initial=0) * (1 - error))
     return shard.numbers[rows[smallest(-squares[rows], RIVALS)]], len(rows) > RIVALS
 

@@ -14,7 +14,7 @@ from rosenblatt.separability.analyses.span import Span
 from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import BIAS, Point, Vector
 from rosenblatt.separability.oracle import Oracle
-from rosenblatt.separability.search.working_set import batch_size
+from rosenblatt.separability.search.working_set import working_size
 from rosenblatt.separability.shards import Shard
 
 EFFORT = 4_000_000
@@ -26,7 +26,9 @@ def separation(oracle: Oracle) -> tuple[Array, list[int]]:
     span, rows, proof = Span(), np.arange(oracle.n_rows), decide(oracle)
     decided = oracle
     if isinstance(proof, Core):
-        span, rows, proof = _untie(oracle, proof.points, len(oracle.frame.low) + oracle.intercept)
+        span, rows, proof = _untie(
+            oracle, proof.points, len(oracle.coordinates.low) + oracle.intercept
+        )
         if not len(rows):
             return rows, []
         decided = oracle.only(rows)
@@ -66,7 +68,7 @@ def _untie(oracle: Oracle, tied: list[Point], dimension: int) -> tuple[Span, Arr
 
 
 def _pool(oracle: Oracle) -> dict[int, Point]:
-    sample = oracle.sample(batch_size(oracle))
+    sample = oracle.sample(working_size(oracle))
     return {point.number: point for point in oracle.points(sample.numbers)}
 
 
@@ -74,7 +76,7 @@ def _attempt(oracle: Oracle, span: Span, pool: dict[int, Point]) -> Vector | lis
     """`Span.separate` for all the oracle's rows, by a working set that it adds to."""
     while True:
         found = span.separate(list(pool.values()), oracle.deadline)
-        if isinstance(found, list) or not (wrong := oracle.offenders(found, batch_size(oracle))):
+        if isinstance(found, list) or not (wrong := oracle.offenders(found, working_size(oracle))):
             return found
         pool.update(zip(wrong, oracle.points(wrong), strict=True))
 

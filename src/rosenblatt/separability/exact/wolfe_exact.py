@@ -1,4 +1,4 @@
-"""Wolfe's method in exact arithmetic. It is the method of `corral`, and it always ends."""
+"""Wolfe's method in exact arithmetic. It is the method of `wolfe_float`, and it always ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -11,21 +11,21 @@ import numpy as np
 from rosenblatt.core.matrix import Array
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle
-from rosenblatt.separability.search.working_set import View
-from rosenblatt.separability.shards import Batch, joined
+from rosenblatt.separability.search.working_set import Scaling
+from rosenblatt.separability.shards import FloatRows, joined
 
 STEPS = 2000
 MEMORY = 8
 
 
-def descend(oracle: Oracle, view: View) -> tuple[Array, Batch]:
+def descend(oracle: Oracle, scaling: Scaling) -> tuple[Array, FloatRows]:
     """A hyperplane, which may well not separate, and the working set behind it."""
-    columns = np.flatnonzero(view.scale)
+    columns = np.flatnonzero(scaling.scale)
     count = 2 * len(columns) + 2
     working, point = oracle.sample(count), np.zeros(len(columns) + 1)
     while True:
-        point = _minimise(working, view, point, oracle.deadline)
-        plane = view.plane(point, columns)
+        point = _minimise(working, scaling, point, oracle.deadline)
+        plane = scaling.plane(point, columns)
         if working.scores(plane).min() <= 0:
             return plane, working
         fresh = oracle.worst(plane, 0.1, count)
@@ -35,24 +35,24 @@ def descend(oracle: Oracle, view: View) -> tuple[Array, Batch]:
         working = joined([working, fresh])
 
 
-def _minimise(batch: Batch, view: View, point: Array, deadline: Deadline) -> Array:
-    columns = np.flatnonzero(view.scale)
-    scale, offset = view.scale[columns], view.offset[columns]
+def _minimise(floats: FloatRows, scaling: Scaling, point: Array, deadline: Deadline) -> Array:
+    columns = np.flatnonzero(scaling.scale)
+    scale, offset = scaling.scale[columns], scaling.offset[columns]
 
     def gradient(scores: Array) -> Array:
-        push = np.minimum(scores - 1, 0) * batch.signs
-        slopes = (push @ batch.values)[columns] * scale + push.sum() * offset
-        return np.concatenate([[push.sum() * view.one], slopes])
+        push = np.minimum(scores - 1, 0) * floats.signs
+        slopes = (push @ floats.values)[columns] * scale + push.sum() * offset
+        return np.concatenate([[push.sum() * scaling.one], slopes])
 
     history: deque[tuple[Array, Array]] = deque(maxlen=MEMORY)
-    scores = batch.scores(view.plane(point, columns))
+    scores = floats.scores(scaling.plane(point, columns))
     slope = gradient(scores)
     for _ in range(STEPS):
         deadline.check()
         if scores.min() > 0.5 or slope @ slope < 1e-12:
             break
         direction = -_newton_like(slope, history)
-        change = batch.scores(view.plane(direction, columns))
+        change = floats.scores(scaling.plane(direction, columns))
         length = _line_search(1 - scores, change)
         point, scores, before = point + length * direction, scores + length * change, slope
         slope = gradient(scores)

@@ -16,7 +16,7 @@ from rosenblatt.separability.exact.rationals import Point, scaled_float
 from rosenblatt.separability.search.wolfe_float import Corral
 
 
-def magnified_start(points: Sequence[Point], deadline: Deadline) -> dict[int, float]:
+def start_on_principal_axes(points: Sequence[Point], deadline: Deadline) -> dict[int, float]:
     """Weights, by row number, on the rows that now seem to hold the nearest point."""
     vectors = [point.entries for point in points]
     table = laid_out(vectors, used_columns(vectors))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.core.matrix import Array, nearest_float
-from rosenblatt.separability.coordinates import Frame
+from rosenblatt.separability.coordinates import Coordinates
 from rosenblatt.separability.exact.rationals import (
     BIAS,
     Point,
@@ -21,7 +21,7 @@ from rosenblatt.separability.exact.rationals import (
     whole,
 )
 from rosenblatt.separability.oracle import Oracle, lowest
-from rosenblatt.separability.shards import Batch
+from rosenblatt.separability.shards import FloatRows
 
 LARGEST_WEIGHTS = np.array([1, 2, 3, 4, 6, 10, 30, 100, 1e3, 1e4, 1e6])
 BITS = np.array([6, 12, 24, 36])
@@ -29,11 +29,11 @@ READABLE = 100_000
 """More weights than this are not worth the memory that it takes to shorten them."""
 
 
-def simple_planes(oracle: Oracle, plane: Array, working: Batch) -> Iterator[Vector]:
+def simple_planes(oracle: Oracle, plane: Array, working: FloatRows) -> Iterator[Vector]:
     """Exact hyperplanes near a float one, which floats expect to separate. The simplest first."""
     if not np.isfinite(plane).all() or not plane[:-1].any():
         return
-    weights = _candidates(oracle.frame, plane[:-1])
+    weights = _candidates(oracle.coordinates, plane[:-1])
     least = lowest(working, weights)
     promising = _has_gap(oracle, weights, least)
     weights, least = weights[:, promising], least[:, promising]
@@ -43,16 +43,22 @@ def simple_planes(oracle: Oracle, plane: Array, working: Batch) -> Iterator[Vect
         yield _with_bias(oracle, weights[:, k], *least[:, k].tolist())
 
 
-def _candidates(frame: Frame, weights: Array) -> Array:
+def _candidates(coordinates: Coordinates, weights: Array) -> Array:
     """As columns: small integers in the user's units, then ever more bits of the float weights."""
     if len(weights) > READABLE:
         return weights[:, None]
-    exponents = frame.exponents - frame.exponents[weights != 0].min()
+    exponents = coordinates.exponents - coordinates.exponents[weights != 0].min()
     own = np.ldexp(weights, -exponents)
     with np.errstate(over="ignore"):
         integers = np.rint(np.outer(own / abs(own).max(), LARGEST_WEIGHTS))
         small = np.ldexp(integers, exponents[:, None])
-    widths = np.frexp(np.where(frame.high > frame.low, frame.high - frame.low, frame.reach))[1]
+    widths = np.frexp(
+        np.where(
+            coordinates.high > coordinates.low,
+            coordinates.high - coordinates.low,
+            coordinates.reach,
+        )
+    )[1]
     units = np.frexp(abs(np.ldexp(weights, widths)).max())[1] - widths[:, None] - BITS
     rough = np.ldexp(np.rint(np.ldexp(weights[:, None], -units)), units)
     return np.column_stack([small[:, abs(small).max(axis=0) < 2.0**500], rough, weights])
@@ -60,14 +66,14 @@ def _candidates(frame: Frame, weights: Array) -> Array:
 
 def _has_gap(oracle: Oracle, weights: Array, least: Array) -> Array:
     """Whether the classes are further apart than rounding explains. The last may be closer."""
-    noise = 2.0**-48 * (oracle.frame.reach @ abs(weights))
+    noise = 2.0**-48 * (oracle.coordinates.reach @ abs(weights))
     noise[-1:] = 0
     gap: Array = (least.sum(axis=0) if oracle.intercept else least.min(axis=0)) > noise
     return gap
 
 
 def _with_bias(oracle: Oracle, weights: Array, above: float, below: float) -> Vector:
-    exact = oracle.frame.exact(np.append(weights, 0))
+    exact = oracle.coordinates.exact(np.append(weights, 0))
     moved = exact.pop(BIAS)
     plane = primitive(whole(exact)[0])
     if not oracle.intercept:
@@ -96,9 +102,9 @@ def unit_plane(oracle: Oracle, plane: Vector, margin: Fraction) -> dict[int, Any
     """`plane` with ‖w‖ about 1: floats if their rounding is far below the margin, else exact."""
     length = root_bounds(Fraction(sum(w * w for j, w in plane.items() if j != BIAS)))[0]
     exact = {j: fraction(w * length.denominator, length.numerator) for j, w in plane.items()}
-    frame, floats = oracle.frame, np.zeros(len(oracle.frame.low) + 1)
+    coordinates, floats = oracle.coordinates, np.zeros(len(oracle.coordinates.low) + 1)
     floats[list(exact)] = [nearest_float(w) for w in exact.values()]
-    if frame.shifts or frame.exponents.any() or abs(magnitude(margin)) > 500:
+    if coordinates.shifts or coordinates.exponents.any() or abs(magnitude(margin)) > 500:
         return exact
-    error = 2.0**-52 * (frame.reach @ abs(floats[:-1]) + abs(floats[-1]))
+    error = 2.0**-52 * (coordinates.reach @ abs(floats[:-1]) + abs(floats[-1]))
     return {j: float(floats[j]) for j in exact} if error < 1e-8 * float(margin) else exact

@@ -8,14 +8,14 @@ import numpy as np
 
 from rosenblatt.core.matrix import Array, dense, is_sparse
 from rosenblatt.core.messages import progress
-from rosenblatt.separability.coordinates import Frame
+from rosenblatt.separability.coordinates import Coordinates
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.wolfe_float import NOISE, Corral
-from rosenblatt.separability.shards import Batch, joined, smallest
+from rosenblatt.separability.shards import FloatRows, joined, smallest
 
 
 @dataclass(frozen=True)
-class View:
+class Scaling:
     """The geometry of a search, in which a row is y·(u·scale + offset, one).
 
     The offset must be 0 in any column of sparse data that has gaps.
@@ -27,21 +27,21 @@ class View:
     levelled: bool = False
     """Whether each row is then scaled to about unit size."""
 
-    def rows(self, batch: Batch, columns: Array) -> Array:
+    def rows(self, floats: FloatRows, columns: Array) -> Array:
         """The constant, then these columns."""
-        rows = np.empty((len(batch), len(columns) + 1))
+        rows = np.empty((len(floats), len(columns) + 1))
         rows[:, 0] = self.one
-        rows[:, 1:] = dense(batch.values[:, columns]) * self.scale[columns] + self.offset[columns]
-        rows *= batch.signs[:, None]
+        rows[:, 1:] = dense(floats.values[:, columns]) * self.scale[columns] + self.offset[columns]
+        rows *= floats.signs[:, None]
         if self.levelled:
             np.ldexp(rows, -np.frexp(abs(rows).max(axis=1, keepdims=True))[1], out=rows)
         return rows
 
-    def cells(self, batch: Batch) -> Any:
-        """u·scale + offset, as dense or sparse as the batch."""
-        if not is_sparse(batch.values):
-            return batch.values * self.scale + self.offset
-        cells = batch.values.copy()
+    def cells(self, floats: FloatRows) -> Any:
+        """u·scale + offset, as dense or sparse as the rows."""
+        if not is_sparse(floats.values):
+            return floats.values * self.scale + self.offset
+        cells = floats.values.copy()
         cells.data = cells.data * self.scale[cells.indices] + self.offset[cells.indices]
         return cells
 
@@ -53,36 +53,36 @@ class View:
         return plane
 
 
-def centre(frame: Frame, sample: Batch) -> Array:
+def centre(coordinates: Coordinates, sample: FloatRows) -> Array:
     if is_sparse(sample.values):
-        return np.where((frame.low > 0) | (frame.high < 0), frame.low, 0)
+        return np.where((coordinates.low > 0) | (coordinates.high < 0), coordinates.low, 0)
     mean: Array = sample.values.sum(axis=0) / len(sample)
-    return mean.clip(frame.low, frame.high)
+    return mean.clip(coordinates.low, coordinates.high)
 
 
-def balanced(oracle: Oracle, sample: Batch) -> View:
-    """Centred columns of about unit size. Separability is the same in any such view."""
-    frame = oracle.frame
-    width = frame.high - frame.low if oracle.intercept else frame.reach
+def balanced(oracle: Oracle, sample: FloatRows) -> Scaling:
+    """Centred columns of about unit size. Separability is the same in any such scaling."""
+    coordinates = oracle.coordinates
+    width = coordinates.high - coordinates.low if oracle.intercept else coordinates.reach
     scale = np.ldexp(width > 0, -np.frexp(width)[1], dtype=np.float64)
     if oracle.intercept:
-        return View(scale, -centre(frame, sample) * scale, 1.0)
-    return View(scale, np.zeros(len(scale)), 0.0)
+        return Scaling(scale, -centre(coordinates, sample) * scale, 1.0)
+    return Scaling(scale, np.zeros(len(scale)), 0.0)
 
 
-def typical(oracle: Oracle, sample: Batch) -> View:
-    """A view set by the usual size of each column, for when outliers crush it in `balanced`."""
-    frame, plain = oracle.frame, balanced(oracle, sample)
+def typical(oracle: Oracle, sample: FloatRows) -> Scaling:
+    """A scaling set by the usual size of each column, for when outliers crush it in `balanced`."""
+    coordinates, plain = oracle.coordinates, balanced(oracle, sample)
     sparse = is_sparse(sample.values)
-    middle = centre(frame, sample) if sparse else np.median(sample.values, axis=0)
+    middle = centre(coordinates, sample) if sparse else np.median(sample.values, axis=0)
     middle, scale = middle * oracle.intercept, plain.scale.copy()
     columns = np.unique(sample.values.indices) if sparse else np.arange(len(scale))
     gaps = abs(dense(sample.values[:, columns]) - middle[columns])
     for j, column in zip(columns, gaps.T, strict=True):
         if column.any():
             exponent = max(math.frexp(np.median(column[column > 0]))[1], -1000)
-            scale[j] = 2.0 ** -max(exponent, math.frexp(frame.reach[j])[1] - 1000)
-    return View(scale, -middle * scale, plain.one, levelled=True)
+            scale[j] = 2.0 ** -max(exponent, math.frexp(coordinates.reach[j])[1] - 1000)
+    return Scaling(scale, -middle * scale, plain.one, levelled=True)
 
 
 @dataclass(frozen=True)
@@ -94,28 +94,30 @@ class Guess:
     weights: Array
     distance: float
     plane: Array
-    working: Batch
+    working: FloatRows
 
 
-def batch_size(oracle: Oracle) -> int:
-    return min(100 + 4 * len(oracle.frame.low), 400)
+def working_size(oracle: Oracle) -> int:
+    return min(100 + 4 * len(oracle.coordinates.low), 400)
 
 
-def nearest(oracle: Oracle, view: View, working: Batch, groups: int, slack: float) -> Guess:
+def nearest(
+    oracle: Oracle, scaling: Scaling, working: FloatRows, groups: int, slack: float
+) -> Guess:
     """Search from `working`, until no row is under the level by more than a share `slack`."""
-    corral, count = Corral(groups), batch_size(oracle)
+    corral, count = Corral(groups), working_size(oracle)
     sparse = is_sparse(working.values)
-    columns = np.empty(0, np.intp) if sparse else np.flatnonzero(view.scale)
+    columns = np.empty(0, np.intp) if sparse else np.flatnonzero(scaling.scale)
     with progress("searching", "rounds") as advance:
         while True:
             if sparse:
                 used = np.setdiff1d(working.values.indices, columns)
-                columns = np.concatenate([columns, used[view.scale[used] != 0]])
+                columns = np.concatenate([columns, used[scaling.scale[used] != 0]])
             marks = np.ones((len(working), 1)) if groups == 1 else working.signs[:, None] == [1, -1]
-            rows = np.concatenate([marks, view.rows(working, columns)], axis=1)
+            rows = np.concatenate([marks, scaling.rows(working, columns)], axis=1)
             before = corral.distance
             settled = corral.approach(rows, working.numbers, slack, oracle.deadline)
-            plane, levels = view.plane(corral.normal[groups:], columns), -corral.normal[:groups]
+            plane, levels = scaling.plane(corral.normal[groups:], columns), -corral.normal[:groups]
             plane[-1] += (levels[-1] - levels[0]) / 2
             if not settled or corral.distance >= before or len(working) == oracle.n_rows:
                 break
