@@ -7,9 +7,8 @@ from oracles import naive_perceptron, score
 import rosenblatt as rb
 from rosenblatt.learning.fit.examples import Examples, visit
 from rosenblatt.learning.fit.screening import screen
-from rosenblatt.learning.rule import Rule
 from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.state import Learner
+from rosenblatt.learning.state import Learner, Rule
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 CLASSIC = {"keep": "last", "margin": 0, "shuffle": False, "tol": None}

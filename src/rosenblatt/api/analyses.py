@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Sides
-from rosenblatt.core.matrix import Array, as_number, nearest_float
 from rosenblatt.core.messages import counted, progress
+from rosenblatt.core.numbers import as_number, nearest_float
 from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.separability.analyses.blocking import Blockers
 from rosenblatt.separability.analyses.margin import widest

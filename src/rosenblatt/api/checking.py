@@ -11,8 +11,9 @@ import numpy as np
 
 from rosenblatt.api.analyses import Margin, margin_of
 from rosenblatt.core import files
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Sides
-from rosenblatt.core.matrix import Array, Matrix
+from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted, progress, quoted
 from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.separability.analyses.cover import chance_of_separation

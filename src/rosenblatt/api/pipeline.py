@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.api.scoring import confusion, score_rows
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import counted, warn
 from rosenblatt.core.partitions import Parts, Spool
 from rosenblatt.features.coding import Coding

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array, Matrix
+from rosenblatt.core.matrix import Matrix
 
 SECONDS = 1.0
 

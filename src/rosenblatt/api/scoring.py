@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.core.places import Occurrences
 from rosenblatt.features.columns.classes import UNKNOWN, Classes, Labels, key_of, require_few
-from rosenblatt.io.batches import Occurrences
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.classifiers import winners
 from rosenblatt.results.model import Model, Score

@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.errors import DataError, require_choice
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_signs
-from rosenblatt.core.matrix import Array, as_matrix, as_number, nearest_float
+from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import counted
-from rosenblatt.learning.settings import FORMS, ORDERS, require_whole
+from rosenblatt.core.numbers import as_number, nearest_float
+from rosenblatt.core.options import require_choice, require_whole
+from rosenblatt.learning.settings import FORMS, ORDERS
 from rosenblatt.learning.textbook import tracer as textbook
 from rosenblatt.learning.textbook.setup import Setup
 from rosenblatt.results.run import Run, describe

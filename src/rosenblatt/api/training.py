@@ -9,8 +9,9 @@ import numpy as np
 
 from rosenblatt.api.pipeline import Plan, learn, training_rows
 from rosenblatt.api.scoring import score_table
-from rosenblatt.core.errors import DataError, require_choice, require_extra
-from rosenblatt.core.matrix import is_dask
+from rosenblatt.core.arrays import is_dask
+from rosenblatt.core.errors import DataError, require_extra
+from rosenblatt.core.options import require_choice, require_real
 from rosenblatt.core.partitions import Spool
 from rosenblatt.features.columns.classes import Labels, require_few
 from rosenblatt.features.columns.parsing import Parsed, parse, parse_all
@@ -20,14 +21,7 @@ from rosenblatt.io import memory as frames
 from rosenblatt.io.batches import Batch
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
-from rosenblatt.learning.settings import (
-    KERNEL_MARGIN,
-    KERNELS,
-    MARGIN,
-    MAX_PASSES,
-    Settings,
-    require_real,
-)
+from rosenblatt.learning.settings import KERNEL_MARGIN, KERNELS, MARGIN, MAX_PASSES, Settings
 from rosenblatt.results.model import Model
 
 QUICK_CELLS = 100_000

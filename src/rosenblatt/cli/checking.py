@@ -15,7 +15,8 @@ from rosenblatt.core.messages import log
 
 if TYPE_CHECKING:
     from rosenblatt.api.checking import Verdict
-    from rosenblatt.core.matrix import Array, Matrix
+    from rosenblatt.core.arrays import Array
+    from rosenblatt.core.matrix import Matrix
 
 MAX_PAIRED_CLASSES = 100
 PARTITION_CELLS = 2**21
@@ -133,7 +134,7 @@ def _on_cluster(
 ) -> list["Verdict"]:
     require_extra("dask", "distributed")
     from rosenblatt.cluster.clients import connect, on_cluster
-    from rosenblatt.core.matrix import blocks
+    from rosenblatt.core.arrays import blocks
     from rosenblatt.features.exact import detached
 
     parts = [

@@ -8,10 +8,12 @@ import numpy as np
 
 from rosenblatt.api import analyses as explaining
 from rosenblatt.api.checking import Verdict
-from rosenblatt.core.matrix import Array, Matrix
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.numerals import number, shortened
 from rosenblatt.features.exact import Sample
-from rosenblatt.report.text.tables import as_text, number, shortened
+from rosenblatt.report.text.tables import as_text
 
 Finding = tuple[dict[str, Any], list[str]]
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rosenblatt.cli.options import given
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import log, quoted
 from rosenblatt.features.exact import Sample, read_sample
 from rosenblatt.io.reading import Reading

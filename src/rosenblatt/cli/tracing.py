@@ -134,7 +134,7 @@ def _table(run: "Run", every: int) -> str:
 
 def _sentences(run: "Run", sample: "Sample") -> list[str]:
     from rosenblatt.api.quick_verdicts import advice
-    from rosenblatt.report.text.tables import number, shortened
+    from rosenblatt.core.numerals import number, shortened
 
     lines = [
         str(run),
@@ -164,7 +164,7 @@ def _sentences(run: "Run", sample: "Sample") -> list[str]:
 
 
 def _as_json(run: "Run", every: int | None) -> dict[str, Any]:
-    from rosenblatt.report.text.tables import exactly
+    from rosenblatt.core.numerals import exactly
 
     def value(x: Any) -> Any:
         """The nearest float, or all the digits as text where there is none."""

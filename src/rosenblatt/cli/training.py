@@ -94,7 +94,8 @@ def _confusion(model: "Model") -> list[str]:
 
 
 def _weights(model: "Model") -> list[str]:
-    from rosenblatt.report.text.tables import as_text, number
+    from rosenblatt.core.numerals import number
+    from rosenblatt.report.text.tables import as_text
 
     if (weights := model.weights) is None or not (top := model.influential(SHOWN)):
         return []

@@ -21,8 +21,3 @@ def require_extra(extra: str, module: str) -> None:
             f"this needs the {extra!r} extra, rosenblatt[{extra}]: "
             f"in a clone of the project, run pip install '.[{extra}]'"
         )
-
-
-def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise DataError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

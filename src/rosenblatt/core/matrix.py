@@ -1,27 +1,21 @@
 """The caller's rows, validated once, as floats for speed and as exact numbers on demand."""
 
 import math
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
-from numbers import Rational
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rosenblatt.core.arrays import Array, blocks, dense, is_sparse, place, require_finite
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import counted, quoted
+from rosenblatt.core.messages import counted
+from rosenblatt.core.numbers import as_number, nearest_float
 
-Array = NDArray[Any]
-Number = int | float | Fraction | Decimal
 Row = dict[int, Any]
 """One row's exact numbers by column. Zeros may be left out."""
 
-MAX_DIGITS = 1000
-MAX_EXPONENT = 5000
 MAX_DENSE_CELLS = 2**28
 
 
@@ -146,94 +140,8 @@ def _from_objects(cells: Array, names: tuple[str, ...] | None) -> Matrix:
     return Matrix(floats, names, Matrix(exact).exact_rows)
 
 
-def as_number(value: Any, name: str = "") -> Number:
-    """`value` as a finite number of the standard library, with nothing rounded."""
-    subject = f"{name} " * bool(name)
-    if isinstance(value, np.timedelta64):
-        raise DataError(f"{subject}{quoted(value)} is not a number")
-    if isinstance(value, int | np.integer | np.bool_):
-        return int(value)
-    if isinstance(value, Rational):
-        return Fraction(value)
-    if isinstance(value, Decimal) and value.is_finite():
-        if len(value.as_tuple().digits) > MAX_DIGITS or abs(value.adjusted()) > MAX_EXPONENT:
-            raise DataError(
-                f"{subject}{quoted(value)} is past the limit of {MAX_DIGITS:,} digits "
-                f"and an exponent of ±{MAX_EXPONENT:,}"
-            )
-        return value
-    if isinstance(value, float | np.floating) and np.isfinite(value):
-        return float(value) if float(value) == value else Fraction(*value.as_integer_ratio())
-    if isinstance(value, float | np.floating | Decimal):
-        raise DataError(f"{subject}{_not_finite(value)}")
-    raise DataError(f"{subject}{quoted(value)} is not a number")
-
-
-def nearest_float(x: Any) -> float:
-    try:
-        return float(x)
-    except OverflowError:
-        return math.inf if x > 0 else -math.inf
-
-
-def require_finite(X: Any, names: Sequence[Any] | None = None, first_row: int = 0) -> None:
-    if X.dtype.kind != "f":
-        return
-    for block in blocks(X):
-        part = X[block]
-        if not np.isfinite(part.data if is_sparse(part) else part).all():
-            if is_sparse(part):
-                cells = part.tocoo()
-                first = np.argmin(np.isfinite(cells.data))
-                i, j = cells.row[first], cells.col[first]
-            else:
-                i, j = np.argwhere(~np.isfinite(part))[0]
-            where = place(first_row + block.start + i, int(j) if names is None else names[j])
-            raise DataError(f"{where}: {_not_finite(part[i, j])}")
-
-
-def _not_finite(value: Any) -> str:
-    nan = "nan" in str(value).lower()
-    return f"{'NaN, a missing value,' if nan else 'infinity'} is not a finite number"
-
-
-def place(row: int, column: str | int) -> str:
-    return f"row {row}, column {quoted(column) if isinstance(column, str) else column}"
-
-
-def blocks(X: Any, cells: int = 2**17) -> Iterator[slice]:
-    """Slices of rows that each hold about so many stored numbers."""
-    n = X.shape[0]
-    step = max(1, cells * n // max(1, X.size))
-    return (slice(start, min(start + step, n)) for start in range(0, n, step))
-
-
-def is_sparse(X: Any) -> bool:
-    sparse = sys.modules.get("scipy.sparse")
-    return sparse is not None and bool(sparse.issparse(X))
-
-
-def is_dask(X: Any) -> bool:
-    return hasattr(X, "__dask_graph__")
-
-
 def is_table(X: Any) -> bool:
     return hasattr(type(X), "columns")
-
-
-def dense(X: Any) -> Any:
-    return X.toarray() if is_sparse(X) else X
-
-
-def stacked(parts: Sequence[Any]) -> Any:
-    """Dense or sparse blocks of rows, one below another."""
-    if len(parts) == 1:
-        return parts[0]
-    if not any(map(is_sparse, parts)):
-        return np.concatenate(parts)
-    from scipy import sparse
-
-    return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
 
 
 def table_columns(table: Any) -> tuple[tuple[str, ...] | None, list[Array]]:

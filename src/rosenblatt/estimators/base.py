@@ -10,9 +10,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from rosenblatt.core.arrays import Array, is_dask, require_finite
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels, find_classes
-from rosenblatt.core.matrix import Array, as_matrix, is_dask, require_finite
+from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import listed
 from rosenblatt.learning.classifiers import Classifier, winners
 from rosenblatt.learning.fitted import History

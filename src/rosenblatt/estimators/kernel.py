@@ -2,9 +2,9 @@
 
 from typing import Any, Self
 
+from rosenblatt.core.arrays import Array, is_dask, require_finite
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import encode, require_two_classes
-from rosenblatt.core.matrix import Array, is_dask, require_finite
 from rosenblatt.estimators.base import Estimator
 from rosenblatt.learning.classifiers import Dual
 from rosenblatt.learning.fit import kernels

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array, is_dask
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import encode, require_two_classes
-from rosenblatt.core.matrix import Array, is_dask
 from rosenblatt.core.messages import listed
 from rosenblatt.estimators.base import Estimator
 from rosenblatt.learning.classifiers import Linear

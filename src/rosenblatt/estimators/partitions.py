@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.cluster.partitions import from_arrays
+from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels, encode, find_classes, require_two_classes
-from rosenblatt.core.matrix import Array, is_sparse
 from rosenblatt.estimators.base import Estimator, as_weights
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.mixing import Mixed, mixed

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, blocks
-from rosenblatt.features.column_stats import Moments, ColumnStats, commonest
+from rosenblatt.core.arrays import Array, blocks
+from rosenblatt.features.column_stats import ColumnStats, Moments, commonest
 from rosenblatt.features.columns.parsing import Parsed, index_range
 from rosenblatt.features.columns.schema import Schema
 from rosenblatt.io.batches import Entries

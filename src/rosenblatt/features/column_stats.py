@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.places import Occurrences
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
 from rosenblatt.features.missing import MissingCells
-from rosenblatt.io.batches import Entries, Occurrences
+from rosenblatt.io.batches import Entries
 
 MAX_LEVELS = 1_000_000
 MAX_TERMS = 1_000_000

@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array, Matrix, Row, as_matrix, is_table, table_columns
+from rosenblatt.core.matrix import Matrix, Row, as_matrix, is_table, table_columns
 from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.features.coding import level_name
 from rosenblatt.features.columns.classes import Classes, Labels, require_few
 from rosenblatt.features.columns.parsing import column_numbers, entry_numbers, index_range
 from rosenblatt.features.columns.schema import Schema, infer
-from rosenblatt.io.batches import Batch, Places, Occurrences
+from rosenblatt.io.batches import Batch
 from rosenblatt.io.cells import as_text, exact_numbers, is_text, levels_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table

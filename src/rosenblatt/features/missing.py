@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.places import Occurrences
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
-from rosenblatt.io.batches import Occurrences
 
 
 @dataclass

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import MAX_DIGITS, MAX_EXPONENT, Array, as_number
 from rosenblatt.core.messages import quoted
+from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, as_number
 
 MISSING = frozenset(
     ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL"]

@@ -6,10 +6,12 @@ from typing import Any, BinaryIO
 import numpy as np
 import pyarrow as pa
 
+from rosenblatt.core.arrays import dense, is_dask
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import dense, is_dask, is_table
+from rosenblatt.core.matrix import is_table
 from rosenblatt.core.messages import counted
-from rosenblatt.io.batches import BATCH_BYTES, Batch, Places, Table, require_few_columns
+from rosenblatt.core.places import Places
+from rosenblatt.io.batches import BATCH_BYTES, Batch, Table, require_few_columns
 
 
 def read_parquet(stream: BinaryIO, file: str) -> Table:

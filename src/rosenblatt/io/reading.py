@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rosenblatt.core.errors import DataError, require_choice
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.options import require_choice
 
 FORMATS = ("csv", "excel", "parquet", "libsvm", "arff")
 

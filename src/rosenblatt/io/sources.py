@@ -16,8 +16,9 @@ import pyarrow.compute as pc
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, plain, warn
+from rosenblatt.core.places import Occurrences
 from rosenblatt.io import memory as frames
-from rosenblatt.io.batches import Batch, Expected, Occurrences, Table
+from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.cells import SPACES
 from rosenblatt.io.formats import arff, delimited, libsvm, sniffing
 from rosenblatt.io.reading import Reading

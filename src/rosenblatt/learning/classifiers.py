@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, blocks, dense, is_sparse
+from rosenblatt.core.arrays import Array, blocks, dense, is_sparse
 
 
 class Classifier(Protocol):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 
 STOP_REASONS = ("limit", "early", "plateau", "converged")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.learning.jit.compiler import compiled, inlined
 
 RUN = 64

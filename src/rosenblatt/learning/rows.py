@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, is_sparse
+from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.learning.jit.compiler import by_kind, compiled_as, inlined
-from rosenblatt.learning.jit.vectors import CACHE_LINE, add_multiple, prefetch, sums
+from rosenblatt.learning.jit.vectors import add_multiple, prefetch, sums
+from rosenblatt.learning.state import CACHE_LINE
 
 AHEAD = 16
 

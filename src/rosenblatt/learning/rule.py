@@ -5,35 +5,17 @@ fractions, in the primal and the dual form, as `rows.py` provides. `joint_sweep`
 multiclass counterpart.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.learning.jit.compiler import compiled, inlined
 from rosenblatt.learning.rows import add, estimate, score, seek
+from rosenblatt.learning.state import Rule, State
 
 UPDATES, MISTAKES, LOSS = range(3)  # The columns of a tally.
 VISIT, ROW, MACHINE = range(3)  # The columns of a log.
-
-
-class Rule(NamedTuple):
-    rate: Any
-    margin: Any
-    """Update when y·score is at most this. The classic rule has 0."""
-    bias_step: Any
-    """The square of the constant feature behind the bias: 1 in the textbook, 0 for no bias."""
-
-
-class State(NamedTuple):
-    """One machine for two classes, and otherwise one for each class."""
-
-    w: Array
-    b: Array
-    visits: Array
-    lag_w: Array
-    """Σ (visits before the update)·(update), so the average is w - lag_w / visits. May be empty."""
-    lag_b: Array
 
 
 @compiled

@@ -1,11 +1,8 @@
 """The choices behind a practical fit."""
 
-import math
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any
 
-from rosenblatt.core.errors import DataError, require_choice
+from rosenblatt.core.options import require_choice, require_real, require_whole
 
 FORMS = ("primal", "dual")
 ORDERS = ("cyclic", "first", "random", "shuffle")
@@ -42,18 +39,3 @@ class Settings:
         require_whole("the seed", self.seed, 0)
         if self.tol not in ("auto", None):
             require_real("tol, unless 'auto' or None,", self.tol)
-
-
-def require_real(name: str, value: Any, above_zero: bool = False) -> None:
-    if (
-        not isinstance(value, Real)
-        or not 0 <= float(value) < math.inf
-        or (above_zero and not value)
-    ):
-        least = "above 0" if above_zero else "of 0 or more"
-        raise DataError(f"{name} must be a finite number {least}, not {value!r}")
-
-
-def require_whole(name: str, value: Any, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise DataError(f"{name} must be a whole number of {least} or more, not {value!r}")

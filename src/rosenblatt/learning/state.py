@@ -2,14 +2,33 @@
 
 import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
-from rosenblatt.learning.jit.vectors import CACHE_LINE
-from rosenblatt.learning.rule import Rule, State
+from rosenblatt.core.arrays import Array
 from rosenblatt.learning.settings import Settings
+
+CACHE_LINE = 64
+
+
+class Rule(NamedTuple):
+    rate: Any
+    margin: Any
+    """Update when y·score is at most this. The classic rule has 0."""
+    bias_step: Any
+    """The square of the constant feature behind the bias: 1 in the textbook, 0 for no bias."""
+
+
+class State(NamedTuple):
+    """One machine for two classes, and otherwise one for each class."""
+
+    w: Array
+    b: Array
+    visits: Array
+    lag_w: Array
+    """Σ (visits before the update)·(update), so the average is w - lag_w / visits. May be empty."""
+    lag_b: Array
 
 
 @dataclass

@@ -2,16 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from decimal import Context
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array, is_sparse, plain_dot
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels, as_signs, find_classes
-from rosenblatt.core.matrix import Array, as_matrix, as_number, is_sparse
+from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import counted
+from rosenblatt.core.numbers import as_number, square_root
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,23 +94,7 @@ class Hyperplane:
         return np.where(as_signs(labels, len(scores))[0] > 0, scores, -scores)
 
 
-def plain_dot(X: Array, w: Array) -> Array:
-    """X @ w, with each sum taken from left to right as a hand-written loop takes it."""
-    if len(X) < len(w):
-        return np.cumsum(X * w, axis=1)[:, -1]
-    total: Array = X[:, 0] * w[0]
-    for j in range(1, len(w)):
-        total += X[:, j] * w[j]
-    return total
-
-
 def perceptron_loss(margins: Array) -> Any:
     wrong = margins[margins <= 0]
     zero = Fraction(0) if margins.dtype == object else 0.0
     return zero - np.cumsum(wrong)[-1:].sum() if len(wrong) else zero
-
-
-def square_root(x: Fraction) -> float:
-    """√x, also where x itself is outside the range of floats."""
-    context = Context(prec=40)
-    return float(context.divide(x.numerator, x.denominator).sqrt(context))

@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.api.quick_verdicts import advice
-from rosenblatt.core.errors import DataError, require_choice
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, write_text
-from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import counted, listed, progress, quoted
+from rosenblatt.core.options import require_choice
+from rosenblatt.core.places import Places
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.parsing import Parsed, parse
 from rosenblatt.features.columns.schema import Schema, match
 from rosenblatt.features.missing import MissingCells
-from rosenblatt.io.batches import Batch, Places, Table
+from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
 from rosenblatt.learning.classifiers import Classifier, Linear, winners

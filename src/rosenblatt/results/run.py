@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.errors import DataError, require_choice
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, write_text
-from rosenblatt.core.matrix import MAX_DENSE_CELLS, Array, Matrix
+from rosenblatt.core.matrix import MAX_DENSE_CELLS, Matrix
 from rosenblatt.core.messages import counted
-from rosenblatt.learning.settings import require_whole
+from rosenblatt.core.options import require_choice, require_whole
 from rosenblatt.learning.textbook.setup import Setup
 from rosenblatt.results.hyperplane import Hyperplane, perceptron_loss
 

@@ -12,7 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, Matrix, Row, blocks, is_sparse, nearest_float
+from rosenblatt.core.arrays import Array, blocks, is_sparse
+from rosenblatt.core.matrix import Matrix, Row
+from rosenblatt.core.numbers import nearest_float
 from rosenblatt.core.partitions import Parts
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import BIAS, Vector, magnitude, scaled_float

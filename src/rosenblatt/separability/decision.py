@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import progress
 from rosenblatt.separability.exact.algebra import dependence
 from rosenblatt.separability.exact.rationals import BIAS, Point, Vector
@@ -15,7 +15,7 @@ from rosenblatt.separability.search.lbfgs import descend
 from rosenblatt.separability.search.principal_axes import start_on_principal_axes
 from rosenblatt.separability.search.rounding import shortened, simple_planes
 from rosenblatt.separability.search.threads import one_thread
-from rosenblatt.separability.search.working_set import balanced, working_size, nearest, typical
+from rosenblatt.separability.search.working_set import balanced, nearest, typical, working_size
 from rosenblatt.separability.shards import FloatRows, smallest
 
 WIDE = 1000

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.partitions import Parts
 from rosenblatt.separability.coordinates import Coordinates, choose_coordinates
 from rosenblatt.separability.deadline import Deadline

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array, blocks, is_dask, is_sparse, require_finite
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import (
     Sides,
@@ -18,17 +19,7 @@ from rosenblatt.core.labels import (
     require_few_classes,
     require_two_classes,
 )
-from rosenblatt.core.matrix import (
-    Array,
-    Matrix,
-    Row,
-    as_matrix,
-    blocks,
-    is_dask,
-    is_sparse,
-    is_table,
-    require_finite,
-)
+from rosenblatt.core.matrix import Matrix, Row, as_matrix, is_table
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle

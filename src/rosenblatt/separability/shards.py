@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, Matrix, blocks, stacked
+from rosenblatt.core.arrays import Array, blocks, stacked
+from rosenblatt.core.matrix import Matrix
 from rosenblatt.separability.deadline import Deadline
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, atomic_write
-from rosenblatt.core.matrix import Array, is_sparse
 from rosenblatt.core.messages import plain
 
 FORMAT, VERSION = "rosenblatt-model", 1

@@ -9,8 +9,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.estimators.kernel import KernelPerceptron
 from rosenblatt.estimators.linear import Perceptron
 from rosenblatt.learning.classifiers import Dual
-from rosenblatt.learning.rule import Rule, State
-from rosenblatt.learning.state import Learner
+from rosenblatt.learning.state import Learner, Rule, State
 from rosenblatt.storage.archive import Archive, require
 from rosenblatt.storage.classifiers import get_classifier, get_history, put_fit
 

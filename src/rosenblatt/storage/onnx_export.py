@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.errors import DataError, require_choice, require_extra
+from rosenblatt.core.errors import DataError, require_extra
 from rosenblatt.core.files import PathLike, atomic_write
+from rosenblatt.core.options import require_choice
 from rosenblatt.learning.classifiers import Linear
 from rosenblatt.results.model import Model
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import require_few_classes, require_two_classes
-from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import listed, log, quoted, warn
 from rosenblatt.io.cells import PLAIN, is_text, levels_of, loosely
 

@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import progress
+from rosenblatt.core.places import Places
 from rosenblatt.features.columns.classes import Labels
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.features.columns.words import Counts, count_terms
-from rosenblatt.io.batches import Batch, Entries, Places
+from rosenblatt.io.batches import Batch, Entries
 from rosenblatt.io.cells import MISSING, as_text, levels_of, read_numbers
 
 AHEAD = 2

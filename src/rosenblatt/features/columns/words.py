@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 
 # Thai, kana and Han are written without spaces. Each character is a word, so pairs catch the rest.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"

@@ -13,7 +13,8 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.io.batches import Batch, Expected, Places, Table, require_few_columns
+from rosenblatt.core.places import Places
+from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
 from rosenblatt.io.cells import plain_floats
 from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, Line, filled, find_layout
 from rosenblatt.io.formats.sniffing import NO_DELIMITER, find_delimiter, find_quote, quotes_protect

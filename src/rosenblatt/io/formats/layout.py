@@ -10,7 +10,8 @@ import numpy as np
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, quoted
-from rosenblatt.io.batches import Batch, Expected, Places, require_few_columns, text_batch
+from rosenblatt.core.places import Places
+from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_batch
 from rosenblatt.io.cells import MISSING, SPACES, loosely, tidy
 from rosenblatt.io.reading import Reading
 

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
-from rosenblatt.io.batches import Batch, Entries, Places, Table
+from rosenblatt.core.places import Places
+from rosenblatt.io.batches import Batch, Entries, Table
 from rosenblatt.io.cells import matches
 from rosenblatt.io.streams import chunks
 

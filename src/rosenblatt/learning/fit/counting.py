@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.learning.jit.compiler import compiled
 from rosenblatt.learning.rule import best_rival, sign, signed_score
 

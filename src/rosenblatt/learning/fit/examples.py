@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array, blocks, is_sparse, require_finite
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array, blocks, is_sparse, require_finite
 from rosenblatt.learning.fit.counting import count_errors, count_joint_errors
 from rosenblatt.learning.fit.screening import SCORED, Screened, screen
 from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs

@@ -5,16 +5,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array
 from rosenblatt.learning.classifiers import Classifier, Linear
 from rosenblatt.learning.fit import replay
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.stopping import make_passes, summarise
 from rosenblatt.learning.fitted import History
-from rosenblatt.learning.rule import MISTAKES, Rule
+from rosenblatt.learning.rule import MISTAKES
 from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.state import Learner
+from rosenblatt.learning.state import Learner, Rule
 
 
 class Data(Protocol):

@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.errors import DataError, require_choice
-from rosenblatt.core.matrix import Array, blocks, dense, is_sparse
+from rosenblatt.core.arrays import Array, blocks, dense, is_sparse
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.options import require_choice, require_real, require_whole
 from rosenblatt.learning.classifiers import Dual, Kernel, winners
 from rosenblatt.learning.fit.examples import Examples, visit
 from rosenblatt.learning.fit.fitting import Fit
 from rosenblatt.learning.fit.replay import steps_of
 from rosenblatt.learning.fit.stopping import make_passes, summarise
 from rosenblatt.learning.rows import Scored, frozen
-from rosenblatt.learning.rule import MACHINE, ROW, VISIT, Rule, State
-from rosenblatt.learning.settings import KERNELS, MAX_PASSES, Settings, require_real, require_whole
-from rosenblatt.learning.state import Learner
+from rosenblatt.learning.rule import MACHINE, ROW, VISIT
+from rosenblatt.learning.settings import KERNELS, MAX_PASSES, Settings
+from rosenblatt.learning.state import Learner, Rule, State
 
 BLOCK = 1024
 BIAS_ROWS = 100

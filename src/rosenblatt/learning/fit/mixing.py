@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from rosenblatt.cluster.partitions import Cluster
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.partitioned import Partitioned, join, split
-from rosenblatt.learning.rule import State
 from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.state import Learner
+from rosenblatt.learning.state import Learner, State
 
 ROUND_VISITS = 4000
 """What the stop rule counts for a round trip to the cluster, however few the rows."""

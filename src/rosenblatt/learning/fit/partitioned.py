@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, require_finite, stacked
+from rosenblatt.core.arrays import Array, require_finite, stacked
 from rosenblatt.core.partitions import Spool
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.settings import Settings

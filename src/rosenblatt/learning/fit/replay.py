@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, is_sparse, stacked
+from rosenblatt.core.arrays import Array, is_sparse, stacked
 from rosenblatt.core.messages import progress
 from rosenblatt.learning.classifiers import Linear, Voted
 from rosenblatt.learning.fit.examples import Examples

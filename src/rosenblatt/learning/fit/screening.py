@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, blocks
+from rosenblatt.core.arrays import Array, blocks
 from rosenblatt.learning.jit.compiler import inlined, vectorised
 from rosenblatt.learning.rows import add_scaled, dot, epsilon, fetch, quick_dot
-from rosenblatt.learning.rule import Rule, State
+from rosenblatt.learning.state import Rule, State
 
 TURN, SCORED = range(2)
 NEAR_SHARE = 0.05

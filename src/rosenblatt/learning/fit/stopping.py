@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import progress
 from rosenblatt.learning.fitted import STOP_REASONS, History
 from rosenblatt.learning.rule import LOSS, MISTAKES, UPDATES

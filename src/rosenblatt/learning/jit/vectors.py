@@ -9,7 +9,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-CACHE_LINE = 64
+from rosenblatt.learning.state import CACHE_LINE
+
 _WORD = ir.IntType(32)
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, blocks
-from rosenblatt.results.hyperplane import plain_dot
+from rosenblatt.core.arrays import Array, blocks, plain_dot
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array, plain_dot
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array
 from rosenblatt.core.messages import progress
 from rosenblatt.learning.jit.compiler import interpreted
 from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.rows import Dense, Gram, LazyGram, frozen
-from rosenblatt.learning.rule import ROW, Rule, State, sweep
+from rosenblatt.learning.rule import ROW, sweep
+from rosenblatt.learning.state import Rule, State
 from rosenblatt.learning.textbook.setup import Setup
-from rosenblatt.results.hyperplane import plain_dot
 
 RESTARTING = ("first", "random")
 """These orders begin again after each update, so a pass of theirs is one update for each row."""

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Array, Matrix
+from rosenblatt.core.matrix import Matrix
 from rosenblatt.results.hyperplane import Hyperplane
 
 if TYPE_CHECKING:

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, Matrix, blocks, is_sparse, nearest_float
+from rosenblatt.core.arrays import Array, blocks, is_sparse
+from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.numbers import nearest_float
 from rosenblatt.report.geometry.rulers import LEAST, Ruler, bounded
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
 from rosenblatt.results.hyperplane import Hyperplane

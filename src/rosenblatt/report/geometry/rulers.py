@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, nearest_float
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.numbers import nearest_float
 from rosenblatt.report.wording import decimal, number
 
 LEAST, MOST = 1e-250, 1e250

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, Matrix, dense
+from rosenblatt.core.arrays import Array, dense
+from rosenblatt.core.matrix import Matrix
 from rosenblatt.report.geometry import projection
 from rosenblatt.report.geometry.rulers import Ruler, bounded, column_ends, floats_suffice
 from rosenblatt.report.geometry.shapes import Line, Viewport

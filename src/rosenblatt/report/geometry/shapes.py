@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 
 SHAPE = 0.72
 """The height of a picture over its width."""

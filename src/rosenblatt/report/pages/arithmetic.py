@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array, plain_dot
 from rosenblatt.report.wording import number, vector
-from rosenblatt.results.hyperplane import plain_dot
 
 if TYPE_CHECKING:
     from rosenblatt.results.run import Run, Step

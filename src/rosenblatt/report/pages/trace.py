@@ -3,12 +3,12 @@
 import json
 from typing import TYPE_CHECKING
 
+from rosenblatt.core.arrays import plain_dot
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.pages import markup
 from rosenblatt.report.pages.markup import Html, note, table, tag
 from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.wording import class_name, number, rounded
-from rosenblatt.results.hyperplane import plain_dot
 
 if TYPE_CHECKING:
     from rosenblatt.results.run import Run

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, scene_of, view_of_run
 from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks

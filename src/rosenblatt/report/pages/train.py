@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.report.pages.figures import figure
 from rosenblatt.report.pages.markup import Html, bar, note, page, section, table, tag
 from rosenblatt.report.wording import rounded, sentence, short

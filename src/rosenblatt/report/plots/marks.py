@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.ticker import NullLocator
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.plots.canvas import name_axes

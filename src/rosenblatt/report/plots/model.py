@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
-from rosenblatt.core.matrix import Array, nearest_float
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.numbers import nearest_float
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks

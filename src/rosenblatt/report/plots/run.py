@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import counted
 from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, scene_of

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs, separator
 from rosenblatt.report.geometry.sampling import MAX_ROWS, rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, projected, scene_of

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import whole
 from rosenblatt.separability.oracle import Oracle

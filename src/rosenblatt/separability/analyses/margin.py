@@ -23,7 +23,7 @@ from rosenblatt.separability.exact.rationals import (
 from rosenblatt.separability.exact.wolfe_exact import nearest_point
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.threads import one_thread
-from rosenblatt.separability.search.working_set import Guess, Scaling, working_size, centre, nearest
+from rosenblatt.separability.search.working_set import Guess, Scaling, centre, nearest, working_size
 from rosenblatt.separability.shards import FloatRows
 
 TIGHT = Fraction(1, 10**6)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize, sparse, special
 
-from rosenblatt.core.matrix import Array, is_sparse
+from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.working_set import balanced

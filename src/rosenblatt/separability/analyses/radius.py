@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, is_sparse
+from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.separability.analyses.margin import euclidean
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import dot, fraction

@@ -6,7 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, Matrix, Row, nearest_float
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.matrix import Matrix, Row
+from rosenblatt.core.numbers import nearest_float
 from rosenblatt.core.partitions import Memory
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.decision import WIDE, Core, decide

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import progress
 from rosenblatt.separability.analyses.span import Span
 from rosenblatt.separability.decision import Core, decide

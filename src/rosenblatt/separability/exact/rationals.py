@@ -10,7 +10,8 @@ from typing import Any
 
 from flint import fmpq
 
-from rosenblatt.core.matrix import Row, nearest_float
+from rosenblatt.core.matrix import Row
+from rosenblatt.core.numbers import nearest_float
 
 Vector = dict[int, int]
 """The non-zero entries by column."""

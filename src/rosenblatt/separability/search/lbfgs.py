@@ -8,7 +8,7 @@ from collections import deque
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.working_set import Scaling

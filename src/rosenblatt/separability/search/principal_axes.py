@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.algebra import Table, laid_out, product, used_columns
 from rosenblatt.separability.exact.rationals import Point, scaled_float

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, nearest_float
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.numbers import nearest_float
 from rosenblatt.separability.coordinates import Coordinates
 from rosenblatt.separability.exact.rationals import (
     BIAS,

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array
+from rosenblatt.core.arrays import Array
 from rosenblatt.separability.deadline import Deadline
 
 NOISE = 1e-14

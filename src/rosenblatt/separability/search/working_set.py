@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.matrix import Array, dense, is_sparse
+from rosenblatt.core.arrays import Array, dense, is_sparse
 from rosenblatt.core.messages import progress
 from rosenblatt.separability.coordinates import Coordinates
 from rosenblatt.separability.oracle import Oracle

@@ -1,0 +1,75 @@
+"""Blocks of rows, dense or sparse."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import quoted
+from rosenblatt.core.numbers import not_finite
+
+Array = NDArray[Any]
+
+
+def require_finite(X: Any, names: Sequence[Any] | None = None, first_row: int = 0) -> None:
+    if X.dtype.kind != "f":
+        return
+    for block in blocks(X):
+        part = X[block]
+        if not np.isfinite(part.data if is_sparse(part) else part).all():
+            if is_sparse(part):
+                cells = part.tocoo()
+                first = np.argmin(np.isfinite(cells.data))
+                i, j = cells.row[first], cells.col[first]
+            else:
+                i, j = np.argwhere(~np.isfinite(part))[0]
+            where = place(first_row + block.start + i, int(j) if names is None else names[j])
+            raise DataError(f"{where}: {not_finite(part[i, j])}")
+
+
+def place(row: int, column: str | int) -> str:
+    return f"row {row}, column {quoted(column) if isinstance(column, str) else column}"
+
+
+def blocks(X: Any, cells: int = 2**17) -> Iterator[slice]:
+    """Slices of rows that each hold about so many stored numbers."""
+    n = X.shape[0]
+    step = max(1, cells * n // max(1, X.size))
+    return (slice(start, min(start + step, n)) for start in range(0, n, step))
+
+
+def is_sparse(X: Any) -> bool:
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(X))
+
+
+def is_dask(X: Any) -> bool:
+    return hasattr(X, "__dask_graph__")
+
+
+def dense(X: Any) -> Any:
+    return X.toarray() if is_sparse(X) else X
+
+
+def stacked(parts: Sequence[Any]) -> Any:
+    """Dense or sparse blocks of rows, one below another."""
+    if len(parts) == 1:
+        return parts[0]
+    if not any(map(is_sparse, parts)):
+        return np.concatenate(parts)
+    from scipy import sparse
+
+    return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+
+
+def plain_dot(X: Array, w: Array) -> Array:
+    """X @ w, with each sum taken from left to right as a hand-written loop takes it."""
+    if len(X) < len(w):
+        return np.cumsum(X * w, axis=1)[:, -1]
+    total: Array = X[:, 0] * w[0]
+    for j in range(1, len(w)):
+        total += X[:, j] * w[j]
+    return total
