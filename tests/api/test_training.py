@@ -10,7 +10,6 @@ import rosenblatt as rb
 from rosenblatt.core import partitions as parts
 from rosenblatt.io import streams
 from rosenblatt.io.formats import delimited
-from rosenblatt.learning.fit import partitioned
 
 FRUIT = {
     "grams": [150, 170, 140, 10, 12, 9],
@@ -24,7 +23,7 @@ def little_memory(monkeypatch):
     monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 4000)
     monkeypatch.setattr(streams, "BATCH_BYTES", 20_000)
     monkeypatch.setattr(parts, "SPILL_BYTES", 30_000)
-    monkeypatch.setattr(partitioned, "BUCKET_BYTES", 20_000)
+    monkeypatch.setattr(parts, "BUCKET_BYTES", 20_000)
 
 
 @pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, pa.table])

@@ -13,7 +13,6 @@ from oracles import EXAMPLES, blobs, to_csv
 
 import rosenblatt as rb
 from rosenblatt.cluster.clients import connect
-from rosenblatt.cluster.partitions import Cluster
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
@@ -33,17 +32,17 @@ def arrays(X, y, chunks=UNEVEN):
 
 def kill_a_worker(monkeypatch, client, at):
     """Kill a worker that holds data, just before the client's request number `at`."""
-    calls, gather = [], Cluster.gather
+    calls, compute = [], dask.compute
 
-    def fatal(self, *args):
+    def fatal(*args):
         calls.append(1)
         if len(calls) == at:
             held = client.has_what()
             os.kill(client.run(os.getpid)[max(held, key=lambda w: len(held[w]))], signal.SIGKILL)
-        return gather(self, *args)
+        return compute(*args)
 
     client.wait_for_workers(2)
-    monkeypatch.setattr(Cluster, "gather", fatal)
+    monkeypatch.setattr(dask, "compute", fatal)
     return calls
 
 

@@ -251,13 +251,13 @@ def rejection(certificate: Any, X: Any, y: Any) -> str | None:
     return None
 
 
-def _cited_rows(block: Block, _: int, numbers: list[int]) -> list[Any]:
+def _cited_rows(block: Block, numbers: list[int]) -> list[Any]:
     rows = np.array(numbers) - block.start
     here = block.exact(rows[(rows >= 0) & (rows < len(block.codes))])
     return [(number, certificates.label_text(label), row) for number, label, row in here]
 
 
-def _plane_fault(block: Block, _: int, claim: verifier.Claim) -> str | None:
+def _plane_fault(block: Block, claim: verifier.Claim) -> str | None:
     texts = {label: certificates.label_text(label) for label in block.classes}
     rows = np.flatnonzero(block.having([text in claim.labels for text in texts.values()]))
     try:

@@ -20,7 +20,7 @@ from rosenblatt.learning.classifiers import Classifier
 from rosenblatt.learning.fit import kernels
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.fitting import Fit, fit
-from rosenblatt.learning.fit.partitioned import Streamed, dealt, join
+from rosenblatt.learning.fit.partitioned import Streamed, join, split
 from rosenblatt.learning.settings import Settings
 from rosenblatt.results.model import Model, Score
 
@@ -36,7 +36,7 @@ class Plan:
 
 def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
     assert schema.label is not None
-    each = iter(parts.gather(_stats, schema, plan))
+    each = iter(parts.gather_with(range(len(parts)), _stats, schema, plan))
     stats = next(each)
     for other in each:
         require_few(stats.labels, schema.label.name)
@@ -54,12 +54,14 @@ def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
     coding, n_classes = Coding.learn(stats), len(classes.values)
     if not coding.width:
         raise DataError("the training rows give no features: their text has no words")
-    examples = parts.map(_examples, coding, classes, plan)
+    examples = parts.map_with(range(len(parts)), _examples, coding, classes, plan)
     result = _fit(examples, stats.n_rows, (n_classes, coding.width), plan)
     trained = Score(np.asarray(sum(examples.gather(_confusion, result.classifier, n_classes))))
     model = Model(schema, coding, classes, result.classifier, result.history, trained)
     if plan.holdout:
-        scores, gaps = zip(*parts.gather(_score_held_out, model, plan), strict=True)
+        scores, gaps = zip(
+            *parts.gather_with(range(len(parts)), _score_held_out, model, plan), strict=True
+        )
         sum(gaps, MissingCells()).report()
         model = replace(model, _tested=sum(scores[1:], scores[0]))
     if coding.width == len(schema.of_kind("numeric")) == 2:
@@ -82,7 +84,7 @@ def _fit(examples: Any, n_rows: int, shape: tuple[int, int], plan: Plan) -> Fit:
         kernel = kernels.make_kernel(data.X, **plan.kernel)
         return kernels.fit_kernel(data, shape[0], kernel, replace(settings, max_passes=limit))
     if examples.spilled and settings.keep not in ("vote", "pocket"):
-        streamed = Streamed(dealt(examples) if settings.shuffle else examples, n_rows)
+        streamed = Streamed(examples.deal(split, join) if settings.shuffle else examples, n_rows)
         return fit(streamed, shape, np.float32, settings)
     return fit(join(list(examples)), shape, np.float32, settings)
 
@@ -112,7 +114,7 @@ def _examples(part: Parsed, number: int, coding: Coding, classes: Classes, plan:
     return Examples(X if rows.all() else X[rows], labels)
 
 
-def _confusion(part: Examples, _: int, classifier: Classifier, n_classes: int) -> Array:
+def _confusion(part: Examples, classifier: Classifier, n_classes: int) -> Array:
     return confusion(part.labels, classifier.scores(part.X), n_classes)
 
 
@@ -127,7 +129,7 @@ def _score_held_out(
     return score_rows(labels, scores, model._classes), unseen
 
 
-def _points(part: Parsed, _: int, classes: Classes, step: int) -> tuple[Array, Array]:
+def _points(part: Parsed, classes: Classes, step: int) -> tuple[Array, Array]:
     assert part.labels is not None
     rows = np.flatnonzero(part.labels.present & ~np.isnan(part.numbers).any(axis=0))[::step]
     return part.numbers.T[rows], classes.encode(part.labels)[rows]

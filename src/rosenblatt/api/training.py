@@ -134,19 +134,21 @@ def _from_frame(frame: Any, reading: Reading, plan: Plan) -> Model:
 
     with open_table(concat([head for head in heads if len(head)]), reading) as (table, first):
         schema = infer(table, first, reading)
-    return learn(parts.map(_parse_frame, schema, [0, *accumulate(lengths)]), schema, True, plan)
+    return learn(
+        parts.map_with([0, *accumulate(lengths)][:-1], _parse_frame, schema), schema, True, plan
+    )
 
 
-def _length(frame: Any, _: int) -> int:
+def _length(frame: Any) -> int:
     return len(frame)
 
 
-def _head(frame: Any, _: int, count: int) -> Any:
+def _head(frame: Any, count: int) -> Any:
     return frame.head(count)
 
 
-def _parse_frame(frame: Any, number: int, schema: Schema, starts: list[int]) -> Parsed:
-    return parse(next(frames.from_memory(frame, starts[number]).batches), schema)
+def _parse_frame(frame: Any, start: int, schema: Schema) -> Parsed:
+    return parse(next(frames.from_memory(frame, start).batches), schema)
 
 
 def _outlook(batch: Batch, part: Parsed, model: Model, plan: Plan) -> str:

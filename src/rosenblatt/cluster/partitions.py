@@ -1,51 +1,80 @@
 """`Parts` on Dask. Every task is a pure function, so Dask can redo what a lost worker held."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import dask
 import numpy as np
+from dask.delayed import Delayed
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
-from rosenblatt.core.partitions import Work
+from rosenblatt.core.partitions import Args, Parts, Result, T, Value
 
 DEALERS = 32
 """Rows are dealt among at most so many partitions, so that the tasks grow only linearly."""
 
 
 @dataclass(frozen=True)
-class Cluster:
+class Cluster(Parts[T]):
     """Partitions as Dask's delayed values, on whichever scheduler is current."""
 
-    parts: Sequence[Any]
+    parts: Sequence[Delayed]
+    remote = True
 
     def __len__(self) -> int:
         return len(self.parts)
 
-    def gather(self, work: Work, *args: Any) -> list[Any]:
-        return list(dask.compute(*self._tasks(work, args)))
+    def __iter__(self) -> Iterator[T]:
+        """Bring the partitions here, one at a time."""
+        return (part.compute() for part in self.parts)
 
-    def map(self, work: Work, *args: Any) -> "Cluster":
-        return Cluster(dask.persist(*self._tasks(work, args)))
+    @staticmethod
+    def holding(parts: Iterable[Result]) -> "Cluster[Result]":
+        """The partitions that these delayed values give, all computed in one graph."""
+        return Cluster(dask.persist(*parts))
 
-    def deal(self, split: Work, join: Callable[[list[Any]], Any]) -> "Cluster":
-        """Cut each partition into hands, and join hands from partitions that lie far apart."""
+    def gather(self, work: Callable[[T, *Args], Result], *args: *Args) -> list[Result]:
+        return _computed(self._tasks(work, args))
+
+    def gather_with(
+        self, values: Iterable[Value], work: Callable[[T, Value, *Args], Result], *args: *Args
+    ) -> list[Result]:
+        return _computed(self._tasks(work, args, values))
+
+    def map(self, work: Callable[[T, *Args], Result], *args: *Args) -> "Cluster[Result]":
+        return self.holding(self._tasks(work, args))
+
+    def map_with(
+        self, values: Iterable[Value], work: Callable[[T, Value, *Args], Result], *args: *Args
+    ) -> "Cluster[Result]":
+        return self.holding(self._tasks(work, args, values))
+
+    def deal(
+        self, split: Callable[[T, int, int], list[T]], join: Callable[[list[T]], T]
+    ) -> "Cluster[T]":
         groups, dealt = -(-len(self) // DEALERS), []
         for group in (self.parts[first::groups] for first in range(groups)):
-            hands = Cluster(group)._tasks(split, (len(group),))
-            dealt += [dask.delayed(join)([hand[k] for hand in hands]) for k in range(len(group))]
-        return Cluster(dask.persist(*dealt))
+            count = len(group)
+            hands = [dask.delayed(split)(part, n, count) for n, part in enumerate(group)]
+            dealt += [dask.delayed(join)([hand[k] for hand in hands]) for k in range(count)]
+        return self.holding(dealt)
 
-    def _tasks(self, work: Work, args: tuple[Any, ...]) -> list[Any]:
+    def _tasks(
+        self, work: Callable[..., object], args: tuple[object, ...], *values: Iterable[object]
+    ) -> list[Delayed]:
         # In a closure, the arguments are safe from Dask, which would search and rebuild them.
-        def task(part: Any, number: int) -> Any:
-            return work(part, number, *args)
+        def task(*own: object) -> object:
+            return work(*own, *args)
 
-        task.__name__ = work.__name__.strip("_")
+        task.__name__ = work.__name__.strip("_<>")
         call = dask.delayed(task, pure=False)
-        return [call(part, number) for number, part in enumerate(self.parts)]
+        return [call(*own) for own in zip(self.parts, *values, strict=True)]
+
+
+def _computed(tasks: list[Delayed]) -> list[Result]:
+    return list(dask.compute(*tasks))
 
 
 def from_frame(frame: Any) -> Cluster:

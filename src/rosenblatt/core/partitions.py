@@ -3,42 +3,89 @@
 import pickle
 import tempfile
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, Any, Protocol
+from itertools import chain
+from typing import IO, Generic, TypeVar, TypeVarTuple
 
-Work = Callable[..., Any]
-"""A function of a partition, its number, and any further arguments. It must change none of them."""
-
+T = TypeVar("T")
+Value = TypeVar("Value")
+Result = TypeVar("Result")
+Args = TypeVarTuple("Args")
 
 SPILL_BYTES = 2**28
+BUCKET_BYTES = 2**26
 
 
-class Parts(Protocol):
+class Parts(ABC, Generic[T]):
+    """Work is a function of one partition and any further arguments. It must change none."""
+
+    remote = False
+    """Whether the partitions are on a cluster."""
+
+    @abstractmethod
     def __len__(self) -> int: ...
 
-    def gather(self, work: Work, *args: Any) -> Iterable[Any]:
+    @abstractmethod
+    def __iter__(self) -> Iterator[T]: ...
+
+    @staticmethod
+    @abstractmethod
+    def holding(parts: Iterable[Result]) -> "Parts[Result]":
+        """New partitions, in the same kind of place."""
+
+    def gather(self, work: Callable[[T, *Args], Result], *args: *Args) -> Iterable[Result]:
         """The result for each partition, in order."""
+        return (work(part, *args) for part in self)
 
-    def map(self, work: Work, *args: Any) -> "Parts":
+    def gather_with(
+        self, values: Iterable[Value], work: Callable[[T, Value, *Args], Result], *args: *Args
+    ) -> Iterable[Result]:
+        """The same, and each partition is given its own one of the values."""
+        return (work(part, value, *args) for part, value in zip(self, values, strict=True))
+
+    def map(self, work: Callable[[T, *Args], Result], *args: *Args) -> "Parts[Result]":
         """The results as new partitions, which stay where they are."""
+        return self.holding(self.gather(work, *args))
+
+    def map_with(
+        self, values: Iterable[Value], work: Callable[[T, Value, *Args], Result], *args: *Args
+    ) -> "Parts[Result]":
+        return self.holding(self.gather_with(values, work, *args))
+
+    def deal(
+        self, split: Callable[[T, int, int], list[T]], join: Callable[[list[T]], T]
+    ) -> "Parts[T]":
+        """New partitions that each hold rows from all over.
+
+        `split` is given a partition, its number, and how many hands to cut it into.
+        """
+        return self.holding([join(list(self))])
 
 
-class Memory(list[Any]):
+class Memory(Parts[T]):
     """Partitions in a list."""
 
-    def gather(self, work: Work, *args: Any) -> Iterator[Any]:
-        return (work(part, number, *args) for number, part in enumerate(self))
+    def __init__(self, parts: Iterable[T]) -> None:
+        self._parts = list(parts)
 
-    def map(self, work: Work, *args: Any) -> "Memory":
-        return Memory(self.gather(work, *args))
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._parts)
+
+    @staticmethod
+    def holding(parts: Iterable[Result]) -> "Memory[Result]":
+        return Memory(parts)
 
 
-class Spool:
+class Spool(Parts[T]):
     """Partitions that stay in memory while they are small, and then move to a temporary file."""
 
-    def __init__(self, parts: Iterable[Any]) -> None:
+    def __init__(self, parts: Iterable[T]) -> None:
         self.nbytes = 0
-        self._held: list[Any] = []
+        self._held: list[T] = []
         self._offsets: list[int] = []
         self._file: IO[bytes] | None = None
         for part in parts:
@@ -65,17 +112,23 @@ class Spool:
     def __len__(self) -> int:
         return len(self._held or self._offsets)
 
-    def __getitem__(self, number: int) -> Any:
+    def __getitem__(self, number: int) -> T:
         if self._file is None:
             return self._held[number]
         self._file.seek(self._offsets[number])
-        return pickle.load(self._file)
+        part: T = pickle.load(self._file)
+        return part
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[T]:
         return map(self.__getitem__, range(len(self)))
 
-    def gather(self, work: Work, *args: Any) -> Iterator[Any]:
-        return (work(part, number, *args) for number, part in enumerate(self))
+    @staticmethod
+    def holding(parts: Iterable[Result]) -> "Spool[Result]":
+        return Spool(parts)
 
-    def map(self, work: Work, *args: Any) -> "Spool":
-        return Spool(self.gather(work, *args))
+    def deal(
+        self, split: Callable[[T, int, int], list[T]], join: Callable[[list[T]], T]
+    ) -> "Spool[T]":
+        count = self.nbytes // BUCKET_BYTES + 1
+        hands = Spool(chain.from_iterable(self.gather_with(range(len(self)), split, count)))
+        return Spool(join([hands[i] for i in range(k, len(hands), count)]) for k in range(count))

@@ -23,41 +23,39 @@ def mixed_examples(
     sample = X._meta_nonempty if hasattr(X, "columns") else np.zeros((1, X.shape[1]), X.dtype)
     dtype = estimator._rows(sample, reset).dtype
     starts = [0, *accumulate(parts.gather(_length))]
-    found, totals = zip(*parts.gather(_classes, starts), strict=True)
+    found, totals = zip(*parts.gather_with(starts[:-1], _classes), strict=True)
     classes = find_classes(np.concatenate([some for some in found if len(some)]))
     require_two_classes(classes)
     total = sum(totals, Counter[Any]())
     weights = estimator._class_weights(classes, np.array([total[x] for x in classes.tolist()]))
     if not any(total[x] * weight for x, weight in zip(classes.tolist(), weights, strict=True)):
         raise DataError("every sample weight is zero, so there is nothing to learn from")
-    examples = parts.map(_examples, classes, weights, dtype, starts)
+    examples = parts.map_with(starts[:-1], _examples, classes, weights, dtype)
     return mixed(examples, len(classes)), classes, dtype
 
 
-def _as_given(part: Any, _: int) -> Any:
+def _as_given(part: Any) -> Any:
     return part
 
 
-def _length(part: Any, _: int) -> int:
+def _length(part: Any) -> int:
     return int(part[0].shape[0])
 
 
-def _classes(part: Any, number: int, starts: list[int]) -> tuple[Array, Counter[Any]]:
+def _classes(part: Any, start: int) -> tuple[Array, Counter[Any]]:
     X, y, *given = part
     labels = as_labels(y, X.shape[0])
-    classes = find_classes(labels, starts[number])
+    classes = find_classes(labels, start)
     weights = as_weights(given[0], len(labels), "sample_weight") if given else None
     totals = np.bincount(encode(labels, classes), weights).tolist()
     return classes, Counter(dict(zip(classes.tolist(), totals, strict=True)))
 
 
-def _examples(
-    part: Any, number: int, classes: Array, weights: Array, dtype: Any, starts: list[int]
-) -> Examples:
+def _examples(part: Any, start: int, classes: Array, weights: Array, dtype: Any) -> Examples:
     X, y, *given = part
     codes = encode(np.asarray(y), classes)
     importance = np.zeros(0)
     if given or np.any(weights != 1):
         importance = weights[codes] * (given[0] if given else 1)
     X = (X.tocsr() if is_sparse(X) else X).astype(dtype, copy=False)
-    return Examples(X, codes, importance, first_row=starts[number])
+    return Examples(X, codes, importance, first_row=start)

@@ -63,8 +63,8 @@ class Coordinates:
 
 
 def choose_coordinates(
-    shards: Parts, intercept: bool, deadline: Deadline
-) -> tuple[Parts, Coordinates]:
+    shards: Parts[Shard], intercept: bool, deadline: Deadline
+) -> tuple[Parts[Shard], Coordinates]:
     """Choose the coordinates, and put the shards' values in them."""
     lows, highs, samples = zip(*shards.gather(_ranges, deadline), strict=True)
     low, high = np.min(lows, axis=0), np.max(highs, axis=0)
@@ -93,7 +93,7 @@ def choose_coordinates(
     return shards.map(_recompute, columns, coordinates, deadline), coordinates
 
 
-def _ranges(shard: Shard, _: int, deadline: Deadline) -> tuple[Array, Array, list[Row]]:
+def _ranges(shard: Shard, deadline: Deadline) -> tuple[Array, Array, list[Row]]:
     """The range of each column, and a sample of exact rows if floats may hide a difference."""
     values = shard.values
     low, high = np.full(values.shape[1], np.inf), np.full(values.shape[1], -np.inf)
@@ -125,7 +125,7 @@ def _exact_cells(shard: Shard, columns: list[int], deadline: Deadline) -> Iterat
             yield {names[k]: x for k, x in row.items() if k in names and x}
 
 
-def _exact_ranges(shard: Shard, _: int, columns: list[int], deadline: Deadline) -> dict[int, Any]:
+def _exact_ranges(shard: Shard, columns: list[int], deadline: Deadline) -> dict[int, Any]:
     if not len(shard):
         return {}
     if shard.matrix.source is None and not is_sparse(shard.values):
@@ -143,7 +143,7 @@ def _exact_ranges(shard: Shard, _: int, columns: list[int], deadline: Deadline) 
 
 
 def _recompute(
-    shard: Shard, _: int, columns: list[int], coordinates: Coordinates, deadline: Deadline
+    shard: Shard, columns: list[int], coordinates: Coordinates, deadline: Deadline
 ) -> Shard:
     values = shard.values.astype(np.float64)
     plain = shard.matrix.source is None and shard.values.dtype.kind == "f" and not is_sparse(values)

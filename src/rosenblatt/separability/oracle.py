@@ -22,14 +22,16 @@ UNDERFLOW = 2.0**-700
 
 @dataclass(frozen=True)
 class Oracle:
-    shards: Parts
+    shards: Parts[Shard]
     coordinates: Coordinates
     n_rows: int
     intercept: bool
     deadline: Deadline
 
     @classmethod
-    def over(cls, shards: Parts, n_rows: int, intercept: bool, deadline: Deadline) -> "Oracle":
+    def over(
+        cls, shards: Parts[Shard], n_rows: int, intercept: bool, deadline: Deadline
+    ) -> "Oracle":
         deadline.check()
         return cls(*choose_coordinates(shards, intercept, deadline), n_rows, intercept, deadline)
 
@@ -102,11 +104,11 @@ class _Test:
         return excess < 0 if self.strictly else excess <= 0
 
 
-def _only(shard: Shard, _: int, numbers: Array) -> Shard:
+def _only(shard: Shard, numbers: Array) -> Shard:
     return shard.take(shard.locate(numbers))
 
 
-def _sample(shard: Shard, _: int, share: float) -> FloatRows:
+def _sample(shard: Shard, share: float) -> FloatRows:
     if share >= 1:
         return shard.floats(slice(None))
     count = int(share * len(shard) / 2) + 1
@@ -114,15 +116,13 @@ def _sample(shard: Shard, _: int, share: float) -> FloatRows:
     return shard.floats(np.concatenate(sides))
 
 
-def _worst(
-    shard: Shard, _: int, plane: Array, floor: float, count: int, end: Deadline
-) -> FloatRows:
+def _worst(shard: Shard, plane: Array, floor: float, count: int, end: Deadline) -> FloatRows:
     scores = shard.scores(plane, end)
     under = np.flatnonzero(scores < floor)
     return shard.floats(under[smallest(scores[under], count)])
 
 
-def _lowest(shard: Shard, _: int, weights: Array, deadline: Deadline) -> Array:
+def _lowest(shard: Shard, weights: Array, deadline: Deadline) -> Array:
     least = np.full((2, weights.shape[1]), np.inf)
     for floats in shard.float_blocks(deadline):
         np.minimum(least, lowest(floats, weights), out=least)
@@ -135,7 +135,7 @@ def lowest(floats: FloatRows, weights: Array) -> Array:
     return np.array([above, -scores[~positive].max(axis=0, initial=-np.inf)])
 
 
-def _points(shard: Shard, _: int, numbers: Array, intercept: bool, end: Deadline) -> list[Point]:
+def _points(shard: Shard, numbers: Array, intercept: bool, end: Deadline) -> list[Point]:
     return list(_exact(shard, shard.locate(numbers), intercept, end))
 
 
@@ -149,7 +149,7 @@ def _exact(shard: Shard, rows: Array, intercept: bool, deadline: Deadline) -> It
 
 
 def _offenders(
-    shard: Shard, _: int, test: _Test, reach: Array, count: int | None, deadline: Deadline
+    shard: Shard, test: _Test, reach: Array, count: int | None, deadline: Deadline
 ) -> list[tuple[float, int]]:
     """Floats settle each row that is further from the floor than rounding can move it."""
     slack = shard.scores(test.rounded, deadline) - test.rounded_floor

@@ -66,7 +66,7 @@ class Problem:
     def n_rows(self, sides: Sides) -> int:
         return sum(self.counts[label] for label in (sides.positive, *sides.negative))
 
-    def shards(self, sides: Sides) -> Parts:
+    def shards(self, sides: Sides) -> Parts[Shard]:
         """The rows of the classes on either side."""
         return self.blocks.map(_shard, sides)
 
@@ -80,7 +80,7 @@ class Problem:
 
 
 def is_partitioned(X: Any) -> bool:
-    return is_dask(X) or (not is_table(X) and hasattr(X, "gather"))
+    return is_dask(X) or isinstance(X, Parts)
 
 
 def as_problem(X: Any, y: Any) -> Problem:
@@ -92,7 +92,7 @@ def as_problem(X: Any, y: Any) -> Problem:
     else:
         parts = X if is_partitioned(X) else Memory([(_matrix(X), y)])
     starts = [0, *accumulate(parts.gather(_length))]
-    parts = parts.map(_block, starts)
+    parts = parts.map_with(starts[:-1], _block)
     summaries = [summary for summary in parts.gather(_summary) if summary[0]]
     counts = sum((found for found, _, _ in summaries), Counter[Any]())
     require_few_classes(len(counts))
@@ -112,17 +112,16 @@ def _matrix(X: Any) -> Matrix:
     return coded_matrix(X)
 
 
-def _kept(part: Any, _: int) -> Any:
+def _kept(part: Any) -> Any:
     return part
 
 
-def _length(part: Any, _: int) -> int:
+def _length(part: Any) -> int:
     return int(part[0].shape[0])
 
 
-def _block(part: Any, number: int, starts: list[int]) -> Block:
+def _block(part: Any, start: int) -> Block:
     X, y = part
-    start = starts[number]
     if not isinstance(X, Matrix):
         X = X.tocsr() if is_sparse(X) else X
         require_finite(X, first_row=start)
@@ -132,12 +131,12 @@ def _block(part: Any, number: int, starts: list[int]) -> Block:
     return Block(X, classes.tolist(), encode(labels, classes), start)
 
 
-def _summary(block: Block, _: int) -> tuple[Counter[Any], int, tuple[str, ...] | None]:
+def _summary(block: Block) -> tuple[Counter[Any], int, tuple[str, ...] | None]:
     counts = dict(zip(block.classes, np.bincount(block.codes).tolist(), strict=True))
     return Counter(counts), block.matrix.shape[1], block.matrix.names
 
 
-def _shard(block: Block, _: int, sides: Sides) -> Shard:
+def _shard(block: Block, sides: Sides) -> Shard:
     signs = [(label == sides.positive) - (label in sides.negative) for label in block.classes]
     numbers = np.arange(block.start, block.start + len(block.codes))
     shard = Shard(block.matrix, np.array(signs, np.int8)[block.codes], numbers, block.matrix.values)

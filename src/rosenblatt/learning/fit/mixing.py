@@ -22,7 +22,8 @@ class Mixed(Partitioned):
         state = learner.state
         zeros = (np.zeros_like(array) for array in state[2:])
         start = replace(learner, state=State(state.w.copy(), state.b.copy(), *zeros))
-        ends = self.parts.gather(_pass, start, active, settings, learner.passes * len(self.parts))
+        draws = range(learner.passes * len(self.parts), (learner.passes + 1) * len(self.parts))
+        ends = list(self.parts.gather_with(draws, _pass, start, active, settings))
         learner.passes += 1
 
         # The mix is the mean of the partitions' weights, by rows. The lags change so that the
@@ -40,10 +41,10 @@ class Mixed(Partitioned):
 
 
 def _pass(
-    part: Examples, number: int, start: Learner, active: Array, settings: Settings, draw: int
+    part: Examples, draw: int, start: Learner, active: Array, settings: Settings
 ) -> tuple[int, State, Array]:
     learner = start.copy()
-    tally = part.visit_all(learner, active, replace(settings, threads=1), draw + number)
+    tally = part.visit_all(learner, active, replace(settings, threads=1), draw)
     return part.n_rows, learner.state, tally
 
 
@@ -57,7 +58,7 @@ def mixed(parts: Cluster, n_classes: int) -> Mixed:
     return Mixed(parts, n_rows, ROUND_VISITS)
 
 
-def _class_counts(part: Examples, _: int, n_classes: int) -> Array:
+def _class_counts(part: Examples, n_classes: int) -> Array:
     return np.bincount(
         part.labels if part.kept is None else part.labels[part.kept], minlength=n_classes
     )

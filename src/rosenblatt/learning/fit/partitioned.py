@@ -6,12 +6,9 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.core.arrays import Array, require_finite, stacked
-from rosenblatt.core.partitions import Spool
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner
-
-BUCKET_BYTES = 2**26
 
 
 @dataclass
@@ -28,11 +25,11 @@ class Partitioned:
         return all(self.parts.gather(_separated_by, w, b, machine))
 
 
-def _sample(part: Examples, _: int) -> tuple[float, int, int]:
+def _sample(part: Examples) -> tuple[float, int, int]:
     return part.sample()
 
 
-def _separated_by(part: Examples, _: int, w: Array, b: Array, machine: int | None) -> bool:
+def _separated_by(part: Examples, w: Array, b: Array, machine: int | None) -> bool:
     return part.separated_by(w, b, machine)
 
 
@@ -43,13 +40,6 @@ class Streamed(Partitioned):
         parts = enumerate(self.parts, learner.passes * len(self.parts))
         learner.passes += 1
         return np.asarray(sum(part.visit_all(learner, active, settings, n) for n, part in parts))
-
-
-def dealt(parts: Spool) -> Spool:
-    """New partitions that each hold rows from all over, as a file sorted by label needs."""
-    count = parts.nbytes // BUCKET_BYTES + 1
-    hands = Spool(hand for hands in parts.gather(split, count) for hand in hands)
-    return Spool(join([hands[i] for i in range(k, len(hands), count)]) for k in range(count))
 
 
 def split(part: Examples, number: int, count: int) -> list[Examples]:

@@ -26,9 +26,7 @@ def squared_radius(oracle: Oracle) -> Fraction:
     return longest * (1 + Fraction(error)) if any(more for _, more in found) else longest
 
 
-def _rivals(
-    shard: Shard, _: int, scaling: Scaling, error: float, end: Deadline
-) -> tuple[Array, bool]:
+def _rivals(shard: Shard, scaling: Scaling, error: float, end: Deadline) -> tuple[Array, bool]:
     """The rows that floats cannot tell from the longest, and whether there are more."""
     parts = [_squares(scaling.cells(floats)) for floats in shard.float_blocks(end)]
     squares = np.concatenate([np.empty(0), *parts]) + scaling.one**2

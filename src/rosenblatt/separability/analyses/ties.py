@@ -39,7 +39,7 @@ def separation(oracle: Oracle) -> tuple[Array, list[int]]:
     return rows, sorted(set(_with_few_columns(decided, span, proof, columns)) - {BIAS})
 
 
-def _filled(shard: Shard, _: int) -> Array:
+def _filled(shard: Shard) -> Array:
     return np.asarray((shard.matrix.values != 0).sum(axis=0)).ravel()
 
 
