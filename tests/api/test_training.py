@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import rosenblatt as rb
 from rosenblatt.core import partitions as parts
-from rosenblatt.io import streams
+from rosenblatt.io import sources, streams
 from rosenblatt.io.formats import delimited
 
 FRUIT = {
@@ -21,6 +21,7 @@ FRUIT = {
 @pytest.fixture
 def little_memory(monkeypatch):
     monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 4000)
+    monkeypatch.setattr(sources, "HEAD_BYTES", 1)
     monkeypatch.setattr(streams, "BATCH_BYTES", 20_000)
     monkeypatch.setattr(parts, "SPILL_BYTES", 30_000)
     monkeypatch.setattr(parts, "BUCKET_BYTES", 20_000)

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import rosenblatt as rb
 from rosenblatt.features.exact import read_sample
-from rosenblatt.io import streams
+from rosenblatt.io import sources, streams
 from rosenblatt.io.formats import delimited
 from rosenblatt.io.reading import Reading
 
@@ -216,6 +216,7 @@ def test_quoted_numbers_beside_a_cell_that_spans_lines(write):
 
 def test_a_flag_settles_whether_quotes_are_strays(write, monkeypatch):
     monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 20)
+    monkeypatch.setattr(sources, "HEAD_BYTES", 1)
     path = write("note,y\n" + "plain,a\n" * 5 + '"one,a\ntwo",b\n')
     with pytest.raises(rb.DataError, match=r"line 7: a quoted cell spans.*--quote none"):
         read(path, categorical="note")
@@ -249,6 +250,7 @@ def test_prose_that_pandas_wrote_reads_back_unchanged(tmp_path_factory, pieces, 
 
 def test_a_decimal_mark_that_first_appears_late_is_judged_as_an_early_one(write, monkeypatch):
     monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 20)
+    monkeypatch.setattr(sources, "HEAD_BYTES", 1)
     early = "x;y\n" + "7;a\n9;b\n" * 5
     with pytest.raises(rb.DataError, match=r"line 12.*'1\.234' may be.*--decimal"):
         read(write(early + "1.234;a\n"))
@@ -412,6 +414,7 @@ def test_a_random_table_in_a_random_dialect_reads_back_unchanged(
     with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="ignore"):
         if quirks["small"]:  # Many batches, so that Arrow reads most of them.
             patch.setattr(delimited, "SAMPLE_CHARACTERS", 300)
+            patch.setattr(sources, "HEAD_BYTES", 1)
             patch.setattr(streams, "BATCH_BYTES", 70)
         found = read(path, categorical="b")
     levels = sorted({b for _, b, _ in rows})

@@ -96,7 +96,7 @@ def training_rows(part: Parsed, number: int, plan: Plan) -> Array:
     if plan.holdout and rows.any():
         keys = np.unique(list(map(key_of, part.labels.levels)), return_inverse=True)[1]
         draws = np.random.PCG64([plan.settings.seed, number]).random_raw(len(part))
-        order = np.lexsort((draws, keys[part.labels.codes]))
+        order = np.lexsort((draws, np.append(keys, 0)[part.labels.codes]))
         order = order[rows[order]]
         turns = np.floor(np.arange(len(order) + 1) * plan.holdout + 0.5)
         rows[order[np.diff(turns) > 0]] = False

@@ -7,9 +7,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.places import Occurrences
-from rosenblatt.features.columns.classes import UNKNOWN, Classes, Labels, key_of, require_few
+from rosenblatt.features.columns.classes import UNKNOWN, Classes, key_of, require_few
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.classifiers import winners
 from rosenblatt.results.model import Model, Score
@@ -22,7 +23,7 @@ def confusion(truth: Array, scores: Array, n_classes: int) -> Array:
 
 def score_rows(labels: Labels, scores: Array, classes: Classes) -> Score:
     truth = classes.encode(labels)
-    strangers = Counter({str(x): n for x, n in labels.tally(truth == UNKNOWN).items()})
+    strangers = Counter({str(x): n for x, n in labels[truth == UNKNOWN].tally().items()})
     return Score(confusion(truth[truth >= 0], scores[truth >= 0], len(classes.values)), strangers)
 
 

@@ -13,7 +13,7 @@ from rosenblatt.core.arrays import is_dask
 from rosenblatt.core.errors import DataError, require_extra
 from rosenblatt.core.options import require_choice, require_real
 from rosenblatt.core.partitions import Spool
-from rosenblatt.features.columns.classes import Labels, require_few
+from rosenblatt.features.columns.classes import read_labels, require_few
 from rosenblatt.features.columns.parsing import Parsed, parse, parse_all
 from rosenblatt.features.columns.schema import Schema, infer
 from rosenblatt.features.exact import exact_matrix
@@ -109,7 +109,7 @@ def _from_source(data: Any, reading: Reading, plan: Plan, client: Any) -> Model:
     with open_table(data, reading) as (table, first):
         schema = infer(table, first, reading)
         if label := schema.label:  # A continuous label need not wait for the whole file.
-            require_few(Labels.read(first.columns[label.position]).tally(), label.name)
+            require_few(read_labels(first.columns[label.position]).tally(), label.name)
         parts = Spool(parse_all(table.batches, schema))
     if client is not None:
         from rosenblatt.cluster.clients import on_cluster
@@ -148,7 +148,7 @@ def _head(frame: Any, count: int) -> Any:
 
 
 def _parse_frame(frame: Any, start: int, schema: Schema) -> Parsed:
-    return parse(next(frames.from_memory(frame, start).batches), schema)
+    return parse(frames.from_memory(frame, start)[1], schema)
 
 
 def _outlook(batch: Batch, part: Parsed, model: Model, plan: Plan) -> str:

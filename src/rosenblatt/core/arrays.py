@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,15 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import not_finite
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Array = NDArray[Any]
+Values: TypeAlias = "Array | csr_array"
+"""Rows of numbers, dense or sparse."""
 
 
-def require_finite(X: Any, names: Sequence[Any] | None = None, first_row: int = 0) -> None:
+def require_finite(X: Values, names: Sequence[str] | None = None, first_row: int = 0) -> None:
     if X.dtype.kind != "f":
         return
     for block in blocks(X):
@@ -34,27 +39,28 @@ def place(row: int, column: str | int) -> str:
     return f"row {row}, column {quoted(column) if isinstance(column, str) else column}"
 
 
-def blocks(X: Any, cells: int = 2**17) -> Iterator[slice]:
+def blocks(X: Values, cells: int = 2**17) -> Iterator[slice]:
     """Slices of rows that each hold about so many stored numbers."""
     n = X.shape[0]
     step = max(1, cells * n // max(1, X.size))
     return (slice(start, min(start + step, n)) for start in range(0, n, step))
 
 
-def is_sparse(X: Any) -> bool:
+def is_sparse(X: object) -> TypeGuard["csr_array"]:
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and bool(sparse.issparse(X))
 
 
-def is_dask(X: Any) -> bool:
+def is_dask(X: object) -> bool:
     return hasattr(X, "__dask_graph__")
 
 
-def dense(X: Any) -> Any:
-    return X.toarray() if is_sparse(X) else X
+def dense(X: Values) -> Array:
+    array: Array = X.toarray() if is_sparse(X) else X
+    return array
 
 
-def stacked(parts: Sequence[Any]) -> Any:
+def stacked(parts: Sequence[Values]) -> Values:
     """Dense or sparse blocks of rows, one below another."""
     if len(parts) == 1:
         return parts[0]
@@ -73,3 +79,8 @@ def plain_dot(X: Array, w: Array) -> Array:
     for j in range(1, len(w)):
         total += X[:, j] * w[j]
     return total
+
+
+def height(X: Any) -> int:
+    """The number of rows in any container. A sparse matrix has no `len`."""
+    return int(X.shape[0]) if hasattr(X, "shape") else len(X)

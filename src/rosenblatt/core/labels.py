@@ -1,32 +1,85 @@
 """The caller's labels, as classes and signs."""
 
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, quoted
 
+Label: TypeAlias = Hashable
+
 MAX_CLASSES = 1000
+NO_LABEL = -1
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The labels of some rows: the distinct ones, and which each row has, or NO_LABEL."""
+
+    levels: Sequence[Label]
+    codes: Array
+
+    @classmethod
+    def given(cls, labels: Array, first_row: int = 0, may_lack: bool = False) -> "Labels":
+        """A caller's y, whose labels are taken as they are."""
+        present: Array | slice = slice(None)
+        if may_lack:
+            present = ~np.array([_is_missing(label) for label in labels.tolist()], bool)
+        classes, codes = find_classes(labels[present], first_row), np.empty(len(labels), np.int16)
+        codes[:] = NO_LABEL
+        codes[present] = encode(labels[present], classes)
+        return cls(classes.tolist(), codes)
+
+    def __getitem__(self, rows: Array) -> "Labels":
+        return Labels(self.levels, self.codes[rows])
+
+    @property
+    def present(self) -> Array:
+        return self.codes >= 0
+
+    def tally(self) -> Counter[Label]:
+        counts = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:].tolist()
+        return Counter({label: n for label, n in zip(self.levels, counts, strict=True) if n})
+
+    def numbered(self, number: Callable[[Label], int]) -> Array:
+        """The number of each row's label, or NO_LABEL."""
+        return np.array([*map(number, self.levels), NO_LABEL], np.int16)[self.codes]
 
 
 @dataclass(frozen=True)
 class Sides:
     """Which labels lie on which side of the hyperplane."""
 
-    positive: Any
-    negative: tuple[Any, ...]
+    positive: Label
+    negative: tuple[Label, ...]
 
     @property
-    def pair(self) -> tuple[Any, Any]:
+    def pair(self) -> tuple[Label, Label]:
         """One label for each side, the negative first."""
         alone = len(self.negative) == 1
         return self.negative[0] if alone else f"not {self.positive}", self.positive
 
 
-def as_labels(y: Any, n_rows: int) -> NDArray[Any]:
+def as_labels(y: object, n_rows: int) -> Array:
+    """One label for each row. Whatever marks a missing one in its container becomes None."""
+    labels = label_array(y)
+    if len(labels) != n_rows:
+        raise miscounted(n_rows, len(labels))
+    return labels
+
+
+def label_array(y: Any) -> Array:
+    if getattr(y, "null_count", 0) and hasattr(y, "to_pylist"):  # NumPy misreads Arrow's nulls.
+        y = np.fromiter(y.to_pylist(), object)
+    elif np.ma.is_masked(y):
+        y = np.where(y.mask, np.array(None), y.data.astype(object))
     try:
         labels = np.asarray(y)
     except ValueError:
@@ -37,22 +90,21 @@ def as_labels(y: Any, n_rows: int) -> NDArray[Any]:
         labels = labels[:, 0]
     if labels.ndim != 1:
         raise DataError(f"y must hold one label for each row, but its shape is {labels.shape}")
-    if len(labels) != n_rows:
-        raise DataError(
-            f"X has {counted(n_rows, 'row')}, but y has {counted(len(labels), 'label')}"
-        )
     return labels
 
 
-def find_classes(labels: NDArray[Any], first_row: int = 0) -> NDArray[Any]:
+def miscounted(n_rows: int, n_labels: int) -> DataError:
+    return DataError(f"X has {counted(n_rows, 'row')}, but y has {counted(n_labels, 'label')}")
+
+
+def find_classes(labels: Array, first_row: int = 0) -> Array:
     """The distinct labels, sorted."""
     if labels.dtype.kind in "biuf" and len(labels):
         ends = np.unique([labels.min(), labels.max()])  # Two classes need no sort.
-        if np.isfinite(ends).all() and sum(np.count_nonzero(labels == e) for e in ends) == len(
-            labels
-        ):
+        found = sum(np.count_nonzero(labels == end) for end in ends)
+        if np.isfinite(ends).all() and found == len(labels):
             return ends
-    distinct = set(labels.tolist()) if labels.dtype == object else np.unique(labels).tolist()
+    distinct = set(labels.tolist()) if labels.dtype.kind in "OT" else np.unique(labels).tolist()
     if any(map(_is_missing, distinct)):
         row = next(i for i, label in enumerate(labels.tolist()) if _is_missing(label))
         raise DataError(f"row {first_row + row}: the label is missing, NaN or infinity")
@@ -64,13 +116,15 @@ def find_classes(labels: NDArray[Any], first_row: int = 0) -> NDArray[Any]:
         raise DataError(f"the labels mix types that cannot be sorted: {shown}") from None
 
 
-def _is_missing(label: Any) -> bool:
+def _is_missing(label: object) -> bool:
     if isinstance(label, float | np.floating):
         return not np.isfinite(label)
+    if isinstance(label, Decimal):
+        return not label.is_finite()
     return label is None or type(label).__name__ in ("NAType", "NaTType")
 
 
-def encode(labels: NDArray[Any], classes: NDArray[Any]) -> NDArray[np.uint16]:
+def encode(labels: Array, classes: Array) -> NDArray[np.uint16]:
     """Each label's position in `classes`, which must hold it."""
     if len(classes) == 2:
         return np.asarray(labels == classes[1], np.uint16)
@@ -85,13 +139,13 @@ def require_few_classes(count: int, where: str = "y") -> None:
         )
 
 
-def require_two_classes(classes: Any, where: str = "y") -> None:
+def require_two_classes(classes: Sequence[Label] | Array, where: str = "y") -> None:
     if len(classes) < 2:
         found = f"only one class, {quoted(classes[0])}" if len(classes) else "no labels"
         raise DataError(f"{where} has {found}; at least two classes are needed")
 
 
-def choose_sides(classes: list[Any], positive: Any = None) -> Sides:
+def choose_sides(classes: Sequence[Label], positive: Label = None) -> Sides:
     """The class that sorts last is positive, unless the caller names another."""
     require_two_classes(classes)
     if positive is None:
@@ -107,12 +161,12 @@ def choose_sides(classes: list[Any], positive: Any = None) -> Sides:
     return Sides(chosen, tuple(label for label in classes if label != chosen))
 
 
-def as_signs(y: Any, n_rows: int, positive: Any = None) -> tuple[NDArray[np.int8], Sides]:
+def as_signs(y: object, n_rows: int, positive: Label = None) -> tuple[NDArray[np.int8], Sides]:
     """+1 or -1 for each row."""
     labels = as_labels(y, n_rows)
     sides = choose_sides(find_classes(labels).tolist(), positive)
     return signs_of(labels, sides), sides
 
 
-def signs_of(labels: NDArray[Any], sides: Sides) -> NDArray[np.int8]:
+def signs_of(labels: Array, sides: Sides) -> NDArray[np.int8]:
     return np.where(labels == sides.positive, np.int8(1), np.int8(-1))

@@ -115,10 +115,7 @@ def _as_array(X: Any) -> Array:
     if isinstance(X, str) or not hasattr(X, "__iter__"):
         raise DataError(f"X must be a list of rows, an array or a table, not {type(X).__name__}")
     rows = list(X)
-    widths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
-    for i, width in enumerate(widths):
-        if width != widths[0]:
-            raise DataError(f"row {i} has {counted(width, 'value')}, but row 0 has {widths[0]}")
+    require_equal_rows(rows)
     try:
         array = np.asarray(rows)
     except ValueError:
@@ -127,6 +124,13 @@ def _as_array(X: Any) -> Array:
     if array.dtype.kind in "US" or (array.dtype.kind == "f" and np.any(abs(array) >= 2.0**53)):
         return np.array(rows, dtype=object)
     return array
+
+
+def require_equal_rows(rows: Sequence[object]) -> None:
+    widths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for i, width in enumerate(widths):
+        if width != widths[0]:
+            raise DataError(f"row {i} has {counted(width, 'value')}, but row 0 has {widths[0]}")
 
 
 def _from_objects(cells: Array, names: tuple[str, ...] | None) -> Matrix:

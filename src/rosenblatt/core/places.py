@@ -1,50 +1,81 @@
 """Where rows stand in their source, for messages that name the line."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import listed
 
+SHOWN = 20
+
 
 @dataclass(frozen=True)
 class Places:
-    """Where some rows stand in their source."""
-
     numbers: Array
     unit: str = "line"
-    file: str | None = None
+    file: str | Array | None = None
+    """The file of all the rows, or of each."""
 
-    def __getitem__(self, rows: Any) -> "Places":
-        return Places(self.numbers[rows], self.unit, self.file)
+    @classmethod
+    def in_memory(cls, count: int, first: int = 0) -> "Places":
+        return cls(np.arange(first, first + count), "row")
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Places"]) -> "Places":
+        first, numbers = pieces[0], np.concatenate([piece.numbers for piece in pieces])
+        if all(not p.several_files and p.file == first.file for p in pieces):
+            return cls(numbers, first.unit, first.file)
+        files = [np.broadcast_to(np.asarray(p.file, object), len(p)) for p in pieces]
+        return cls(numbers, first.unit, np.concatenate(files))
+
+    def __getitem__(self, rows: Array | slice) -> "Places":
+        file = self.file[rows] if isinstance(self.file, np.ndarray) else self.file
+        return Places(self.numbers[rows], self.unit, file)
 
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def name(self, row: int, with_file: bool = True) -> str:
-        return f"{self.file}, " * bool(self.file and with_file) + f"{self.unit} {self.numbers[row]}"
+    @property
+    def several_files(self) -> bool:
+        return isinstance(self.file, np.ndarray)
+
+    def name(self, row: int) -> str:
+        """Such as "data.csv, line 7"."""
+        file = self.file[row] if isinstance(self.file, np.ndarray) else self.file
+        return f"{file}, " * bool(file) + f"{self.unit} {self.numbers[row]}"
+
+    def brief(self, row: int) -> str:
+        """Such as "line 7", and with the file only if there are several."""
+        return self.name(row) if self.several_files else f"{self.unit} {self.numbers[row]}"
+
+    def listed(self, total: int | None = None, most: int = SHOWN) -> str:
+        """Such as "lines 3, 5 and 8". These may be only the first of `total` rows."""
+        total = total or len(self)
+        if total == 1 or self.several_files:
+            return listed(list(map(self.brief, range(min(len(self), most)))), most, total)
+        return f"{self.unit}s {listed(self.numbers, most, total)}"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Occurrences:
     """How many rows have some fault, and where the first few are."""
 
     count: int = 0
-    first: list[Places] = field(default_factory=list)
+    first: Places = field(default_factory=lambda: Places.in_memory(0))
 
     @classmethod
     def of(cls, places: Places) -> "Occurrences":
-        return cls(len(places), [places[np.arange(min(len(places), 20))]] if len(places) else [])
+        return cls(len(places), places[np.arange(min(len(places), SHOWN))])
 
     def __add__(self, other: "Occurrences") -> "Occurrences":
-        return Occurrences(self.count + other.count, (self.first + other.first)[:20])
+        if not (self.count and other.count):
+            return self if self.count else other
+        first = Places.joined([self.first, other.first])[:SHOWN]
+        return Occurrences(self.count + other.count, first)
 
     def __str__(self) -> str:
-        if len({places.file for places in self.first}) > 1:
-            names = [places.name(i) for places in self.first for i in range(len(places))]
-            return listed(names, 5, self.count)
-        head, numbers = self.first[0], [n for places in self.first for n in places.numbers]
-        file = f"{head.file}, " if head.file else ""
-        return f"{file}{head.unit}{'s' * (self.count > 1)} {listed(numbers, 20, self.count)}"
+        if self.first.several_files:
+            return self.first.listed(self.count, 5)
+        return f"{self.first.file}, " * bool(self.first.file) + self.first.listed(self.count)

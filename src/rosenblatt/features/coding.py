@@ -19,7 +19,7 @@ MAX_DENSE_LEVELS = 128
 _FAR = 1e12
 """A value further than so many standard deviations from the mean counts as that far."""
 
-Cells = tuple[Array, Array, Array]
+Triples = tuple[Array, Array, Array]
 """The rows, columns and values of some features that are mostly 0."""
 
 
@@ -134,7 +134,7 @@ class Coding:
     def _loose_lookups(self) -> list[dict[str, int]]:
         return [{loosely(x): at for at, x in enumerate(levels)} for levels in self.levels]
 
-    def _from_texts(self, part: Parsed, start: int) -> list[Cells]:
+    def _from_texts(self, part: Parsed, start: int) -> list[Triples]:
         """tf-idf, scaled so that each text has length 1."""
         cells, done = [], 0
         for text, lookup in zip(part.texts, self._lookups[len(self.levels) :], strict=True):
@@ -164,7 +164,7 @@ def level_name(column: str, level: str) -> str:
     return f"{column}={level or '(missing)'}"
 
 
-def _sparse(cells: list[Cells], shape: tuple[int, int]) -> Any:
+def _sparse(cells: list[Triples], shape: tuple[int, int]) -> Any:
     from scipy import sparse
 
     rows, columns, values = map(np.concatenate, zip(*cells, strict=True))

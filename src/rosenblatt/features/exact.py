@@ -15,7 +15,7 @@ from rosenblatt.core.matrix import Matrix, Row, as_matrix, is_table, table_colum
 from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.features.coding import level_name
-from rosenblatt.features.columns.classes import Classes, Labels, require_few
+from rosenblatt.features.columns.classes import Classes, read_labels, require_few
 from rosenblatt.features.columns.parsing import column_numbers, entry_numbers, index_range
 from rosenblatt.features.columns.schema import Schema, infer
 from rosenblatt.io.batches import Batch
@@ -49,7 +49,7 @@ class Sample:
     def place(self, row: int) -> str:
         """Such as "line 7", and with the file if there are several."""
         places, at = self._locate(row)
-        return places.name(at, with_file=self.places[0].file != self.places[-1].file)
+        return places.brief(at)
 
     def listed(self, rows: Sequence[int], most: int = 20) -> str:
         if len(rows) == 1 or self.places[0].file != self.places[-1].file:
@@ -66,7 +66,7 @@ def read_sample(source: Any, reading: Reading, drop_incomplete: bool = False) ->
         batches, labels, tally = [], [], Counter[Any]()
         for batch in table.batches:
             batches.append(batch)
-            labels.append(Labels.read(batch.columns[schema.label.position]))
+            labels.append(read_labels(batch.columns[schema.label.position]))
             tally += labels[-1].tally()
             require_few(tally, schema.label.name)
 
@@ -82,7 +82,7 @@ def read_sample(source: Any, reading: Reading, drop_incomplete: bool = False) ->
             raise DataError(f"{table.name} has no complete rows")
         matrix = matrix.take(np.flatnonzero(keep))
     kept = np.split(keep, ends)
-    tally = sum(map(Labels.tally, labels, kept), Counter())
+    tally = sum((some[rows].tally() for some, rows in zip(labels, kept, strict=True)), Counter())
     classes = Classes.find(tally, schema.label.name, table.typed)
     numbers = np.concatenate([classes.encode(some) for some in labels])[keep]
     places = [batch.places[rows] for batch, rows in zip(batches, kept, strict=True)]

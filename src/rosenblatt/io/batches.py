@@ -1,15 +1,16 @@
 """What every reader gives: column names, and batches of cells that know where they came from."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pyarrow as pa
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.core.places import Places
+from rosenblatt.io.cells import Cells, joined_cells
 
 MAX_COLUMNS = 100_000
 BATCH_BYTES = 2**23
@@ -34,40 +35,79 @@ class Expected:
 class Entries:
     """The `index:value` pairs of LIBSVM rows, laid out as in a CSR matrix."""
 
-    values: Any
+    values: Cells
     indices: Array
     indptr: Array
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Entries"]) -> "Entries":
+        return cls(
+            joined_cells([piece.values for piece in pieces]),
+            np.concatenate([piece.indices for piece in pieces]),
+            np.cumsum(np.concatenate([[0], *(np.diff(piece.indptr) for piece in pieces)])),
+        )
 
 
 @dataclass(frozen=True)
 class Batch:
-    columns: list[Any]
-    """Arrow arrays: text as it was typed, or the source's own types."""
+    columns: list[Cells]
+    """Text as it was typed, or the source's own types."""
     places: Places
     entries: Entries | None = None
+    declared: dict[int, str] = field(default_factory=dict)
+    """The kinds that the source states for its columns, by position."""
+    labels: Array | None = None
+    """The caller's y for these rows, if the labels are not a column."""
+
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        if len(batches) == 1:
+            return batches[0]
+        columns = zip(*(batch.columns for batch in batches), strict=True)
+        entries = [batch.entries for batch in batches if batch.entries]
+        if 0 < len(entries) < len(batches):
+            raise DataError("LIBSVM files cannot be read as one table with other files")
+        return cls(
+            list(map(joined_cells, columns)),
+            Places.joined([batch.places for batch in batches]),
+            Entries.joined(entries) if entries else None,
+            {j: kind for batch in batches[::-1] for j, kind in batch.declared.items()},
+        )
 
     def __len__(self) -> int:
         return len(self.places)
 
-    def where(self, keep: Array) -> "Batch":
-        mask = pa.array(keep)
-        return Batch([column.filter(mask) for column in self.columns], self.places[keep])
+    @property
+    def nbytes(self) -> int:
+        held = [*self.columns, *([self.entries.values] if self.entries else [])]
+        return sum(cells.get_total_buffer_size() for cells in held)
+
+    def take(self, rows: Array) -> "Batch":
+        """The cells of some rows."""
+        taken = pa.array(rows)
+        columns = [cells.take(taken) for cells in self.columns]
+        return Batch(columns, self.places[rows], declared=self.declared)
+
+    def reordered(self, order: Sequence[int]) -> "Batch":
+        declared = {k: self.declared[j] for k, j in enumerate(order) if j in self.declared}
+        return replace(self, columns=[self.columns[j] for j in order], declared=declared)
 
 
 @dataclass(frozen=True)
 class Table:
     name: str
     header: tuple[str, ...] | None
-    batches: Iterator[Batch]
+    batches: Iterable[Batch]
+    """They can be gone through once, unless they are the partitions of a cluster."""
     notes: tuple[str, ...] = ()
     """What the reader assumed, in a few words each."""
     typed: bool = False
     """Whether the cells have types of their own, so that a label "1" is meant as text."""
     delimiter: str | None = None
-    declared: dict[int, str] = field(default_factory=dict)
-    """The kinds that the source states for its columns."""
     index: tuple[str, ...] = ()
     """The columns that the source states to be a data frame's index."""
+    numbered: bool = False
+    """Whether the header is only the 0, 1, 2, ... that pandas gives to unnamed columns."""
 
 
 def text_batch(rows: Sequence[Sequence[str]], width: int, places: Places) -> Batch:

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
-from typing import Any
+from fractions import Fraction
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +15,10 @@ import pyarrow.compute as pc
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
-from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, as_number
+from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, Number, as_number, nearest_float
+
+Cells: TypeAlias = "pa.Array | pa.ChunkedArray"
+"""A column of integers, floats, booleans or text."""
 
 MISSING = frozenset(
     ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL"]
@@ -23,6 +28,7 @@ SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\
 # These patterns are read by Python and by Arrow, so they keep to what both understand.
 _EXPONENT = "(?:[eE][+-]?[0-9]+)?"
 PLAIN = rf"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
+_RATIO = "-?[0-9]{1,1000}/[1-9][0-9]{0,999}"
 _GROUPS = "[1-9][0-9]{0,2}(?:[%s][0-9]{3})+"
 _LAKHS = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
 _GRAMMAR = {
@@ -37,6 +43,13 @@ _RESPELLINGS = (
     (r"^\(([0-9.,][^()]*)\)$", r"-\1"),  # Accountants' brackets
     ("^([0-9.,][^-]*)-$", r"-\1"),
 )
+
+
+class CellError(DataError):
+    """A fault, and then advice on the reading options for a caller who has them."""
+
+    def __str__(self) -> str:
+        return "; ".join(self.args)
 
 
 def tidy(cell: str) -> str:
@@ -54,18 +67,24 @@ def loosely(cell: str) -> str:
     return text.removesuffix(".").rstrip() or text
 
 
-def is_text(cells: Any) -> bool:
+def is_text(cells: Cells) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
-def as_text(cells: Any) -> Any:
+def is_number(cells: Cells) -> bool:
+    return bool(pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
+
+
+def as_text(cells: Cells) -> Cells:
     """Any Arrow column as text, with "" for a missing value."""
+    if pa.types.is_floating(cells.type):  # A float has one text, however it is stored.
+        cells = cells.cast(pa.float64())
     if not is_text(cells):
         cells = cells.cast(pa.large_string())
     return cells.fill_null("") if cells.null_count else cells
 
 
-def levels_of(cells: Any) -> tuple[list[str], Array]:
+def levels_of(cells: Cells) -> tuple[list[str], Array]:
     """The distinct cells, tidied, with "" for any missing one; and each cell's place among them."""
     coded = as_text(cells).dictionary_encode()
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
@@ -75,12 +94,12 @@ def levels_of(cells: Any) -> tuple[list[str], Array]:
     return list(found), np.array(numbers, np.int32)[coded.indices.to_numpy()]
 
 
-def matches(cells: Any, pattern: str) -> Array:
+def matches(cells: Cells, pattern: str) -> Array:
     found = pc.match_substring_regex(cells, f"^(?:{pattern})$")
     return np.asarray(found.to_numpy(zero_copy_only=False), bool)
 
 
-def respelled(cells: Any) -> Any:
+def respelled(cells: Cells) -> Cells:
     """Text with the usual variants of digits, spaces and the minus sign made plain."""
     cells = pc.utf8_trim(as_text(cells), SPACES)
     if pc.all(pc.string_is_ascii(cells)).as_py() is False:
@@ -94,12 +113,12 @@ def respelled(cells: Any) -> Any:
     return cells
 
 
-def are_numbers(cells: Any, decimal: str | None) -> Array:
+def are_numbers(cells: Cells, decimal: str | None) -> Array:
     """Which respelled cells are numbers. With no decimal mark settled, a comma is in no number."""
     return matches(cells, _GRAMMAR[decimal])
 
 
-def plain_floats(cells: Any) -> Array | None:
+def plain_floats(cells: Cells) -> Array | None:
     """The quick way, for a column in which every cell is a plain finite number."""
     try:
         pc.cast(cells[:8], pa.float64(), safe=False)  # Arrow is slow to refuse a long column.
@@ -110,13 +129,15 @@ def plain_floats(cells: Any) -> Array | None:
 
 
 def read_numbers(
-    cells: Any, decimal: str | None, place: Callable[[int], str], exact: bool = False
-) -> tuple[Array, Any]:
+    cells: Cells, decimal: str | None, place: Callable[[int], str], exact: bool = False
+) -> tuple[Array, Cells]:
     """The nearest floats, with NaN where a cell is missing, and the cells in plain form.
 
     Only exact work takes a number that is too large for a float.
     """
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+    if pa.types.is_boolean(cells.type):
+        cells = cells.cast(pa.uint8())
+    if is_number(cells):
         values = pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         for row in np.flatnonzero(np.isinf(values))[:1]:
             raise DataError(f"{place(row)}: infinity is not a finite number")
@@ -124,6 +145,8 @@ def read_numbers(
 
     cells = as_text(cells)
     quick = plain_floats(cells) if decimal != "," else None
+    if quick is None and (ratios := matches(cells, _RATIO)).any():
+        return _with_ratios(cells, ratios, decimal, place, exact)
     if quick is None:
         cells = _made_plain(cells, decimal, place)
     values = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False) if quick is None else quick
@@ -145,7 +168,19 @@ def read_numbers(
     return values, cells
 
 
-def _made_plain(typed: Any, decimal: str | None, place: Callable[[int], str]) -> Any:
+def _with_ratios(
+    cells: Cells, ratios: Array, decimal: str | None, place: Callable[[int], str], exact: bool
+) -> tuple[Array, Cells]:
+    """`read_numbers` where some cells are fractions, such as 1/3."""
+    values, plain = read_numbers(pc.if_else(ratios, "0", cells), decimal, place, exact)
+    values = values.copy()
+    values[ratios] = list(map(nearest_float, exact_numbers(cells.filter(ratios))))
+    for row in () if exact else np.flatnonzero(np.isinf(values))[:1].tolist():
+        raise DataError(f"{place(row)}: {quoted(cells[row].as_py())} is too large for a float")
+    return values, pc.if_else(ratios, cells, plain)
+
+
+def _made_plain(typed: Cells, decimal: str | None, place: Callable[[int], str]) -> Cells:
     cells = respelled(typed)
     missing = pc.is_in(cells, pa.array(sorted(MISSING), cells.type))
     fine = are_numbers(cells, decimal) | missing.to_numpy(zero_copy_only=False)
@@ -158,13 +193,45 @@ def _made_plain(typed: Any, decimal: str | None, place: Callable[[int], str]) ->
         elif are_numbers(cell, ".")[0] or are_numbers(cell, ",")[0]:
             cause = "is not written as the other numbers are"
             advice = "correct it, or give the decimal mark with --decimal"
-        raise DataError(f"{place(row)}: {quoted(typed[row].as_py())} {cause}; {advice}")
+        raise CellError(f"{place(row)}: {quoted(typed[row].as_py())} {cause}", advice)
     cells = pc.if_else(missing, pa.scalar(None, cells.type), cells)
     for mark in " ’." if decimal == "," else " ’,":
         cells = pc.replace_substring(cells, mark, "")
     return pc.replace_substring(cells, ",", ".") if decimal == "," else cells
 
 
-def exact_numbers(cells: Any) -> list[Any]:
-    """Cells in plain form as the decimals that were typed, or else as their own values."""
-    return list(map(Decimal, cells.to_pylist())) if is_text(cells) else list(cells.to_pylist())
+def exact_numbers(cells: Cells) -> list[Number]:
+    """Cells in plain form as the numbers that were typed, or else as their own values."""
+    values = cells.to_pylist()
+    return [Fraction(x) if "/" in x else Decimal(x) for x in values] if is_text(cells) else values
+
+
+def exact_text(numbers: Iterable[Number | None]) -> Cells:
+    """Numbers that no one Arrow type holds, as text from which `exact_numbers` gets them back."""
+
+    def text(x: Number) -> str:
+        if isinstance(x, Fraction):
+            return f"{Decimal(x.numerator)}/{Decimal(x.denominator)}"
+        return str(Decimal(x))
+
+    return pa.array([None if x is None or x != x else text(x) for x in numbers], pa.large_string())
+
+
+def joined_cells(pieces: Sequence[Cells]) -> Cells:
+    """One column from pieces, whose types may differ. No number is rounded."""
+    kinds = {piece.type for piece in pieces if piece.null_count < len(piece)} or {pieces[0].type}
+    if len(kinds) == 1:
+        (kind,) = kinds
+        pieces = [p if p.type == kind else pa.nulls(len(p), kind) for p in pieces]
+    else:
+        pieces = _as_floats(pieces) or [
+            exact_text(p.to_pylist()) if is_number(p) else p.cast(pa.large_string()) for p in pieces
+        ]
+    return pa.chunked_array([chunk for p in pieces for chunk in getattr(p, "chunks", [p])])
+
+
+def _as_floats(pieces: Sequence[Cells]) -> list[Cells] | None:
+    with suppress(pa.ArrowInvalid):  # Arrow refuses to round an integer.
+        if all(is_number(piece) or piece.null_count == len(piece) for piece in pieces):
+            return [piece.cast(pa.float64()) for piece in pieces]
+    return None

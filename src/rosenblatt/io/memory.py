@@ -1,121 +1,91 @@
-"""Tables whose cells already have types: Parquet files, and tables in memory."""
+"""Tables in memory: data frames, dicts of columns, arrays and lists of rows."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Real
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.core.arrays import dense, is_dask
+from rosenblatt.core.arrays import dense
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import is_table
-from rosenblatt.core.messages import counted
+from rosenblatt.core.matrix import require_equal_rows
+from rosenblatt.core.numbers import as_number
 from rosenblatt.core.places import Places
-from rosenblatt.io.batches import BATCH_BYTES, Batch, Table, require_few_columns
+from rosenblatt.io.arrow_types import declared_kinds, index_columns, simplified
+from rosenblatt.io.batches import Batch, Table, require_few_columns
+from rosenblatt.io.cells import Cells, exact_text
 
 
-def read_parquet(stream: BinaryIO, file: str) -> Table:
-    from pyarrow import parquet
+def is_table(data: object) -> bool:
+    """Whether it has columns of its own, as opposed to being rows of numbers."""
+    kind = type(data)
+    return isinstance(data, Mapping) or hasattr(kind, "columns") or hasattr(kind, "read_all")
 
-    def batches() -> Iterator[Batch]:
-        first, size = 1, max(64, BATCH_BYTES // (8 * max(1, len(names))))
-        try:
-            for group in range(source.num_row_groups):
-                for batch in source.iter_batches(size, [group]):
-                    places = Places(first + np.arange(len(batch)), "row", file)
-                    yield Batch(list(map(_simple, batch.columns)), places)
-                    first += len(batch)
-        except (pa.ArrowException, OSError) as error:
-            raise DataError(f"{file} is damaged: {error}") from None
 
+def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
+    """The table, and its one batch."""
     try:
-        source = parquet.ParquetFile(stream, buffer_size=2**16, pre_buffer=False)
-        names, types = source.schema_arrow.names, source.schema_arrow.types
-        index = tuple((source.schema_arrow.pandas_metadata or {}).get("index_columns", ()))
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise DataError(f"{file} cannot be read as Parquet: {error}") from None
-    require_few_columns(len(names), file)
-    return Table(file, tuple(names), batches(), typed=True, declared=_declared(types), index=index)
-
-
-def from_memory(data: Any, first_row: int = 0) -> Table:
-    """A pandas, Polars or Arrow table, a dict of columns, or a list of rows."""
-    if hasattr(type(data), "collect"):  # A lazy Polars table
-        data = data.collect()
-    try:
-        names, columns = _columns(data.compute() if is_dask(data) else data)
+        names, columns, index = _columns(data)
     except pa.ArrowException as error:
         raise DataError(f"the table has a column of a type that cannot be read: {error}") from None
     require_few_columns(len(columns), "the table")
-    if len({len(column) for column in columns}) > 1:
+    found = list(map(_to_arrow, columns))
+    arrays = [cells for cells, _ in found]
+    if len(lengths := set(map(len, arrays))) > 1:
         raise DataError("the table's columns are not all of the same length")
-    arrays = [_to_arrow(column) for column in columns]
-    simple = list(map(_simple, arrays))
-    batch = Batch(simple, Places(first_row + np.arange(len(arrays[0]) if arrays else 0), "row"))
-    header = tuple(map(str, names)) if names else None
-    declared = _declared([array.type for array in arrays])
-    return Table("the table", header, iter([batch]), typed=True, declared=declared)
+    declared = declared_kinds(array.type for array in arrays)
+    declared |= {j: "numeric" for j, (_, spelled_out) in enumerate(found) if spelled_out}
+    places = Places.in_memory(max(lengths, default=0), first_row)
+    batch = Batch(list(map(simplified, arrays)), places, declared=declared)
+    header, numbered = tuple(map(str, names)) or None, names == list(range(len(names)))
+    return Table("the table", header, [batch], typed=True, index=index, numbered=numbered), batch
 
 
-def _columns(data: Any) -> tuple[list[Any] | None, list[Any]]:
-    if hasattr(data, "iloc") and is_table(data):
-        return list(data.columns), [column for _, column in data.items()]
+def _columns(data: Any) -> tuple[list[object], list[Iterable[object]], tuple[str, ...]]:
+    """The names, if any; the columns; and the names of those that are an index."""
+    if hasattr(type(data), "collect"):  # A lazy Polars table
+        data = data.collect()
+    if isinstance(data, Mapping) or (hasattr(data, "iloc") and is_table(data)):
+        return list(data.keys()), [_several(column) for _, column in data.items()], ()
+    if hasattr(type(data), "get_columns"):  # Column by column, since Arrow lacks some of its types.
+        return data.columns, data.get_columns(), ()
     if is_table(data):
-        table = data.to_arrow() if hasattr(data, "to_arrow") else data
-        return table.column_names, table.columns
-    if isinstance(data, Mapping):
-        cells = data.values()
-        return list(data), [[x] if np.isscalar(x) or x is None else x for x in cells]
+        table = pa.table(data)
+        return table.column_names, table.columns, index_columns(table.schema)
     if isinstance(data := dense(data), np.ndarray) and data.ndim == 2:
-        return None, list(data.T)
+        return [], list(data.T), ()
     if not hasattr(data, "__iter__"):
         raise DataError(f"expected a path or a table, not {type(data).__name__}")
-    rows: list[Any] = [[row] if np.isscalar(row) or row is None else row for row in data]
+    rows = list(map(_several, data))
     if rows and isinstance(rows[0], Mapping):
         names = list(dict.fromkeys(name for row in rows for name in row))
-        return names, [[row.get(name) for row in rows] for name in names]
-    for i, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            raise DataError(
-                f"row {i} has {counted(len(row), 'value')}, but row 0 has {len(rows[0])}"
-            )
-    return None, list(zip(*rows, strict=True))
+        return names, [[row.get(name) for row in rows] for name in names], ()
+    require_equal_rows(rows)
+    return [], list(zip(*rows, strict=True)), ()
 
 
-def _to_arrow(column: Any) -> Any:
+def _several(value: Any) -> Any:
+    """A lone value stands for a row, or a column, of one."""
+    return [value] if isinstance(value, str | bytes) or not hasattr(value, "__len__") else value
+
+
+def _to_arrow(column: Any) -> tuple[Cells, bool]:
+    """The cells, and whether they are numbers that had to be spelled out as text."""
     if isinstance(column, pa.Array | pa.ChunkedArray):
-        return column
-    if hasattr(column, "cat") and column.cat.categories.dtype.name.startswith("interval"):
-        column = column.cat.rename_categories(str)  # The bins of pandas.cut
-    try:
-        return pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # Mixed types are read as their text.
-        texts = (None if x is None or str(x) in ("<NA>", "NaT") else str(x) for x in column)
-        return pa.array(list(texts), pa.large_string())
-
-
-def _simple(cells: Any) -> Any:
-    """Numbers, booleans or text."""
-    if pa.types.is_dictionary(cells.type):
-        values = cells.type.value_type
-        cells = cells.cast(pa.large_string() if pa.types.is_string_view(values) else values)
-    if pa.types.is_integer(kind := cells.type) or pa.types.is_boolean(kind):
-        return cells
-    if pa.types.is_floating(kind):
-        return cells.cast(pa.float64())
-    try:
-        return cells.cast(pa.large_string())
-    except pa.ArrowException:  # Lists, structs and bytes, which `_declared` marks.
-        return pa.nulls(len(cells), pa.string())
-
-
-def _declared(types: list[Any]) -> dict[int, str]:
-    tests = {
-        "categorical": (pa.types.is_dictionary, pa.types.is_boolean),
-        "date": (pa.types.is_temporal,),
-        "nested": (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary),
-    }
-    kinds = (
-        (j, kind) for j, t in enumerate(types) for kind in tests if any(f(t) for f in tests[kind])
-    )
-    return dict(kinds)
+        return column, False
+    if hasattr(column, "iloc") and hasattr(column, "cat"):
+        if column.cat.categories.dtype.name.startswith("interval"):
+            column = column.cat.rename_categories(str)  # The bins of pandas.cut
+    elif hasattr(column, "__arrow_c_stream__") and not hasattr(column, "iloc"):
+        with suppress(pa.ArrowException):
+            return pa.chunked_array(column), False
+        column = list(column)
+    with suppress(pa.ArrowException, OverflowError, TypeError):
+        return pa.array(column, from_pandas=True), False
+    cells = [None if type(x).__name__ in ("NAType", "NaTType") or x != x else x for x in column]
+    if all(x is None or isinstance(x, Real | Decimal | np.bool_) for x in cells):
+        return exact_text(x if x in (None, np.inf, -np.inf) else as_number(x) for x in cells), True
+    return pa.array([None if x is None else str(x) for x in cells], pa.large_string()), False

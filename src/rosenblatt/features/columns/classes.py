@@ -2,51 +2,40 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from itertools import compress
 
 import numpy as np
 import pyarrow.compute as pc
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import require_few_classes, require_two_classes
+from rosenblatt.core.labels import NO_LABEL, Label, Labels, require_few_classes, require_two_classes
 from rosenblatt.core.messages import listed, log, quoted, warn
-from rosenblatt.io.cells import PLAIN, is_text, levels_of, loosely
+from rosenblatt.io.cells import PLAIN, Cells, is_text, levels_of, loosely
 
-NO_LABEL, UNKNOWN = -1, -2
+UNKNOWN = -2
 
 
-@dataclass(frozen=True)
-class Labels:
-    """A batch's labels: the distinct ones, with "" for none, and which each row has."""
-
-    levels: list[Any]
-    codes: Array
-
-    @classmethod
-    def read(cls, cells: Any) -> "Labels":
-        if is_text(cells):
-            return cls(*levels_of(cells))
+def read_labels(cells: Cells) -> Labels:
+    levels: Sequence[Label]
+    if is_text(cells):
+        levels, codes = levels_of(cells)
+    else:
         values = cells.unique()
-        levels = ["" if x is None or x != x else x for x in values.to_pylist()]
-        return cls(levels, pc.index_in(cells, values).to_numpy())
-
-    @property
-    def present(self) -> Array:
-        return np.array([level != "" for level in self.levels], bool)[self.codes]
-
-    def tally(self, rows: Any = slice(None)) -> Counter[Any]:
-        counts = np.bincount(self.codes[rows], minlength=len(self.levels)).tolist()
-        return Counter({x: n for x, n in zip(self.levels, counts, strict=True) if n and x != ""})
+        levels, codes = values.to_pylist(), pc.index_in(cells, values).to_numpy()
+    present = np.array([x not in ("", None) and x == x for x in levels], bool)
+    places = np.where(present, np.cumsum(present) - 1, NO_LABEL).astype(np.int32)
+    return Labels(list(compress(levels, present)), places[codes])
 
 
-def key_of(label: Any) -> str:
+def key_of(label: Label) -> str:
     return loosely(str(label))
 
 
-def require_few(tally: Counter[Any], column: str) -> None:
+def require_few(tally: Counter[Label], column: str) -> None:
     if len(tally) > 1000:
         require_few_classes(len({*map(key_of, tally)}), _where(column))
 
@@ -59,7 +48,7 @@ def _where(column: str) -> str:
 class Classes:
     """In order, so that the last of two is positive."""
 
-    values: list[Any]
+    values: list[Label]
     """As Python sees them: in a text file, 1 is a number."""
     spellings: list[str]
     """As the file most often writes them."""
@@ -67,7 +56,7 @@ class Classes:
     """The class of each known label, by its key."""
 
     @classmethod
-    def find(cls, tally: Counter[Any], column: str, typed: bool) -> "Classes":
+    def find(cls, tally: Counter[Label], column: str, typed: bool) -> "Classes":
         groups = defaultdict(list)
         for label, _ in sorted(tally.items(), key=lambda x: (-x[1], len(str(x[0])), str(x[0]))):
             groups[key_of(label)].append(label)
@@ -93,13 +82,13 @@ class Classes:
             values = list(map(float if any("." in key for key in keys) else int, keys))
         return cls(values, spellings, {key: k for k, key in enumerate(keys)})
 
-    def number(self, label: Any) -> int:
+    def number(self, label: Label) -> int:
         if (number := self.numbers.get(key_of(label))) is None:
             shown = listed(list(map(quoted, self.spellings)))
             raise DataError(f"the positive class {quoted(label)} is not among {shown}")
         return number
 
-    def against_rest(self, positive: Any) -> "Classes":
+    def against_rest(self, positive: Label) -> "Classes":
         """Two classes, of which this label is the positive one."""
         k = self.number(positive)
         value, spelling = self.values[k], self.spellings[k]
@@ -109,12 +98,12 @@ class Classes:
         numbers = {key: int(number == k) for key, number in self.numbers.items()}
         return Classes([other[0], value], [other[1], spelling], numbers)
 
+    def lookup(self, label: Label) -> int:
+        return self.numbers.get(key_of(label), UNKNOWN)
+
     def encode(self, labels: Labels) -> Array:
         """Each row's class number, or NO_LABEL or UNKNOWN."""
-        known = (
-            NO_LABEL if x == "" else self.numbers.get(key_of(x), UNKNOWN) for x in labels.levels
-        )
-        return np.fromiter(known, np.int16)[labels.codes]
+        return labels.numbered(self.lookup)
 
     def array(self) -> Array:
         alike = len(set(map(type, self.values))) == 1 and not isinstance(self.values[0], str)

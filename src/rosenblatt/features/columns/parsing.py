@@ -10,9 +10,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import progress
 from rosenblatt.core.places import Places
-from rosenblatt.features.columns.classes import Labels
+from rosenblatt.features.columns.classes import read_labels
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.features.columns.words import Counts, count_terms
@@ -45,7 +46,7 @@ def parse(batch: Batch, schema: Schema) -> Parsed:
     texts = [as_text(batch.columns[c.position]).to_pylist() for c in schema.of_kind("text")]
     counts = [count_terms(["" if x in MISSING else x for x in column]) for column in texts]
     entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
-    labels = Labels.read(batch.columns[schema.label.position]) if schema.label else None
+    labels = read_labels(batch.columns[schema.label.position]) if schema.label else None
     return Parsed(numbers, categories, counts, entries, labels, batch.places)
 
 

@@ -80,7 +80,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         if j in index and j not in (*wanted, *stated):
             notes.append("index column left out")
             continue
-        kind = stated.get(j) or table.declared.get(j) or guess_kind(first.columns[j])
+        kind = stated.get(j) or first.declared.get(j) or guess_kind(first.columns[j])
         if kind in LEFT_OUT:
             undo = " To use it, name it with --categorical or --numeric." * (kind != "nested")
             if kind != "empty" or not table.header or table.header[j]:
@@ -88,7 +88,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
             continue
         features.append(Column(names[j], j, kind))
         leading = j == 0 and not table.header
-        guessed = j not in stated and table.declared.get(j) != "categorical"
+        guessed = j not in stated and first.declared.get(j) != "categorical"
         if guessed and (cause := doubt(names[j], kind, first.columns[j], leading)):
             warn(f"Column {quoted(names[j])} {cause}.")
     if not features:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import TextIO
 
@@ -57,9 +58,9 @@ def read(stream: TextIO, file: str) -> Table:
 
     def batches() -> Iterator[Batch]:
         while names and (some := list(islice(lines, 2**20 // len(names)))):
-            yield layout.batch((row(*line) for line in some), file)
+            yield replace(layout.batch((row(*line) for line in some), file), declared=kinds)
 
-    return Table(file, layout.header, batches(), layout.notes, declared=kinds)
+    return Table(file, layout.header, batches(), layout.notes)
 
 
 def _cells(line: str) -> list[str]:

@@ -13,7 +13,7 @@ from rosenblatt.core.numerals import exactly, number, shortened
 if TYPE_CHECKING:
     from rosenblatt.results.run import Run, Step
 
-Cells = Sequence[str]
+TextRow = Sequence[str]
 
 _NEGATIVE = re.compile(r"(?<![e$])-[\d./]+")
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
@@ -38,7 +38,7 @@ def inert(cell: str) -> str:
     return cell
 
 
-def as_text(rows: Iterable[Cells], left: Sequence[int] = ()) -> str:
+def as_text(rows: Iterable[TextRow], left: Sequence[int] = ()) -> str:
     """Columns that line up on a terminal: to the right, except those in `left`."""
 
     def width(cell: str) -> int:
@@ -55,7 +55,7 @@ def as_text(rows: Iterable[Cells], left: Sequence[int] = ()) -> str:
     return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in table)
 
 
-def as_csv(rows: Iterable[Cells]) -> str:
+def as_csv(rows: Iterable[TextRow]) -> str:
     text = io.StringIO()
     # With CR in the terminator, the writer quotes a cell that holds either line ending.
     writer = csv.writer(text, lineterminator="\r\n")
@@ -66,7 +66,7 @@ def as_csv(rows: Iterable[Cells]) -> str:
     return text.getvalue()[: text.tell()]
 
 
-def step_rows(run: "Run", steps: Iterable["Step | None"], most: int | None) -> Iterator[Cells]:
+def step_rows(run: "Run", steps: Iterable["Step | None"], most: int | None) -> Iterator[TextRow]:
     """The header and a row for each step, where None is a gap. `most` shortens long lists."""
     show, dual, limit = exactly if most is None else number, run._setup.dual, most or 2**63
     apart = len(run.weights) <= limit

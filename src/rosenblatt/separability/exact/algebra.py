@@ -17,7 +17,7 @@ from flint import fmpz_mat, nmod_mat
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import Vector
 
-Table = list[list[int]]
+Integers = list[list[int]]
 
 PRIME = 2**31 - 1
 LONG = 3e8
@@ -29,7 +29,7 @@ _CHILD = (
 )
 
 
-def laid_out(vectors: Sequence[Vector], columns: Sequence[int]) -> Table:
+def laid_out(vectors: Sequence[Vector], columns: Sequence[int]) -> Integers:
     return [[vector.get(j, 0) for j in columns] for vector in vectors]
 
 
@@ -51,24 +51,24 @@ def dependence(vectors: Sequence[Vector], deadline: Deadline) -> list[int] | Non
     return factors
 
 
-def solve_gram(rows: Table, right: Table, deadline: Deadline) -> tuple[Table, int] | None:
+def solve_gram(rows: Integers, right: Integers, deadline: Deadline) -> tuple[Integers, int] | None:
     """X with (rows·rowsᵀ)·X = right, as numerators and a denominator. None if singular."""
-    solution: tuple[Table, int] | None = _run(_solve_gram, deadline, rows, right)
+    solution: tuple[Integers, int] | None = _run(_solve_gram, deadline, rows, right)
     return solution
 
 
-def product(left: Table, right: Table, deadline: Deadline) -> Table:
-    table: Table = _run(_product, deadline, left, right)
+def product(left: Integers, right: Integers, deadline: Deadline) -> Integers:
+    table: Integers = _run(_product, deadline, left, right)
     return table
 
 
-def echelon(rows: Table, deadline: Deadline) -> Table:
+def echelon(rows: Integers, deadline: Deadline) -> Integers:
     """The non-zero rows of the reduced echelon form, times a common positive denominator."""
-    reduced: Table = _run(_echelon, deadline, rows)
+    reduced: Integers = _run(_echelon, deadline, rows)
     return reduced
 
 
-def _kernel_vector(equations: Table) -> list[int] | None:
+def _kernel_vector(equations: Integers) -> list[int] | None:
     """Pick a square system modulo a prime, solve it, and check the answer on every equation."""
     matrix = fmpz_mat(equations)
     unknowns = matrix.ncols()
@@ -94,7 +94,7 @@ def _pivots(matrix: Any) -> list[int]:
     return pivots
 
 
-def _solve_gram(rows: Table, right: Table) -> tuple[Table, int] | None:
+def _solve_gram(rows: Integers, right: Integers) -> tuple[Integers, int] | None:
     matrix = fmpz_mat(rows)
     try:
         top, bottom = (matrix * matrix.transpose()).solve(fmpz_mat(right)).numer_denom()
@@ -103,18 +103,18 @@ def _solve_gram(rows: Table, right: Table) -> tuple[Table, int] | None:
     return [list(map(int, row)) for row in top.tolist()], int(bottom)
 
 
-def _product(left: Table, right: Table) -> Table:
+def _product(left: Integers, right: Integers) -> Integers:
     return [list(map(int, row)) for row in (fmpz_mat(left) * fmpz_mat(right)).tolist()]
 
 
-def _echelon(rows: Table) -> Table:
+def _echelon(rows: Integers) -> Integers:
     reduced, denominator, rank = fmpz_mat(rows).rref()
     table = [list(map(int, row)) for row in reduced.tolist()[:rank]]
     divisor = math.gcd(*(x for row in table for x in row)) * (1 if denominator > 0 else -1)
     return [[x // divisor for x in row] for row in table]
 
 
-def _run(work: Callable[..., Any], deadline: Deadline, table: Table, *more: Table) -> Any:
+def _run(work: Callable[..., Any], deadline: Deadline, table: Integers, *more: Integers) -> Any:
     deadline.check()
     short, long = sorted((len(table), len(table[0])))
     bits = max(max(max(row), -min(row)) for row in table).bit_length()

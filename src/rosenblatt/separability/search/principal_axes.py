@@ -11,7 +11,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.separability.deadline import Deadline
-from rosenblatt.separability.exact.algebra import Table, laid_out, product, used_columns
+from rosenblatt.separability.exact.algebra import Integers, laid_out, product, used_columns
 from rosenblatt.separability.exact.rationals import Point, scaled_float
 from rosenblatt.separability.search.wolfe_float import Corral
 
@@ -33,7 +33,7 @@ def start_on_principal_axes(points: Sequence[Point], deadline: Deadline) -> dict
 
 
 def _unit_columns(
-    table: Table, points: Sequence[Point], deadline: Deadline
+    table: Integers, points: Sequence[Point], deadline: Deadline
 ) -> tuple[Array, list[int]]:
     """The true values, with each column divided by 2**exponent to make it of about unit size."""
     columns, exponents = [], []

@@ -1,0 +1,86 @@
+"""A file of any format as a table."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow.compute as pc
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import plain, warn
+from rosenblatt.core.places import Occurrences
+from rosenblatt.io.batches import Batch, Expected, Table
+from rosenblatt.io.cells import SPACES
+from rosenblatt.io.formats import arff, delimited, libsvm, sniffing
+from rosenblatt.io.reading import Reading
+from rosenblatt.io.streams import open_bytes, open_text, peek
+
+_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
+
+
+@contextmanager
+def open_file(path: str, reading: Reading, expected: Expected | None) -> Iterator[Table]:
+    file = "standard input" if path == "-" else plain(path)
+    with open_bytes(path, file) as stream, ExitStack() as stack:
+        try:
+            yield _read(stream, file, reading, expected, stack)
+        except UnicodeError as error:
+            raise DataError(
+                f"{file} cannot be read as text ({error}); if it is text, give --encoding"
+            ) from None
+
+
+def _read(
+    stream: BinaryIO, file: str, reading: Reading, expected: Expected | None, stack: ExitStack
+) -> Table:
+    kind = reading.format or _MAGIC.get(peek(stream, 4))
+    if kind == "parquet":
+        from rosenblatt.io.formats import parquet
+
+        return parquet.read(stream, file)
+    if kind == "excel":
+        from rosenblatt.io.formats import workbook
+
+        return _without_fillers(workbook.read(stream, file, reading, expected))
+
+    text = stack.enter_context(open_text(stream, reading.encoding))
+    head = text.read(2**16)
+    text.seek(0)
+    if not kind and arff.resembles(head):
+        kind = "arff"
+    if kind in (None, "csv") and expected and expected.alone:
+        kind, reading = "csv", sniffing.for_one_column(head, reading, expected)
+    if kind == "arff":
+        table = arff.read(text, file)
+    elif kind == "libsvm" or (not kind and not reading.delimiter and libsvm.resembles(head)):
+        table = libsvm.read(text, file)
+    else:
+        table = _without_fillers(delimited.read(text, file, reading, expected))
+    unusual = () if text.encoding == "utf-8-sig" else (f"encoding {text.encoding}",)
+    return replace(table, notes=(*unusual, *table.notes))
+
+
+def _without_fillers(table: Table) -> Table:
+    """Leave out rows of empty cells, and the header where it comes again."""
+
+    def equal(batch: Batch, row: Sequence[str]) -> Array:
+        same = np.ones(len(batch), bool)
+        for cells, cell in zip(batch.columns, row, strict=False):
+            same &= pc.equal(pc.utf8_trim(cells, SPACES), cell).to_numpy(zero_copy_only=False)
+            if not same.any():
+                break
+        return same
+
+    def clean(batch: Batch) -> Batch:
+        filler = equal(batch, [""] * len(batch.columns))
+        if table.header and len(table.header) > 1 and (again := equal(batch, table.header)).any():
+            warn(f"Passed over a repeat of the header: {Occurrences.of(batch.places[again])}.")
+            filler |= again
+        return batch.take(np.flatnonzero(~filler)) if filler.any() else batch
+
+    if table.delimiter == sniffing.NO_DELIMITER:  # There, "" is a row whose one cell is missing.
+        return table
+    return replace(table, batches=map(clean, table.batches))
