@@ -5,6 +5,7 @@ import pytest
 from oracles import naive_perceptron, score
 
 import rosenblatt as rb
+from rosenblatt.learning.classifiers import Linear
 from rosenblatt.learning.fit.examples import Examples, visit
 from rosenblatt.learning.fit.screening import screen
 from rosenblatt.learning.settings import Settings
@@ -52,8 +53,8 @@ def test_screening_skips_no_row_that_the_plain_sum_has_wrong():
         labels = np.array([score(w, 0, x) <= 0 for x in X], np.uint16)  # Every row is a mistake.
         data = Examples(X, labels)
         for row in range(10):
-            learner = Learner.start(Rule(1.0, 0.0, 0.0), (2, 9), float, Settings(keep="last"))
-            learner.state.w[0] = w
+            start = Linear(w[None], np.zeros(1))
+            learner = Learner.start(Rule(1.0, 0.0, 0.0), start, False, Settings())
             rows = screen(data.X, data.labels, learner.rule, learner.state, False)
             visit(data, rows, np.array([row], np.uint32), learner, np.arange(1), None)
             assert learner.state.w[0].tolist() == (w + (1 if labels[row] else -1) * X[row]).tolist()

@@ -9,7 +9,7 @@ from rosenblatt.api.scoring import confusion, score_rows
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, warn
-from rosenblatt.core.partitions import Parts, Spool
+from rosenblatt.core.partitions import Parts
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.column_stats import ColumnStats
 from rosenblatt.features.columns.classes import Classes, key_of, require_few
@@ -17,10 +17,8 @@ from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.learning.classifiers import Classifier
-from rosenblatt.learning.fit import kernels
 from rosenblatt.learning.fit.examples import Examples
-from rosenblatt.learning.fit.fitting import Fit, fit
-from rosenblatt.learning.fit.partitioned import Streamed, join, split
+from rosenblatt.learning.fit.fitting import TrainingSet, fit
 from rosenblatt.learning.settings import Settings
 from rosenblatt.results.model import Model, Score
 
@@ -30,8 +28,6 @@ class Plan:
     settings: Settings
     holdout: float
     positive: Any
-    kernel: dict[str, Any] | None
-    max_passes: int | None
 
 
 def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
@@ -55,7 +51,7 @@ def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
     if not coding.width:
         raise DataError("the training rows give no features: their text has no words")
     examples = parts.map_with(range(len(parts)), _examples, coding, classes, plan)
-    result = _fit(examples, stats.n_rows, (n_classes, coding.width), plan)
+    result = fit(TrainingSet(examples, classes.values, coding.width, np.float32), plan.settings)
     trained = Score(np.asarray(sum(examples.gather(_confusion, result.classifier, n_classes))))
     model = Model(schema, coding, classes, result.classifier, result.history, trained)
     if plan.holdout:
@@ -68,25 +64,6 @@ def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
         points, labels = zip(*parts.gather(_points, classes, stats.n_rows // 2000 + 1), strict=True)
         model = replace(model, _points=(np.concatenate(points), np.concatenate(labels)))
     return model
-
-
-def _fit(examples: Any, n_rows: int, shape: tuple[int, int], plan: Plan) -> Fit:
-    settings = plan.settings
-    if not isinstance(examples, Spool):
-        from rosenblatt.learning.fit.mixing import mixed
-
-        if plan.kernel:
-            raise DataError("a kernel needs all the rows in one machine's memory")
-        return fit(mixed(examples, shape[0]), shape, np.float32, settings)
-    if plan.kernel:
-        data = join(list(examples))
-        limit = plan.max_passes or kernels.default_passes(n_rows)
-        kernel = kernels.make_kernel(data.X, **plan.kernel)
-        return kernels.fit_kernel(data, shape[0], kernel, replace(settings, max_passes=limit))
-    if examples.spilled and settings.keep not in ("vote", "pocket"):
-        streamed = Streamed(examples.deal(split, join) if settings.shuffle else examples, n_rows)
-        return fit(streamed, shape, np.float32, settings)
-    return fit(join(list(examples)), shape, np.float32, settings)
 
 
 def training_rows(part: Parsed, number: int, plan: Plan) -> Array:

@@ -88,7 +88,7 @@ def trace(
     kept = replace(
         matrix, values=rows if matrix.values.dtype == rows.dtype else matrix.values.copy()
     )
-    return Run(reason, updated, mistakes, setup, kept, sides.pair, last)
+    return Run(reason, updated, mistakes, setup, kept, sides.pair, last, tracer.log_of_updates())
 
 
 def _start(start: Any, d: int, intercept: bool, seed: int) -> list[Any]:

@@ -21,7 +21,13 @@ from rosenblatt.io import memory as frames
 from rosenblatt.io.batches import Batch
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
-from rosenblatt.learning.settings import KERNEL_MARGIN, KERNELS, MARGIN, MAX_PASSES, Settings
+from rosenblatt.learning.settings import (
+    KERNEL_MARGIN,
+    KERNELS,
+    MARGIN,
+    KernelSettings,
+    Settings,
+)
 from rosenblatt.results.model import Model
 
 QUICK_CELLS = 100_000
@@ -73,10 +79,9 @@ def train(
     """
     if margin is None:
         margin = MARGIN if kernel is None else KERNEL_MARGIN
-    passes = MAX_PASSES if max_passes is None else max_passes
     tol = "auto" if early_stop else None
     settings = Settings(
-        keep, multiclass, margin, max_passes=passes, tol=tol, shuffle=shuffle, seed=seed
+        keep, multiclass, margin, max_passes=max_passes, tol=tol, shuffle=shuffle, seed=seed
     )
     if holdout is not None:
         require_real("holdout", holdout, above_zero=True)
@@ -84,8 +89,8 @@ def train(
             raise DataError("holdout must be a share below 1, and cannot go with a test file")
     if kernel is not None:
         require_choice("kernel", kernel, KERNELS)
-    shape = kernel and {"name": kernel, "gamma": gamma, "degree": degree, "coef0": 1.0}
-    plan = Plan(settings, holdout or 0, positive, shape or None, max_passes)
+        settings = replace(settings, kernel=KernelSettings(kernel, gamma, degree))
+    plan = Plan(settings, holdout or 0, positive)
     options = Reading(label=label, **reading)
 
     with ExitStack() as stack:
@@ -117,7 +122,7 @@ def _from_source(data: Any, reading: Reading, plan: Plan, client: Any) -> Model:
         return on_cluster(client, parts, lambda sent: learn(sent, schema, table.typed, plan))
     model = learn(parts, schema, table.typed, plan)
     small = len(parts) == 1 and len(first) * model._coding.width <= QUICK_CELLS
-    if small and model.train_accuracy < 1 and not (plan.kernel or schema.of_kind("text")):
+    if small and model.train_accuracy < 1 and not (plan.settings.kernel or schema.of_kind("text")):
         return replace(model, _outlook=_outlook(first, parts[0], model, plan))
     return model
 

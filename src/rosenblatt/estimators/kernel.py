@@ -1,15 +1,24 @@
 """The dual form with a kernel, as a scikit-learn classifier."""
 
-from typing import Any, Self
+from dataclasses import replace
+from typing import Self, cast
 
-from rosenblatt.core.arrays import Array, is_dask, require_finite
-from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import encode, require_two_classes
-from rosenblatt.estimators.base import Estimator
+from sklearn.utils import Tags
+
+from rosenblatt.core.arrays import Array, Values
+from rosenblatt.estimators.base import Estimator, Seed, set_fitted
 from rosenblatt.learning.classifiers import Dual
-from rosenblatt.learning.fit import kernels
-from rosenblatt.learning.fit.examples import Examples
-from rosenblatt.learning.settings import KERNEL_MARGIN
+from rosenblatt.learning.fit.fitting import fit
+from rosenblatt.learning.settings import (
+    KERNEL_MARGIN,
+    AnyKernel,
+    ClassWeight,
+    Gamma,
+    KeepName,
+    KernelSettings,
+    Multiclass,
+    Tolerance,
+)
 
 
 class KernelPerceptron(Estimator):
@@ -35,26 +44,24 @@ class KernelPerceptron(Estimator):
     array([0, 1, 1, 0])
     """
 
-    _classifier: Dual
-
     def __init__(
         self,
-        kernel: Any = "rbf",
+        kernel: AnyKernel = "rbf",
         *,
-        gamma: float | str | None = None,
+        gamma: Gamma = None,
         degree: int = 3,
         coef0: float = 1.0,
-        keep: str = "auto",
-        multiclass: str = "joint",
+        keep: KeepName = "auto",
+        multiclass: Multiclass = "joint",
         margin: float = KERNEL_MARGIN,
         fit_intercept: bool = True,
         max_iter: int | None = None,
-        tol: float | str | None = "auto",
+        tol: Tolerance = "auto",
         n_iter_no_change: int = 5,
         shuffle: bool = True,
         eta0: float = 1.0,
-        random_state: Any = 0,
-        class_weight: Any = None,
+        random_state: Seed = 0,
+        class_weight: ClassWeight = None,
     ) -> None:
         self.kernel = kernel
         self.gamma = gamma
@@ -72,48 +79,37 @@ class KernelPerceptron(Estimator):
         self.random_state = random_state
         self.class_weight = class_weight
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
     @property
-    def support_(self) -> Array:
-        return self._classifier.support_rows
+    def _dual(self) -> Dual:
+        return cast(Dual, self.fit_.classifier)
 
     @property
-    def support_vectors_(self) -> Any:
-        return self._classifier.support
+    def support_(self) -> Array:
+        return self._dual.support_rows
+
+    @property
+    def support_vectors_(self) -> Values:
+        return self._dual.support
 
     @property
     def dual_coef_(self) -> Array:
-        return self._classifier.coefficients
+        return self._dual.coefficients
 
     @property
     def intercept_(self) -> Array:
-        return self._classifier.b
+        return self._dual.b
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: object, y: object, sample_weight: object = None) -> Self:
         """Learn from dense or sparse rows, or from their matrix of kernel values."""
-        if is_dask(X):
-            raise DataError("a kernel needs all the rows in one machine's memory")
-        X = self._rows(X, reset=True)
-        labels, classes = self._labels(y, X.shape[0])
-        require_finite(X, self._names)
-        require_two_classes(classes)
-        if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
-            raise DataError(f"a precomputed kernel must be a square matrix, not {X.shape}")
-        codes = encode(labels, classes)
-        data = Examples(X, codes, self._importance(codes, classes, sample_weight), self._names)
-        limit = kernels.default_passes(data.n_rows) if self.max_iter is None else self.max_iter
-        counted = X if data.kept is None else X[data.kept]
-        kernel = kernels.make_kernel(counted, self.kernel, self.gamma, self.degree, self.coef0)
-        result = kernels.fit_kernel(data, len(classes), kernel, self._settings(limit))
-        self._record(classes, result.classifier, result.history)
-        self._warn_if_cut_short()
+        kernel = KernelSettings(self.kernel, self.gamma, self.degree, self.coef0)
+        settings = replace(self._settings(), kernel=kernel)
+        with self._all_or_nothing():
+            data, classes = self._read(X, y, sample_weight, reset=True)
+            set_fitted(self, classes, fit(data, settings))
+            self._warn_if_cut_short()
         return self
-
-    def _scores(self, X: Any) -> Array:
-        scores = super()._scores(X)
-        require_finite(self._rows(X, reset=False), self._names)  # A kernel can hide infinity.
-        return scores

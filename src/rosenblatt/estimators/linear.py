@@ -1,20 +1,30 @@
 """The linear perceptron as a scikit-learn classifier."""
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rosenblatt.core.arrays import Array, is_dask
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import encode, require_two_classes
+from rosenblatt.core.labels import require_two_classes
 from rosenblatt.core.messages import listed
-from rosenblatt.estimators.base import Estimator
+from rosenblatt.core.partitions import Memory
+from rosenblatt.estimators.base import Estimator, Seed, set_fitted
+from rosenblatt.estimators.inputs import checked_labels, classes_among
 from rosenblatt.learning.classifiers import Linear
-from rosenblatt.learning.fit.examples import Examples
-from rosenblatt.learning.fit.fitting import Data, Earlier, fit, scaled_rule
-from rosenblatt.learning.settings import MARGIN, MAX_PASSES, Settings
-from rosenblatt.learning.state import Learner
+from rosenblatt.learning.fit.fitting import fit
+from rosenblatt.learning.fitted import Fit
+from rosenblatt.learning.settings import (
+    MARGIN,
+    MAX_PASSES,
+    ClassWeight,
+    KeepName,
+    Multiclass,
+    Tolerance,
+)
 
 
 class Perceptron(Estimator):
@@ -50,17 +60,17 @@ class Perceptron(Estimator):
     def __init__(
         self,
         *,
-        keep: str = "auto",
-        multiclass: str = "joint",
+        keep: KeepName = "auto",
+        multiclass: Multiclass = "joint",
         margin: float = MARGIN,
         fit_intercept: bool = True,
         max_iter: int = MAX_PASSES,
-        tol: float | str | None = "auto",
+        tol: Tolerance = "auto",
         n_iter_no_change: int = 5,
         shuffle: bool = True,
         eta0: float = 1.0,
-        random_state: Any = 0,
-        class_weight: Any = None,
+        random_state: Seed = 0,
+        class_weight: ClassWeight = None,
         warm_start: bool = False,
         n_jobs: int | None = None,
     ) -> None:
@@ -80,56 +90,61 @@ class Perceptron(Estimator):
 
     @property
     def coef_(self) -> Array:
-        return self._linear().w
+        return self.fit_.weights.w
 
     @coef_.setter
-    def coef_(self, w: Array) -> None:
-        self._classifier = Linear(np.atleast_2d(np.array(w, float)), self.intercept_)
+    def coef_(self, w: ArrayLike) -> None:
+        self._assign(Linear(_shaped("coef_", w, self.coef_), self.intercept_))
 
     @property
     def intercept_(self) -> Array:
-        return self._linear().b
+        return self.fit_.weights.b
 
     @intercept_.setter
-    def intercept_(self, b: Array) -> None:
-        self._classifier = Linear(self.coef_, np.atleast_1d(np.array(b, float)))
+    def intercept_(self, b: ArrayLike) -> None:
+        self._assign(Linear(self.coef_, _shaped("intercept_", b, self.intercept_)))
 
-    def _linear(self) -> Linear:
-        kept = self._classifier
-        return kept if isinstance(kept, Linear) else Linear(*self._learner.average())
+    def _assign(self, weights: Linear) -> None:
+        if np.array_equal(weights.w, self.coef_) and np.array_equal(weights.b, self.intercept_):
+            return
+        if not isinstance(self.fit_.classifier, Linear):
+            raise DataError(
+                "a vote is not one hyperplane, so its coef_ and intercept_ cannot be set; "
+                "to start from given weights, pass coef_init and intercept_init to fit"
+            )
+        self.fit_ = replace(self.fit_, classifier=weights)
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
+        X: object,
+        y: object,
+        sample_weight: object = None,
         *,
-        coef_init: Any = None,
-        intercept_init: Any = None,
+        coef_init: ArrayLike | None = None,
+        intercept_init: ArrayLike | None = None,
     ) -> Self:
-        """Learn from dense, sparse or Dask arrays. A row of weight 0 is as good as absent."""
-        settings = self._settings(self.max_iter)
-        going_on = bool(self.warm_start) and self.__sklearn_is_fitted__()
-        data: Data
-        if is_dask(X):
-            from rosenblatt.estimators.partitions import mixed_examples
-
-            data, classes, dtype = mixed_examples(self, X, y, sample_weight, reset=not going_on)
-        else:
-            X = self._rows(X, reset=not going_on)
-            labels, classes = self._labels(y, X.shape[0])
-            require_two_classes(classes)
-            data, dtype = self._examples(X, labels, classes, sample_weight), X.dtype
-        if going_on and not np.array_equal(classes, self.classes_):
-            raise DataError(f"warm_start needs the same classes as before: {listed(self.classes_)}")
-        earlier = self._so_far(data, settings) if going_on else None
-        if coef_init is not None or intercept_init is not None:
-            earlier = self._from(coef_init, intercept_init, data, len(classes), dtype, settings)
-        self._learn(data, classes, dtype, settings, earlier)
-        self._warn_if_cut_short()
+        """Learn from arrays or tables of numbers, on Dask too. A row of weight 0 is absent."""
+        settings, going_on = self._settings(), self.warm_start and self.__sklearn_is_fitted__()
+        with self._all_or_nothing():
+            data, classes = self._read(X, y, sample_weight, reset=not going_on)
+            if going_on and not np.array_equal(classes, self.classes_):
+                known = listed(self.classes_)
+                raise DataError(f"warm_start needs the same classes as before: {known}")
+            start: Fit | Linear | None = self.fit_ if going_on else None
+            if coef_init is not None or intercept_init is not None:
+                zero = Linear.zeros(len(classes), data.width, float)
+                w = zero.w if coef_init is None else _shaped("coef_init", coef_init, zero.w)
+                b = _shaped(
+                    "intercept_init", 0 if intercept_init is None else intercept_init, zero.b
+                )
+                start = Linear(w, b)
+            set_fitted(self, classes, fit(data, settings, start))
+            self._warn_if_cut_short()
         return self
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+    def partial_fit(
+        self, X: object, y: object, classes: object = None, sample_weight: object = None
+    ) -> Self:
         """Make one pass over these rows. The first call must name all the `classes`."""
         going_on = self.__sklearn_is_fitted__()
         if isinstance(self.class_weight, str):
@@ -138,55 +153,25 @@ class Perceptron(Estimator):
             )
         if classes is None and not going_on:
             raise DataError("classes must be passed on the first call to partial_fit")
-        known = self.classes_ if classes is None else self._labels(classes, len(classes))[1]
+        known = self.classes_ if classes is None else classes_among(checked_labels(classes))
         require_two_classes(known, "classes")
         if going_on and not np.array_equal(known, self.classes_):
             raise DataError(f"classes must be the same as before: {listed(self.classes_)}")
-        X = self._rows(X, reset=not going_on)
-        labels, found = self._labels(y, X.shape[0])
-        if strangers := [repr(label) for label in found.tolist() if label not in known.tolist()]:
-            raise DataError(f"y has {listed(strangers)}, but the classes are {listed(known)}")
 
-        settings = self._settings(1)
-        if settings.keep == "auto":  # To separate one batch is not to separate the data.
-            settings = replace(settings, keep="average")
-        data = self._examples(X, labels, known, sample_weight)
-        self._learn(
-            data, known, X.dtype, settings, self._so_far(data, settings) if going_on else None
-        )
+        settings = replace(self._settings(), max_passes=1, partial=True)
+        with self._all_or_nothing():
+            data, _ = self._read(X, y, sample_weight, not going_on, known)
+            here = replace(data, parts=Memory(data.parts))  # One pass, row after row.
+            set_fitted(self, known, fit(here, settings, self.fit_ if going_on else None))
         return self
 
-    def _examples(self, X: Any, labels: Array, classes: Array, sample_weight: Any) -> Examples:
-        codes = encode(labels, classes)
-        return Examples(X, codes, self._importance(codes, classes, sample_weight), self._names)
 
-    def _learn(
-        self, data: Data, classes: Array, dtype: Any, settings: Settings, earlier: Earlier | None
-    ) -> None:
-        result = fit(data, (len(classes), self.n_features_in_), dtype, settings, earlier)
-        assert result.learner is not None
-        self._learner: Learner = result.learner
-        self._manner = self.keep, self.multiclass, self.margin, self.fit_intercept
-        self._record(classes, result.classifier, result.history)
-
-    def _so_far(self, data: Data, settings: Settings) -> Earlier:
-        """Where training stood. Under another rule, only the weights carry over."""
-        if self._manner == (self.keep, self.multiclass, self.margin, self.fit_intercept):
-            return self._learner, self._classifier
-        w, b = self.coef_, self.intercept_
-        return self._from(w, b, data, len(self.classes_), w.dtype, settings)
-
-    def _from(
-        self, w: Any, b: Any, data: Data, n_classes: int, dtype: Any, settings: Settings
-    ) -> Earlier:
-        shape = n_classes, self.n_features_in_
-        learner = Learner.start(scaled_rule(data, settings), shape, dtype, settings)
-        for name, given, own in (
-            ("coef_init", w, learner.state.w),
-            ("intercept_init", b, learner.state.b),
-        ):
-            if given is not None:
-                if np.squeeze(given).shape != own.squeeze().shape or not np.isfinite(given).all():
-                    raise DataError(f"{name} must be finite numbers of the shape {own.shape}")
-                own[:] = np.reshape(given, own.shape)
-        return learner, None
+def _shaped(name: str, given: ArrayLike, like: Array) -> Array:
+    """A copy of the numbers in the shape of `like`. One number will do for all the biases."""
+    with suppress(TypeError, ValueError):
+        numbers = np.array(given, float)
+        if like.ndim == 1 and numbers.ndim == 0:
+            numbers = np.full(like.shape, numbers)
+        if numbers.squeeze().shape == like.squeeze().shape and np.isfinite(numbers).all():
+            return numbers.reshape(like.shape)
+    raise DataError(f"{name} must be finite numbers of the shape {like.shape}")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.core.arrays import dense
+from rosenblatt.core.arrays import dense, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import require_equal_rows
 from rosenblatt.core.numbers import as_number
@@ -22,7 +22,8 @@ from rosenblatt.io.cells import Cells, exact_text
 def is_table(data: object) -> bool:
     """Whether it has columns of its own, as opposed to being rows of numbers."""
     kind = type(data)
-    return isinstance(data, Mapping) or hasattr(kind, "columns") or hasattr(kind, "read_all")
+    named = isinstance(data, Mapping) and not is_sparse(data)
+    return named or hasattr(kind, "columns") or hasattr(kind, "read_all")
 
 
 def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
@@ -48,6 +49,7 @@ def _columns(data: Any) -> tuple[list[object], list[Iterable[object]], tuple[str
     """The names, if any; the columns; and the names of those that are an index."""
     if hasattr(type(data), "collect"):  # A lazy Polars table
         data = data.collect()
+    data = dense(data)
     if isinstance(data, Mapping) or (hasattr(data, "iloc") and is_table(data)):
         return list(data.keys()), [_several(column) for _, column in data.items()], ()
     if hasattr(type(data), "get_columns"):  # Column by column, since Arrow lacks some of its types.
@@ -55,7 +57,7 @@ def _columns(data: Any) -> tuple[list[object], list[Iterable[object]], tuple[str
     if is_table(data):
         table = pa.table(data)
         return table.column_names, table.columns, index_columns(table.schema)
-    if isinstance(data := dense(data), np.ndarray) and data.ndim == 2:
+    if isinstance(data, np.ndarray) and data.ndim == 2:
         return [], list(data.T), ()
     if not hasattr(data, "__iter__"):
         raise DataError(f"expected a path or a table, not {type(data).__name__}")

@@ -1,16 +1,12 @@
-"""What a fit leaves behind: something that scores rows. Predicting needs no compiled code."""
+"""The things that score rows. Predicting needs no compiled code."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from rosenblatt.core.arrays import Array, blocks, dense, is_sparse
-
-
-class Classifier(Protocol):
-    def scores(self, X: Any) -> Array:
-        """One column for two classes, and otherwise one for each class."""
+from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse
+from rosenblatt.learning.settings import AnyKernel
 
 
 def winners(scores: Array) -> Array:
@@ -18,12 +14,23 @@ def winners(scores: Array) -> Array:
     return (scores[:, 0] >= 0).view(np.uint8) if scores.shape[1] == 1 else scores.argmax(axis=1)
 
 
+def flattened(scores: Array) -> Array:
+    """As callers get them: with two classes, one score for each row."""
+    return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
 @dataclass(frozen=True)
 class Linear:
     w: Array
     b: Array
 
-    def scores(self, X: Any) -> Array:
+    @classmethod
+    def zeros(cls, n_classes: int, width: int, dtype: DTypeLike) -> "Linear":
+        """One row of weights for two classes, and otherwise one for each class."""
+        k = 1 if n_classes == 2 else n_classes
+        return cls(np.zeros((k, width), dtype), np.zeros(k))
+
+    def scores(self, X: Values) -> Array:
         w = self.w.astype(X.dtype, copy=False)
         scores: Array = X @ w.T + self.b
         if len(w) == 1 and len(scores) and not is_sparse(X):
@@ -44,16 +51,16 @@ class Voted:
     """
 
     start: Linear
-    support: Any
+    support: Values
     """The rows that caused updates."""
     log: Array
-    """For each update: the visits before it, its row in `support`, and its row of the weights."""
+    """For each update: the visits before it, its row in `support`, and the weights it moved."""
     steps: Array
     bias_steps: Array
     visits: Array
     joint: bool
 
-    def scores(self, X: Any) -> Array:
+    def scores(self, X: Values) -> Array:
         """The share of the vote: from -1 to 1 for each machine, or of each class if joint."""
         scores = np.empty((X.shape[0], len(self.visits)))
         size = max(1, 2**21 // max(1, len(self.log)))
@@ -94,12 +101,12 @@ class Voted:
 class Kernel:
     """A kernel by scikit-learn's name and parameters, or a function of two sets of rows."""
 
-    name: Any
+    name: AnyKernel
     gamma: float = 1.0
     degree: int = 3
     coef0: float = 1.0
 
-    def __call__(self, A: Any, B: Any) -> Array:
+    def __call__(self, A: Values, B: Values) -> Array:
         if callable(self.name):
             return np.asarray(dense(self.name(A, B)), dtype=float)
         K: Array = dense(A @ B.T)
@@ -113,7 +120,7 @@ class Kernel:
         return K
 
 
-def squared_norms(X: Any) -> Array:
+def squared_norms(X: Values) -> Array:
     return np.ravel(X.multiply(X).sum(axis=1)) if is_sparse(X) else np.einsum("ij,ij->i", X, X)
 
 
@@ -122,12 +129,12 @@ class Dual:
     """Σ α_j·y_j·K(x_j, x) + b over the support rows."""
 
     kernel: Kernel
-    support: Any
+    support: Values
     support_rows: Array
     coefficients: Array
     b: Array
 
-    def scores(self, X: Any) -> Array:
+    def scores(self, X: Values) -> Array:
         if self.kernel.name == "precomputed":
             return np.asarray(X[:, self.support_rows] @ self.coefficients.T + self.b)
         support, centre = self.support.astype(X.dtype, copy=False), None
@@ -142,3 +149,6 @@ class Dual:
                 values = self.kernel(rows, support[some])
                 scores[first : first + 1024] += values @ self.coefficients[:, some].T
         return scores
+
+
+Classifier = Linear | Voted | Dual

@@ -5,11 +5,12 @@ quicker sum with a bound on how far it can be from the plain one. `seek` finds t
 visit, and fetches later ones into the cache.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, is_sparse
+from rosenblatt.core.arrays import Array, Values, is_sparse
+from rosenblatt.core.errors import DataError
 from rosenblatt.learning.jit.compiler import by_kind, compiled_as, inlined
 from rosenblatt.learning.jit.vectors import add_multiple, prefetch, sums
 from rosenblatt.learning.state import CACHE_LINE
@@ -17,28 +18,47 @@ from rosenblatt.learning.state import CACHE_LINE
 AHEAD = 16
 
 
+class Rows(Protocol):
+    """A named tuple of arrays. Compiled code also calls any other function below that it has."""
+
+    def score(self, w: Array, i: int) -> float: ...
+
+    def add(self, w: Array, i: int, step: float) -> None: ...
+
+
 @by_kind
-def score(rows: Any, w: Array, i: int) -> Any:
+def score(rows: Rows, w: Array, i: int) -> float:
     return rows.score(w, i)
 
 
 @by_kind
-def add(rows: Any, w: Array, i: int, step: Any) -> None:
+def add(rows: Rows, w: Array, i: int, step: float) -> None:
     rows.add(w, i, step)
 
 
 @by_kind
-def estimate(rows: Any, w: Array, i: int) -> tuple[Any, Any]:
+def estimate(rows: Rows, w: Array, i: int) -> tuple[float, float]:
     return score(rows, w, i), 0
 
 
 @by_kind
-def seek(rows: Any, order: Array, t: int) -> int:
+def seek(rows: Rows, order: Array, t: int) -> int:
     return t
 
 
+@by_kind
+def allow(rows: Rows, i: int, rate: float) -> float:
+    """How much of an update row i may make. A bound on α goes here."""
+    return rate
+
+
+@by_kind
+def shrink(rows: Rows, w: Array) -> None:
+    """Called at each visit, after the score and before any update. A penalty goes here."""
+
+
 @inlined
-def dot(w: Array, x: Array) -> Any:
+def dot(w: Array, x: Array) -> float:
     total = 0
     for j in range(len(x)):
         total += w[j] * x[j]
@@ -58,32 +78,32 @@ def quick_dot(w: Array, x: Array) -> tuple[float, float]:
     return np.float64(total), np.float64(size) * ((len(x) + 2) * epsilon(x))
 
 
-def add_scaled(w: Array, x: Array, step: Any) -> None:
+def add_scaled(w: Array, x: Array, step: float) -> None:
     w += step * x
 
 
 @compiled_as(add_scaled)
-def _add_scaled(w: Array, x: Array, step: Any) -> None:
+def _add_scaled(w: Array, x: Array, step: float) -> None:
     add_multiple(w, x, w.dtype.type(step))
 
 
 @inlined
 def fetch(array: Array, start: int, count: int) -> None:
     first = np.int64(start) * array.itemsize
-    size: Any = min(np.int64(count) * array.itemsize, 4096)
+    size = min(np.int64(count) * array.itemsize, 4096)
     prefetch(array, first, first + size + CACHE_LINE)
 
 
 class Dense(NamedTuple):
     X: Array
 
-    def score(self, w: Array, i: int) -> Any:
+    def score(self, w: Array, i: int) -> float:
         return dot(w, self.X[i])
 
     def estimate(self, w: Array, i: int) -> tuple[float, float]:
         return quick_dot(w, self.X[i])
 
-    def add(self, w: Array, i: int, step: Any) -> None:
+    def add(self, w: Array, i: int, step: float) -> None:
         add_scaled(w, self.X[i], step)
 
     def seek(self, order: Array, t: int) -> int:
@@ -99,13 +119,13 @@ class Sparse(NamedTuple):
     indices: Array
     indptr: Array
 
-    def score(self, w: Array, i: int) -> Any:
+    def score(self, w: Array, i: int) -> float:
         total = 0.0
         for p in range(self.indptr[i], self.indptr[i + 1]):
             total += w[self.indices[p]] * self.data[p]
         return w.dtype.type(total)
 
-    def add(self, w: Array, i: int, step: Any) -> None:
+    def add(self, w: Array, i: int, step: float) -> None:
         step = w.dtype.type(step)
         for p in range(self.indptr[i], self.indptr[i + 1]):
             w[self.indices[p]] += step * self.data[p]
@@ -125,13 +145,13 @@ class Gram(NamedTuple):
 
     X: Array
 
-    def score(self, w: Array, i: int) -> Any:
+    def score(self, w: Array, i: int) -> float:
         return dot(w, self.X[i])
 
     def estimate(self, w: Array, i: int) -> tuple[float, float]:
         return quick_dot(w, self.X[i])
 
-    def add(self, w: Array, i: int, step: Any) -> None:
+    def add(self, w: Array, i: int, step: float) -> None:
         w[i] += step
 
 
@@ -140,14 +160,14 @@ class LazyGram(NamedTuple):
 
     X: Array
 
-    def score(self, w: Array, i: int) -> Any:
+    def score(self, w: Array, i: int) -> float:
         total = 0
         for j in range(len(w)):
             if w[j] != 0:
                 total += w[j] * dot(self.X[j], self.X[i])
         return total
 
-    def add(self, w: Array, i: int, step: Any) -> None:
+    def add(self, w: Array, i: int, step: float) -> None:
         w[i] += step
 
 
@@ -156,19 +176,26 @@ class Scored(NamedTuple):
 
     X: Array
 
-    def score(self, w: Array, i: int) -> Any:
+    def score(self, w: Array, i: int) -> float:
         return w[i]
 
-    def add(self, w: Array, i: int, step: Any) -> None:
+    def add(self, w: Array, i: int, step: float) -> None:
         add_scaled(w, self.X[i], step)
 
 
-def as_rows(X: Any) -> Dense | Sparse:
+def as_rows(X: Values) -> Dense | Sparse:
     """Wrap a float array or CSR matrix. C-ordered arrays are not copied."""
     if not is_sparse(X):
         return Dense(frozen(X))
     indices, indptr = (frozen(a).view(f"u{a.itemsize}") for a in (X.indices, X.indptr))
+    spans = len(indptr) == X.shape[0] + 1 and indptr[-1] <= min(len(indices), len(X.data))
+    if not spans or np.any(indptr[1:] < indptr[:-1]) or _reach(indices) > X.shape[1]:
+        raise DataError("the sparse matrix is damaged: it has an index outside its shape")
     return Sparse(frozen(X.data), indices, indptr)
+
+
+def _reach(indices: Array) -> int:
+    return int(indices.max()) + 1 if len(indices) else 0
 
 
 def frozen(array: Array) -> Array:

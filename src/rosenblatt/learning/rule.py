@@ -5,22 +5,19 @@ fractions, in the primal and the dual form, as `rows.py` provides. `joint_sweep`
 multiclass counterpart.
 """
 
-from typing import Any
-
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.learning.jit.compiler import compiled, inlined
-from rosenblatt.learning.rows import add, estimate, score, seek
+from rosenblatt.learning.rows import Rows, add, allow, estimate, score, seek, shrink
 from rosenblatt.learning.state import Rule, State
 
 UPDATES, MISTAKES, LOSS = range(3)  # The columns of a tally.
-VISIT, ROW, MACHINE = range(3)  # The columns of a log.
 
 
 @compiled
 def sweep(
-    rows: Any,
+    rows: Rows,
     labels: Array,
     importance: Array,
     order: Array,
@@ -43,11 +40,11 @@ def sweep(
             s = signed_score(rows, state.w[k], state.b[k], i, y, rule.margin)
             if s - s != 0:
                 return t, updates
-            if s <= rule.margin:
-                step = rule.rate * y * (importance[i] if len(importance) else 1)
-                add(rows, state.w[k], i, step)  # w ← w + η·y·x
-                state.b[k] += step * rule.bias_step  # b ← b + η·y
-                remember(rows, i, k, t, step, rule, state, log, updates)
+            shrink(rows, state.w[k])
+            rate = rate_for(rows, i, importance, rule) if s <= rule.margin else 0
+            if rate:
+                update(rows, i, k, rate * y, rule, state)
+                remember(rows, i, k, t, rate * y, rule, state, log, updates)
                 count(tally[k], s, rule.margin)
                 updates += 1
         if 0 < len(log) <= updates:
@@ -58,7 +55,7 @@ def sweep(
 
 @compiled
 def joint_sweep(
-    rows: Any,
+    rows: Rows,
     labels: Array,
     importance: Array,
     order: Array,
@@ -72,19 +69,38 @@ def joint_sweep(
     updates = 0
     for t in range(len(order)):
         i = order[seek(rows, order, t)]
-        own: Any = np.int64(labels[i])
+        own = class_of(labels, i)
         rival, lead = best_rival(rows, state.w, state.b, i, own, rule.margin, scores)
         if lead - lead != 0:
             return t, updates
-        if lead <= rule.margin:
+        for k in range(len(scores)):
+            shrink(rows, state.w[k])
+        rate = rate_for(rows, i, importance, rule) if lead <= rule.margin else 0
+        if rate:
             for k, y in ((own, 1), (rival, -1)):
-                step = rule.rate * y * (importance[i] if len(importance) else 1)
-                add(rows, state.w[k], i, step)
-                state.b[k] += step * rule.bias_step
-                remember(rows, i, k, t, step, rule, state, log, updates)
+                update(rows, i, k, rate * y, rule, state)
+                remember(rows, i, k, t, rate * y, rule, state, log, updates)
                 updates += 1
             count(tally[0], lead, rule.margin)
     return len(order), updates
+
+
+@inlined
+def update(rows: Rows, i: int, k: int, step: float, rule: Rule, state: State) -> None:
+    """The step is η·y."""
+    add(rows, state.w[k], i, step)  # w ← w + η·y·x
+    state.b[k] += step * rule.bias_step  # b ← b + η·y
+
+
+@inlined
+def rate_for(rows: Rows, i: int, importance: Array, rule: Rule) -> float:
+    """η for an update on row i, or 0 if it may make none."""
+    return allow(rows, i, rule.rate * (importance[i] if len(importance) else 1))
+
+
+@inlined
+def class_of(labels: Array, i: int) -> int:
+    return np.int64(labels[i])  # type: ignore[return-value]
 
 
 @inlined
@@ -94,7 +110,7 @@ def sign(label: int, k: int, n_machines: int) -> int:
 
 
 @inlined
-def signed_score(rows: Any, w: Array, b: Any, i: int, y: int, margin: Any) -> Any:
+def signed_score(rows: Rows, w: Array, b: float, i: int, y: int, margin: float) -> float:
     """y·(w·x + b), near enough that it compares with 0 and the margin as the plain sum does."""
     value, doubt = estimate(rows, w, i)
     low, high = (y * value - doubt) + y * b, (y * value + doubt) + y * b
@@ -105,7 +121,7 @@ def signed_score(rows: Any, w: Array, b: Any, i: int, y: int, margin: Any) -> An
 
 @inlined
 def best_rival(
-    rows: Any, w: Array, b: Array, i: int, own: int, margin: float, scores: Array
+    rows: Rows, w: Array, b: Array, i: int, own: int, margin: float, scores: Array
 ) -> tuple[int, float]:
     """The wrong class with the highest score, and the lead of the row's own class over it."""
     doubt = 0.0
@@ -135,7 +151,7 @@ def _rank(scores: Array, own: int) -> tuple[int, float, float]:
 
 @inlined
 def remember(
-    rows: Any, i: int, k: int, t: int, step: Any, rule: Rule, state: State, log: Array, n: int
+    rows: Rows, i: int, k: int, t: int, step: float, rule: Rule, state: State, log: Array, n: int
 ) -> None:
     """Keep what the average and the log need to know of update n."""
     visit = state.visits[k] + t
@@ -143,11 +159,12 @@ def remember(
         add(rows, state.lag_w[k], i, step * visit)
         state.lag_b[k] += step * rule.bias_step * visit
     if len(log):
-        log[n, VISIT], log[n, ROW], log[n, MACHINE] = visit, i, k
+        entry = log[n]
+        entry["visit"], entry["row"], entry["machine"], entry["step"] = visit, i, k, step
 
 
 @inlined
-def count(tally: Array, s: Any, margin: Any) -> None:
+def count(tally: Array, s: float, margin: float) -> None:
     tally[UPDATES] += 1
     tally[MISTAKES] += int(s <= 0)
     tally[LOSS] += margin - s

@@ -1,27 +1,30 @@
-"""A perceptron in training."""
+"""What the rule is given and what it changes. None of it needs compiled code."""
 
-import copy
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.learning.settings import Settings
+from rosenblatt.learning.classifiers import Linear
+from rosenblatt.learning.settings import Manner, Settings
 
 CACHE_LINE = 64
 
 
 class Rule(NamedTuple):
-    rate: Any
-    margin: Any
+    """Its numbers are floats, or fractions in an exact run."""
+
+    rate: float
+    margin: float
     """Update when y·score is at most this. The classic rule has 0."""
-    bias_step: Any
+    bias_step: float
     """The square of the constant feature behind the bias: 1 in the textbook, 0 for no bias."""
 
 
 class State(NamedTuple):
-    """One machine for two classes, and otherwise one for each class."""
+    """One row for two classes, and otherwise one for each class."""
 
     w: Array
     b: Array
@@ -31,21 +34,40 @@ class State(NamedTuple):
     lag_b: Array
 
 
+def empty_log(size: int, number: DTypeLike = float) -> Array:
+    """Room for updates: the visits before each, its row, the weights that it moved, and η·y."""
+    return np.empty(size, [("visit", "i8"), ("row", "i8"), ("machine", "i8"), ("step", number)])
+
+
 @dataclass
 class Learner:
+    """A perceptron in training."""
+
     rule: Rule
     state: State
     joint: bool
+    manner: Manner
     passes: int = 0
 
+    def __post_init__(self) -> None:
+        w, b, visits, lag_w, lag_b = self.state
+        alike = b.shape == visits.shape == lag_b.shape == w.shape[:1] == lag_w.shape[:1]
+        if not alike or lag_w.shape[1] not in (0, w.shape[1]):  # The compiled loops trust these.
+            raise ValueError("the parts of a learner's state differ in shape")
+
     @classmethod
-    def start(cls, rule: Rule, shape: tuple[int, int], dtype: Any, settings: Settings) -> "Learner":
-        """Zero weights for (classes, columns)."""
-        k = 1 if shape[0] == 2 else shape[0]
-        w = _aligned_zeros(k, shape[1], dtype)
-        lag = _aligned_zeros(k, 0 if settings.keep in ("last", "pocket") else shape[1], float)
-        state = State(w, np.zeros(k), np.zeros(k, int), lag, np.zeros(k))
-        return cls(rule, state, k > 1 and settings.multiclass == "joint")
+    def start(cls, rule: Rule, weights: Linear, averages: bool, settings: Settings) -> "Learner":
+        joint = len(weights.b) > 1 and settings.multiclass == "joint"
+        return cls(rule, _fresh(weights, averages), joint, settings.manner)
+
+    def restarted(self, weights: Linear) -> "Learner":
+        """The same rule, begun again from these weights."""
+        return replace(self, state=_fresh(weights, bool(self.state.lag_w.size)), passes=0)
+
+    def copy(self, dtype: DTypeLike | None = None) -> "Learner":
+        w, b, visits, lag_w, lag_b = self.state
+        state = State(_aligned(w, dtype), b.copy(), visits.copy(), _aligned(lag_w), lag_b.copy())
+        return replace(self, state=state)
 
     @property
     def n_machines(self) -> int:
@@ -56,18 +78,26 @@ class Learner:
         """The rows of the weights that belong to a machine."""
         return slice(None) if self.joint else slice(machine, machine + 1)
 
-    def copy(self) -> "Learner":
-        return copy.deepcopy(self)
+    def last(self) -> Linear:
+        return Linear(self.state.w.copy(), self.state.b.copy())
 
-    def average(self) -> tuple[Array, Array]:
+    def average(self) -> Linear:
         """The mean of the weights after each visit."""
         w, b, visits, lag_w, lag_b = self.state
         visits = np.maximum(visits, 1)
-        return (w - lag_w / visits[:, None]).astype(w.dtype), b - lag_b / visits
+        return Linear((w - lag_w / visits[:, None]).astype(w.dtype), b - lag_b / visits)
 
 
-def _aligned_zeros(rows: int, columns: int, dtype: Any) -> Array:
-    """Zeros that start on a cache line, so that a vector of them never straddles two."""
-    room = np.zeros(rows * columns + CACHE_LINE, dtype)
+def _fresh(weights: Linear, averages: bool) -> State:
+    k, width = weights.w.shape
+    lag = _aligned(np.broadcast_to(0.0, (k, width * averages)))
+    return State(_aligned(weights.w), weights.b.astype(float), np.zeros(k, int), lag, np.zeros(k))
+
+
+def _aligned(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """A copy that starts on a cache line, so that a vector of it never straddles two."""
+    room = np.empty(array.size + CACHE_LINE, array.dtype if dtype is None else dtype)
     start = -room.ctypes.data % CACHE_LINE // room.itemsize
-    return room[start : start + rows * columns].reshape(rows, columns)
+    aligned = room[start : start + array.size].reshape(array.shape)
+    aligned[:] = array
+    return aligned

@@ -13,7 +13,7 @@ from rosenblatt.core.files import PathLike, write_text
 from rosenblatt.core.matrix import MAX_DENSE_CELLS, Matrix
 from rosenblatt.core.messages import counted
 from rosenblatt.core.options import require_choice, require_whole
-from rosenblatt.learning.textbook.setup import Setup
+from rosenblatt.learning.textbook.setup import Setup, Updates
 from rosenblatt.results.hyperplane import Hyperplane, perceptron_loss
 
 
@@ -43,6 +43,7 @@ class Run:
     _matrix: Matrix
     _classes: tuple[Any, Any]
     _last: Step
+    _log: Updates
 
     @property
     def weights(self) -> Array:
@@ -102,9 +103,9 @@ class Run:
         """The steps with these rising numbers. Number `updates + 1` is the final state."""
         state, counts, done = self._setup.first_state, np.zeros(len(self.alpha), int), 0
         for k in numbers:
-            rows, done = self.rows[done : k - 1], k - 1
-            state = self._setup.after(state, rows)
-            counts += np.bincount(rows, minlength=len(counts))
+            some, done = self._log[done : k - 1], k - 1
+            state = self._setup.after(state, some)
+            counts += np.bincount(some.rows, minlength=len(counts))
             row = int(self.rows[done]) if k <= self.updates else None
             yield describe(self._setup, state, counts, int(k), row)
 

@@ -6,16 +6,19 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TypeVar
 
+import msgspec
 import numpy as np
 
-from rosenblatt.core.arrays import Array, is_sparse
+from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, atomic_write
 from rosenblatt.core.messages import plain
 
 FORMAT, VERSION = "rosenblatt-model", 1
+Shape = TypeVar("Shape")
+
 MAX_UNPACKED = 2**32
 MAX_JSON = 2**28
 
@@ -26,10 +29,10 @@ _DAMAGE = (
 
 
 class Archive:
-    def __init__(self, meta: dict[str, Any], arrays: dict[str, Array]) -> None:
+    def __init__(self, meta: dict[str, object], arrays: dict[str, Array]) -> None:
         self.meta, self.arrays = meta, arrays
 
-    def put(self, **arrays: Any) -> None:
+    def put(self, **arrays: Values) -> None:
         for name, X in arrays.items():
             if is_sparse(X):
                 self.arrays |= {
@@ -37,6 +40,10 @@ class Archive:
                 }
             else:
                 self.arrays[name] = np.ascontiguousarray(X)
+
+    def read(self, shape: type[Shape]) -> Shape:
+        """The part of the metadata that this structure describes, checked against it."""
+        return msgspec.convert(self.meta, shape)
 
     def get(self, name: str, kinds: str, *shape: int | None) -> Array:
         """An array of this shape, where None is any size, and of NumPy's kind "f" or "iu"."""
@@ -48,7 +55,7 @@ class Archive:
         require(kinds == "f" or array.min(initial=0) >= 0, f"{name} is negative")
         return np.ascontiguousarray(array, array.dtype.newbyteorder("="))
 
-    def get_rows(self, name: str, width: int) -> Any:
+    def get_rows(self, name: str, width: int) -> Values:
         if name in self.arrays:
             return self.get(name, "f", None, width)
         from scipy import sparse
@@ -72,7 +79,7 @@ class Archive:
                     np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def require(holds: Any, fault: str) -> None:
+def require(holds: object, fault: str) -> None:
     if not holds:
         raise ValueError(fault)
 

@@ -9,9 +9,10 @@ from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.kinds import FEATURES
 from rosenblatt.features.columns.schema import Column, Schema
+from rosenblatt.learning.fitted import Fit
 from rosenblatt.results.model import Model, Score
 from rosenblatt.storage.archive import Archive, open_archive, require
-from rosenblatt.storage.classifiers import get_classifier, get_history, put_fit
+from rosenblatt.storage.fits import get_fit, put_fit
 
 
 def save(model: Any, path: PathLike) -> None:
@@ -51,7 +52,7 @@ def _put_model(archive: Archive, model: Model) -> None:
     archive.put(rarity=coding.idf, train_confusion=model._trained.confusion)
     if tested:
         archive.put(test_confusion=tested.confusion)
-    put_fit(archive, model._classifier, model._history)
+    put_fit(archive, Fit(model._classifier, model._history), {})
 
 
 def _get_model(archive: Archive) -> Model:
@@ -72,7 +73,8 @@ def _get_model(archive: Archive) -> Model:
         counted = Counter({label: abs(int(n)) for label, n in strangers.items()})
         tested = Score(archive.get("test_confusion", "iu", k, k), counted)
     require(trained.n_rows and (tested or trained).n_rows, "no rows")
-    classifier, history = get_classifier(archive, k, coding.width), get_history(archive)
+    fitted = get_fit(archive, k, coding.width)
+    classifier, history = fitted.classifier, fitted.history
     return Model(
         schema, coding, classes, classifier, history, trained, tested, str(meta["outlook"])
     )

@@ -24,7 +24,7 @@ def to_onnx(model: Any, path: PathLike | None = None, dtype: str = "float32") ->
     require_choice("dtype", dtype, ("float32", "float64"))
     from onnx import TensorProto, helper, numpy_helper
 
-    linear = getattr(model, "_classifier", None)
+    linear = model._classifier if isinstance(model, Model) else model.fit_.classifier
     if not isinstance(linear, Linear):
         raise DataError("only a fitted linear model exports to ONNX: not a kernel, and not a vote")
     k, width = linear.w.shape

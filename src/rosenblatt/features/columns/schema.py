@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pyarrow as pa
+
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
@@ -49,6 +51,18 @@ class Schema:
         names = tuple(column.name for column in self.features) if self.headed else None
         alone = len(self.features) == 1 and not labelled
         return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels))
+
+
+def plain_schema(table: Table, first: Batch) -> Schema:
+    """Every column as a number, under the name that it has."""
+    names = table.header or list(map(str, range(len(first.columns))))
+    columns = tuple(Column(name, j, "numeric") for j, name in enumerate(names))
+    return Schema(columns, None, len(columns), bool(table.header) and not table.numbered, None)
+
+
+def is_category(batch: Batch, j: int) -> bool:
+    """Whether the source declares it one. Booleans serve as well for numbers."""
+    return batch.declared.get(j) == "categorical" and batch.columns[j].type != pa.bool_()
 
 
 def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -> Schema:

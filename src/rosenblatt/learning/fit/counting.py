@@ -1,17 +1,14 @@
 """Count the rows that fixed weights get wrong, stopping once there are too many."""
 
-from typing import Any
-
-import numpy as np
-
 from rosenblatt.core.arrays import Array
 from rosenblatt.learning.jit.compiler import compiled
-from rosenblatt.learning.rule import best_rival, sign, signed_score
+from rosenblatt.learning.rows import Rows
+from rosenblatt.learning.rule import best_rival, class_of, sign, signed_score
 
 
 @compiled
 def count_errors(
-    rows: Any,
+    rows: Rows,
     labels: Array,
     importance: Array,
     order: Array,
@@ -31,7 +28,7 @@ def count_errors(
 
 @compiled
 def count_joint_errors(
-    rows: Any,
+    rows: Rows,
     labels: Array,
     importance: Array,
     order: Array,
@@ -42,8 +39,7 @@ def count_joint_errors(
 ) -> float:
     total = 0.0
     for i in order:
-        own: Any = np.int64(labels[i])
-        if not best_rival(rows, w, b, i, own, 0.0, scores)[1] > 0:
+        if not best_rival(rows, w, b, i, class_of(labels, i), 0.0, scores)[1] > 0:
             total += importance[i] if len(importance) else 1.0
             if total >= most:
                 break

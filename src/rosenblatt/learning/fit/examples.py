@@ -1,46 +1,48 @@
 """Rows in memory, and passes of the rule over them."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, blocks, is_sparse, require_finite
+from rosenblatt.core.arrays import Array, Values, blocks, is_sparse, require_finite
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted
 from rosenblatt.learning.fit.counting import count_errors, count_joint_errors
 from rosenblatt.learning.fit.screening import SCORED, Screened, screen
 from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs
-from rosenblatt.learning.rows import Dense, as_rows, frozen
+from rosenblatt.learning.rows import Dense, Rows, as_rows, frozen
 from rosenblatt.learning.rule import UPDATES, joint_sweep, sweep
 from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.state import Learner
+from rosenblatt.learning.state import Learner, empty_log
 
 SAMPLE_ROWS = 1024
 SLICE_CELLS = 2**27
 """Work is cut into calls of about so many multiplications, and Ctrl-C is heard between them."""
 
-_NO_LOG = np.empty((0, 3), np.int64)
+_NO_LOG = empty_log(0)
 
 
 @dataclass
 class Examples:
     """Float rows in memory, with class numbers and, if not empty, each row's importance."""
 
-    X: Any
+    X: Values
     labels: Array
     importance: Array = field(default_factory=lambda: np.zeros(0))
-    names: Any = None
+    names: Sequence[str] | None = None
     first_row: int = 0
     overhead = 0
 
     def __post_init__(self) -> None:
         if self.X.shape[0] >= 2**32:
             raise DataError("one array may have at most 4,294,967,295 rows; use partitions")
-        self.rows: Any = as_rows(self.X)
+        self.rows = as_rows(self.X)
         self.X = self.rows.X if isinstance(self.rows, Dense) else self.X
         self.labels, self.importance = frozen(self.labels), frozen(self.importance)
+        self._top_label = int(self.labels.max(initial=0))
         self.kept: Array | None = None
         if not self.importance.all():  # A row of no importance is as good as absent.
             require_finite(self.X, self.names)
@@ -49,8 +51,27 @@ class Examples:
         self.row_cost: int = self.X.size // max(1, self.X.shape[0]) + 32
         self._screened: Screened | None = None
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Examples, (self.X, self.labels, self.importance, self.names, self.first_row)
+
+    def weighted(self, by_class: Array) -> "Examples":
+        importance = by_class[self.labels] * (self.importance if len(self.importance) else 1)
+        return replace(self, importance=importance)
+
+    def class_totals(self, n_classes: int) -> Array:
+        """The importance of the rows in each class."""
+        weights = self.importance if len(self.importance) else None
+        return np.bincount(self.labels, weights, n_classes)
+
+    def require_shape(self, w: Array, b: Array) -> None:
+        """The compiled loops check no index."""
+        n, width = self.X.shape
+        rows_agree = len(self.labels) == n and len(self.importance) in (0, n)
+        if not rows_agree or w.shape != (len(b), width) or self._top_label >= max(2, len(b)):
+            raise DataError(
+                f"weights of the shape {w.shape} do not suit {counted(width, 'column')} and "
+                f"{counted(self._top_label + 1, 'class', 'classes')}"
+            )
 
     def sample(self) -> tuple[float, int, int]:
         """The sum of squares, the count of non-zeros and the count of some evenly spaced rows."""
@@ -124,7 +145,7 @@ class Examples:
         if not isinstance(self.rows, Dense) or len(learner.state.b) > 1 or self.X.size < 2**16:
             return
         if self._screened is None:
-            due = 10 <= learner.passes <= settings.max_passes - 20
+            due = 10 <= learner.passes <= settings.pass_limit(self.n_rows) - 20
             due = due and tally[0, UPDATES] < 0.02 * self.n_rows
         else:
             due = self._screened.gauge[SCORED] > 20 * self.n_rows
@@ -133,12 +154,13 @@ class Examples:
             self._screened = screen(self.X, self.labels, learner.rule, learner.state, in_order)
 
     def errors(
-        self, w: Array, b: Array, machine: int | None, most: float, order: Any = None
+        self, w: Array, b: Array, machine: int | None, most: float, order: Array | None = None
     ) -> float:
         """The importance of the rows that are wrong, counted only until it reaches `most`.
 
         `machine` is None for joint weights.
         """
+        self.require_shape(w, b)
         order = self._in_order if order is None else order
         total, data = 0.0, (self.rows, self.labels, self.importance)
         for part in slices(order, self.row_cost * len(b)):
@@ -176,7 +198,7 @@ def slices(order: Array, row_cost: int) -> list[Array]:
 
 def visit(
     data: Examples,
-    rows: Any,
+    rows: Rows,
     order: Array,
     learner: Learner,
     active: Array,
@@ -184,10 +206,11 @@ def visit(
 ) -> Array:
     """Run the rule for the active machines over these rows, and return the tally."""
     state, joint = learner.state, learner.joint
+    data.require_shape(state.w, state.b)
     tally = np.zeros((learner.n_machines, 3))
     loop, extra = (joint_sweep, np.empty(len(state.b))) if joint else (sweep, active)
     for part in slices(order, data.row_cost * len(extra)):
-        room = _NO_LOG if log is None else np.empty((len(part) * len(extra), 3), np.int64)
+        room = _NO_LOG if log is None else empty_log(len(part) * len(extra))
         visits, updates = loop(
             rows, data.labels, data.importance, part, extra, learner.rule, state, tally, room
         )

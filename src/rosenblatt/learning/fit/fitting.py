@@ -1,120 +1,148 @@
-"""A whole fit: scale the rule to the rows, make the passes, and choose which weights to keep."""
+"""The one fit, behind `train` and the estimators, in memory, from a disk or on a cluster."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label
+from rosenblatt.core.partitions import Parts, Spool
 from rosenblatt.learning.classifiers import Classifier, Linear
-from rosenblatt.learning.fit import replay
 from rosenblatt.learning.fit.examples import Examples
+from rosenblatt.learning.fit.importance import class_weights
+from rosenblatt.learning.fit.keep import KEEP, Keep
+from rosenblatt.learning.fit.kernels import fit_kernel
+from rosenblatt.learning.fit.mixing import Mixed, is_skewed
+from rosenblatt.learning.fit.partitioned import Partitioned, Streamed, join, split
+from rosenblatt.learning.fit.replay import Replay
 from rosenblatt.learning.fit.stopping import make_passes, summarise
-from rosenblatt.learning.fitted import History
+from rosenblatt.learning.fitted import Fit, StopReason
 from rosenblatt.learning.rule import MISTAKES
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner, Rule
 
 
-class Data(Protocol):
-    """Rows to learn from: `Examples` in memory, or partitions of them on a disk or a cluster."""
-
-    n_rows: int
-    overhead: int
-
-    def sample(self) -> tuple[float, int, int]: ...
-
-    def sweep(self, learner: Learner, active: Array, settings: Settings) -> Array: ...
-
-    def separated_by(self, w: Array, b: Array, machine: int | None) -> bool: ...
-
-
 @dataclass(frozen=True)
-class Fit:
-    classifier: Classifier
-    history: History
-    learner: Learner | None = None
-    """Where training stood, so that it can go on."""
+class TrainingSet:
+    parts: Parts[Examples]
+    classes: Sequence[Label]
+    width: int
+    dtype: DTypeLike
 
 
-Earlier = tuple[Learner, Classifier | None]
-"""Where an earlier fit stood, and what it had kept."""
+def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None) -> Fit:
+    """Learn from zero, from given weights, or on from an earlier fit. `start` is not changed."""
+    keep, parts = KEEP[settings.keep], data.parts
+    if settings.class_weight is not None:
+        by_class = class_weights(settings.class_weight, data.classes, parts)
+        parts = parts.map(Examples.weighted, by_class)
+    rows = _arranged(parts, len(data.classes), keep, settings)
+    if settings.kernel:
+        assert isinstance(rows, Examples)
+        return fit_kernel(rows, len(data.classes), settings.kernel, keep, settings)
+
+    learner, earlier = _begin(rows, data, keep, settings, start)
+    before = learner.copy() if keep.replay else learner
+    log: list[Array] = []
+
+    def one_pass(active: Array) -> Array:
+        if keep.replay and isinstance(rows, Examples):
+            return rows.sweep(learner, active, settings, log)
+        return rows.sweep(learner, active, settings)
+
+    # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
+    memorises = rows.n_rows <= 2 * (data.width + 1) and not rows.overhead
+    reasons, tallies = make_passes(
+        one_pass, learner.n_machines, rows.n_rows, settings, rows.overhead, memorises
+    )
+
+    # The weights can be right on every row although the margin still asked for updates.
+    hopeful = tallies[-1, MISTAKES] <= 10 * learner.n_machines + rows.n_rows / 100
+    kept: Classifier = _kept(rows, learner, keep, settings, reasons, hopeful)
+    if keep.replay:
+        assert isinstance(rows, Examples)
+        kept = keep.replay(Replay(rows, np.concatenate(log), before, learner, earlier))
+    return Fit(kept, summarise(reasons, tallies), learner)
 
 
-def scaled_rule(data: Data, settings: Settings) -> Rule:
+def _arranged(
+    parts: Parts[Examples], n_classes: int, keep: Keep, settings: Settings
+) -> Examples | Streamed | Mixed:
+    """The rows, ready for passes in the way that suits where they are."""
+    needs_all = "a kernel" if settings.kernel else keep.replay and f"keep={settings.keep!r}"
+    if parts.remote and needs_all:
+        raise DataError(f"{needs_all} needs all the rows in one machine's memory")
+    if not (n_rows := sum(parts.gather(_count))):
+        raise DataError("every sample weight is zero, so there is nothing to learn from")
+    if parts.remote:
+        return Mixed(parts.deal(split, join) if is_skewed(parts, n_classes) else parts, n_rows)
+    if isinstance(parts, Spool) and parts.spilled and not needs_all:
+        return Streamed(parts.deal(split, join) if settings.shuffle else parts, n_rows)
+    return join(list(parts))
+
+
+def _count(part: Examples) -> int:
+    return part.n_rows
+
+
+def _begin(
+    rows: Examples | Partitioned,
+    data: TrainingSet,
+    keep: Keep,
+    settings: Settings,
+    start: Fit | Linear | None,
+) -> tuple[Learner, Classifier | None]:
+    """The learner, and what the fit that it continues had kept."""
+    if isinstance(start, Fit):
+        learner = start.to_resume()
+        if learner and learner.manner == settings.manner:
+            rate, (old_rate, margin, bias_step) = float(settings.rate), learner.rule
+            learner = learner.copy(data.dtype)
+            learner.rule = Rule(rate, margin * (rate / old_rate), bias_step)
+            return learner, start.classifier
+        start = start.weights  # Under another rule, only the weights carry over.
+    start = start or Linear.zeros(len(data.classes), data.width, data.dtype)
+    weights = Linear(start.w.astype(data.dtype, copy=False), start.b)
+    return Learner.start(_scaled_rule(rows, settings), weights, keep.averages, settings), None
+
+
+def _scaled_rule(rows: Examples | Partitioned, settings: Settings) -> Rule:
     """The rule with its margin and bias in the rows' own units. Margin 0 is the classic rule."""
     rate = float(settings.rate)
     if not settings.margin:
         return Rule(rate, 0.0, float(settings.intercept))
-    squares, nonzero, rows = data.sample()
+    squares, nonzero, count = rows.sample()
     # The constant feature is as large as a typical value, and the margin is a multiple of what
     # one update adds to a typical row's own score. So rescaling X changes no prediction.
     bias_step = (squares / nonzero if squares else 1.0) * settings.intercept
-    return Rule(
-        rate, float(settings.margin * rate * (squares / rows + bias_step)), float(bias_step)
-    )
+    margin = settings.margin * rate * (squares / count + bias_step)
+    return Rule(rate, float(margin), float(bias_step))
 
 
-def fit(
-    data: Data,
-    shape: tuple[int, int],
-    dtype: Any,
+def _kept(
+    rows: Examples | Partitioned,
+    learner: Learner,
+    keep: Keep,
     settings: Settings,
-    earlier: Earlier | None = None,
-) -> Fit:
-    """Learn weights of shape (classes, columns), from zero or from an earlier fit."""
-    if earlier:
-        learner = earlier[0].copy()
-        learner.state = learner.state._replace(w=learner.state.w.astype(dtype, copy=False))
-        stretch = settings.rate / learner.rule.rate
-        learner.rule = Rule(
-            float(settings.rate), learner.rule.margin * stretch, learner.rule.bias_step
-        )
-    else:
-        learner = Learner.start(scaled_rule(data, settings), shape, dtype, settings)
-    replayed = settings.keep in ("vote", "pocket")
-    if replayed and not isinstance(data, Examples):
-        raise DataError(f"keep={settings.keep!r} needs all the rows in one machine's memory")
-    before = learner.copy() if replayed else learner
-    log: list[Array] = []
-
-    def one_pass(active: Array) -> Array:
-        if replayed and isinstance(data, Examples):
-            return data.sweep(learner, active, settings, log)
-        return data.sweep(learner, active, settings)
-
-    # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
-    memorises = data.n_rows <= 2 * (shape[1] + 1) and not data.overhead
-    reasons, tallies = make_passes(
-        one_pass, learner.n_machines, data.n_rows, settings, data.overhead, memorises
-    )
-    last = Linear(learner.state.w.copy(), learner.state.b.copy())
+    reasons: list[StopReason],
+    hopeful: bool,
+) -> Linear:
+    """The weights to keep. A machine that gets every row right is marked as converged."""
     with np.errstate(all="ignore"):
-        kept = Linear(*learner.average()) if settings.keep in ("auto", "average") else last
+        kept, (w, b, *_) = keep.weights(learner), learner.state
     if not (np.isfinite(kept.w).all() and np.isfinite(kept.b).all()):
         raise DataError("the weights overflowed the range of floats; rescale the data")
-
-    # The weights can be right on every row although the margin still asked for updates.
-    hopeful = tallies[-1, MISTAKES] <= 10 * learner.n_machines + data.n_rows / 100
+    differ = not (np.array_equal(kept.w, w) and np.array_equal(kept.b, b))
     for k, reason in enumerate(reasons):
         machine, span = None if learner.joint else k, learner.span(k)
-        if (
-            kept is not last
-            and (hopeful or reason == "converged")
-            and data.separated_by(kept.w, kept.b, machine)
-        ):
+        converged = reason == "converged"
+        if differ and (hopeful or converged) and rows.separated_by(kept.w, kept.b, machine):
             reasons[k] = "converged"
-        elif reason == "converged" or (hopeful and data.separated_by(last.w, last.b, machine)):
+        elif converged or (hopeful and rows.separated_by(w, b, machine)):
             reasons[k] = "converged"
-            if settings.keep == "auto":
-                kept.w[span], kept.b[span] = last.w[span], last.b[span]
-
-    classifier: Classifier = kept
-    if replayed and isinstance(data, Examples):
-        updates, held = np.concatenate(log), earlier and earlier[1]
-        if settings.keep == "vote":
-            classifier = replay.vote(data, updates, before, learner, held)
-        else:
-            classifier = replay.pocket(data, updates, before, held)
-    return Fit(classifier, summarise(reasons, tallies), learner)
+            if keep.yields_to_last and not settings.partial:  # One batch is not the data.
+                kept.w[span], kept.b[span] = w[span], b[span]
+    return kept

@@ -5,36 +5,26 @@ date with the updates made since its last turn, and the rule runs on its own sma
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, blocks, dense, is_sparse
+from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse, require_finite
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.options import require_choice, require_real, require_whole
-from rosenblatt.learning.classifiers import Dual, Kernel, winners
+from rosenblatt.learning.classifiers import Dual, Kernel, Linear, winners
 from rosenblatt.learning.fit.examples import Examples, visit
-from rosenblatt.learning.fit.fitting import Fit
-from rosenblatt.learning.fit.replay import steps_of
+from rosenblatt.learning.fit.keep import Keep
 from rosenblatt.learning.fit.stopping import make_passes, summarise
+from rosenblatt.learning.fitted import Fit
 from rosenblatt.learning.rows import Scored, frozen
-from rosenblatt.learning.rule import MACHINE, ROW, VISIT
-from rosenblatt.learning.settings import KERNELS, MAX_PASSES, Settings
+from rosenblatt.learning.settings import KernelSettings, Settings
 from rosenblatt.learning.state import Learner, Rule, State
 
 BLOCK = 1024
 BIAS_ROWS = 100
 
 
-def default_passes(n_rows: int) -> int:
-    """A pass costs the square of the rows, so large problems get few."""
-    return int(np.clip(10**10 // n_rows**2, 2, MAX_PASSES))
-
-
-def make_kernel(X: Any, name: Any, gamma: Any, degree: int, coef0: float) -> Kernel:
-    if not callable(name):
-        require_choice("kernel", name, (*KERNELS, "precomputed"))
-    require_whole("degree", degree, 1)
+def _make_kernel(X: Values, chosen: KernelSettings) -> Kernel:
+    gamma = chosen.gamma
     if gamma == "auto":
         gamma = 1 / X.shape[1]
     elif gamma is None or gamma == "scale":
@@ -45,34 +35,39 @@ def make_kernel(X: Any, name: Any, gamma: Any, degree: int, coef0: float) -> Ker
             stored = sum(np.sum((values - mean) ** 2) for values in cells)
             spread = (stored + (X.shape[0] * X.shape[1] - X.size) * mean**2) / X.shape[0]
         gamma = (2 if gamma is None else 1) / spread if 0 < spread < np.inf else 1.0
-    require_real("gamma", gamma, above_zero=True)
-    return Kernel(name, float(gamma), int(degree), float(coef0))
+    return Kernel(chosen.name, float(gamma), int(chosen.degree), float(chosen.coef0))
 
 
-def fit_kernel(data: Examples, n_classes: int, kernel: Kernel, settings: Settings) -> Fit:
-    require_choice("keep, with a kernel,", settings.keep, ("auto", "last", "average"))
+def fit_kernel(
+    data: Examples, n_classes: int, chosen: KernelSettings, keep: Keep, settings: Settings
+) -> Fit:
+    if keep.replay:
+        raise DataError(f"keep={settings.keep!r} cannot go with a kernel; keep the last or average")
+    if chosen.name == "precomputed" and data.X.shape[0] != data.X.shape[1]:
+        raise DataError(f"a precomputed kernel must be a square matrix, not {data.X.shape}")
+    require_finite(data.X, data.names)
+    kernel = _make_kernel(data.X if data.kept is None else data.X[data.kept], chosen)
     with np.errstate(over="ignore", invalid="ignore"):
-        dual = _Blocks(data, n_classes, kernel, settings)
+        dual = _Blocks(data, n_classes, kernel, keep, settings)
         learner = dual.learner
         reasons, tallies = make_passes(dual.sweep, learner.n_machines, data.n_rows, settings)
 
-    def keeping(coefficients: Array, b: Array) -> Dual:
-        rows = np.flatnonzero(coefficients.any(axis=0))
+    def in_dual_form(weights: Linear) -> Dual:
+        rows = np.flatnonzero(weights.w.any(axis=0))
         support = data.X[rows, :0] if kernel.name == "precomputed" else data.X[rows]
-        return Dual(kernel, support, rows, coefficients.take(rows, axis=1), b)
+        return Dual(kernel, support, rows, weights.w.take(rows, axis=1), weights.b)
 
-    history = summarise(reasons, tallies)
-    kept = last = keeping(learner.state.w, learner.state.b)
-    if settings.keep != "last":
-        kept = keeping(*learner.average())
+    history, kept = summarise(reasons, tallies), in_dual_form(keep.weights(learner))
     wrong = (np.any(winners(kept.scores(data.X[b])) != data.labels[b]) for b in dual.blocks)
-    if settings.keep == "auto" and history.stop_reason == "converged" and any(wrong):
-        kept = last
+    if keep.yields_to_last and history.stop_reason == "converged" and any(wrong):
+        kept = in_dual_form(learner.last())
     return Fit(kept, history)
 
 
 class _Blocks:
-    def __init__(self, data: Examples, n_classes: int, kernel: Kernel, settings: Settings) -> None:
+    def __init__(
+        self, data: Examples, n_classes: int, kernel: Kernel, keep: Keep, settings: Settings
+    ) -> None:
         self.data, self.kernel, self.settings = data, kernel, settings
         order = data.order(settings, 0)
         self.blocks = np.array_split(order, -(-len(order) // BLOCK))
@@ -93,17 +88,18 @@ class _Blocks:
         bias_step = (gentle if settings.margin else 1.0) * settings.intercept
         rule = Rule(float(settings.rate), settings.margin * settings.rate * size, float(bias_step))
         # The learner's weights are each row's α·y.
-        self.learner = Learner.start(rule, (n_classes, data.X.shape[0]), float, settings)
+        zeros = Linear.zeros(n_classes, data.X.shape[0], float)
+        self.learner = Learner.start(rule, zeros, keep.averages, settings)
         self.scores = [np.zeros((len(self.learner.state.b), len(rows))) for rows in self.blocks]
-        self.latest: dict[int, tuple[Any, Array]] = {}
+        self.latest: dict[int, tuple[Values, Array]] = {}
 
-    def points(self, rows: Array) -> Any:
+    def points(self, rows: Array) -> Values:
         if self.kernel.name == "precomputed":
             return rows
         points = self.data.X[rows]
         return (points if self.centre is None else points - self.centre).astype(self.dtype)
 
-    def products(self, A: Any, B: Any) -> Array:
+    def products(self, A: Values, B: Values) -> Array:
         if self.kernel.name == "precomputed":
             return np.asarray(dense(self.data.X[np.ix_(A, B)]))
         values = self.kernel(A, B)
@@ -137,14 +133,13 @@ class _Blocks:
             raise DataError("the kernel's values are NaN or overflow; rescale the data") from None
 
         if len(log := np.concatenate(logs)):
-            steps = steps_of(log, block.labels, importance, local)
-            cells = log[:, MACHINE], rows[log[:, ROW]]
+            steps, cells = log["step"], (log["machine"], rows[log["row"]])
             state.w[cells] += steps
             if state.lag_w.size:
-                state.lag_w[cells] += steps * log[:, VISIT]
-                np.add.at(state.lag_b, cells[0], steps * log[:, VISIT] * local.rule.bias_step)
-            used, position = np.unique(log[:, ROW], return_inverse=True)
+                state.lag_w[cells] += steps * log["visit"]
+                np.add.at(state.lag_b, cells[0], steps * log["visit"] * local.rule.bias_step)
+            used, position = np.unique(log["row"], return_inverse=True)
             change = np.zeros((len(scores), len(used)), gram.dtype)
-            change[log[:, MACHINE], position] = steps
+            change[log["machine"], position] = steps
             self.latest[number] = points[used], change
         return tally

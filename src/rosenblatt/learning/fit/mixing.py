@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from rosenblatt.cluster.partitions import Cluster
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.partitions import Parts
 from rosenblatt.learning.fit.examples import Examples
-from rosenblatt.learning.fit.partitioned import Partitioned, join, split
+from rosenblatt.learning.fit.partitioned import Partitioned
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner, State
 
-ROUND_VISITS = 4000
-"""What the stop rule counts for a round trip to the cluster, however few the rows."""
 SKEW = 0.05
 """Rows are dealt out anew if this share of them would have to move to balance the classes."""
 
 
 class Mixed(Partitioned):
+    overhead = 4000
+
     def sweep(self, learner: Learner, active: Array, settings: Settings) -> Array:
         state = learner.state
         zeros = (np.zeros_like(array) for array in state[2:])
@@ -48,14 +48,11 @@ def _pass(
     return part.n_rows, learner.state, tally
 
 
-def mixed(parts: Cluster, n_classes: int) -> Mixed:
-    """Partitions sorted by label would each unlearn the others' classes, so deal them out once."""
-    counts = np.array(parts.gather(_class_counts, n_classes))
-    n_rows = int(counts.sum())
-    fair = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / n_rows
-    if abs(counts - fair).sum() / 2 > SKEW * (n_rows - counts.sum(axis=0).max()):
-        parts = parts.deal(split, join)
-    return Mixed(parts, n_rows, ROUND_VISITS)
+def is_skewed(parts: Parts[Examples], n_classes: int) -> bool:
+    """Whether the partitions would each unlearn the others' classes, as when sorted by label."""
+    counts = np.array(list(parts.gather(_class_counts, n_classes)))
+    fair = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return bool(abs(counts - fair).sum() / 2 > SKEW * (counts.sum() - counts.sum(axis=0).max()))
 
 
 def _class_counts(part: Examples, n_classes: int) -> Array:

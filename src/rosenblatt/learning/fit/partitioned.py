@@ -1,11 +1,12 @@
 """Learning from rows that are too many for memory, one partition of `Examples` at a time."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, require_finite, stacked
+from rosenblatt.core.partitions import Parts
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner
@@ -13,24 +14,17 @@ from rosenblatt.learning.state import Learner
 
 @dataclass
 class Partitioned:
-    parts: Any
+    parts: Parts[Examples]
     n_rows: int
-    overhead: int = 0
+    overhead: ClassVar[int] = 0
+    """What the stop rule counts for starting a pass, in visits, however few the rows."""
 
     def sample(self) -> tuple[float, int, int]:
-        squares, nonzero, rows = zip(*self.parts.gather(_sample), strict=True)
+        squares, nonzero, rows = zip(*self.parts.gather(Examples.sample), strict=True)
         return sum(squares), sum(nonzero), sum(rows)
 
     def separated_by(self, w: Array, b: Array, machine: int | None) -> bool:
-        return all(self.parts.gather(_separated_by, w, b, machine))
-
-
-def _sample(part: Examples) -> tuple[float, int, int]:
-    return part.sample()
-
-
-def _separated_by(part: Examples, w: Array, b: Array, machine: int | None) -> bool:
-    return part.separated_by(w, b, machine)
+        return all(self.parts.gather(Examples.separated_by, w, b, machine))
 
 
 class Streamed(Partitioned):
@@ -54,5 +48,7 @@ def split(part: Examples, number: int, count: int) -> list[Examples]:
 
 
 def join(parts: list[Examples]) -> Examples:
+    if len(parts) == 1:
+        return parts[0]
     X, labels, importance = zip(*((p.X, p.labels, p.importance) for p in parts), strict=True)
-    return Examples(stacked(X), np.concatenate(labels), np.concatenate(importance))
+    return Examples(stacked(X), np.concatenate(labels), np.concatenate(importance), parts[0].names)

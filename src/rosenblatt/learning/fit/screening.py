@@ -6,7 +6,7 @@ reference is above ‖e‖/c, the tangent of the angle that the weights have tur
 right. Skipping it changes no update.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,13 +39,13 @@ class Screened(NamedTuple):
     gauge: Array
     """The cosine above which rows are safe, and how many rows have been scored."""
 
-    def score(self, w: Array, i: int) -> Any:
+    def score(self, w: Array, i: int) -> float:
         return dot(w, self.X[i])
 
     def estimate(self, w: Array, i: int) -> tuple[float, float]:
         return quick_dot(w, self.X[i])
 
-    def add(self, w: Array, i: int, step: Any) -> None:
+    def add(self, w: Array, i: int, step: float) -> None:
         add_scaled(w, self.X[i], step)
         self.gauge[TURN] = np.nan  # To be measured once the bias has moved too.
 

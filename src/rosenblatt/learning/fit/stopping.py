@@ -7,7 +7,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import progress
-from rosenblatt.learning.fitted import STOP_REASONS, History
+from rosenblatt.learning.fitted import STOP_REASONS, History, StopReason
 from rosenblatt.learning.rule import LOSS, MISTAKES, UPDATES
 from rosenblatt.learning.settings import Settings
 
@@ -26,7 +26,7 @@ def make_passes(
     settings: Settings,
     overhead: int = 0,
     memorises: bool = False,
-) -> tuple[list[str], Array]:
+) -> tuple[list[StopReason], Array]:
     """Call `one_pass` on the machines that are still learning, until none is.
 
     `overhead` is what it costs to start a pass, in visits. `memorises` says that the model could
@@ -38,12 +38,13 @@ def make_passes(
     if tol == "auto":
         enough = max(patience, EARLY_VISITS // n_rows) if memorises else enough
         patience = max(patience, PATIENT_VISITS // (n_rows + overhead))
-    reasons, best, idle = ["limit"] * n_machines, [math.inf] * n_machines, [0] * n_machines
-    active = np.arange(n_machines)
+    reasons: list[StopReason] = ["limit"] * n_machines
+    best, idle = [math.inf] * n_machines, [0] * n_machines
+    active, limit = np.arange(n_machines), settings.pass_limit(n_rows)
     tallies: list[list[float]] = []
 
     with progress("Training", "passes") as advance:
-        while len(active) and len(tallies) < settings.max_passes:
+        while len(active) and len(tallies) < limit:
             tally = one_pass(active).tolist()
             tallies.append([sum(column) for column in zip(*tally, strict=True)])
             for k in active.tolist():
@@ -65,7 +66,7 @@ def make_passes(
     return reasons, np.array(tallies)
 
 
-def summarise(reasons: list[str], tallies: Array) -> History:
+def summarise(reasons: list[StopReason], tallies: Array) -> History:
     reason = next(r for r in STOP_REASONS if r in reasons)
     mistakes, updates = (tallies[:, column].astype(np.int64) for column in (MISTAKES, UPDATES))
     return History(reason, mistakes, updates, tallies[:, LOSS])

@@ -1,44 +1,35 @@
-"""How the loops are compiled. Only this file and `vectors.py` know of Numba."""
+"""How the loops are compiled."""
 
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
 from numba.extending import overload, register_jitable
 
 from rosenblatt.core.messages import log
+from rosenblatt.learning.jit.numba_internals import cached, quick_options
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 
-# No loop allocates, so none needs reference counts, which would cost more than a short row does.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_INLINE: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", **quick_options()}
+_INLINE = {**_OPTIONS, "forceinline": True}
 
 # Numba's cache watches only the file that defines a loop, not the files that it calls into.
-_SOURCES = zlib.crc32(
-    b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py"))))
-)
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba imports all that it can compile before it loads from its cache, which takes longer
-    than a small job does. These loops call nothing outside themselves, so they need none of it."""
-
-    load_overload = getattr(FunctionCache, "_load_overload", FunctionCache.load_overload)
+_FILES = sorted(Path(__file__).parents[1].rglob("*.py"))
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, _FILES)))
 
 
 def compiled(function: F) -> F:
     """Compile on first call, and cache on disk where a folder is writable."""
     function.__qualname__ += f"_{_SOURCES:x}"
-    loop = numba.njit(**_OPTIONS, nogil=True, no_cfunc_wrapper=True)(function)
-    with suppress(RuntimeError):
-        loop._cache = _Cache(function)
-    return cast(F, loop)
+    options = {**_OPTIONS, "nogil": True}
+    try:
+        return cast(F, cached(function, options))
+    except RuntimeError:
+        return cast(F, numba.njit(**options)(function))
 
 
 def interpreted(function: F) -> F:
@@ -69,7 +60,7 @@ def compiled_as(plain: F) -> Callable[[F], F]:
 def by_kind(function: F) -> F:
     """In compiled code, call the method of this name on the first argument, if it has one."""
 
-    def choose(rows: Any, *_: Any) -> Any:
+    def choose(rows: "numba.types.BaseNamedTuple", *_: object) -> object:
         return getattr(rows.instance_class, function.__name__, function)
 
     overload(function, jit_options=_INLINE, strict=False)(choose)
@@ -81,14 +72,14 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
     said = False
 
-    def on_start(self, compiling: Any) -> None:
+    def on_start(self, compiling: event.Event) -> None:
         if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith(
             "rosenblatt."
         ):
             self.said = True
             log.info("Compiling the learning loop for this machine. Later runs reuse it.")
 
-    def on_end(self, compiling: Any) -> None:
+    def on_end(self, compiling: event.Event) -> None:
         pass
 
 

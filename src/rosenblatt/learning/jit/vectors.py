@@ -1,6 +1,6 @@
 """Vector instructions that Numba would not choose. Its own loops finish a short row one by one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,14 +8,20 @@ import numba
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numba.types import Type
 
+from rosenblatt.learning.jit.numba_internals import has_avx512
 from rosenblatt.learning.state import CACHE_LINE
+
+Store = Callable[[ir.Value], object]
+Intrinsic = tuple[object, Callable[..., object]]
+
 
 _WORD = ir.IntType(32)
 
 
 @contextmanager
-def _loop(builder: Any, start: Any, stop: Any, step: int) -> Iterator[Any]:
+def _loop(builder: ir.IRBuilder, start: ir.Value, stop: ir.Value, step: int) -> Iterator[ir.Value]:
     """A loop that is never unrolled, which on a short row costs more than it saves."""
     with cgutils.for_range_slice(builder, start, stop, start.type(step)) as (at, _):
         yield at
@@ -26,37 +32,37 @@ def _loop(builder: Any, start: Any, stop: Any, step: int) -> Iterator[Any]:
     last.terminator.set_metadata("llvm.loop", loop)
 
 
-def _vector_bits(context: Any) -> int:
-    """The width for the processor being compiled for. Numba keeps a cache for each processor."""
-    _, _, features = context.codegen().magic_tuple()
-    return 512 if "+avx512f" in features else 256
-
-
 class _Lanes:
     """Writes LLVM code that goes through some equally long arrays, a vector at a time."""
 
-    def __init__(self, context: Any, builder: Any, kinds: Any, arrays: Any) -> None:
+    def __init__(
+        self, context: Any, builder: ir.IRBuilder, kinds: Sequence[Type], arrays: list[ir.Value]
+    ) -> None:
         self.builder = builder
         views = [
             context.make_array(k)(context, builder, a) for k, a in zip(kinds, arrays, strict=False)
         ]
         self.length, self.starts = views[0].nitems, [view.data for view in views]
-        self.count = _vector_bits(context) // max(kind.dtype.bitwidth for kind in kinds)
+        self.count = (512 if has_avx512(context) else 256) // max(
+            kind.dtype.bitwidth for kind in kinds
+        )
         self.types = [ir.VectorType(context.get_data_type(k.dtype), self.count) for k in kinds]
 
-    def call(self, name: str, kind: Any, result: Any, *arguments: Any, **flags: Any) -> Any:
+    def call(
+        self, name: str, kind: ir.VectorType, result: ir.Type, *arguments: ir.Value, **flags: object
+    ) -> ir.Value:
         suffix = f"v{self.count}{kind.element.intrinsic_name}"
         shape = ir.FunctionType(result, [argument.type for argument in arguments])
         function = cgutils.get_or_insert_function(self.builder.module, shape, name.format(suffix))
         return self.builder.call(function, arguments, **flags)
 
-    def spread(self, value: Any) -> Any:
+    def spread(self, value: ir.Value) -> ir.Value:
         one = self.builder.insert_element(
             ir.VectorType(value.type, self.count)(None), value, _WORD(0)
         )
         return self.builder.shuffle_vector(one, one, ir.VectorType(_WORD, self.count)(None))
 
-    def each(self, body: Callable[[list[Any], Callable[[Any], None]], None]) -> None:
+    def each(self, body: Callable[[list[ir.Value], Store], None]) -> None:
         """Call `body` with each array's vector, and a way to store into the first array.
 
         In the last vector, the lanes past the end are 0.
@@ -81,20 +87,22 @@ class _Lanes:
             name, void = "llvm.masked.store.{}.p0", ir.VoidType()
             body(vectors, lambda x: self.call(name, x.type, void, x, places[0], _WORD(1), mask))
 
-    def _places(self, at: Any) -> Iterator[Any]:
+    def _places(self, at: ir.Value) -> Iterator[ir.Value]:
         for start, kind in zip(self.starts, self.types, strict=True):
             yield self.builder.bitcast(self.builder.gep(start, [at]), kind.as_pointer())
 
 
-def _sums(_: Any, w: Any, x: Any) -> Any:
+def _sums(_: object, w: Type, x: Type) -> Intrinsic:
     """Σ w·x and Σ |w·x|, each summed in any order."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(
+        context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]
+    ) -> ir.Value:
         lanes = _Lanes(context, builder, signature.args, arguments)
         kind = lanes.types[0]
         totals = [cgutils.alloca_once_value(builder, kind(None)) for _ in range(2)]
 
-        def body(vectors: list[Any], _: Any) -> None:
+        def body(vectors: list[ir.Value], _: Store) -> None:
             term = builder.fmul(*vectors)
             for total, part in zip(
                 totals, [term, lanes.call("llvm.fabs.{}", kind, kind, term)], strict=True
@@ -112,14 +120,16 @@ def _sums(_: Any, w: Any, x: Any) -> Any:
     return numba.types.UniTuple(w.dtype, 2)(w, x), generate
 
 
-def _add_multiple(_: Any, w: Any, x: Any, step: Any) -> Any:
+def _add_multiple(_: object, w: Type, x: Type, step: Type) -> Intrinsic:
     """w += step·x, rounded as a plain loop rounds it."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    def generate(
+        context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]
+    ) -> None:
         lanes = _Lanes(context, builder, signature.args[:2], arguments)
         steps = lanes.spread(arguments[2])
 
-        def body(vectors: list[Any], store: Any) -> None:
+        def body(vectors: list[ir.Value], store: Store) -> None:
             store(
                 builder.fadd(
                     vectors[0], builder.fmul(steps, builder.fpext(vectors[1], lanes.types[0]))
@@ -131,10 +141,12 @@ def _add_multiple(_: Any, w: Any, x: Any, step: Any) -> Any:
     return numba.void(w, x, w.dtype), generate
 
 
-def _prefetch(_: Any, array: Any, start: Any, stop: Any) -> Any:
+def _prefetch(_: object, array: Type, start: Type, stop: Type) -> Intrinsic:
     """Ask for bytes `start` to `stop` of `array`, in the nearest cache. It cannot fault."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    def generate(
+        context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]
+    ) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _WORD, _WORD, _WORD])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")

@@ -2,11 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from fractions import Fraction
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, blocks, plain_dot
+
+
+@dataclass(frozen=True)
+class Updates:
+    """The log of a run, made small: a row's step is the same each time, so it is held once."""
+
+    rows: Array
+    """The row of each update."""
+    steps: Array
+    """For each row of the data, the step η·y that the rule took on it."""
+
+    def __getitem__(self, span: slice) -> "Updates":
+        return Updates(self.rows[span], self.steps)
 
 
 @dataclass(frozen=True)
@@ -16,7 +29,7 @@ class Setup:
     X: Array
     y: Array
     start: Array
-    rate: Any
+    rate: float | Fraction
     dual: bool
     intercept: bool
 
@@ -37,11 +50,11 @@ class Setup:
         """The weights, or in the dual form each α_j·y_j, and then the bias, before any update."""
         return np.full(len(self.y) + 1, self.start[-1]) if self.dual else self.start.copy()
 
-    def after(self, state: Array, rows: Array) -> Array:
-        """The state once these rows have made their updates, added in the order of the run."""
-        state = state.copy()
+    def after(self, state: Array, updates: Updates) -> Array:
+        """The state once these updates are made, added in the order of the run."""
+        state, rows = state.copy(), updates.rows
         for some in blocks(np.broadcast_to(0, (len(rows), self.X.shape[1]))):
-            steps = self.rate * self.y[rows[some]].astype(self.X.dtype)
+            steps = updates.steps[rows[some]]
             if self.dual:
                 np.add.at(state, rows[some], steps)
             else:

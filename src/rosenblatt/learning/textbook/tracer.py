@@ -1,9 +1,8 @@
 """Drive the rule as the textbook does, on the numbers as given, and log every update."""
 
 from array import array
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +12,9 @@ from rosenblatt.core.messages import progress
 from rosenblatt.learning.jit.compiler import interpreted
 from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.rows import Dense, Gram, LazyGram, frozen
-from rosenblatt.learning.rule import ROW, sweep
-from rosenblatt.learning.state import Rule, State
-from rosenblatt.learning.textbook.setup import Setup
+from rosenblatt.learning.rule import sweep
+from rosenblatt.learning.state import Rule, State, empty_log
+from rosenblatt.learning.textbook.setup import Setup, Updates
 
 RESTARTING = ("first", "random")
 """These orders begin again after each update, so a pass of theirs is one update for each row."""
@@ -46,10 +45,11 @@ class Tracer:
         unused = np.zeros((1, 0))
         self.state = State(w[None], inward(setup.start[-1:]), np.zeros(1, int), unused, unused[0])
         rule = Rule(*inward(np.array([setup.rate, 0 * setup.rate, int(setup.intercept)])))
-        self.sweep: Any = interpreted(sweep) if setup.exact else sweep
+        self.sweep: Callable[..., tuple[int, int]] = interpreted(sweep) if setup.exact else sweep
         self.data = self.rows, frozen((setup.y > 0).astype(np.uint16)), frozen(np.zeros(0))
         self.rest = np.zeros(1, int), rule, self.state, np.zeros((1, 3), setup.X.dtype)
-        self.log = np.empty((min(self.slice, 2**16), 3), np.int64)
+        self.log = empty_log(min(self.slice, 2**16), setup.X.dtype)
+        self.steps = np.zeros(n, setup.X.dtype)
 
     def visit(self, order: Array, until_update: bool = False) -> int:
         """Visit the rows in this order, or only up to the first mistake. Count the updates."""
@@ -58,7 +58,10 @@ class Tracer:
         while start < len(order) and not (until_update and total):
             part = order[start : start + self.slice]
             visits, updates = self.sweep(*self.data, part, *self.rest, log)
-            self.updated += log[:updates, ROW].astype(np.int32).tobytes()
+            if updates:
+                rows = log["row"][:updates]
+                self.updated += rows.astype(np.int32).tobytes()
+                self.steps[rows] = log["step"][:updates]
             if visits < len(part) and updates < len(log):
                 raise overflow(f"row {part[visits]}")
             start, total = start + visits, total + updates
@@ -89,9 +92,14 @@ class Tracer:
 
     def result(self) -> Array:
         """The weights, or in the dual form each α_j·y_j, and then the bias."""
-        numbers = np.append(self.state.w[0], self.state.b)
+        return self._outward(np.append(self.state.w[0], self.state.b))
+
+    def log_of_updates(self) -> Updates:
+        return Updates(self.update_rows(), self._outward(self.steps))
+
+    def _outward(self, numbers: Array) -> Array:
         if self.setup.exact:
-            return np.array([Fraction(int(x.p), int(x.q)) for x in numbers])
+            return np.array([Fraction(int(x.numerator), int(x.denominator)) for x in numbers])
         return numbers
 
 

@@ -13,7 +13,7 @@ from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import whole
 from rosenblatt.separability.oracle import Oracle
 
-Rows = frozenset[int]
+RowSet = frozenset[int]
 
 
 class Blockers:
@@ -21,7 +21,7 @@ class Blockers:
 
     def __init__(self, signs: Array, intercept: bool) -> None:
         self._classes = [frozenset(np.flatnonzero(signs == s).tolist()) for s in (1, -1)]
-        self._cores: list[Rows] = []
+        self._cores: list[RowSet] = []
         self.rows = min(self._classes, key=len) if intercept else frozenset(range(len(signs)))
         self.lower_bound = 0
 
@@ -43,14 +43,14 @@ class Blockers:
                 return
             spent[turn] += time.monotonic() - began
 
-    def _cost(self, rows: Rows) -> float:
+    def _cost(self, rows: RowSet) -> float:
         """Of two sets of one size, prefer one that leaves a row of each class."""
         return len(rows) + 0.5 * any(rows >= members for members in self._classes)
 
-    def _offer(self, rows: Rows) -> None:
+    def _offer(self, rows: RowSet) -> None:
         self.rows = min(self.rows, rows, key=self._cost)
 
-    def _core(self, oracle: Oracle, without: Rows, kept: Rows) -> Rows | None:
+    def _core(self, oracle: Oracle, without: RowSet, kept: RowSet) -> RowSet | None:
         """A core that avoids `without`, less its `kept` rows. None if the rest is separable."""
         oracle.deadline.check()
         if known := [core - kept for core in self._cores if without.isdisjoint(core)]:
@@ -92,15 +92,15 @@ class Blockers:
                 self.lower_bound = max(self.lower_bound, found)
             yield
 
-    def _branch(self, oracle: Oracle, gone: Rows, kept: Rows, budget: int) -> Iterator[None]:
+    def _branch(self, oracle: Oracle, gone: RowSet, kept: RowSet, budget: int) -> Iterator[None]:
         """Try every way to remove `budget` more rows, none of them `kept`."""
-        cores: list[Rows] = []
+        cores: list[RowSet] = []
         while (core := self._core(oracle, gone.union(*cores), kept)) is not None:
             yield
             cores.append(core)
             if not core or len(cores) > budget:
                 return
-        choices: Rows = min(cores, key=len) if cores else frozenset()
+        choices: RowSet = min(cores, key=len) if cores else frozenset()
         for row in sorted(choices, key=lambda row: row not in self.rows):
             yield from self._branch(oracle, gone | {row}, kept, budget - 1)
             kept |= {row}
