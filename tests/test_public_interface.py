@@ -1,9 +1,10 @@
-"""What a release promises. A line may be added to the pinned file, but none may change or go."""
+"""What a release promises. Names and arguments may be added, but none may change or go."""
 
 import dataclasses
 import inspect
 
 import click
+import pytest
 from oracles import EXAMPLES, FIXTURES, THREE_POINTS
 
 import rosenblatt as rb
@@ -68,6 +69,50 @@ def keys(prefix, value):
             yield from keys(f"{prefix}{key}.", inner)
 
 
-def test_the_public_names_signatures_flags_and_keys_are_the_pinned_ones(shell):
+def parameters(line):
+    """A pinned line as its name, and its parameters if it has any."""
+    name, bracket, rest = line.partition("(")
+    namespace = {}
+    exec(f"def function({rest}: pass" if bracket else "def function(): pass", namespace)
+    return name, list(inspect.signature(namespace["function"]).parameters.values())
+
+
+def takes_every_call(new, old):
+    """Whether each call that suited the old parameters means the same to the new ones."""
+    by_name = {p.name: p for p in new}
+    for place, was in enumerate(old):
+        if (now := by_name.pop(was.name, None)) is None or now.kind != was.kind:
+            return False
+        moved = was.kind == was.POSITIONAL_OR_KEYWORD and new[place] is not now
+        if moved or was.default not in (was.empty, now.default):
+            return False
+    return all(p.default is not p.empty or p.kind == p.VAR_KEYWORD for p in by_name.values())
+
+
+def broken(pinned, present):
+    today = dict(map(parameters, present))
+    promised = map(parameters, pinned)
+    return [x for x, old in promised if x not in today or not takes_every_call(today[x], old)]
+
+
+def test_every_pinned_name_signature_flag_and_key_still_works(shell):
     pinned = (FIXTURES / "interface.txt").read_text(encoding="utf-8").splitlines()
-    assert list(dict.fromkeys(interface(shell))) == pinned
+    assert broken(pinned, interface(shell)) == []
+
+
+@pytest.mark.parametrize(
+    ("now", "breaks"),
+    [
+        ("f(a, b=1, *, c=2)", False),
+        ("f(a=None, b=1, *, d=3, c=2, **more)", False),
+        ("g(a, b=1, *, c=2)", True),
+        ("f(a, b=1)", True),
+        ("f(a, b=0, *, c=2)", True),
+        ("f(a, b, *, c=2)", True),
+        ("f(a, d=0, b=1, *, c=2)", True),
+        ("f(a, *, b=1, c=2)", True),
+        ("f(a, b=1, *, c=2, d)", True),
+    ],
+)
+def test_an_addition_is_allowed_and_a_removal_is_not(now, breaks):
+    assert broken(["f(a, b=1, *, c=2)"], [now, "another name"]) == ["f"] * breaks

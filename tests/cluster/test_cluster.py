@@ -120,12 +120,12 @@ def test_the_command_joins_a_cluster_and_survives_the_loss_of_a_worker(
 ):
     path = write(to_csv(*blobs(500, 3)))
     arguments = path, "--scheduler", client.scheduler.address, "--json"
-    for verb in ["train", "--max-passes", 6], ["check"]:
+    for verb, at in (["train", "--max-passes", 6], 4), (["check"], 2):
         calm = shell(*verb, *arguments).json
         with monkeypatch.context() as patch:
-            calls = kill_a_worker(patch, client, at=4)
+            calls = kill_a_worker(patch, client, at)
             assert shell(*verb, *arguments).json == calm
-            assert len(calls) > 4
+            assert len(calls) > at
     assert calm["lines"] == shell("check", path, "--json").json["lines"]
 
 

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rosenblatt as rb
-from rosenblatt.features.exact import read_sample
+from rosenblatt.features.sample import read_sample
 from rosenblatt.io import sources, streams
 from rosenblatt.io.formats import delimited
 from rosenblatt.io.reading import Reading
@@ -27,13 +27,13 @@ ROWS = [["1.5", "1200"], ["-2.25", "35"], ["3", "1234567.5"], ["0.125", "8"]]
 
 def read(path, drop_incomplete=False, **options):
     """The names, the exact rows, the labels and the lines."""
-    sample = read_sample(path, Reading(**options), drop_incomplete)
-    n, d = sample.matrix.shape
-    rows = [[row.get(j, 0) for j in range(d)] for row in sample.matrix.all_exact_rows()]
-    floats = sample.matrix.values
+    sample = read_sample(path, None, Reading(**options), drop_incomplete)
+    block, d = sample.whole(), sample.width
+    rows = [[row.get(j, 0) for j in range(d)] for row in block.matrix.all_exact_rows()]
+    floats = block.matrix.values
     assert np.array_equal(getattr(floats, "toarray", lambda: floats)(), np.array(rows, float))
-    labels = [sample.classes.values[k] for k in sample.labels]
-    return list(sample.matrix.names), rows, labels, list(map(sample.line, range(n)))
+    labels = [sample.classes[k] for k in block.codes]
+    return list(block.matrix.names), rows, labels, sample.origin.places.numbers.tolist()
 
 
 def decimals(rows):

@@ -1,15 +1,20 @@
 import json
 import shutil
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
-from oracles import THREE_POINTS, read_example
+from oracles import EXAMPLES, THREE_POINTS, read_example
 
 import rosenblatt as rb
-from rosenblatt.api.checking import check_pairs
-from rosenblatt.report import outputs as pages
+from rosenblatt import report
+from rosenblatt.features.columns.classes import Classes
+from rosenblatt.learning.classifiers import Linear
+from rosenblatt.report.pages.figures import figure
+from rosenblatt.report.pages.markup import render
+from rosenblatt.results.model import Score
 
 NAMES = ["</script><b>", r"$\frac$ 密度 <!--"]
 LIMIT = 2_000_000
@@ -48,23 +53,25 @@ def texts(tab, selector):
     return tab.locator(selector).all_inner_texts()
 
 
-def train_page(**changes):
-    defaults = {
-        "sentences": ["Trained on 10 rows."],
-        "accuracies": [("training accuracy", 0.9), ("test accuracy", 0.9999)],
-        "classes": ["no", "yes"],
-        "confusion": np.array([[4, 1], [0, 5]]),
-        "confusion_title": "Confusion matrix",
-        "mistakes": [5, 2, 1],
-        "loss": [3.0, 1.0, 0.5],
-        "influential": [("height", "yes", 2.5), ("age", "no", 1.0)],
-    }
-    return pages.train_page(**defaults | changes)
+def train_page(classes=("no", "yes"), names=("height", "age"), confusion=((4, 1), (0, 5))):
+    """The page of a real model, with a record chosen for the test."""
+    model = rb.train({names[0]: [1, 2, 8, 9], names[1]: [5, 6, 5, 6], "y": [0, 0, 1, 1]})
+    coder = replace(model.coder, classes=Classes(list(classes), list(classes), {}))
+    weights = Linear(np.array([[2.5, -1.0]]), np.zeros(1))
+    record = replace(model.record, trained=Score(np.array([[9999, 1], [0, 0]])))
+    record = replace(record, tested=Score(np.array(confusion)))
+    return report.train_page(rb.Model(coder, replace(model.fit, classifier=weights), record))
+
+
+def check_page(verdict, certificate=None):
+    return report.check_page(
+        getattr(verdict, "pairs", [verdict]), certificate or verdict.certificate
+    )
 
 
 @pytest.mark.parametrize("form", ["primal", "dual"])
 def test_the_arrow_keys_step_through_the_textbooks_weights(visit, form):
-    tab = visit(pages.trace_page(rb.trace(*THREE_POINTS, form=form, order="first")))
+    tab = visit(report.trace_page(rb.trace(*THREE_POINTS, form=form, order="first")))
     textbook = [(0, 0), (3, 1), (2, 0), (1, -1), (0, -2), (3, -1), (2, -2), (1, -3)]
     for done, (w, b) in enumerate(textbook):
         assert texts(tab, "#weights, #bias, #done") == [f"({w}, {w})", str(b), str(done)]
@@ -84,7 +91,7 @@ def test_the_arrow_keys_step_through_the_textbooks_weights(visit, form):
     ],
 )
 def test_an_update_shows_its_arithmetic_and_its_row(visit, form, work):
-    tab = visit(pages.trace_page(rb.trace(*THREE_POINTS, form=form, exact=True)))
+    tab = visit(report.trace_page(rb.trace(*THREE_POINTS, form=form, exact=True)))
     tab.click("#forward")
     assert texts(tab, "#work dd") == [*work, "1 + 1·(-1) = 0"]
     assert texts(tab, "#gram [aria-current=true] th") == ["2"]
@@ -93,7 +100,7 @@ def test_an_update_shows_its_arithmetic_and_its_row(visit, form, work):
 
 
 def test_the_drawn_line_is_the_vertical_boundary(visit):
-    tab = visit(pages.trace_page(rb.trace([[1, 0], [2, 0]], [-1, 1])))
+    tab = visit(report.trace_page(rb.trace([[1, 0], [2, 0]], [-1, 1])))
     tab.keyboard.press("End")
     x0, y0, x1, y1 = map(float, tab.get_attribute("#line", "points").split(","))
     left = float(tab.get_attribute("#rows .negative", "points").split(",")[0])
@@ -103,7 +110,7 @@ def test_the_drawn_line_is_the_vertical_boundary(visit):
 
 
 def test_play_pause_and_the_slider(visit):
-    tab = visit(pages.trace_page(rb.trace(*THREE_POINTS)))
+    tab = visit(report.trace_page(rb.trace(*THREE_POINTS)))
     tab.clock.install(time=0)
     tab.clock.pause_at(60)
     tab.keyboard.press("Space")
@@ -121,7 +128,7 @@ def test_play_pause_and_the_slider(visit):
 
 def test_a_long_run_is_sampled_says_so_and_keeps_its_numbers_right(visit):
     run = rb.trace([[100], [101]], [0, 1])
-    markup = pages.trace_page(run)
+    markup = report.trace_page(run)
     assert len(markup.encode()) < LIMIT
     tab = visit(markup)
     assert "of 40,405 updates" in tab.inner_text("main")
@@ -136,7 +143,7 @@ def test_a_long_run_is_sampled_says_so_and_keeps_its_numbers_right(visit):
 @pytest.mark.parametrize("columns", [2, 30])
 def test_a_trace_of_many_rows_stays_small(columns):
     X = np.random.default_rng(0).normal(size=(1200, columns))
-    markup = pages.trace_page(rb.trace(X, X[:, 0] * X[:, 1] > 0, max_passes=1))
+    markup = report.trace_page(rb.trace(X, X[:, 0] * X[:, 1] > 0, max_passes=1))
     assert len(markup.encode()) < LIMIT
     assert "400 of the 1,200 rows" in markup
     assert ("projection of 30 features" in markup) == (columns == 30)
@@ -144,23 +151,23 @@ def test_a_trace_of_many_rows_stays_small(columns):
 
 def test_exact_numbers_beyond_floats_make_a_page(visit):
     run = rb.trace([[10**400], [-(10**400)]], [1, 0], rate=Fraction(1, 3), exact=True)
-    tab = visit(pages.trace_page(run))
+    tab = visit(report.trace_page(run))
     tab.keyboard.press("End")
     assert texts(tab, "#weights, #bias") == ["(3.33333e+399)", "1/3"]
 
 
 def test_an_inseparable_run_has_no_bound():
-    assert "there is no bound" in pages.trace_page(rb.trace(*read_example("xor.csv")))
+    assert "there is no bound" in report.trace_page(rb.trace(*read_example("xor.csv")))
 
 
 @pytest.mark.parametrize("kind", ["trace", "check", "train", "cards"])
 def test_names_are_plain_text_and_the_page_fits_a_phone(visit, kind):
     X, y = pd.DataFrame(THREE_POINTS[0], columns=NAMES), [NAMES[0], NAMES[0], "w" * 300]
-    run, verdict = rb.trace(X, y), rb.check(X, y)
+    run, verdict = rb.trace(X, y), rb.check(X, y, separation=True)
     markup = {
-        "trace": lambda: pages.trace_page(run),
-        "check": lambda: pages.check_page(verdict, None, findings=NAMES, command=NAMES[0]),
-        "train": lambda: train_page(classes=NAMES, influential=[(x, x, 1.0) for x in NAMES]),
+        "trace": lambda: report.trace_page(run),
+        "check": lambda: check_page(verdict),
+        "train": lambda: train_page(classes=NAMES, names=NAMES),
         "cards": lambda: f"<meta charset=utf-8>{run._repr_html_()}{verdict._repr_html_()}",
     }[kind]()
     tab = visit(markup, width=360)
@@ -177,7 +184,7 @@ def test_names_are_plain_text_and_the_page_fits_a_phone(visit, kind):
 def test_the_downloaded_certificate_verifies(visit):
     X, y = read_example("xor.csv")
     command = "rosenblatt verify xor.csv certificate.json"
-    tab = visit(pages.check_page(rb.check(X, y), None, [], command, lambda i: f"line {i + 2}"))
+    tab = visit(check_page(rb.check(EXAMPLES / "xor.csv")))
     assert tab.inner_text(".verdict").startswith("Inseparable")
     assert texts(tab, "tbody tr")[::4] == ["line 2\t0.5\t-1\t1\t1", "shared point\t\tboth\t0\t0"]
     assert tab.inner_text("pre") == command
@@ -189,8 +196,7 @@ def test_the_downloaded_certificate_verifies(visit):
 
 def test_each_pair_of_penguins_names_its_own_rows(visit, data):
     table = pd.read_csv(data("penguins.csv")).dropna()
-    first, *rest = [(v, v._margin()) for v in check_pairs(table.iloc[:, 2:6], table.species)]
-    tab = visit(pages.check_page(*first, others=rest))
+    tab = visit(check_page(rb.check(table.iloc[:, 2:6], table.species)))
     assert tab.locator("article img").count() == 3
     cited = [row.split("\t") for row in texts(tab, "tbody tr") if row.startswith("row ")]
     assert len(cited) == 18
@@ -198,7 +204,7 @@ def test_each_pair_of_penguins_names_its_own_rows(visit, data):
 
 
 def test_a_certificate_that_would_not_fit_is_left_out():
-    markup = pages.check_page(rb.check(*THREE_POINTS), None, certificate={"a": "1" * LIMIT})
+    markup = check_page(rb.check(*THREE_POINTS), certificate={"a": "1" * LIMIT})
     assert len(markup.encode()) < LIMIT
     assert "too large for this page" in markup
 
@@ -207,15 +213,14 @@ def test_a_certificate_that_would_not_fit_is_left_out():
 def test_rows_on_a_cluster_get_a_page_without_a_picture(name):
     array = pytest.importorskip("dask.array")
     verdict = rb.check(*(array.from_array(np.array(x), chunks=2) for x in read_example(name)))
-    markup = pages.check_page(verdict, None)
+    markup = check_page(verdict)
     assert "<img" not in markup and "no picture" in markup
     with pytest.raises(rb.DataError, match="cluster"):
         verdict.plot()
 
 
 def test_the_train_page_shows_accuracy_confusion_curve_and_features(visit):
-    X = np.array([[0.0, 0], [1, 1]])
-    tab = visit(train_page(regions=(lambda grid: grid[:, 0] > 0.5, X, [False, True], None)))
+    tab = visit(train_page())
     assert texts(tab, ".scores b") == ["90.0%", "99.9%"]
     rows = ["no\t4\t1\t80.0%", "yes\t0\t5\t100%", "height\tyes\t2.5", "age\tno\t1"]
     assert texts(tab, "tbody tr") == rows
@@ -233,8 +238,8 @@ def test_a_thousand_classes_are_shortened_to_the_most_confused():
 def test_the_same_input_gives_the_same_page():
     def both():
         verdict = rb.check(*THREE_POINTS)
-        trace = pages.trace_page(rb.trace(*THREE_POINTS))
-        return trace, pages.check_page(verdict, verdict._margin())
+        trace = report.trace_page(rb.trace(*THREE_POINTS))
+        return trace, check_page(verdict)
 
     assert both() == both()
 
@@ -242,4 +247,5 @@ def test_the_same_input_gives_the_same_page():
 def test_the_busiest_picture_still_fits_in_a_page():
     draw = np.random.default_rng(0)
     regions = lambda grid: draw.integers(1000, size=len(grid)), draw.random((9, 2)), range(9), None
-    assert len(train_page(regions=regions).encode()) < LIMIT
+    picture = figure(lambda ax: report.plot_regions(*regions, ax), "")
+    assert len(render("card.html", lines=[""], picture=picture).encode()) < LIMIT / 2

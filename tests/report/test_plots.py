@@ -15,9 +15,8 @@ from PIL import Image
 from scipy import sparse
 
 import rosenblatt as rb
-from rosenblatt.api.checking import check_pairs
+from rosenblatt import report
 from rosenblatt.report.plots import animation, fonts
-from rosenblatt.report.plots import saving as plots
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -156,7 +155,7 @@ def test_a_separable_verdict_shows_the_margin_and_the_closest_points(ax):
 
 def test_without_a_margin_the_proofs_own_hyperplane_is_drawn(ax):
     verdict = rb.check(*THREE_POINTS)
-    ends = labelled(plots.plot_verdict(verdict, None, ax), "a separating hyperplane").get_xydata()
+    ends = labelled(report.plot_verdict(verdict, None, ax), "a separating hyperplane").get_xydata()
     assert ends @ verdict.weights + float(verdict.bias) == pytest.approx([0, 0], abs=1e-9)
 
 
@@ -167,7 +166,7 @@ def test_an_inseparable_verdict_shows_the_shared_point_and_its_rows(ax):
 
 
 def test_a_pair_of_classes_rings_its_own_rows(ax):
-    verdict = check_pairs([[9], [8], [0], [1], [2]], list("aabcb"))[-1]
+    verdict = rb.check([[9], [8], [0], [1], [2]], list("aabcb")).pairs[-1]
     assert labelled(verdict.plot(ax), "rows of the proof").get_offsets()[:, 0].tolist() == [0, 1, 2]
 
 
@@ -241,7 +240,7 @@ def test_regions_follow_the_predictions(ax, classes):
     def predict(grid):
         return grid[:, 0].clip(0, classes - 1).astype(int)
 
-    plots.plot_regions(predict, X, predict(X), ["a", "b"], ax)
+    report.plot_regions(predict, X, predict(X), ["a", "b"], ax)
     assert legend(ax) == [str(i) for i in range(min(classes, 12))]
     first = np.asarray(ax.images[0].get_array())[0, 0]
     assert first == pytest.approx(0.82 + 0.18 * ax.collections[-classes].get_facecolor()[0, :3])
@@ -283,7 +282,7 @@ def test_glyphs_that_no_font_has_are_reported_once(ax):
 def test_a_saved_plot_has_its_format_and_the_same_bytes_each_time(tmp_path, name, start):
     saved = []
     for _ in range(2):
-        plots.save_plot(tmp_path / name, rb.trace(*THREE_POINTS).plot)
+        report.save_plot(tmp_path / name, rb.trace(*THREE_POINTS).plot)
         saved.append((tmp_path / name).read_bytes())
     assert saved[0].startswith(start)
     assert saved[0] == saved[1]
@@ -291,18 +290,18 @@ def test_a_saved_plot_has_its_format_and_the_same_bytes_each_time(tmp_path, name
 
 def test_an_unknown_format_is_refused(tmp_path):
     with pytest.raises(rb.DataError, match=r"\.png, \.svg or \.pdf"):
-        plots.save_plot(tmp_path / "a.bmp", print)
+        report.save_plot(tmp_path / "a.bmp", print)
     assert not list(tmp_path.iterdir())
 
 
 def test_pages_load_no_matplotlib_until_they_draw_and_never_pyplot():
     script = """
 import sys, rosenblatt as rb
-from rosenblatt.report import outputs as pages
+from rosenblatt import report
 run = rb.trace([[1], [2]], [0, 1], exact=True)
-pages.trace_page(run)
+report.trace_page(run)
 assert "matplotlib" not in sys.modules
-pages.run_card(run)
+report.run_card(run)
 assert "matplotlib.pyplot" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import rosenblatt as rb
-from rosenblatt.api.checking import bundle, check_pairs, rejection
 from rosenblatt.separability.certificate import verifier
 
 GRID = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})
@@ -17,6 +16,10 @@ CASES = {
     "pairs": (GRID, ["x", "y", "z", "x"]),
     "hexadecimal": ([[0], [1], [3**1300]], [0, 1, 0]),
 }
+
+
+def rejection(certificate, X, y):
+    return rb.verification(certificate, X, y).reason
 
 
 def saved(name):
@@ -75,16 +78,16 @@ def test_junk_in_any_field_is_false_and_no_exception(name, junk):
 
 def test_every_pair_and_label_must_be_covered():
     X, y = CASES["pairs"]
-    verdicts = check_pairs(X, y)
-    certificate = bundle(verdicts)
+    verdicts = rb.check(X, y)
+    certificate = verdicts.certificate
     first, second, _ = certificate["pairs"]
     assert "each pair" in rejection(certificate | {"pairs": [first, second, second]}, X, y)
-    assert not rb.verify(verdicts[0].certificate, X, y)
+    assert not rb.verify(verdicts.pairs[0].certificate, X, y)
 
 
 def test_a_pair_cannot_borrow_a_row_of_another_class():
     X, y = [[0], [1], [1]], ["a", "b", "c"]
-    certificate = bundle(check_pairs(X, y))
+    certificate = rb.check(X, y).certificate
     certificate["pairs"][0] = certificate["pairs"][2] | {
         "labels": certificate["pairs"][0]["labels"]
     }

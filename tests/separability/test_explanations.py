@@ -12,7 +12,6 @@ from sklearn.datasets import load_breast_cancer, load_iris
 import rosenblatt as rb
 from rosenblatt.separability.analyses.blocking import Blockers
 from rosenblatt.separability.deadline import Deadline
-from rosenblatt.separability.problem import as_problem
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 THREE = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
@@ -99,10 +98,9 @@ def test_one_row_blocks_versicolor_from_virginica():
 def test_few_rows_block_the_public_data(name, most, data, read):
     """Counts steps rather than seconds, so that a slow machine gets as far."""
     X, y = read(data(f"{name}.csv"), header=False)
-    problem = as_problem(X, y)
-    sides = problem.sides(None)
-    blockers = Blockers(problem.shard(sides).signs, True)
-    for _ in islice(blockers.narrow(problem.oracle(sides, True, Deadline())), 20_000):
+    problem = rb.check(X, y).evidence.problem
+    blockers = Blockers(problem.shard().signs, True)
+    for _ in islice(blockers.narrow(problem.oracle(Deadline())), 20_000):
         if len(blockers.rows) <= most:
             break
     assert len(blockers.rows) <= most

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
+import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,9 +13,6 @@ from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_iris
 
 import rosenblatt as rb
-from rosenblatt.api.checking import bundle, check_pairs
-from rosenblatt.core.matrix import Matrix, as_matrix
-from rosenblatt.core.partitions import Memory
 from rosenblatt.separability.analyses.cover import chance_of_separation
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact import algebra
@@ -163,31 +161,31 @@ def test_text_columns_are_coded_and_named():
 
 def test_three_classes_give_a_verdict_for_each_pair():
     X, y = load_iris(return_X_y=True)
-    verdicts = check_pairs(X, y)
+    whole = rb.check(X, y)
+    verdicts = whole.pairs
+    assert (whole.status, whole.classes, whole.n_rows) == ("inseparable", [0, 1, 2], 150)
     assert [verdict.classes for verdict in verdicts] == [(0, 1), (0, 2), (1, 2)]
     assert [verdict.status for verdict in verdicts] == ["separable", "separable", "inseparable"]
     assert min(verdicts[2].rows) >= 50
-    assert verdicts[2]._numbers.tolist() == list(range(50, 150))
-    assert rb.verify(bundle(verdicts), X, y)
+    assert verdicts[2].evidence.shard.numbers.tolist() == list(range(50, 150))
+    assert rb.verify(whole.certificate, X, y)
     assert proved(X, y, positive=0).classes == ("not 0", 0)
     with pytest.raises(rb.DataError, match="positive"):
-        rb.check(X, y)
+        rb.max_margin(X, y)
 
 
 def test_partitions_may_be_empty_uneven_or_of_one_class():
     X, y = load_iris(return_X_y=True)
-    cuts = [slice(0, 0), slice(0, 7), slice(7, 120), slice(120, 120), slice(120, 150)]
-    parts = Memory((Matrix(X[cut]), y[cut]) for cut in cuts)
-    certificate = bundle(check_pairs(parts, None))
+    parts = da.from_array(X, ((0, 7, 113, 0, 30), -1))
+    certificate = rb.check(parts, y).certificate
     assert rb.verify(certificate, X, y)
-    assert rb.verify(certificate, parts, None)
+    assert rb.verify(certificate, parts, y)
     assert not rb.verify(certificate, X, y[::-1])
 
 
 def test_partitions_share_one_shift_of_a_narrow_column():
-    exact = as_matrix([[10**30 + k] for k in range(600)])
-    parts = Memory((exact.take(rows), rows > 400) for rows in np.split(np.arange(600), [0, 250]))
-    verdict = proved(parts, None)
+    exact = np.array([[10**30 + k] for k in range(600)], object)
+    verdict = proved(da.from_array(exact, ((0, 250, 350), 1)), np.arange(600) > 400)
     assert Fraction(-verdict.bias, verdict.weights[0]) == 10**30 + Fraction(801, 2)
 
 

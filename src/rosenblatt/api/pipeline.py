@@ -1,42 +1,78 @@
-"""From parsed partitions to a model: measure the columns, code them, learn, and score."""
+"""From parsed partitions to a model: measure the columns, code them, fit, and score."""
 
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import reduce
 
 import numpy as np
 
 from rosenblatt.api.scoring import confusion, score_rows
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label, Labels
 from rosenblatt.core.messages import counted, warn
-from rosenblatt.core.partitions import Parts
+from rosenblatt.core.partitions import Memory, Parts
+from rosenblatt.core.sample import Status
+from rosenblatt.features.coder import Coder
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.column_stats import ColumnStats
-from rosenblatt.features.columns.classes import Classes, key_of, require_few
+from rosenblatt.features.columns.classes import Classes, read_labels
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.exact import exact_matrix, find_levels
+from rosenblatt.features.holdout import held_out, training_rows
 from rosenblatt.features.missing import MissingCells
-from rosenblatt.learning.classifiers import Classifier
+from rosenblatt.io.batches import Batch, Table
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.fitting import TrainingSet, fit
+from rosenblatt.learning.fitted import Fit
 from rosenblatt.learning.settings import Settings
-from rosenblatt.results.model import Model, Score
+from rosenblatt.results.model import Model, Score, TrainingRecord
+
+MAX_POINTS = 2000
+QUICK_CELLS = 100_000
 
 
 @dataclass(frozen=True)
 class Plan:
     settings: Settings
-    holdout: float
-    positive: Any
+    holdout: float | None
+    positive: Label
 
 
-def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
+def learn(table: Table, first: Batch, schema: Schema, plan: Plan, parts: Parts[Parsed]) -> Model:
     assert schema.label is not None
-    each = iter(parts.gather_with(range(len(parts)), _stats, schema, plan))
-    stats = next(each)
-    for other in each:
-        require_few(stats.labels, schema.label.name)
-        stats.absorb(other)
+    held: Sequence[Array | None] = [None] * len(parts)
+    if plan.holdout:
+        labels = parts.gather(_labels)
+        held = held_out(labels, plan.holdout, plan.settings.seed, schema.label.name)
+    stats = ColumnStats.merged(parts.gather_with(held, _stats, schema), schema.label.name)
+    coder = _coder(stats, schema, table.typed, plan)
+    classes, width = coder.classes.values, coder.coding.width
+
+    examples = parts.map_with(held, _examples, coder)
+    fitted = fit(TrainingSet(examples, classes, width, np.float32), plan.settings)
+    fitted = Fit(fitted.classifier, fitted.history)  # A model does not go on learning.
+    trained = Score(np.asarray(sum(examples.gather(_confusion, fitted, len(classes)))))
+    record = TrainingRecord(trained)
+    if plan.holdout:
+        scores, unseen = zip(*parts.gather_with(held, _score_held_out, coder, fitted), strict=True)
+        sum(unseen, MissingCells()).report()
+        record = replace(record, tested=reduce(operator.add, scores))
+    if width == len(schema.of_kind("numeric")) == 2:
+        step = stats.n_rows // MAX_POINTS + 1
+        points, codes = zip(*parts.gather(_points, coder.classes, step), strict=True)
+        record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
+    whole = len(first) == stats.labels.total() + stats.unlabelled.count
+    if whole and trained.n_right < trained.n_rows and _is_quick(first, coder, plan):
+        rows = np.concatenate(list(parts.gather_with(held, training_rows)))
+        record = replace(record, status=_status(first, rows, coder))
+    return Model(coder, fitted, record)
+
+
+def _coder(stats: ColumnStats, schema: Schema, typed: bool, plan: Plan) -> Coder:
+    assert schema.label is not None
     if stats.unlabelled.count:
         rows = counted(stats.unlabelled.count, "row")
         warn(f"Left out {rows} with no label: {stats.unlabelled}.")
@@ -45,68 +81,59 @@ def learn(parts: Parts, schema: Schema, typed: bool, plan: Plan) -> Model:
         classes = classes.against_rest(plan.positive)
     if plan.holdout and stats.n_rows in (0, stats.labels.total()):
         raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")
-    stats.gaps.report()
-
-    coding, n_classes = Coding.learn(stats), len(classes.values)
-    if not coding.width:
+    stats.missing.report()
+    if not (coding := Coding.learn(stats)).width:
         raise DataError("the training rows give no features: their text has no words")
-    examples = parts.map_with(range(len(parts)), _examples, coding, classes, plan)
-    result = fit(TrainingSet(examples, classes.values, coding.width, np.float32), plan.settings)
-    trained = Score(np.asarray(sum(examples.gather(_confusion, result.classifier, n_classes))))
-    model = Model(schema, coding, classes, result.classifier, result.history, trained)
-    if plan.holdout:
-        scores, gaps = zip(
-            *parts.gather_with(range(len(parts)), _score_held_out, model, plan), strict=True
-        )
-        sum(gaps, MissingCells()).report()
-        model = replace(model, _tested=sum(scores[1:], scores[0]))
-    if coding.width == len(schema.of_kind("numeric")) == 2:
-        points, labels = zip(*parts.gather(_points, classes, stats.n_rows // 2000 + 1), strict=True)
-        model = replace(model, _points=(np.concatenate(points), np.concatenate(labels)))
-    return model
+    return Coder(schema, coding, classes)
 
 
-def training_rows(part: Parsed, number: int, plan: Plan) -> Array:
-    """The rows that have a label and are not held out. Each class gives up its share."""
+def _labels(part: Parsed) -> Labels:
     assert part.labels is not None
-    rows = part.labels.present
-    if plan.holdout and rows.any():
-        keys = np.unique(list(map(key_of, part.labels.levels)), return_inverse=True)[1]
-        draws = np.random.PCG64([plan.settings.seed, number]).random_raw(len(part))
-        order = np.lexsort((draws, np.append(keys, 0)[part.labels.codes]))
-        order = order[rows[order]]
-        turns = np.floor(np.arange(len(order) + 1) * plan.holdout + 0.5)
-        rows[order[np.diff(turns) > 0]] = False
-    return rows
+    return part.labels
 
 
-def _stats(part: Parsed, number: int, schema: Schema, plan: Plan) -> ColumnStats:
-    return ColumnStats.of(part, schema, training_rows(part, number, plan))
+def _stats(part: Parsed, held: Array | None, schema: Schema) -> ColumnStats:
+    return ColumnStats.of(part, schema, training_rows(part, held))
 
 
-def _examples(part: Parsed, number: int, coding: Coding, classes: Classes, plan: Plan) -> Examples:
-    assert part.labels is not None
-    X, rows = coding.encode(part), training_rows(part, number, plan)
-    labels = classes.encode(part.labels)[rows].astype(np.uint16)
+def _examples(part: Parsed, held: Array | None, coder: Coder) -> Examples:
+    X, rows = coder.coding.encode(part), training_rows(part, held)
+    labels = coder.classes.encode(_labels(part))[rows].astype(np.uint16)
     return Examples(X if rows.all() else X[rows], labels)
 
 
-def _confusion(part: Examples, classifier: Classifier, n_classes: int) -> Array:
-    return confusion(part.labels, classifier.scores(part.X), n_classes)
+def _confusion(part: Examples, fitted: Fit, n_classes: int) -> Array:
+    return confusion(part.labels, fitted.scores(part.X), n_classes)
 
 
 def _score_held_out(
-    part: Parsed, number: int, model: Model, plan: Plan
+    part: Parsed, held: Array | None, coder: Coder, fitted: Fit
 ) -> tuple[Score, MissingCells]:
-    assert part.labels is not None
-    rows = ~training_rows(part, number, plan)
-    scores = model._classifier.scores(model._coding.encode(part)[rows])
-    labels = replace(part.labels, codes=part.labels.codes[rows])
-    unseen = MissingCells(unseen=model._coding.unseen(part, model._schema))
-    return score_rows(labels, scores, model._classes), unseen
+    rows = ~training_rows(part, held)
+    scores = fitted.scores(coder.coding.encode(part)[rows])
+    unseen = MissingCells(unseen=coder.coding.unseen(part, coder.schema))
+    return score_rows(_labels(part)[rows], scores, coder.classes), unseen
 
 
 def _points(part: Parsed, classes: Classes, step: int) -> tuple[Array, Array]:
-    assert part.labels is not None
-    rows = np.flatnonzero(part.labels.present & ~np.isnan(part.numbers).any(axis=0))[::step]
-    return part.numbers.T[rows], classes.encode(part.labels)[rows]
+    rows = np.flatnonzero(_labels(part).present & ~np.isnan(part.numbers).any(axis=0))[::step]
+    return part.numbers.T[rows], classes.encode(_labels(part))[rows]
+
+
+def _is_quick(batch: Batch, coder: Coder, plan: Plan) -> bool:
+    """Whether to ask for a proof that more passes could help, or could not."""
+    linear = not (plan.settings.kernel or coder.schema.of_kind("text"))
+    return linear and len(batch) * coder.coding.width <= QUICK_CELLS
+
+
+def _status(batch: Batch, training: Array, coder: Coder) -> Status:
+    """The verdict on the training rows as they were typed, not as they were standardised."""
+    from rosenblatt.api.quick_verdicts import multiclass_status
+
+    schema = coder.schema
+    assert schema.label is not None
+    coded = exact_matrix(batch, schema, find_levels(Memory([batch]), schema))
+    labels = coder.classes.encode(read_labels(batch.columns[schema.label.position]))
+    rows = np.flatnonzero(training & ~coded.incomplete)
+    status = multiclass_status(coded.matrix.take(rows), labels[rows])
+    return "undecided" if status == "separable" and coded.lacking else status

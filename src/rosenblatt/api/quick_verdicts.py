@@ -1,53 +1,40 @@
 """Whether more passes could help, where that is quick to decide."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from contextlib import suppress
 
+from rosenblatt.api.analyses import bound_of
+from rosenblatt.api.checking import pairs_of, verdict_on
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Labels
 from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.numbers import Number
+from rosenblatt.core.partitions import Memory
+from rosenblatt.core.sample import Origin, Status
+from rosenblatt.features.sample import Labelled, assemble
+from rosenblatt.results.findings import QuickVerdict
+from rosenblatt.separability.deadline import Deadline
+from rosenblatt.separability.problem import Problem
 
 SECONDS = 1.0
+FEW_CLASSES = 10
 
 
-@dataclass(frozen=True)
-class QuickVerdict:
-    status: str
-    """A verdict: "separable", "inseparable" or "undecided"."""
-    bound: Any = None
-    """The result of `mistake_bound`, if that was quick too."""
+def with_bound(problem: Problem, rate: Number, start: Iterable[Number]) -> QuickVerdict:
+    status = verdict_on(problem, Deadline(SECONDS)).status
+    if status == "separable":
+        with suppress(TimeoutError):
+            return QuickVerdict(status, bound_of(problem.oracle(Deadline(SECONDS)), rate, start))
+    return QuickVerdict(status)
 
 
-def outlook(matrix: Matrix, signs: Array, intercept: bool, rate: Any, start: Array) -> QuickVerdict:
-    from rosenblatt.api.analyses import mistake_bound
-    from rosenblatt.api.checking import check
-
-    status = check(matrix, signs, intercept=intercept, time_limit=SECONDS).status
-    if status != "separable":
-        return QuickVerdict(status)
-    try:
-        given = list(start) if any(start) else None
-        bound = mistake_bound(matrix, signs, rate, given, intercept=intercept, time_limit=SECONDS)
-    except (TimeoutError, DataError):
-        bound = None
-    return QuickVerdict(status, bound)
-
-
-def multiclass_status(matrix: Matrix, labels: Array) -> str:
+def multiclass_status(matrix: Matrix, labels: Array) -> Status:
     """One inseparable pair defeats any linear model, but separable pairs promise nothing."""
-    from rosenblatt.api.checking import check_pairs
-
-    if not 2 <= len(set(labels.tolist())) <= 10:
+    if not 2 <= len(set(labels.tolist())) <= FEW_CLASSES:
         return "undecided"
-    statuses = [verdict.status for verdict in check_pairs(matrix, labels, True, SECONDS / 2)]
+    sample = assemble(Memory([Labelled(matrix, Labels.given(labels))]), Origin())
+    deadline = Deadline(SECONDS / 2)
+    statuses = [verdict_on(Problem(sample, x, True), deadline).status for x in pairs_of(sample)]
     if "inseparable" in statuses:
         return "inseparable"
     return statuses[0] if len(statuses) == 1 else "undecided"
-
-
-def advice(status: str) -> str:
-    if status == "separable":
-        return "A hyperplane does separate these rows (proved), so more passes could help."
-    if status == "inseparable":
-        return "No hyperplane separates these rows (proved), so no number of passes gets all right."
-    return "To learn whether more passes could get every row right, run `rosenblatt check`."

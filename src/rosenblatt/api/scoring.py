@@ -1,13 +1,12 @@
 """How a model does on labelled rows."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import Labels
+from rosenblatt.core.labels import Label, Labels
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.places import Occurrences
 from rosenblatt.features.columns.classes import UNKNOWN, Classes, key_of, require_few
@@ -27,12 +26,13 @@ def score_rows(labels: Labels, scores: Array, classes: Classes) -> Score:
     return Score(confusion(truth[truth >= 0], scores[truth >= 0], len(classes.values)), strangers)
 
 
-def score_table(model: Model, data: Any, reading: Reading) -> Score:
-    classes = model._classes
-    score, tally, unlabelled = Score(0 * model.confusion), Counter[Any](), Occurrences()
-    for table, _, part, scores in model._scored(data, reading, labelled=True):
+def score_table(model: Model, data: object, reading: Reading) -> Score:
+    classes = model.coder.classes
+    score, tally, unlabelled = Score(0 * model.confusion), Counter[Label](), Occurrences()
+    for new, X in model.coder.encode(data, reading, labelled=True):
+        table, part = new.table, new.part
         assert part.labels is not None
-        score += score_rows(part.labels, scores, classes)
+        score += score_rows(part.labels, model.fit.scores(X), classes)
         tally += part.labels.tally()
         require_few(tally, f"of {table.name}")
         unlabelled += Occurrences.of(part.places[~part.labels.present])

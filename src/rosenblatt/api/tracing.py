@@ -2,41 +2,52 @@
 
 import math
 import random
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import as_signs
-from rosenblatt.core.matrix import as_matrix
-from rosenblatt.core.messages import counted
-from rosenblatt.core.numbers import as_number, nearest_float
+from rosenblatt.core.labels import Label
+from rosenblatt.core.numbers import Number, as_number, nearest_float
 from rosenblatt.core.options import require_choice, require_whole
-from rosenblatt.learning.settings import FORMS, ORDERS
-from rosenblatt.learning.textbook import tracer as textbook
-from rosenblatt.learning.textbook.setup import Setup
-from rosenblatt.results.run import Run, describe
+from rosenblatt.core.partitions import Memory
+from rosenblatt.core.sample import Block
+from rosenblatt.features.sample import read_sample, sides_of
+from rosenblatt.io.reading import Reading
+from rosenblatt.learning.settings import FORMS, ORDERS, Form, Order
+from rosenblatt.learning.textbook.setup import Setup, given_start
+from rosenblatt.learning.textbook.tracer import Tracer, default_passes, make_run, overflow
+from rosenblatt.results.findings import QuickVerdict
+from rosenblatt.results.run import Record, Run, describe
+from rosenblatt.separability.problem import Problem
 
 
 def trace(
-    X: Any,
-    y: Any,
-    form: str = "primal",
-    order: Any = "cyclic",
-    rate: Any = 1,
-    start: Any = None,
+    X: object,
+    y: object = None,
+    form: Form = "primal",
+    order: Order | Iterable[int] = "cyclic",
+    rate: Number = 1,
+    start: Literal["random"] | Iterable[Number] | None = None,
     intercept: bool = True,
     exact: bool = False,
     max_passes: int | None = None,
     seed: int = 0,
-    positive: Any = None,
+    positive: Label = None,
+    *,
+    drop_incomplete: bool = False,
+    **reading: object,
 ) -> Run:
     """Run the perceptron as the textbook does, and keep every update.
 
     Args:
+        X, y: The rows and their labels. Without y, X is a path or a table that holds the label,
+            and is read as `check` reads it.
         form: "primal", or "dual", which works on α and the Gram matrix and starts from zero.
         order: "cyclic" sweeps the rows, "first" always takes the first misclassified row,
             "random" draws a misclassified row, and "shuffle" permutes the rows for each pass.
@@ -60,9 +71,9 @@ def trace(
     require_whole("the seed", seed, 0)
     if max_passes is not None:
         require_whole("max_passes", max_passes, 1)
-    matrix = as_matrix(X)
-    n, d = matrix.shape
-    signs, sides = as_signs(y, n, positive)
+    sample = read_sample(X, y, Reading.of(trace, reading), drop_incomplete)
+    sides, block = sides_of(sample, positive), sample.whole()
+    matrix, signs, (n, d) = block.matrix, sample.signs(sides)[block.codes], block.matrix.shape
     number = Fraction if exact else nearest_float
     if not 0 < number(as_number(rate, "the rate")) < math.inf:
         raise DataError(f"the rate must be a finite number above 0, not {rate}")
@@ -72,48 +83,45 @@ def trace(
 
     rows = matrix.fractions() if exact else matrix.floats().copy()
     setup = Setup(rows, signs, first, number(as_number(rate)), form == "dual", bool(intercept))
-    order = _order(order, n)
+    visits = _order(order, n)
     with np.errstate(all="ignore"):
-        tracer = textbook.Tracer(setup)
-        limit = max_passes or textbook.default_passes(tracer, order)
-        reason, mistakes = textbook.run(tracer, order, int(limit), int(seed))
+        tracer = Tracer(setup)
+        limit = max_passes or default_passes(tracer, visits)
+        reason, mistakes = make_run(tracer, visits, int(limit), int(seed))
 
-    updated = tracer.update_rows()
-    counts = np.bincount(updated, minlength=n)
-    last = describe(setup, tracer.result(), counts, len(updated) + 1, None)
-    if not exact and not np.isfinite([*last.weights, last.bias]).all():
-        raise textbook.overflow("the last update")
+    updates = tracer.log_of_updates()
+    counts = np.bincount(updates.rows, minlength=n)
+    last = describe(setup, tracer.result(), counts, len(updates.rows) + 1, None)
+    if not exact and not np.isfinite(np.append(last.weights, float(last.bias))).all():
+        raise overflow("the last update")
     reason = reason if last.misclassified else "converged"
     # A copy, since the caller may change X later.
     kept = replace(
         matrix, values=rows if matrix.values.dtype == rows.dtype else matrix.values.copy()
     )
-    return Run(reason, updated, mistakes, setup, kept, sides.pair, last, tracer.log_of_updates())
+    problem = Problem(
+        replace(sample, blocks=Memory([Block(kept, block.codes)])), sides, bool(intercept)
+    )
+    verdict = partial(_quick_verdict, problem, setup)
+    record = Record(setup, updates, last, kept, sides.pair, sample.origin, verdict)
+    return Run(reason, mistakes, record)
 
 
-def _start(start: Any, d: int, intercept: bool, seed: int) -> list[Any]:
-    if start is None:
-        return [0] * (d + 1)
-    if isinstance(start, str) and start == "random":
-        draw = random.Random(int(seed)).random  # Python promises this sequence for ever.
-        numbers = [Fraction(round(200 * draw()) - 100, 100) for _ in range(d + 1)]
-        return [*numbers[:-1], numbers[-1] * bool(intercept)]
-    if isinstance(start, str) or not hasattr(start, "__iter__"):
-        raise DataError(f"start must be None, 'random' or a list of numbers, not {start!r}")
-    given = [as_number(x, "in the start,") for x in start]
-    if not intercept and len(given) == d:
-        given.append(0)
-    if len(given) != d + 1:
-        raise DataError(
-            f"the start has {counted(len(given), 'number')}, but needs {d + bool(intercept)}: "
-            f"{counted(d, 'weight')}{' and then the bias' if intercept else ''}"
-        )
-    if not intercept and given[-1]:
-        raise DataError("with no intercept, the bias of the start must be 0")
-    return given
+def _quick_verdict(problem: Problem, setup: Setup) -> QuickVerdict:
+    from rosenblatt.api.quick_verdicts import with_bound
+
+    return with_bound(problem, setup.rate, setup.start.tolist())
 
 
-def _order(order: Any, n: int) -> str | Array:
+def _start(start: object, d: int, intercept: bool, seed: int) -> Sequence[Number]:
+    if not (isinstance(start, str) and start == "random"):
+        return given_start(start, d, intercept)
+    draw = random.Random(int(seed)).random  # Python promises this sequence for ever.
+    numbers = [Fraction(round(200 * draw()) - 100, 100) for _ in range(d + 1)]
+    return [*numbers[:-1], numbers[-1] * bool(intercept)]
+
+
+def _order(order: Order | Iterable[int], n: int) -> str | Array:
     if isinstance(order, str) or not hasattr(order, "__iter__"):
         require_choice("order, unless it is a list of rows,", order, ORDERS)
         return str(order)

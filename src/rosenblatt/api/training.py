@@ -1,50 +1,43 @@
-"""`train`: its arguments, and the ways in which its rows arrive."""
+"""`train`: fit a classifier on a table."""
 
-from contextlib import ExitStack
 from dataclasses import replace
-from itertools import accumulate
-from typing import Any
+from functools import partial
 
-import numpy as np
-
-from rosenblatt.api.pipeline import Plan, learn, training_rows
+from rosenblatt.api.pipeline import Plan, learn
 from rosenblatt.api.scoring import score_table
-from rosenblatt.core.arrays import is_dask
-from rosenblatt.core.errors import DataError, require_extra
+from rosenblatt.cluster.running import runner
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label
 from rosenblatt.core.options import require_choice, require_real
-from rosenblatt.core.partitions import Spool
-from rosenblatt.features.columns.classes import read_labels, require_few
-from rosenblatt.features.columns.parsing import Parsed, parse, parse_all
-from rosenblatt.features.columns.schema import Schema, infer
-from rosenblatt.features.exact import exact_matrix
-from rosenblatt.io import memory as frames
-from rosenblatt.io.batches import Batch
+from rosenblatt.features.columns.parsing import parse_all
+from rosenblatt.features.columns.schema import infer
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
 from rosenblatt.learning.settings import (
     KERNEL_MARGIN,
     KERNELS,
     MARGIN,
+    KeepName,
+    KernelName,
     KernelSettings,
+    Multiclass,
     Settings,
+    Tolerance,
 )
 from rosenblatt.results.model import Model
 
-QUICK_CELLS = 100_000
-"""On a table this small, ask for a proof of whether more passes could help."""
-
 
 def train(
-    data: Any,
+    data: object,
     label: str | int | None = None,
     *,
-    test: Any = None,
+    test: object = None,
     holdout: float | None = None,
-    positive: Any = None,
-    keep: str = "auto",
-    multiclass: str = "joint",
+    positive: Label = None,
+    keep: KeepName = "auto",
+    multiclass: Multiclass = "joint",
     margin: float | None = None,
-    kernel: str | None = None,
+    kernel: KernelName | None = None,
     gamma: float | None = None,
     degree: int = 3,
     max_passes: int | None = None,
@@ -53,7 +46,7 @@ def train(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
-    **reading: Any,
+    **reading: object,
 ) -> Model:
     """Fit a perceptron on a table, preparing its columns.
 
@@ -79,7 +72,7 @@ def train(
     """
     if margin is None:
         margin = MARGIN if kernel is None else KERNEL_MARGIN
-    tol = "auto" if early_stop else None
+    tol: Tolerance = "auto" if early_stop else None
     settings = Settings(
         keep, multiclass, margin, max_passes=max_passes, tol=tol, shuffle=shuffle, seed=seed
     )
@@ -90,78 +83,16 @@ def train(
     if kernel is not None:
         require_choice("kernel", kernel, KERNELS)
         settings = replace(settings, kernel=KernelSettings(kernel, gamma, degree))
-    plan = Plan(settings, holdout or 0, positive)
-    options = Reading(label=label, **reading)
+    plan = Plan(settings, holdout, positive)
+    options = Reading.of(train, {"label": label, **reading})
 
-    with ExitStack() as stack:
-        client = None
-        if workers is not None or scheduler is not None:
-            require_extra("dask", "distributed")
-            from rosenblatt.cluster.clients import connect
-
-            client = stack.enter_context(connect(workers, scheduler))
-        if is_dask(data):
-            model = _from_frame(data, options, plan)
-        else:
-            model = _from_source(data, options, plan, client)
-    if test is None:
-        return model
-    # A test file is a file of its own, with its own title lines.
-    return replace(model, _tested=score_table(model, test, replace(options, skip=None)))
-
-
-def _from_source(data: Any, reading: Reading, plan: Plan, client: Any) -> Model:
-    with open_table(data, reading) as (table, first):
-        schema = infer(table, first, reading)
-        if label := schema.label:  # A continuous label need not wait for the whole file.
-            require_few(read_labels(first.columns[label.position]).tally(), label.name)
-        parts = Spool(parse_all(table.batches, schema))
-    if client is not None:
-        from rosenblatt.cluster.clients import on_cluster
-
-        return on_cluster(client, parts, lambda sent: learn(sent, schema, table.typed, plan))
-    model = learn(parts, schema, table.typed, plan)
-    small = len(parts) == 1 and len(first) * model._coding.width <= QUICK_CELLS
-    if small and model.train_accuracy < 1 and not (plan.settings.kernel or schema.of_kind("text")):
-        return replace(model, _outlook=_outlook(first, parts[0], model, plan))
-    return model
-
-
-def _from_frame(frame: Any, reading: Reading, plan: Plan) -> Model:
-    from rosenblatt.cluster.partitions import from_frame
-
-    parts = from_frame(frame)
-    lengths = parts.gather(_length)
-    if not any(lengths):
-        raise DataError("the table has no rows")
-    heads = parts.gather(_head, 20_000 // np.count_nonzero(lengths) + 1)
-    from pandas import concat
-
-    with open_table(concat([head for head in heads if len(head)]), reading) as (table, first):
-        schema = infer(table, first, reading)
-    return learn(
-        parts.map_with([0, *accumulate(lengths)][:-1], _parse_frame, schema), schema, True, plan
-    )
-
-
-def _length(frame: Any) -> int:
-    return len(frame)
-
-
-def _head(frame: Any, count: int) -> Any:
-    return frame.head(count)
-
-
-def _parse_frame(frame: Any, start: int, schema: Schema) -> Parsed:
-    return parse(frames.from_memory(frame, start)[1], schema)
-
-
-def _outlook(batch: Batch, part: Parsed, model: Model, plan: Plan) -> str:
-    """The verdict on the training rows as they were typed, not as they were standardised."""
-    from rosenblatt.api.quick_verdicts import multiclass_status
-
-    assert part.labels is not None
-    matrix, lacking, _ = exact_matrix([batch], model._schema)
-    rows = np.flatnonzero(training_rows(part, 0, plan) & ~lacking)
-    status = multiclass_status(matrix.take(rows), model._classes.encode(part.labels)[rows])
-    return "undecided" if status == "separable" and lacking.any() else status
+    with runner(workers, scheduler) as run:
+        with open_table(data, options) as (table, first):
+            schema = infer(table, first, options)
+            parts = parse_all(table.batches, schema)
+        model = run(parts, partial(learn, table, first, schema, plan))
+        if test is None:
+            return model
+        # A test file is a file of its own, with its own title lines.
+        tested = score_table(model, test, replace(options, skip=None))
+    return replace(model, record=replace(model.record, tested=tested))

@@ -4,7 +4,6 @@ import io
 import logging
 import sys
 import warnings
-from typing import Any
 
 import click
 
@@ -30,7 +29,7 @@ class _Verbs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         handler, level = _Notes(), log.level
         log.addHandler(handler)
         log.setLevel(logging.INFO)

@@ -5,14 +5,16 @@ import os
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
 import click
 
+from rosenblatt.core.files import Json
 from rosenblatt.core.messages import plain
 from rosenblatt.io.reading import FORMATS, Reading
 
-Decorator = Callable[[Any], Any]
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
 SOURCE = click.Path(exists=True, allow_dash=True)
 PICTURES = (".png", ".svg", ".pdf")
@@ -26,13 +28,18 @@ class Output(click.Path):
         super().__init__(dir_okay=False, writable=True, readable=False, allow_dash=allow_dash)
         self.suffixes = suffixes
 
-    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+    def convert(
+        self,
+        value: str | os.PathLike[str],
+        param: click.Parameter | None,
+        ctx: click.Context | None,
+    ) -> str:
         path = Path(str(super().convert(value, param, ctx)))
         if self.suffixes and path.suffix.lower() not in self.suffixes:
             self.fail(f"the name must end in {', '.join(self.suffixes)}", param, ctx)
         if not path.parent.is_dir():
             self.fail(f"there is no folder {plain(path.parent)}", param, ctx)
-        return value
+        return os.fspath(value)
 
 
 class Verb(click.Command):
@@ -49,7 +56,7 @@ class Verb(click.Command):
                 records = (p.get_help_record(ctx) for p in options if (p.name in reading) == wanted)
                 formatter.write_dl([record for record in records if record])
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         paths = [
             (p, ctx.params[str(p.name)]) for p in self.params if isinstance(p.type, click.Path)
         ]
@@ -62,7 +69,7 @@ class Verb(click.Command):
 
 
 def together(*options: Decorator) -> Decorator:
-    def decorate(command: Any) -> Any:
+    def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
         return command
@@ -70,7 +77,7 @@ def together(*options: Decorator) -> Decorator:
     return decorate
 
 
-def _delimiter(_: Any, __: Any, value: str | None) -> str | None:
+def _delimiter(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
     if value is not None and len(value := _DELIMITERS.get(value, value)) != 1:
         raise click.BadParameter("give one character, or tab or space")
     return value
@@ -122,14 +129,26 @@ html_option = click.option("--html", type=Output(), help="Write a page that work
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The reading options that the user has set."""
+def given(options: Json) -> Json:
+    """The options that the user has set."""
     return {name: value for name, value in options.items() if value is not None and value != ()}
 
 
-def print_json(result: dict[str, Any]) -> None:
-    click.echo(json.dumps(result, default=lambda array: array.tolist()))
+class Drawn(Protocol):
+    def save_plot(self, path: str) -> None: ...
+
+    def to_html(self, path: str) -> None: ...
 
 
-def print_lines(lines: list[str]) -> None:
-    click.echo("\n".join(map(plain, "\n".join(lines).split("\n"))))
+def draw(result: Drawn, plot: str | None, html: str | None) -> None:
+    if plot:
+        result.save_plot(plot)
+    if html:
+        result.to_html(html)
+
+
+def show(result: Json | str) -> None:
+    text = (
+        "\n".join(map(plain, result.split("\n"))) if isinstance(result, str) else json.dumps(result)
+    )
+    click.echo(text)

@@ -1,10 +1,9 @@
 """Start or join a cluster, and send it the partitions that this process has read."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from typing import Any, TypeVar
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster
@@ -12,8 +11,7 @@ from distributed import Client, KilledWorker, LocalCluster
 from rosenblatt.cluster.partitions import Cluster
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import log, plain
-
-T = TypeVar("T")
+from rosenblatt.core.partitions import Parts, Result, T
 
 ATTEMPTS = 3
 PATIENCE = 30
@@ -21,7 +19,7 @@ PATIENCE = 30
 
 
 @contextmanager
-def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
+def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     if scheduler is not None:
         try:
@@ -41,7 +39,7 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Any]:
         yield client
 
 
-def on_cluster(client: Any, parts: Iterable[Any], job: Callable[[Cluster], T]) -> T:
+def on_cluster(client: Client, parts: Parts[T], job: Callable[[Parts[T]], Result]) -> Result:
     """Dask cannot recompute what it was sent, so if a worker takes some with it, begin again."""
     for _ in range(ATTEMPTS):
         try:

@@ -2,14 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import dask
-import numpy as np
 from dask.delayed import Delayed
 
-from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import counted
 from rosenblatt.core.partitions import Args, Parts, Result, T, Value
 
 DEALERS = 32
@@ -75,33 +71,3 @@ class Cluster(Parts[T]):
 
 def _computed(tasks: list[Delayed]) -> list[Result]:
     return list(dask.compute(*tasks))
-
-
-def from_frame(frame: Any) -> Cluster:
-    if not hasattr(frame, "columns"):
-        raise DataError("train takes a Dask DataFrame; give Dask arrays to Perceptron().fit")
-    return Cluster(dask.persist(*frame.to_delayed()))
-
-
-def from_arrays(X: Any, *columns: Any) -> Cluster:
-    """For each block of the rows of X, a tuple of that block and of each column's part."""
-    X, *others = map(_as_array, (X, *columns))
-    if X.ndim != 2 or 0 in X.shape:
-        raise DataError(f"X must be a table of rows and columns, but its shape is {X.shape}")
-    blocks = [X.rechunk({1: -1}).to_delayed().ravel()]
-    for y in others:
-        if y.shape not in ((X.shape[0],), (X.shape[0], 1)):
-            raise DataError(f"X has {counted(X.shape[0], 'row')}, but the shape of y is {y.shape}")
-        blocks.append((y[:, 0] if y.ndim == 2 else y).rechunk((X.chunks[0],)).to_delayed())
-    return Cluster([dask.delayed(tuple)(list(part)) for part in zip(*blocks, strict=True)])
-
-
-def _as_array(values: Any) -> Any:
-    """A Dask array whose blocks have known sizes."""
-    from dask import array
-
-    if hasattr(values, "to_dask_array"):
-        return values.to_dask_array(lengths=True)
-    if not isinstance(values, array.Array):
-        return array.from_array(np.asarray(values), chunks=-1)
-    return values.copy().compute_chunk_sizes() if np.isnan(values.shape).any() else values

@@ -1,7 +1,7 @@
 """Blocks of rows, dense or sparse."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
@@ -84,3 +84,10 @@ def plain_dot(X: Array, w: Array) -> Array:
 def height(X: Any) -> int:
     """The number of rows in any container. A sparse matrix has no `len`."""
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+
+
+def is_table(data: object) -> bool:
+    """Whether it has columns of its own, as opposed to being rows of numbers."""
+    kind = type(data)
+    named = isinstance(data, Mapping) and not is_sparse(data)
+    return named or hasattr(kind, "columns") or hasattr(kind, "read_all")

@@ -7,6 +7,10 @@ class DataError(ValueError):
     """The data, or a saved file, cannot be used. The message names the place and the cause."""
 
 
+class ArgumentError(DataError, TypeError):
+    """A call has an unknown keyword, or an object of the wrong type."""
+
+
 class DataWarning(UserWarning):
     """The work went on, but something in the data deserves a look."""
 

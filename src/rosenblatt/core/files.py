@@ -5,8 +5,10 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeGuard
 
+Json = dict[str, Any]
+"""Plain dicts, lists, text and numbers, as `json.dumps` takes them."""
 PathLike = str | os.PathLike[str]
 
 
@@ -38,3 +40,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 def write_text(path: PathLike, text: str) -> None:
     with atomic_write(path) as stream:
         stream.write(text.encode())
+
+
+def is_path(source: object) -> TypeGuard[PathLike]:
+    return isinstance(source, str | os.PathLike)

@@ -4,16 +4,26 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, blocks, dense, is_sparse, place, require_finite
+from rosenblatt.core.arrays import (
+    Array,
+    Values,
+    blocks,
+    dense,
+    is_sparse,
+    place,
+    require_finite,
+    stacked,
+)
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
-from rosenblatt.core.numbers import as_number, nearest_float
+from rosenblatt.core.numbers import Number, as_number, nearest_float
 
-Row = dict[int, Any]
+Row = dict[int, Number]
 """One row's exact numbers by column. Zeros may be left out."""
 
 MAX_DENSE_CELLS = 2**28
@@ -23,15 +33,23 @@ MAX_DENSE_CELLS = 2**28
 class Matrix:
     """Rows of finite numbers."""
 
-    values: Any
+    values: Values
     """A NumPy array or a CSR matrix: the numbers themselves, or else the nearest floats."""
     names: tuple[str, ...] | None = None
     source: Callable[[Array], list[Row]] | None = None
     """Gives the true numbers of some rows, when `values` only holds the nearest floats."""
 
+    @classmethod
+    def joined(cls, matrices: Sequence["Matrix"]) -> "Matrix":
+        plain = all(
+            m.source is None and m.values.dtype == matrices[0].values.dtype for m in matrices
+        )
+        values = stacked([matrix.values for matrix in matrices])
+        return cls(values, matrices[0].names, None if plain else _Stacked(matrices))
+
     @property
     def shape(self) -> tuple[int, int]:
-        return self.values.shape  # type: ignore[no-any-return]
+        return self.values.shape[0], self.values.shape[1]
 
     def name(self, column: int) -> str | int:
         return self.names[column] if self.names else int(column)
@@ -52,7 +70,7 @@ class Matrix:
 
     def take(self, rows: Array) -> "Matrix":
         source = self.source
-        return Matrix(self.values[rows], self.names, source and (lambda some: source(rows[some])))
+        return Matrix(self.values[rows], self.names, source and partial(_among, source, rows))
 
     def floats(self) -> Array:
         """A dense float64 array."""
@@ -79,16 +97,28 @@ class Matrix:
             )
 
 
-def as_matrix(X: Any) -> Matrix:
-    """Validate a list of rows, an array, a sparse matrix or a table of numbers."""
-    if isinstance(X, Matrix):
-        return X
-    names = None
-    if is_table(X):
-        names, columns = table_columns(X)
-        X = side_by_side(columns) if columns else np.empty((len(X), 0))
-    elif not is_sparse(X):
-        X = _as_array(X)
+@dataclass(frozen=True)
+class _Stacked:
+    """Gives the exact rows of matrices that stand one below another."""
+
+    matrices: Sequence[Matrix]
+
+    def __call__(self, rows: Array) -> list[Row]:
+        starts = np.cumsum([0, *(matrix.shape[0] for matrix in self.matrices)])
+        homes, found = np.searchsorted(starts, rows, "right") - 1, dict[int, Row]()
+        for k in np.unique(homes):
+            some = rows[homes == k]
+            found |= zip(some.tolist(), self.matrices[k].exact_rows(some - starts[k]), strict=True)
+        return [found[row] for row in rows.tolist()]
+
+
+def _among(source: Callable[[Array], list[Row]], rows: Array, some: Array) -> list[Row]:
+    return source(rows[some])
+
+
+def as_matrix(rows: object, first_row: int = 0) -> Matrix:
+    """Validate a list of rows, an array or a sparse matrix. Tables come in by `io.sources`."""
+    X = rows if is_sparse(rows) else _as_array(rows)
     if X.ndim != 2 and X.shape != (0,):
         raise DataError(
             f"X must be a table of rows and columns, but its shape is {X.shape}; "
@@ -102,9 +132,9 @@ def as_matrix(X: Any) -> Matrix:
             X = X.copy()
             X.sum_duplicates()
     if X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
-        return _from_objects(dense(X), names)
-    require_finite(X, names)
-    return Matrix(X, names)
+        return _from_objects(dense(X), first_row)
+    require_finite(X, None, first_row)
+    return Matrix(X)
 
 
 def _as_array(X: Any) -> Array:
@@ -133,41 +163,12 @@ def require_equal_rows(rows: Sequence[object]) -> None:
             raise DataError(f"row {i} has {counted(width, 'value')}, but row 0 has {widths[0]}")
 
 
-def _from_objects(cells: Array, names: tuple[str, ...] | None) -> Matrix:
+def _from_objects(cells: Array, first_row: int) -> Matrix:
     exact = np.empty(cells.shape, object)
     for (i, j), cell in np.ndenumerate(cells):
         try:
             exact[i, j] = as_number(cell)
         except DataError as error:
-            raise DataError(f"{place(i, names[j] if names else j)}: {error}") from None
+            raise DataError(f"{place(first_row + i, j)}: {error}") from None
     floats = np.array([[nearest_float(x) for x in row] for row in exact.tolist()])
-    return Matrix(floats, names, Matrix(exact).exact_rows)
-
-
-def is_table(X: Any) -> bool:
-    return hasattr(type(X), "columns")
-
-
-def table_columns(table: Any) -> tuple[tuple[str, ...] | None, list[Array]]:
-    """The names and columns of a pandas, Polars or Arrow table. Numbered columns have no names."""
-    if hasattr(table, "iloc"):
-        names, columns = list(table.columns), [column for _, column in table.items()]
-    elif hasattr(table, "column_names"):
-        names, columns = table.column_names, table.columns
-    else:
-        names, columns = table.columns, table.get_columns()
-    numbered = names == list(range(len(names)))
-    return None if numbered else tuple(map(str, names)), [np.asarray(c) for c in columns]
-
-
-def side_by_side(columns: Sequence[Array]) -> Array:
-    """Columns as one array, of Python objects if no NumPy type holds them all exactly."""
-
-    def fits_a_float(column: Array) -> bool:
-        if column.dtype.kind in "iu":
-            return bool(np.all(abs(column.astype(float)) < 2.0**53))
-        return column.dtype.kind in "bf"
-
-    if len({column.dtype for column in columns}) == 1 or all(map(fits_a_float, columns)):
-        return np.column_stack(columns)
-    return np.column_stack([np.fromiter(column, object, len(column)) for column in columns])
+    return Matrix(floats, None, Matrix(exact).exact_rows)

@@ -5,11 +5,14 @@ import re
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rosenblatt.core.errors import DataWarning
+
+if TYPE_CHECKING:
+    from rosenblatt.core.arrays import Array
 
 log = logging.getLogger("rosenblatt")
 
@@ -35,7 +38,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: Any, most: int = 10, total: int | None = None) -> str:
+def listed(items: "Sequence[object] | Array", most: int = 10, total: int | None = None) -> str:
     """'a, b and c', or the first few items and how many more there are."""
     shown = [plain(item) for item in items[:most]]
     if (rest := (len(items) if total is None else total) - len(shown)) > 0:
@@ -47,7 +50,7 @@ def listed(items: Any, most: int = 10, total: int | None = None) -> str:
 def progress(what: str, unit: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Give a function that advances a bar. The bar shows after a second, on a terminal only."""
     start, done = time.monotonic(), 0
-    bar: Any = None
+    bar = None
     terminal = sys.stderr is not None and sys.stderr.isatty()
 
     def advance(count: int) -> None:

@@ -4,7 +4,6 @@ import math
 from decimal import Context, Decimal
 from fractions import Fraction
 from numbers import Rational
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ MAX_DIGITS = 1000
 MAX_EXPONENT = 5000
 
 
-def as_number(value: Any, name: str = "") -> Number:
+def as_number(value: object, name: str = "") -> Number:
     """`value` as a finite number of the standard library, with nothing rounded."""
     subject = f"{name} " * bool(name)
     if isinstance(value, np.timedelta64):
@@ -39,14 +38,14 @@ def as_number(value: Any, name: str = "") -> Number:
     raise DataError(f"{subject}{quoted(value)} is not a number")
 
 
-def nearest_float(x: Any) -> float:
+def nearest_float(x: Number) -> float:
     try:
         return float(x)
     except OverflowError:
         return math.inf if x > 0 else -math.inf
 
 
-def not_finite(value: Any) -> str:
+def not_finite(value: object) -> str:
     nan = "nan" in str(value).lower()
     return f"{'NaN, a missing value,' if nan else 'infinity'} is not a finite number"
 

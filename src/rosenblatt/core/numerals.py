@@ -1,12 +1,17 @@
-"""Numbers as text, for sentences and tables."""
+"""Numbers as text, for sentences, tables and JSON."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Context
 from fractions import Fraction
-from typing import Any
+from typing import TypeVar
+
+from rosenblatt.core.numbers import Number
+
+Item = TypeVar("Item")
 
 
-def number(x: Any, digits: int = 6) -> str:
+def number(x: Number, digits: int = 6) -> str:
     """A number to read. An exact one is shown exactly if that is short, and marked ≈ if not."""
     if not isinstance(x, int | Fraction):
         return f"{x + 0:.{digits}g}"
@@ -15,7 +20,7 @@ def number(x: Any, digits: int = 6) -> str:
     return f"≈{Context(digits).divide(x.numerator, x.denominator):g}"
 
 
-def exactly(x: Any) -> str:
+def exactly(x: Number) -> str:
     """All of a number: a float so that it reads back, a fraction as a decimal if it is one."""
     if not isinstance(x, int | Fraction):
         return repr(float(x) + 0).removesuffix(".0")
@@ -27,6 +32,21 @@ def exactly(x: Any) -> str:
     return f"{'-' * (x < 0)}{fmpz(whole)}.{part:020}".rstrip("0").rstrip(".")
 
 
-def shortened(items: Sequence[Any], most: int, show: Any = str) -> str:
+def shortened(items: Sequence[Item], most: int, show: Callable[[Item], str] = str) -> str:
     shown = ", ".join(map(show, items[:most]))
     return shown if len(items) <= most else f"{shown}, … ({len(items):,} in all)"
+
+
+def json_number(x: Number) -> int | float | str:
+    """The nearest float, or all the digits as text where there is none."""
+    if isinstance(x, Fraction) and x.denominator == 1 and abs(x) < 2**53:
+        return int(x)
+    return float(x) if -1.7e308 < x < 1.7e308 else exactly(x)
+
+
+def json_labels(labels: Iterable[object]) -> list[object]:
+    return [x if isinstance(x, str | int | float) else str(x) for x in labels]
+
+
+def update_count(bound: float) -> str:
+    return f"{math.floor(bound):,}" if bound < 1e15 else f"about {bound:.3g}"

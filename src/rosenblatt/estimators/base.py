@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rosenblatt import report
 from rosenblatt.core.arrays import Array, Values, is_dask
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels
@@ -51,8 +52,6 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def plot(self, X: object, y: object, ax: "Axes | None" = None) -> "Axes":
         """Draw the regions of a model of two features, with these rows on top."""
-        from rosenblatt.report.plots.model import plot_regions
-
         check_is_fitted(self)
         matrix = as_matrix(as_floats(X))
         if matrix.shape[1] != 2 or self.n_features_in_ != 2:
@@ -62,7 +61,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return self.classes_.take(winners(self.fit_.scores(grid)))
 
         names = read_floats(X).names if is_frame(X) else None
-        return plot_regions(predict, matrix.floats(), as_labels(y, matrix.shape[0]), names, ax)
+        labels = as_labels(y, matrix.shape[0])
+        return report.plot_regions(predict, matrix.floats(), labels, names, ax)
 
     def _from_scores(self, X: object, convert: Callable[[Array], Array]) -> object:
         if not self.__sklearn_is_fitted__():

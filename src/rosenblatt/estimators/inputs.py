@@ -8,13 +8,12 @@ from numpy.typing import DTypeLike
 from sklearn.utils import check_array
 from sklearn.utils.validation import column_or_1d
 
-from rosenblatt.core.arrays import Array, Values, height, is_dask
+from rosenblatt.core.arrays import Array, Values, height, is_dask, is_table
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels, encode, find_classes, label_array, require_two_classes
 from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.features.numeric import read_floats
-from rosenblatt.io.memory import is_table
 from rosenblatt.io.pieces import Piece, in_pieces
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.fitting import TrainingSet

@@ -4,17 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, blocks
+from rosenblatt.core.arrays import Array, Values, blocks
 from rosenblatt.features.column_stats import ColumnStats, Moments, commonest
 from rosenblatt.features.columns.parsing import Parsed, index_range
 from rosenblatt.features.columns.schema import Schema
 from rosenblatt.io.batches import Entries
 from rosenblatt.io.cells import loosely
 
+NO_LEVEL = "(missing)"
 MAX_DENSE_LEVELS = 128
 _FAR = 1e12
 """A value further than so many standard deviations from the mean counts as that far."""
@@ -75,14 +75,14 @@ class Coding:
             w[:, numeric] /= self.scale
         return w, b
 
-    def standardised(self, values: Array, columns: Any = slice(None)) -> Any:
+    def standardised(self, values: Array, columns: Array | slice) -> Array:
         with np.errstate(over="ignore"):
             values = values - self.centre[columns]
             values /= self.scale[columns]
         np.clip(values, -_FAR, _FAR, out=values)
         return values
 
-    def encode(self, part: Parsed) -> Any:
+    def encode(self, part: Parsed) -> Values:
         """A float32 matrix, dense unless most of it would be zeros."""
         if part.entries is not None:
             return self._from_entries(part.entries)
@@ -145,7 +145,7 @@ class Coding:
             done += len(lookup)
         return cells
 
-    def _from_entries(self, entries: Entries) -> Any:
+    def _from_entries(self, entries: Entries) -> Values:
         n = len(entries.indptr) - 1
         at = np.searchsorted(self.indices, entries.indices).clip(max=len(self.indices) - 1)
         known = self.indices[at] == entries.indices
@@ -161,10 +161,10 @@ class Coding:
 
 
 def level_name(column: str, level: str) -> str:
-    return f"{column}={level or '(missing)'}"
+    return f"{column}={level or NO_LEVEL}"
 
 
-def _sparse(cells: list[Triples], shape: tuple[int, int]) -> Any:
+def _sparse(cells: list[Triples], shape: tuple[int, int]) -> Values:
     from scipy import sparse
 
     rows, columns, values = map(np.concatenate, zip(*cells, strict=True))

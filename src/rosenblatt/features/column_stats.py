@@ -1,14 +1,17 @@
 """What the training rows say about each column. Statistics of batches add up."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label
 from rosenblatt.core.places import Occurrences
+from rosenblatt.features.columns.classes import require_few
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
 from rosenblatt.features.missing import MissingCells
@@ -86,10 +89,10 @@ class Indices:
 @dataclass
 class ColumnStats:
     n_rows: int
-    labels: Counter[Any]
+    labels: Counter[Label]
     """These include the labels of rows that are held out, so that every class is known."""
     unlabelled: Occurrences
-    gaps: MissingCells
+    missing: MissingCells
     moments: Moments
     levels: list[Counter[str]]
     terms: list[Counter[str]]
@@ -106,7 +109,7 @@ class ColumnStats:
             Occurrences.of(part.places[~part.labels.present]),
             MissingCells.of(part, schema),
             Moments.of(part.numbers if rows.all() else part.numbers[:, rows]),
-            [_tally(levels, codes[rows]) for levels, codes in part.categories],
+            [+_tally(levels, codes[rows]) for levels, codes in part.categories],
             [_tally(text.terms, text.codes[rows[text.rows]]) for text in part.texts],
             Indices.of(part.entries, rows) if part.entries else None,
         )
@@ -116,7 +119,7 @@ class ColumnStats:
         self.n_rows += other.n_rows
         self.labels.update(other.labels)
         self.unlabelled += other.unlabelled
-        self.gaps += other.gaps
+        self.missing += other.missing
         self.moments += other.moments
         if self.indices and other.indices:
             self.indices += other.indices
@@ -129,6 +132,24 @@ class ColumnStats:
             )
         self.terms = [commonest(t) if len(t) > 2 * MAX_TERMS else t for t in self.terms]
 
+    @classmethod
+    def merged(cls, each: Iterable["ColumnStats"], label: str) -> "ColumnStats":
+        stats, *_ = islice(rest := iter(each), 1)
+        in_order = True
+        for other in rest:
+            require_few(stats.labels, label)
+            stats.absorb(other)
+            in_order = False
+        stats.terms = [+(terms if in_order else _in_order(terms)) for terms in stats.terms]
+        return stats
+
+
+def _in_order(terms: Counter[str]) -> Counter[str]:
+    """As one batch has them: the words as they first come, and then the pairs by their words."""
+    rank = {term: k for k, term in enumerate(term for term in terms if " " not in term)}
+    keys = {term: [rank.get(word, 0) for word in term.split(" ")] for term in terms}
+    return Counter({x: terms[x] for x in sorted(terms, key=lambda x: (len(keys[x]), keys[x]))})
+
 
 def commonest(terms: Counter[str]) -> Counter[str]:
     return terms if len(terms) <= MAX_TERMS else Counter(dict(terms.most_common(MAX_TERMS)))
@@ -136,4 +157,4 @@ def commonest(terms: Counter[str]) -> Counter[str]:
 
 def _tally(names: list[str], codes: Array) -> Counter[str]:
     counts = np.bincount(codes, minlength=len(names)).tolist()
-    return Counter({name: count for name, count in zip(names, counts, strict=True) if count})
+    return Counter(dict(zip(names, counts, strict=True)))

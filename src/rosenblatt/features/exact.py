@@ -1,136 +1,131 @@
-"""A whole table as exact numbers, for `trace`, `check` and `verify`. No number is invented."""
+"""A batch as exact numbers, with a column for each level of a category. No number is invented."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, Values
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.matrix import Matrix, Row, as_matrix, is_table, table_columns
-from rosenblatt.core.messages import counted, listed, quoted, warn
-from rosenblatt.core.places import Occurrences, Places
+from rosenblatt.core.matrix import Matrix, Row
+from rosenblatt.core.messages import listed, quoted
+from rosenblatt.core.partitions import Parts
+from rosenblatt.core.sample import Block
 from rosenblatt.features.coding import level_name
-from rosenblatt.features.columns.classes import Classes, read_labels, require_few
 from rosenblatt.features.columns.parsing import column_numbers, entry_numbers, index_range
-from rosenblatt.features.columns.schema import Schema, infer
-from rosenblatt.io.batches import Batch
-from rosenblatt.io.cells import as_text, exact_numbers, is_text, levels_of
-from rosenblatt.io.reading import Reading
-from rosenblatt.io.sources import open_table
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.io.batches import Batch, Entries
+from rosenblatt.io.cells import Cells, exact_numbers, exact_text, is_text, levels_of
 
 MAX_DENSE_CODING = 2**24
 
+Levels = dict[int, list[str]]
+"""The levels of each category, in the order of their columns, by its position in the table."""
+
 
 @dataclass(frozen=True)
-class Sample:
+class Coded:
     matrix: Matrix
-    labels: Array
-    classes: Classes
-    places: list[Places]
-    decimal: bool
-    """Whether numbers were typed as decimals, as opposed to stored in binary."""
+    lacking: dict[str, Array]
+    """For each numeric column with gaps, the rows that lack a number."""
+    uncategorised: Array
+    """The rows that lack a category."""
 
-    def _locate(self, row: int) -> tuple[Places, int]:
-        for places in self.places:
-            if row < len(places):
-                return places, row
-            row -= len(places)
-        raise IndexError(row)
-
-    def line(self, row: int) -> int:
-        places, at = self._locate(row)
-        return int(places.numbers[at])
-
-    def place(self, row: int) -> str:
-        """Such as "line 7", and with the file if there are several."""
-        places, at = self._locate(row)
-        return places.brief(at)
-
-    def listed(self, rows: Sequence[int], most: int = 20) -> str:
-        if len(rows) == 1 or self.places[0].file != self.places[-1].file:
-            return listed(list(map(self.place, rows[:most])), most, len(rows))
-        return (
-            f"{self.places[0].unit}s {listed(list(map(self.line, rows[:most])), most, len(rows))}"
-        )
+    @property
+    def incomplete(self) -> Array:
+        return reduce(np.logical_or, self.lacking.values(), np.zeros(self.matrix.shape[0], bool))
 
 
-def read_sample(source: Any, reading: Reading, drop_incomplete: bool = False) -> Sample:
-    with open_table(source, reading) as (table, first):
-        schema = infer(table, first, reading)
-        assert schema.label is not None
-        batches, labels, tally = [], [], Counter[Any]()
-        for batch in table.batches:
-            batches.append(batch)
-            labels.append(read_labels(batch.columns[schema.label.position]))
-            tally += labels[-1].tally()
-            require_few(tally, schema.label.name)
-
-    matrix, lacking, uncategorised = exact_matrix(batches, schema)
-    lacking |= ~np.concatenate([some.present for some in labels])
-    keep = ~(lacking | uncategorised) if drop_incomplete else ~lacking
-    ends = np.cumsum([len(batch) for batch in batches])[:-1]
-    if not drop_incomplete:
-        _object_to_gaps(batches, lacking, uncategorised, "; leave them out with --drop-incomplete")
-    elif not keep.all():
-        warn(f"Left out {counted(int(np.sum(~keep)), 'incomplete row')}: {_where(batches, ~keep)}.")
-        if not keep.any():
-            raise DataError(f"{table.name} has no complete rows")
-        matrix = matrix.take(np.flatnonzero(keep))
-    kept = np.split(keep, ends)
-    tally = sum((some[rows].tally() for some, rows in zip(labels, kept, strict=True)), Counter())
-    classes = Classes.find(tally, schema.label.name, table.typed)
-    numbers = np.concatenate([classes.encode(some) for some in labels])[keep]
-    places = [batch.places[rows] for batch, rows in zip(batches, kept, strict=True)]
-    return Sample(matrix, numbers, classes, places, not table.typed)
+def find_levels(batches: Parts[Batch], schema: Schema) -> Levels:
+    positions = [column.position for column in schema.of_kind("categorical")]
+    found = zip(*batches.gather(_levels, positions), strict=True) if positions else ()
+    return {j: sorted(set().union(*some)) for j, some in zip(positions, found, strict=True)}
 
 
-def coded_matrix(X: Any) -> Matrix:
-    """Like `as_matrix`, and a table's categories are one-hot coded."""
-    if not is_table(X) or not any(map(_has_words, table_columns(X)[1])):
-        return as_matrix(X)
-    with open_table(X, Reading()) as (table, batch):
-        matrix, lacking, uncategorised = exact_matrix(
-            [batch], infer(table, batch, Reading(), False)
-        )
-    _object_to_gaps([batch], lacking, uncategorised, "; leave them out first")
-    return matrix
+def _levels(batch: Batch, positions: list[int]) -> list[list[str]]:
+    return [levels_of(batch.columns[j])[0] for j in positions]
 
 
-def _has_words(column: Array) -> bool:
-    return column.dtype.kind in "UTO" and any(isinstance(cell, str) for cell in column)
-
-
-def _where(batches: list[Batch], rows: Array) -> Occurrences:
-    masks = np.split(rows, np.cumsum([len(batch) for batch in batches])[:-1])
-    found = (Occurrences.of(batch.places[mask]) for batch, mask in zip(batches, masks, strict=True))
-    return sum(found, Occurrences())
-
-
-def _object_to_gaps(batches: list[Batch], lacking: Array, uncategorised: Array, way: str) -> None:
-    if lacking.any():
+def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
+    n, uncategorised = len(batch), np.zeros(len(batch), bool)
+    if batch.entries:
+        return Coded(_from_entries(batch, batch.entries), {}, uncategorised)
+    if texts := [quoted(column.name) for column in schema.of_kind("text")]:
         raise DataError(
-            f"a number or a label is missing (empty, ?, NA or NaN) in "
-            f"{counted(int(lacking.sum()), 'row')}: {_where(batches, lacking)}. "
-            f"Exact work never invents a value{way}"
+            f"only train takes free text, as in {listed(texts)}; leave it out with --ignore, "
+            "or name it with --categorical"
         )
-    if uncategorised.any():
-        warn(
-            f"A category is missing in {counted(int(uncategorised.sum()), 'row')}: "
-            f"{_where(batches, uncategorised)}. '(missing)' counts as a category of its own"
-            f"{way.replace(';', '; or')}."
-        )
+    if not levels and (integers := _integers(batch, schema)):
+        return Coded(integers, {}, uncategorised)
+    names: list[str] = []
+    floats, numbers, ones, lacking = {}, {}, [], {}
+    for column in schema.features:
+        if column.kind == "numeric":
+            floats[len(names)], numbers[len(names)] = column_numbers(batch, column, exact=True)
+            if (gaps := np.isnan(floats[len(names)])).any():
+                lacking[column.name] = gaps
+            names.append(column.name)
+            continue
+        found, codes = levels_of(batch.columns[column.position])
+        rank = {level: k for k, level in enumerate(levels[column.position], len(names))}
+        for level in (level for level in found if level not in rank):
+            raise DataError(f"there is no weight for {quoted(level_name(column.name, level))}")
+        ones.append(np.array([rank[level] for level in found])[codes])
+        uncategorised |= codes == (found.index("") if "" in found else -1)
+        names += [level_name(column.name, level) for level in rank]
+
+    rounded = any(_rounds(numbers[j], values) for j, values in floats.items())
+    source = _Cells({j: _in_one(cells) for j, cells in numbers.items()}, ones) if rounded else None
+    matrix = Matrix(_laid_out(floats, ones, (n, len(names))), tuple(names), source)
+    return Coded(matrix, lacking, uncategorised)
+
+
+def _integers(batch: Batch, schema: Schema) -> Matrix | None:
+    """Columns that are all of one integer type need no floats."""
+    columns = [batch.columns[column.position] for column in schema.features]
+    kind = columns[0].type
+    if not pa.types.is_integer(kind) or any(c.type != kind or c.null_count for c in columns):
+        return None
+    values = np.column_stack([cells.to_numpy() for cells in columns])
+    return Matrix(values, tuple(column.name for column in schema.features))
+
+
+def _rounds(cells: Cells, values: Array) -> bool:
+    """Whether the floats may differ from the cells."""
+    return is_text(cells) or (
+        pa.types.is_integer(cells.type) and bool(np.any(abs(values) >= 2**53))
+    )
+
+
+def _in_one(cells: Cells) -> Cells:
+    """One array, since Arrow joins the chunks anew for every `take`."""
+    cells = cells.cast(pa.large_string()) if is_text(cells) else cells
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def _laid_out(floats: dict[int, Array], ones: list[Array], shape: tuple[int, int]) -> Values:
+    n, width = shape
+    if n * (width - len(floats)) <= MAX_DENSE_CODING:
+        X = np.zeros(shape)
+        for j, values in floats.items():
+            X[:, j] = values
+        for columns in ones:
+            X[np.arange(n), columns] = 1
+        return X
+    from scipy import sparse
+
+    columns = np.column_stack([*(np.full(n, j) for j in floats), *ones])
+    stored = np.column_stack([*floats.values(), np.ones((n, len(ones)))])
+    indptr = np.arange(n + 1) * columns.shape[1]
+    return sparse.csr_array((stored.ravel(), columns.ravel(), indptr), shape).sorted_indices()
 
 
 @dataclass(frozen=True)
 class _Cells:
     """Gives the exact rows of a table: its numbers as typed, and 1 for each row's categories."""
 
-    numbers: dict[int, Any]
+    numbers: dict[int, Cells]
     ones: list[Array]
 
     def __call__(self, rows: Array) -> list[Row]:
@@ -148,7 +143,7 @@ class _Cells:
 class _Pairs:
     """Gives the exact rows of a LIBSVM file."""
 
-    cells: Any
+    cells: Cells
     columns: Array
     indptr: Array
 
@@ -160,74 +155,24 @@ class _Pairs:
         ]
 
 
-def _joined(pieces: list[Any]) -> Any:
-    """One array, since Arrow joins the chunks anew for every `take`."""
-    if len({piece.type for piece in pieces}) > 1 or is_text(pieces[0]):
-        pieces = [as_text(piece).cast(pa.large_string()) for piece in pieces]
-    chunks = [chunk for piece in pieces for chunk in getattr(piece, "chunks", [piece])]
-    return pa.concat_arrays(chunks)
-
-
-def exact_matrix(batches: list[Batch], schema: Schema) -> tuple[Matrix, Array, Array]:
-    """The features, the rows that lack a number, and the rows that lack a category."""
-    n = sum(map(len, batches))
-    lacking, uncategorised = np.zeros(n, bool), np.zeros(n, bool)
-    if not schema.features:
-        return _from_entries(batches), lacking, uncategorised
-    if texts := [quoted(column.name) for column in schema.of_kind("text")]:
-        raise DataError(
-            f"only train takes free text, as in {listed(texts)}; leave it out with --ignore, "
-            "or name it with --categorical"
-        )
-    names: list[str] = []
-    floats, numbers, ones = {}, {}, []
-    for column in schema.features:
-        if column.kind == "numeric":
-            values, cells = zip(*(column_numbers(b, column, True) for b in batches), strict=True)
-            floats[len(names)], numbers[len(names)] = np.concatenate(values), _joined(list(cells))
-            lacking |= np.isnan(floats[len(names)])
-            names.append(column.name)
-            continue
-        levels, codes = levels_of(_joined([batch.columns[column.position] for batch in batches]))
-        rank = {level: k for k, level in enumerate(sorted(levels))}
-        ones.append(len(names) + np.array([rank[level] for level in levels])[codes])
-        uncategorised |= codes == (levels.index("") if "" in levels else -1)
-        names += [level_name(column.name, level) for level in rank]
-
-    if n * (len(names) - len(floats)) <= MAX_DENSE_CODING:
-        X = np.zeros((n, len(names)))
-        for j, column_values in floats.items():
-            X[:, j] = column_values
-        for columns in ones:
-            X[np.arange(n), columns] = 1
-    else:
-        from scipy import sparse
-
-        columns = np.column_stack([*(np.full(n, j) for j in floats), *ones])
-        stored = np.column_stack([*floats.values(), np.ones((n, len(ones)))])
-        indptr = np.arange(n + 1) * columns.shape[1]
-        X = sparse.csr_array((stored.ravel(), columns.ravel(), indptr), (n, len(names)))
-        X.sort_indices()
-    return Matrix(X, tuple(names), _Cells(numbers, ones)), lacking, uncategorised
-
-
-def _from_entries(batches: list[Batch]) -> Matrix:
+def _from_entries(batch: Batch, entries: Entries) -> Matrix:
     from scipy import sparse
 
-    entries = [batch.entries for batch in batches if batch.entries]
-    values, cells = zip(*(entry_numbers(batch, True) for batch in batches), strict=True)
-    indices = np.concatenate([some.indices for some in entries])
-    indptr = np.cumsum(np.concatenate([[0], *(np.diff(some.indptr) for some in entries)]))
-    used = index_range(np.unique(indices))
-    columns = np.searchsorted(used, indices)
-    X = sparse.csr_array((np.concatenate(values), columns, indptr), (len(indptr) - 1, len(used)))
-    return Matrix(X, tuple(map(str, used.tolist())), _Pairs(_joined(list(cells)), columns, indptr))
+    values, cells = entry_numbers(batch, exact=True)
+    used = index_range(np.unique(entries.indices))
+    columns = np.searchsorted(used, entries.indices)
+    X = sparse.csr_array((values.copy(), columns, entries.indptr), (len(batch), len(used)))
+    return Matrix(
+        X, tuple(map(str, used.tolist())), _Pairs(_in_one(cells), columns, entries.indptr)
+    )
 
 
-def detached(matrix: Matrix, rows: slice) -> Matrix:
+def detached(block: Block, rows: slice) -> Block:
     """Some rows, holding nothing of the others, so that they can be sent elsewhere."""
-    exact = matrix.exact_rows(np.arange(rows.start, rows.stop))
-    cells = pa.array([str(Decimal(x)) for row in exact for x in row.values()], pa.large_string())
-    columns = np.array([j for row in exact for j in row], np.int32)
-    indptr = np.cumsum([0, *map(len, exact)])
-    return Matrix(matrix.values[rows], matrix.names, _Pairs(cells, columns, indptr))
+    matrix, source = block.matrix, None
+    if matrix.source is not None:
+        exact = matrix.exact_rows(np.arange(rows.start, rows.stop))
+        cells = exact_text(x for row in exact for x in row.values())
+        columns = np.array([j for row in exact for j in row], np.int32)
+        source = _Pairs(cells, columns, np.cumsum([0, *map(len, exact)]))
+    return Block(Matrix(matrix.values[rows], matrix.names, source), block.codes[rows], rows.start)

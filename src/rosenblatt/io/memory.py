@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.core.arrays import dense, is_sparse
+from rosenblatt.core.arrays import dense, is_table
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import require_equal_rows
 from rosenblatt.core.numbers import as_number
@@ -17,13 +17,6 @@ from rosenblatt.core.places import Places
 from rosenblatt.io.arrow_types import declared_kinds, index_columns, simplified
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells import Cells, exact_text
-
-
-def is_table(data: object) -> bool:
-    """Whether it has columns of its own, as opposed to being rows of numbers."""
-    kind = type(data)
-    named = isinstance(data, Mapping) and not is_sparse(data)
-    return named or hasattr(kind, "columns") or hasattr(kind, "read_all")
 
 
 def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:

@@ -6,12 +6,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TypeGuard
 
 import numpy as np
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike
+from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import as_labels
 from rosenblatt.core.partitions import Parts
 from rosenblatt.io.batches import Batch, Expected, Table
@@ -25,10 +24,6 @@ HEAD_BYTES = 2**19
 """The first batch holds at least so much, however finely the source is cut."""
 HEAD_ROWS = 20_000
 """On Dask, about so many rows are fetched in its place, from all the partitions."""
-
-
-def is_path(source: object) -> TypeGuard[PathLike]:
-    return isinstance(source, str | os.PathLike)
 
 
 @contextmanager

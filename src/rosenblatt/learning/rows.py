@@ -5,7 +5,7 @@ quicker sum with a bound on how far it can be from the plain one. `seek` finds t
 visit, and fetches later ones into the cache.
 """
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def dot(w: Array, x: Array) -> float:
     total = 0
     for j in range(len(x)):
         total += w[j] * x[j]
-    return w.dtype.type(total)
+    return w.dtype.type(total)  # type: ignore[no-any-return]
 
 
 @inlined
@@ -90,7 +90,7 @@ def _add_scaled(w: Array, x: Array, step: float) -> None:
 @inlined
 def fetch(array: Array, start: int, count: int) -> None:
     first = np.int64(start) * array.itemsize
-    size = min(np.int64(count) * array.itemsize, 4096)
+    size: Any = min(np.int64(count) * array.itemsize, 4096)
     prefetch(array, first, first + size + CACHE_LINE)
 
 
@@ -123,7 +123,7 @@ class Sparse(NamedTuple):
         total = 0.0
         for p in range(self.indptr[i], self.indptr[i + 1]):
             total += w[self.indices[p]] * self.data[p]
-        return w.dtype.type(total)
+        return w.dtype.type(total)  # type: ignore[no-any-return]
 
     def add(self, w: Array, i: int, step: float) -> None:
         step = w.dtype.type(step)
@@ -177,7 +177,7 @@ class Scored(NamedTuple):
     X: Array
 
     def score(self, w: Array, i: int) -> float:
-        return w[i]
+        return w[i]  # type: ignore[no-any-return]
 
     def add(self, w: Array, i: int, step: float) -> None:
         add_scaled(w, self.X[i], step)

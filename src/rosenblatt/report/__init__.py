@@ -1,1 +1,5 @@
-"""Results as pictures: plots, animations, pages and notebook cards."""
+"""Results as text, plots and pages. Each function is imported on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

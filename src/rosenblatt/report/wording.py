@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
-from typing import Any
 
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import plain
+from rosenblatt.core.numbers import Number
 
 MAX_COORDINATES = 6
 
 
-def number(x: Any, digits: int = 6) -> str:
+def number(x: Number, digits: int = 6) -> str:
     """An exact number in full where it is short, and anything else rounded."""
     if isinstance(x, float):
         return str(int(x)) if x.is_integer() and abs(x) < 1e15 else f"{x:.{digits}g}"
@@ -24,7 +26,7 @@ def number(x: Any, digits: int = 6) -> str:
     return rounded(x, digits)
 
 
-def rounded(x: Any, digits: int = 3) -> str:
+def rounded(x: float | Fraction, digits: int = 3) -> str:
     """So many significant digits, also outside the range of floats."""
     if isinstance(x, float) or not x or 1e-300 < abs(x) < 1e300:
         return f"{float(x):.{digits}g}"
@@ -36,7 +38,7 @@ def decimal(x: Fraction, digits: int) -> Decimal:
     return context.divide(x.numerator, x.denominator).normalize(context)
 
 
-def vector(numbers: Any, digits: int = 6) -> str:
+def vector(numbers: Array, digits: int = 6) -> str:
     """In full if it is short, and otherwise its first three numbers."""
     shown = [
         number(x, digits) for x in (numbers[:3] if len(numbers) > MAX_COORDINATES else numbers)
@@ -57,7 +59,7 @@ def column_name(names: Sequence[str] | None, column: int) -> str:
     return short(names[column]) if names else f"x{column + 1}"
 
 
-def class_name(classes: Sequence[Any], sign: int) -> str:
+def class_name(classes: Sequence[Label], sign: int) -> str:
     """A label with its sign, unless the labels are the signs."""
     label, mark = classes[int(sign > 0)], "+1" if sign > 0 else "−1"
     if [str(c).lstrip("+").removesuffix(".0") for c in classes] == ["-1", "1"]:

@@ -1,7 +1,8 @@
 """The model: sign(w·x + b)."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -9,10 +10,12 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, is_sparse, plain_dot
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import as_labels, as_signs, find_classes
-from rosenblatt.core.matrix import as_matrix
+from rosenblatt.core.files import Json
+from rosenblatt.core.labels import Label, as_labels, as_signs, find_classes
 from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import as_number, square_root
+from rosenblatt.core.numerals import json_labels, json_number, number, shortened
+from rosenblatt.features.sample import read_matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +34,23 @@ class Hyperplane:
 
     weights: Any
     bias: Any = 0
-    classes: tuple[Any, Any] = (-1, 1)
+    classes: tuple[Label, Label] = (-1, 1)
+    columns: Sequence[str] | None = field(default=None, kw_only=True, repr=False)
+    """The features' names, by which a table's categories are coded."""
 
     def __post_init__(self) -> None:
         if np.ndim(self.weights) != 1:
             raise DataError("the weights must be a flat list of numbers")
         numbers = [as_number(x, "the weight") for x in [*self.weights, self.bias]]
-        kind: Any = float if any(isinstance(x, float) for x in numbers) else Fraction
+        kind: Callable[..., float | Fraction]
+        kind = float if any(isinstance(x, float) for x in numbers) else Fraction
         *weights, bias = map(kind, numbers)
         object.__setattr__(self, "weights", np.array(weights))
         object.__setattr__(self, "bias", bias)
 
-    def scores(self, X: Any) -> Array:
+    def scores(self, X: object) -> Array:
         """w·x + b for each row."""
-        matrix = as_matrix(X)
+        matrix = read_matrix(X, self.columns)
         if matrix.shape[1] != len(self.weights):
             raise DataError(
                 f"X has {counted(matrix.shape[1], 'column')}, "
@@ -58,13 +64,13 @@ class Hyperplane:
             return np.asarray(matrix.values @ self.weights + self.bias)
         return np.asarray(plain_dot(matrix.floats(), self.weights) + self.bias)
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: object) -> Array:
         """The label of each row. A score of exactly 0 is positive."""
         alike = isinstance(self.classes[0], str) == isinstance(self.classes[1], str)
         classes = np.array(self.classes, dtype=None if alike else object)
         return np.take(classes, self.scores(X) >= 0)
 
-    def distance(self, X: Any) -> Any:
+    def distance(self, X: object) -> Any:
         """|w·x + b| / ‖w‖ for each row, or for one point."""
         if isinstance(X, list | tuple | np.ndarray) and len(X) and np.ndim(X[0]) == 0:
             return self.distance([X])[0]
@@ -75,15 +81,22 @@ class Hyperplane:
             return np.array([square_root(score**2 / square) for score in self.scores(X)])
         return abs(self.scores(X)) / math.hypot(*self.weights)
 
-    def misclassified(self, X: Any, y: Any) -> Array:
+    def misclassified(self, X: object, y: object) -> Array:
         """The rows with y·(w·x + b) <= 0."""
         return np.flatnonzero(self._margins(X, y) <= 0)
 
-    def loss(self, X: Any, y: Any) -> Any:
+    def loss(self, X: object, y: object) -> float | Fraction:
         """The perceptron loss, -Σ y·(w·x + b) over the misclassified rows."""
         return perceptron_loss(self._margins(X, y))
 
-    def _margins(self, X: Any, y: Any) -> Array:
+    def to_dict(self) -> Json:
+        numbers = {"weights": list(map(json_number, self.weights)), "bias": json_number(self.bias)}
+        return numbers | {"classes": json_labels(self.classes)}
+
+    def __str__(self) -> str:
+        return f"w = ({shortened(self.weights.tolist(), 12, number)}), b = {number(self.bias)}"
+
+    def _margins(self, X: object, y: object) -> Array:
         scores = self.scores(X)
         labels = as_labels(y, len(scores))
         negative, positive = self.classes
@@ -94,7 +107,7 @@ class Hyperplane:
         return np.where(as_signs(labels, len(scores))[0] > 0, scores, -scores)
 
 
-def perceptron_loss(margins: Array) -> Any:
+def perceptron_loss(margins: Array) -> float | Fraction:
     wrong = margins[margins <= 0]
     zero = Fraction(0) if margins.dtype == object else 0.0
     return zero - np.cumsum(wrong)[-1:].sum() if len(wrong) else zero

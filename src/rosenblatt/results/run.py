@@ -1,20 +1,30 @@
 """A textbook run. It holds the log of updates, and rebuilds any step from it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike, write_text
+from rosenblatt.core.files import Json, PathLike, write_text
+from rosenblatt.core.labels import Label
 from rosenblatt.core.matrix import MAX_DENSE_CELLS, Matrix
 from rosenblatt.core.messages import counted
+from rosenblatt.core.numerals import exactly, json_labels, json_number
 from rosenblatt.core.options import require_choice, require_whole
-from rosenblatt.learning.textbook.setup import Setup, Updates
+from rosenblatt.core.sample import Origin
+from rosenblatt.learning.textbook.setup import RunStop, Setup, Updates
+from rosenblatt.results.findings import QuickVerdict
 from rosenblatt.results.hyperplane import Hyperplane, perceptron_loss
+from rosenblatt.results.reporting import report
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,53 +33,88 @@ class Step:
 
     k: int
     weights: Array
-    bias: Any
-    loss: Any
+    bias: float | Fraction
+    loss: float | Fraction
     misclassified: list[int]
     row: int | None
     alpha: Array
 
+    def to_dict(self) -> Json:
+        return {"k": self.k, "row": self.row, **_state(self)}
+
+    def __str__(self) -> str:
+        when = "At the end" if self.row is None else f"Before update {self.k:,}, on row {self.row}"
+        wrong = counted(len(self.misclassified), "row")
+        return f"{when}: {Hyperplane(self.weights, self.bias)}, with {wrong} wrong."
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """All that a run's steps, tables and pictures are rebuilt from."""
+
+    setup: Setup
+    updates: Updates
+    last: Step
+    matrix: Matrix
+    classes: tuple[Label, Label]
+    origin: Origin
+    find_verdict: Callable[[], QuickVerdict]
+
+    @cached_property
+    def verdict(self) -> QuickVerdict:
+        return self.find_verdict()
+
+    def steps(self, numbers: Iterable[int]) -> Iterator[Step]:
+        """The steps with these rising numbers. The one after the last update is the final state."""
+        state, counts, done = self.setup.first_state, np.zeros(len(self.setup.y), int), 0
+        for k in numbers:
+            some, done = self.updates[done : k - 1], k - 1
+            state = self.setup.after(state, some)
+            counts += np.bincount(some.rows, minlength=len(counts))
+            row = int(self.updates.rows[done]) if k < self.last.k else None
+            yield describe(self.setup, state, counts, int(k), row)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """What `trace` returns. `stop_reason` is "converged", "cycle" or "limit"."""
+    """What `trace` returns."""
 
-    stop_reason: str
-    rows: Array
-    """The row of each update."""
+    stop_reason: RunStop
     mistakes: Array
     """The number of updates in each pass."""
-    _setup: Setup
-    _matrix: Matrix
-    _classes: tuple[Any, Any]
-    _last: Step
-    _log: Updates
+    record: Record
+
+    @property
+    def rows(self) -> Array:
+        """The row of each update."""
+        return self.record.updates.rows
 
     @property
     def weights(self) -> Array:
-        return self._last.weights
+        return self.record.last.weights
 
     @property
-    def bias(self) -> Any:
-        return self._last.bias
+    def bias(self) -> float | Fraction:
+        return self.record.last.bias
 
     @property
     def alpha(self) -> Array:
         """The rate times the number of updates on each row."""
-        return self._last.alpha
+        return self.record.last.alpha
 
     @property
     def misclassified(self) -> list[int]:
         """The rows that are still wrong."""
-        return self._last.misclassified
+        return self.record.last.misclassified
 
     @property
     def hyperplane(self) -> Hyperplane:
-        return Hyperplane(self.weights, self.bias, self._classes)
+        names = self.record.matrix.names
+        return Hyperplane(self.weights, self.bias, self.record.classes, columns=names)
 
     @property
     def columns(self) -> list[str | int]:
-        return [self._matrix.name(j) for j in range(len(self.weights))]
+        return [self.record.matrix.name(j) for j in range(len(self.weights))]
 
     @property
     def updates(self) -> int:
@@ -88,7 +133,7 @@ class Run:
         """The matrix of the products x_i·x_j."""
         if (n := len(self.alpha)) ** 2 > MAX_DENSE_CELLS:
             raise DataError(f"the Gram matrix of {n:,} rows is too large to lay out in full")
-        return self._setup.gram(range(n))
+        return self.record.setup.gram(range(n))
 
     def hardest(self, count: int = 5) -> list[int]:
         """The rows with the largest α, hardest first."""
@@ -97,50 +142,64 @@ class Run:
     def steps(self, every: int = 1) -> Iterator[Step]:
         """The state before each update whose number k, from 1, is a multiple of `every`."""
         require_whole("every", every, 1)
-        return self._steps(range(every, self.updates + 1, every))
+        return self.record.steps(range(every, self.updates + 1, every))
 
-    def _steps(self, numbers: Iterable[int]) -> Iterator[Step]:
-        """The steps with these rising numbers. Number `updates + 1` is the final state."""
-        state, counts, done = self._setup.first_state, np.zeros(len(self.alpha), int), 0
-        for k in numbers:
-            some, done = self._log[done : k - 1], k - 1
-            state = self._setup.after(state, some)
-            counts += np.bincount(some.rows, minlength=len(counts))
-            row = int(self.rows[done]) if k <= self.updates else None
-            yield describe(self._setup, state, counts, int(k), row)
+    def to_dict(self, every: int | None = None) -> Json:
+        """What `trace --json` prints. With `every`, it holds those steps too."""
+        verdict = self.record.verdict
+        found = {
+            "n_rows": len(self.alpha),
+            "columns": self.columns,
+            "classes": json_labels(self.record.classes),
+            "updates": self.updates,
+            "passes": self.passes,
+            "converged": self.converged,
+            "stop_reason": self.stop_reason,
+            **_state(self.record.last),
+            "status": verdict.status,
+            "mistake_bound": verdict.bound and verdict.bound.to_dict(),
+        }
+        return (
+            found if every is None else found | {"steps": [*map(Step.to_dict, self.steps(every))]}
+        )
 
-    @cached_property
-    def _outlook(self) -> Any:
-        from rosenblatt.api.quick_verdicts import outlook
+    def to_text(self, every: int = 1) -> str:
+        """What the command prints: the table of steps, shortened if it is long, and the outcome."""
+        require_whole("every", every, 1)
+        return report.run_text(self, every)
 
-        setup = self._setup
-        return outlook(self._matrix, setup.y, setup.intercept, setup.rate, setup.start)
+    def save_table(self, path: PathLike, every: int = 1) -> None:
+        """Write the steps and the final state as .csv, .md or .tex."""
+        report.write_steps(self, path, every)
 
-    def plot(self, ax: Any = None, label: str | None = None, kind: str = "boundary") -> Any:
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        label: str | None = None,
+        kind: Literal["boundary", "passes"] = "boundary",
+    ) -> "Axes":
         """Draw the rows and the hyperplane, or with kind="passes" the mistakes and the loss.
 
         Returns the Matplotlib axes. Pass them to another run's `plot` to compare the two.
         """
-        from rosenblatt.report.plots import saving as plots
-
         require_choice("kind", kind, ("boundary", "passes"))
         if kind == "boundary":
-            return plots.plot_run(self, ax, label)
-        passes = np.unique(np.linspace(1, self.passes, 500).round().astype(int))
-        ends = np.cumsum(self.mistakes)[passes - 1] + 1
-        loss = [step.loss for step in self._steps(ends)]
-        return plots.plot_passes(passes, self.mistakes[passes - 1], loss, ax)
+            return report.plot_run(self, ax, label)
+        return report.plot_run_passes(self, ax)
+
+    def save_plot(self, path: PathLike) -> None:
+        """Write the plot as .png, .svg or .pdf, or an animation as .gif."""
+        if Path(path).suffix.lower() == ".gif":
+            report.save_animation(self, path)
+        else:
+            report.save_plot(path, self.plot)
 
     def to_html(self, path: PathLike) -> None:
         """Write a page that steps through the updates, and works offline."""
-        from rosenblatt.report import outputs as pages
-
-        write_text(path, pages.trace_page(self))
+        write_text(path, report.trace_page(self))
 
     def _repr_html_(self) -> str:
-        from rosenblatt.report import outputs as pages
-
-        return pages.run_card(self)
+        return report.run_card(self)
 
     def __str__(self) -> str:
         work = f"{counted(self.updates, 'update')} in {counted(self.passes, 'pass', 'passes')}"
@@ -163,3 +222,11 @@ def describe(setup: Setup, state: Array, counts: Array, k: int, row: int | None)
     alpha = abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype)
     wrong = np.flatnonzero(~(margins > 0)).tolist()
     return Step(k, weights, state[-1:].tolist()[0], loss, wrong, row, alpha)
+
+
+def _state(step: Step) -> Json:
+    found: Json = {"weights": list(map(json_number, step.weights)), "bias": json_number(step.bias)}
+    if isinstance(step.bias, Fraction):
+        found["exact"] = {"weights": list(map(exactly, step.weights)), "bias": exactly(step.bias)}
+    found |= {"loss": json_number(step.loss), "misclassified": step.misclassified}
+    return found | {"alpha": list(map(json_number, step.alpha))}

@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, blocks, is_sparse
 from rosenblatt.core.matrix import Matrix, Row
-from rosenblatt.core.numbers import nearest_float
+from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.core.partitions import Parts
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import BIAS, Vector, magnitude, scaled_float
@@ -37,7 +36,7 @@ class Coordinates:
         reach: Array = np.maximum(-self.low, self.high)
         return reach
 
-    def floats(self, plane: Vector, floor: Any) -> tuple[Array, float]:
+    def floats(self, plane: Vector, floor: int | Fraction) -> tuple[Array, float]:
         """A hyperplane and a score in these coordinates, rescaled alike and rounded once."""
         bias = Fraction(
             plane.get(BIAS, 0) + sum(plane.get(j, 0) * c for j, c in self.shifts.items())
@@ -52,10 +51,10 @@ class Coordinates:
         rounded[BIAS] = scaled_float(*bias.as_integer_ratio(), top)
         return rounded, scaled_float(floor.numerator, floor.denominator, top)
 
-    def exact(self, plane: Array) -> dict[int, Any]:
+    def exact(self, plane: Array) -> Row:
         """A float hyperplane of these coordinates, as exact weights and bias for x."""
         columns = np.flatnonzero(plane[:-1])
-        weights: dict[int, Any] = dict(zip(columns.tolist(), plane[columns].tolist(), strict=True))
+        weights: Row = dict(zip(columns.tolist(), plane[columns].tolist(), strict=True))
         for j in columns[self.exponents[columns] != 0].tolist():
             weights[j] = Fraction(weights[j]) / Fraction(2) ** int(self.exponents[j])
         moved = sum(Fraction(weights.get(j, 0)) * c for j, c in self.shifts.items())
@@ -125,14 +124,16 @@ def _exact_cells(shard: Shard, columns: list[int], deadline: Deadline) -> Iterat
             yield {names[k]: x for k, x in row.items() if k in names and x}
 
 
-def _exact_ranges(shard: Shard, columns: list[int], deadline: Deadline) -> dict[int, Any]:
+def _exact_ranges(
+    shard: Shard, columns: list[int], deadline: Deadline
+) -> dict[int, tuple[Number, ...]]:
     if not len(shard):
         return {}
     if shard.matrix.source is None and not is_sparse(shard.values):
         return {
             j: (shard.values[:, j].min().item(), shard.values[:, j].max().item()) for j in columns
         }
-    ranges: dict[int, Any] = {}
+    ranges: dict[int, tuple[Fraction, ...]] = {}
     counts = dict.fromkeys(columns, 0)
     for row in _exact_cells(shard, columns, deadline):
         for j, cell in row.items():

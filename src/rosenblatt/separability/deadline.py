@@ -3,15 +3,18 @@
 import math
 import time
 from numbers import Real
-from typing import Any
 
 from rosenblatt.core.errors import DataError
 
 
+def require_seconds(seconds: object) -> None:
+    if seconds is not None and not (isinstance(seconds, Real) and float(seconds) >= 0):
+        raise DataError(f"the time limit must be 0 or more seconds, not {seconds!r}")
+
+
 class Deadline:
-    def __init__(self, seconds: Any = None) -> None:
-        if seconds is not None and not (isinstance(seconds, Real) and float(seconds) >= 0):
-            raise DataError(f"the time limit must be 0 or more seconds, not {seconds!r}")
+    def __init__(self, seconds: float | None = None) -> None:
+        require_seconds(seconds)
         self._end = math.inf if seconds is None else time.monotonic() + float(seconds)
 
     @property
@@ -22,5 +25,5 @@ class Deadline:
         if time.monotonic() >= self._end:
             raise TimeoutError("the time limit ended")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Deadline, (self.remaining,)  # Another machine has another clock.

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import progress
 from rosenblatt.separability.exact.algebra import dependence
-from rosenblatt.separability.exact.rationals import BIAS, Point, Vector
+from rosenblatt.separability.exact.rationals import BIAS, Point, Vector, combine, fraction
 from rosenblatt.separability.exact.wolfe_exact import nearest_point
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.lbfgs import descend
@@ -31,6 +32,23 @@ class Core:
     @property
     def rows(self) -> list[int]:
         return [point.number for point in self.points]
+
+    def multipliers(self, intercept: bool) -> list[Fraction]:
+        total = self._total(intercept)
+        return [
+            fraction(f * p.scale, total) for f, p in zip(self.factors, self.points, strict=True)
+        ]
+
+    def shared_point(self, width: int, intercept: bool) -> list[Fraction]:
+        terms = zip(self.factors, self.points, strict=True)
+        summed = combine((factor, p.entries) for factor, p in terms if p.sign > 0)
+        total = self._total(intercept)
+        return [fraction(summed.get(j, 0), total) for j in range(width)]
+
+    def _total(self, intercept: bool) -> int:
+        """What turns the factors into multipliers. With an intercept, each class has half."""
+        total = sum(f * p.scale for f, p in zip(self.factors, self.points, strict=True))
+        return total // 2 if intercept else total
 
 
 def decide(oracle: Oracle) -> Vector | Core:

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, Values
 from rosenblatt.core.partitions import Parts
 from rosenblatt.separability.coordinates import Coordinates, choose_coordinates
 from rosenblatt.separability.deadline import Deadline
@@ -69,7 +68,7 @@ class Oracle:
         return [by_number[number] for number in wanted.tolist()]
 
     def offenders(
-        self, plane: Vector, count: int | None, floor: Any = 0, strictly: bool = False
+        self, plane: Vector, count: int | None, floor: int | Fraction = 0, strictly: bool = False
     ) -> list[int]:
         """Up to `count` rows whose exact score is at most `floor`, or strictly under it.
 
@@ -89,7 +88,7 @@ class _Test:
     rounded: Array
     rounded_floor: float
 
-    def error(self, sizes: Any) -> Any:
+    def error(self, sizes: Values) -> Values:
         """How far rounding can move the score of rows whose numbers are at most so large.
 
         A sum of k products, in any order, is off by at most k·ε/2 times the sum of their sizes,

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, blocks, stacked
+from rosenblatt.core.arrays import Array, Values, blocks, stacked
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.separability.deadline import Deadline
 
@@ -17,12 +16,12 @@ class FloatRows:
 
     numbers: Array
     signs: Array
-    values: Any
+    values: Values
 
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def take(self, rows: Any) -> "FloatRows":
+    def take(self, rows: Array | slice) -> "FloatRows":
         return FloatRows(self.numbers[rows], self.signs[rows], self.values[rows])
 
     def scores(self, plane: Array) -> Array:
@@ -47,7 +46,7 @@ class Shard:
     signs: Array
     numbers: Array
     """Each row's number in the whole data, ascending."""
-    values: Any
+    values: Values
     """The matrix's values, with any awkward columns shifted and scaled. See `coordinates`."""
 
     def __len__(self) -> int:
@@ -58,7 +57,7 @@ class Shard:
         values = matrix.values if self.values is self.matrix.values else self.values[rows]
         return Shard(matrix, self.signs[rows], self.numbers[rows], values)
 
-    def floats(self, rows: Any) -> FloatRows:
+    def floats(self, rows: Array | slice) -> FloatRows:
         values = self.values[rows].astype(np.float64, copy=False)
         return FloatRows(self.numbers[rows], self.signs[rows], values)
 

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import ArgumentError, DataError
 from rosenblatt.estimators.base import Estimator, set_fitted
 from rosenblatt.estimators.kernel import KernelPerceptron
 from rosenblatt.estimators.linear import Perceptron
@@ -30,7 +30,7 @@ class _Estimator(Struct):
 
 def put_estimator(archive: Archive, estimator: Estimator) -> None:
     if type(estimator) not in KINDS.values():
-        raise TypeError(
+        raise ArgumentError(
             f"save takes a Model, Perceptron or KernelPerceptron, not {type(estimator).__name__}"
         )
     check_is_fitted(estimator)

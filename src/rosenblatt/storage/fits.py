@@ -75,7 +75,7 @@ def get_fit(archive: Archive, n_classes: int, width: int) -> Fit:
     return Fit(
         _classifier(archive, meta.classifier, k, width),
         History(meta.stop_reason, mistakes, updates, loss),
-        meta.learner and _learner(archive, meta.learner, k, width),
+        _learner(archive, meta.learner, k, width) if meta.learner else None,
     )
 
 

@@ -2,20 +2,35 @@
 
 from collections import Counter
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
 
 from rosenblatt.core.files import PathLike
+from rosenblatt.core.sample import Status
+from rosenblatt.features.coder import Coder
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.kinds import FEATURES
-from rosenblatt.features.columns.schema import Column, Schema
-from rosenblatt.learning.fitted import Fit
-from rosenblatt.results.model import Model, Score
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.results.model import Model, Score, TrainingRecord
 from rosenblatt.storage.archive import Archive, open_archive, require
 from rosenblatt.storage.fits import get_fit, put_fit
 
+if TYPE_CHECKING:
+    from rosenblatt.estimators.base import Estimator
 
-def save(model: Any, path: PathLike) -> None:
+
+class _Model(msgspec.Struct):
+    schema: Schema
+    classes: Classes
+    levels: list[list[str]]
+    terms: list[list[str]]
+    unknown_test_labels: dict[str, Annotated[int, msgspec.Meta(ge=0)]] | None
+    outlook: Status
+
+
+def save(model: "Model | Estimator", path: PathLike) -> None:
     """Write a `Model`, a `Perceptron` or a `KernelPerceptron`, whole or not at all."""
     archive = Archive({}, {})
     if isinstance(model, Model):
@@ -38,27 +53,27 @@ def load(path: PathLike) -> Any:
 
 
 def _put_model(archive: Archive, model: Model) -> None:
-    coding, tested = model._coding, model._tested
+    coding, tested = model.coder.coding, model.record.tested
     archive.meta |= {
         "kind": "Model",
-        "schema": asdict(model._schema),
-        "classes": asdict(model._classes),
+        "schema": asdict(model.coder.schema),
+        "classes": asdict(model.coder.classes),
         "levels": coding.levels,
         "terms": coding.terms,
         "unknown_test_labels": tested and dict(tested.strangers),
-        "outlook": model._outlook,
+        "outlook": model.record.status,
     }
     archive.put(centre=coding.centre, scale=coding.scale, indices=coding.indices)
-    archive.put(rarity=coding.idf, train_confusion=model._trained.confusion)
+    archive.put(rarity=coding.idf, train_confusion=model.record.trained.confusion)
     if tested:
         archive.put(test_confusion=tested.confusion)
-    put_fit(archive, Fit(model._classifier, model._history), {})
+    put_fit(archive, model.fit, {})
 
 
 def _get_model(archive: Archive) -> Model:
-    meta = archive.meta
-    schema, classes = _schema(meta["schema"]), _classes(meta["classes"])
-    levels, terms = list(map(_texts, meta["levels"])), list(map(_texts, meta["terms"]))
+    meta = archive.read(_Model)
+    schema, classes, levels, terms = meta.schema, meta.classes, meta.levels, meta.terms
+    _require_sound(schema, classes)
     counts = [len(schema.of_kind(kind)) for kind in FEATURES]
     require(counts[1:] == [len(levels), len(terms)], "the columns do not match their coding")
     indices = archive.get("indices", "iu", 0 if schema.features else None)
@@ -69,37 +84,18 @@ def _get_model(archive: Archive) -> Model:
 
     k, tested = len(classes.values), None
     trained = Score(archive.get("train_confusion", "iu", k, k))
-    if (strangers := meta["unknown_test_labels"]) is not None:
-        counted = Counter({label: abs(int(n)) for label, n in strangers.items()})
-        tested = Score(archive.get("test_confusion", "iu", k, k), counted)
+    if (strangers := meta.unknown_test_labels) is not None:
+        tested = Score(archive.get("test_confusion", "iu", k, k), Counter(strangers))
     require(trained.n_rows and (tested or trained).n_rows, "no rows")
-    fitted = get_fit(archive, k, coding.width)
-    classifier, history = fitted.classifier, fitted.history
-    return Model(
-        schema, coding, classes, classifier, history, trained, tested, str(meta["outlook"])
-    )
+    record = TrainingRecord(trained, tested, meta.outlook)
+    return Model(Coder(schema, coding, classes), get_fit(archive, k, coding.width), record)
 
 
-def _schema(meta: dict[str, Any]) -> Schema:
-    *features, label = (Column(**column) for column in [*meta["features"], meta["label"]])
-    for column in (*features, label):
-        placed = isinstance(column.position, int) and 0 <= column.position < meta["width"]
-        known = column is label or column.kind in FEATURES
-        require(placed and known and isinstance(column.name, str), "a column is misdescribed")
-    require(meta["delimiter"] is None or len(_texts([meta["delimiter"]])[0]) == 1, "bad delimiter")
-    return Schema(
-        tuple(features), label, int(meta["width"]), bool(meta["headed"]), meta["delimiter"]
-    )
-
-
-def _classes(meta: dict[str, Any]) -> Classes:
-    classes = Classes(list(meta["values"]), _texts(meta["spellings"]), dict(meta["numbers"]))
-    simple = all(isinstance(value, str | int | float) for value in classes.values)
+def _require_sound(schema: Schema, classes: Classes) -> None:
+    """What the types alone do not show."""
+    columns = [*schema.features, *filter(None, [schema.label])]
+    placed = schema.label and all(0 <= column.position < schema.width for column in columns)
+    require(placed and not schema.of_kind("label"), "a column is misdescribed")
+    require(schema.delimiter is None or len(schema.delimiter) == 1, "bad delimiter")
     numbered = set(classes.numbers.values()) == set(range(len(classes.values)))
-    require(simple and numbered and len(classes.values) == len(classes.spellings), "bad classes")
-    return classes
-
-
-def _texts(items: Any) -> list[str]:
-    require(isinstance(items, list) and set(map(type, items)) <= {str}, "text was expected")
-    return list(items)
+    require(numbered and len(classes.values) == len(classes.spellings), "bad classes")

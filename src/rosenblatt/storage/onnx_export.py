@@ -1,20 +1,30 @@
 """Linear models as ONNX graphs."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from rosenblatt.core.errors import DataError, require_extra
+from rosenblatt.core.errors import ArgumentError, DataError, require_extra
 from rosenblatt.core.files import PathLike, atomic_write
 from rosenblatt.core.options import require_choice
-from rosenblatt.learning.classifiers import Linear
+from rosenblatt.learning.classifiers import Dual, Linear
+from rosenblatt.learning.fitted import Fit
 from rosenblatt.results.model import Model
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+    from rosenblatt.estimators.linear import Perceptron
 
 OPSET, IR_VERSION = 17, 8
 
 
-def to_onnx(model: Any, path: PathLike | None = None, dtype: str = "float32") -> Any:
+def to_onnx(
+    model: "Model | Perceptron",
+    path: PathLike | None = None,
+    dtype: Literal["float32", "float64"] = "float32",
+) -> "ModelProto":
     """A linear `Model` or `Perceptron` with numeric inputs, as an ONNX model.
 
     The graph takes `X`, rows of `dtype` in the table's own units, and gives `label` and `scores`.
@@ -24,9 +34,7 @@ def to_onnx(model: Any, path: PathLike | None = None, dtype: str = "float32") ->
     require_choice("dtype", dtype, ("float32", "float64"))
     from onnx import TensorProto, helper, numpy_helper
 
-    linear = model._classifier if isinstance(model, Model) else model.fit_.classifier
-    if not isinstance(linear, Linear):
-        raise DataError("only a fitted linear model exports to ONNX: not a kernel, and not a vote")
+    linear = _linear(model)
     k, width = linear.w.shape
     constants = {
         "w": linear.w.T.astype(float),
@@ -37,10 +45,10 @@ def to_onnx(model: Any, path: PathLike | None = None, dtype: str = "float32") ->
     node = helper.make_node
     nodes, features = [node("Cast", ["X"], ["numbers"], to=TensorProto.DOUBLE)], "numbers"
     if isinstance(model, Model):
-        if width != len(model._coding.centre):
+        if width != len(model.coder.coding.centre):
             raise DataError("only numeric columns export to ONNX, and this has categories or text")
-        classes, names = model._classes.array(), model.features
-        constants |= {"centre": model._coding.centre, "scale": model._coding.scale}
+        classes, names = model.coder.classes.array(), model.features
+        constants |= {"centre": model.coder.coding.centre, "scale": model.coder.coding.scale}
         features = "filled"
         nodes += [
             node("Sub", ["numbers", "centre"], ["centred"]),
@@ -49,7 +57,7 @@ def to_onnx(model: Any, path: PathLike | None = None, dtype: str = "float32") ->
             node("Where", ["missing", "zero", "standard"], ["filled"]),
         ]
     else:
-        classes, names = model.classes_, [] if model._names is None else list(model._names)
+        classes, names = model.classes_, list(getattr(model, "feature_names_in_", ()))
     nodes += [node("MatMul", [features, "w"], ["dot"]), node("Add", ["dot", "b"], ["scores"])]
     if k == 1:
         nodes += [
@@ -81,3 +89,15 @@ def to_onnx(model: Any, path: PathLike | None = None, dtype: str = "float32") ->
         with atomic_write(path) as stream:
             stream.write(result.SerializeToString())
     return result
+
+
+def _linear(model: object) -> Linear:
+    fitted = model.fit if isinstance(model, Model) else getattr(model, "fit_", None)
+    kind = type(model).__name__
+    if not isinstance(fitted, Fit):
+        kind = f"a {kind} that is not fitted" if hasattr(model, "keep") else kind
+        raise ArgumentError(f"only a Model or a fitted Perceptron exports to ONNX, not {kind}")
+    if not isinstance(fitted.classifier, Linear):
+        form = "a kernel" if isinstance(fitted.classifier, Dual) else "a vote"
+        raise DataError(f"only a linear model exports to ONNX, and this {kind} has {form}")
+    return fitted.classifier

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import compress
+from typing import cast
 
 import numpy as np
 import pyarrow.compute as pc
@@ -17,6 +18,9 @@ from rosenblatt.core.messages import listed, log, quoted, warn
 from rosenblatt.io.cells import PLAIN, Cells, is_text, levels_of, loosely
 
 UNKNOWN = -2
+
+Plain = str | int | float | bool
+"""A label as a column of a table holds it."""
 
 
 def read_labels(cells: Cells) -> Labels:
@@ -35,12 +39,19 @@ def key_of(label: Label) -> str:
     return loosely(str(label))
 
 
+def number_among(spellings: Sequence[str], positive: Label) -> int:
+    if (key := key_of(positive)) not in (keys := list(map(key_of, spellings))):
+        shown = listed(list(map(quoted, spellings)))
+        raise DataError(f"the positive class {quoted(positive)} is not among {shown}")
+    return keys.index(key)
+
+
 def require_few(tally: Counter[Label], column: str) -> None:
     if len(tally) > 1000:
-        require_few_classes(len({*map(key_of, tally)}), _where(column))
+        require_few_classes(len({*map(key_of, tally)}), label_column(column))
 
 
-def _where(column: str) -> str:
+def label_column(column: str) -> str:
     return f"the label column, {quoted(column)} (see --label),"
 
 
@@ -48,7 +59,7 @@ def _where(column: str) -> str:
 class Classes:
     """In order, so that the last of two is positive."""
 
-    values: list[Label]
+    values: list[Plain]
     """As Python sees them: in a text file, 1 is a number."""
     spellings: list[str]
     """As the file most often writes them."""
@@ -61,7 +72,7 @@ class Classes:
         for label, _ in sorted(tally.items(), key=lambda x: (-x[1], len(str(x[0])), str(x[0]))):
             groups[key_of(label)].append(label)
         require_few(tally, column)
-        where = _where(column)
+        where = label_column(column)
         require_two_classes([group[0] for group in groups.values()], where)
         for group in [group for group in groups.values() if len(group) > 1][:5]:
             log.info("The labels %s are read as one class.", listed(list(map(quoted, group))))
@@ -76,25 +87,19 @@ class Classes:
             warn(f"The label column {quoted(column)} {doubt}. Is it the right one? See --label.")
         words = any(isinstance(label, str) for label in tally)
         keys = sorted(groups, key=Decimal if numeric and not (typed and words) else None)
-        values = [groups[key][0] for key in keys]
+        values = [cast(Plain, groups[key][0]) for key in keys]
         spellings = list(map(str, values))
         if numeric and not typed and not any(re.match(r"0\d", label) for label in spellings):
             values = list(map(float if any("." in key for key in keys) else int, keys))
         return cls(values, spellings, {key: k for k, key in enumerate(keys)})
 
-    def number(self, label: Label) -> int:
-        if (number := self.numbers.get(key_of(label))) is None:
-            shown = listed(list(map(quoted, self.spellings)))
-            raise DataError(f"the positive class {quoted(label)} is not among {shown}")
-        return number
-
     def against_rest(self, positive: Label) -> "Classes":
         """Two classes, of which this label is the positive one."""
-        k = self.number(positive)
+        k = number_among(self.spellings, positive)
         value, spelling = self.values[k], self.spellings[k]
-        other = [f"not {spelling}"] * 2
+        other: tuple[Plain, str] = (f"not {spelling}", f"not {spelling}")
         if len(self.values) == 2:
-            other = [self.values[1 - k], self.spellings[1 - k]]
+            other = self.values[1 - k], self.spellings[1 - k]
         numbers = {key: int(number == k) for key, number in self.numbers.items()}
         return Classes([other[0], value], [other[1], spelling], numbers)
 

@@ -1,13 +1,13 @@
 """What kind of column some cells make."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from rosenblatt.features.columns.words import UNSPACED
 from rosenblatt.io.cells import (
+    Cells,
     are_numbers,
     is_text,
     levels_of,
@@ -42,7 +42,7 @@ _ID_NAME = re.compile(
 )
 
 
-def guess_kind(cells: Any) -> str:
+def guess_kind(cells: Cells) -> str:
     """A feature's kind, or a reason to leave the column out.
 
     Numbers with a stray word or a currency sign are numeric, so that reading them fails aloud.
@@ -72,7 +72,7 @@ def guess_kind(cells: Any) -> str:
     return "id" if counts.sum() >= 20 and len(levels) > 0.9 * counts.sum() else "categorical"
 
 
-def _counted_levels(cells: Any) -> tuple[list[str], np.ndarray]:
+def _counted_levels(cells: Cells) -> tuple[list[str], np.ndarray]:
     levels, codes = levels_of(cells)
     present = np.array([bool(level) for level in levels])
     return [level for level in levels if level], np.bincount(codes)[present]
@@ -87,7 +87,7 @@ def number_mask(levels: list[str]) -> np.ndarray:
     return mask
 
 
-def doubt(name: str, kind: str, cells: Any, leading: bool) -> str | None:
+def doubt(name: str, kind: str, cells: Cells, leading: bool) -> str | None:
     """What deserves a warning about a feature. `leading` marks a first column with no name."""
     if kind == "numeric":
         values = plain_floats(cells)

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -12,13 +11,14 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import progress
+from rosenblatt.core.partitions import Parts, Spool
 from rosenblatt.core.places import Places
 from rosenblatt.features.columns.classes import read_labels
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.features.columns.words import Counts, count_terms
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells import MISSING, as_text, levels_of, read_numbers
+from rosenblatt.io.cells import MISSING, Cells, as_text, levels_of, read_numbers
 
 AHEAD = 2
 
@@ -50,7 +50,14 @@ def parse(batch: Batch, schema: Schema) -> Parsed:
     return Parsed(numbers, categories, counts, entries, labels, batch.places)
 
 
-def parse_all(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
+def parse_all(batches: Iterable[Batch], schema: Schema) -> Parts[Parsed]:
+    """On the cluster if the batches are there, and otherwise into memory or a temporary file."""
+    if isinstance(batches, Parts):
+        return batches.map(parse, schema)
+    return Spool(_parse_ahead(batches, schema))
+
+
+def _parse_ahead(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
     """Parse some batches while the next is read. Arrow and NumPy release the lock as they work."""
     with ThreadPoolExecutor(AHEAD) as pool, progress("Reading", "rows") as advance:
         waiting: deque[Future[Parsed]] = deque()
@@ -62,14 +69,14 @@ def parse_all(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
         yield from (job.result() for job in waiting)
 
 
-def column_numbers(batch: Batch, column: Column, exact: bool = False) -> tuple[Array, Any]:
+def column_numbers(batch: Batch, column: Column, exact: bool = False) -> tuple[Array, Cells]:
     cells, mark, place = batch.columns[column.position], column.decimal, column.place(batch)
     if mark == UNSETTLED:
         mark = Evidence.of(cells, commas_likely=True).settle(cells, None, place)
     return read_numbers(cells, mark, place, exact)
 
 
-def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Any]:
+def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Cells]:
     entries = batch.entries
     assert entries is not None
 

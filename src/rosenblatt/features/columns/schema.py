@@ -4,18 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Literal, cast
 
 import pyarrow as pa
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.features.columns.classes import read_labels, require_few
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.columns.kinds import FEATURES, LEFT_OUT, doubt, guess_kind
 from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.cells import as_text, is_text, loosely, plain_floats, tidy
-from rosenblatt.io.formats.sniffing import NO_DELIMITER
+from rosenblatt.io.cells import is_text, loosely, plain_floats, tidy
 from rosenblatt.io.reading import Names, Reading
+
+FeatureKind = Literal["numeric", "categorical", "text"]
 
 _INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
 
@@ -24,7 +26,7 @@ _INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
 class Column:
     name: str
     position: int
-    kind: str = "label"
+    kind: FeatureKind | Literal["label"] = "label"
     decimal: str | None = None
 
     def place(self, batch: Batch) -> Callable[[int], str]:
@@ -100,7 +102,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
             if kind != "empty" or not table.header or table.header[j]:
                 warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
             continue
-        features.append(Column(names[j], j, kind))
+        features.append(Column(names[j], j, cast(FeatureKind, kind)))
         leading = j == 0 and not table.header
         guessed = j not in stated and first.declared.get(j) != "categorical"
         if guessed and (cause := doubt(names[j], kind, first.columns[j], leading)):
@@ -109,7 +111,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         hint = "; if that is wrong, give --delimiter" * (len(names) == 1 and bool(table.delimiter))
         raise DataError(f"{table.name} has no column of features beside its label{hint}")
 
-    features = _with_decimals(features, table, first, reading)
+    features = with_decimals(features, table, first, reading)
     notes += ["decimal commas"] * any(column.decimal == "," for column in features)
     notes += [] if label is None else [f"label {quoted(names[label])}"]
     for kind, count in Counter(column.kind for column in features).items():
@@ -119,61 +121,9 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         )
     log.info("Reading %s: %s.", table.name, "; ".join(notes))
     target = None if label is None else Column(names[label], label)
+    if target:  # A continuous label need not wait for the whole file.
+        require_few(read_labels(first.columns[target.position]).tally(), target.name)
     return Schema(tuple(features), target, len(names), table.header is not None, table.delimiter)
-
-
-def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelled: bool) -> Schema:
-    """Find a model's columns in another table: by name, or else by position."""
-    if (first.entries is None) != bool(trained.features):
-        kind = "a table with columns" if trained.features else "a LIBSVM file"
-        raise DataError(f"the model was trained on {kind}, and {table.name} is not one")
-    names, notes = column_names(table, first), list(table.notes)
-    wanted = [*trained.features, *filter(None, [trained.label])]
-    if table.header and (trained.headed or all(c.name in names for c in trained.features)):
-        where = {_loose_name(name): j for j, name in enumerate(names)}
-        own = {column.name for column in wanted}
-        where = {key: j for key, j in where.items() if names[j] not in own}
-        exact = {name: j for j, name in enumerate(names)}
-        found = [exact.get(c.name, where.get(_loose_name(c.name))) for c in wanted]
-        if missing := [c.name for c, j in zip(trained.features, found, strict=False) if j is None]:
-            raise DataError(
-                f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: "
-                f"{listed(list(map(quoted, missing)), 20)}. It has {listed(names)}"
-            )
-    else:
-        found = _by_position(trained, wanted, len(names), table.name)
-        if trained.is_prose and trained.width == len(names) == 2 and not labelled:
-            found = [_wordier(first, trained.features[0].position), None]
-            notes.append(f"the text is {quoted(names[found[0] or 0])}")
-        else:
-            notes.append("columns matched by position")
-    log.info("Reading %s: %s.", table.name, "; ".join(notes) or "columns matched by name")
-    placed = [replace(c, position=j) for c, j in zip(wanted, found, strict=True) if j is not None]
-    alike = table.delimiter in (trained.delimiter or NO_DELIMITER, NO_DELIMITER)
-    features = _with_decimals(placed[: len(trained.features)], table, first, reading, alike)
-    if labelled and len(placed) == len(features):
-        raise DataError(f"{table.name} lacks the label column, {quoted(wanted[-1].name)}")
-    return replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
-
-
-def _by_position(trained: Schema, wanted: list[Column], width: int, name: str) -> list[int | None]:
-    if width == trained.width:
-        return [column.position for column in wanted]
-    if width == trained.width - 1 and (label := trained.label):
-        return [*(c.position - (c.position > label.position) for c in trained.features), None]
-    if width == len(trained.features):
-        return [*range(width), None]
-    raise DataError(
-        f"{name} has {counted(width, 'column')} and no names to match, but the model needs "
-        f"{len(trained.features)}: {listed([column.name for column in trained.features])}"
-    )
-
-
-def _wordier(first: Batch, usual: int) -> int:
-    """Of two columns, the usual one, unless the other is plainly the text beside an id."""
-    lengths = [sum(map(len, as_text(cells[:100]).to_pylist())) for cells in first.columns]
-    plainly = max(2 * lengths[usual], 12 * min(len(first), 100))
-    return 1 - usual if lengths[1 - usual] > plainly else usual
 
 
 def column_names(table: Table, first: Batch) -> list[str]:
@@ -189,7 +139,7 @@ def column_names(table: Table, first: Batch) -> list[str]:
     return names
 
 
-def _loose_name(name: str) -> str:
+def loose_name(name: str) -> str:
     return re.sub(r"[\s_.-]+", " ", loosely(name))
 
 
@@ -216,10 +166,10 @@ def find_columns(spec: Names, names: list[str]) -> list[int]:
     return [_find_one(text, names)]
 
 
-def _find_one(spec: Any, names: list[str]) -> int:
+def _find_one(spec: str | int, names: list[str]) -> int:
     if (name := tidy(str(spec))) in names:
         return names.index(name)
-    alike = [j for j, other in enumerate(names) if _loose_name(other) == _loose_name(name)]
+    alike = [j for j, other in enumerate(names) if loose_name(other) == loose_name(name)]
     return alike[0] if len(alike) == 1 else _position(name, names)
 
 
@@ -232,7 +182,7 @@ def _position(text: str, names: list[str]) -> int:
     return int(text) - 1
 
 
-def _with_decimals(
+def with_decimals(
     columns: list[Column], table: Table, first: Batch, reading: Reading, alike: bool = False
 ) -> list[Column]:
     """A column's own cells settle its decimal mark, and failing that the other columns do.

@@ -1,12 +1,18 @@
 """What a textbook run is given, and how any of its states follows from its log of updates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, blocks, plain_dot
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted
+from rosenblatt.core.numbers import Number, as_number
+
+RunStop = Literal["converged", "cycle", "limit"]
 
 
 @dataclass(frozen=True)
@@ -74,3 +80,22 @@ class Setup:
             scores = plain_dot(self.X, self.recover(state[:-1]) if self.dual else state[:-1])
         scores = scores + state[-1]
         return np.asarray(np.where(self.y > 0, scores, -scores))
+
+
+def given_start(start: object, width: int, intercept: bool) -> list[Number]:
+    """The caller's weights and then the bias, or zeros."""
+    if start is None:
+        return [0] * (width + 1)
+    if isinstance(start, str) or not isinstance(start, Iterable):
+        raise DataError(f"the start must be a list of the weights and then the bias, not {start!r}")
+    given = [as_number(x, "in the start,") for x in start]
+    if not intercept and len(given) == width:
+        given.append(0)
+    if len(given) != width + 1:
+        raise DataError(
+            f"the start has {counted(len(given), 'number')}, but needs {width + bool(intercept)}: "
+            f"{counted(width, 'weight')}{' and then the bias' if intercept else ''}"
+        )
+    if not intercept and given[-1]:
+        raise DataError("with no intercept, the bias of the start must be 0")
+    return given

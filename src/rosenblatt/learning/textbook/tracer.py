@@ -14,7 +14,7 @@ from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.rows import Dense, Gram, LazyGram, frozen
 from rosenblatt.learning.rule import sweep
 from rosenblatt.learning.state import Rule, State, empty_log
-from rosenblatt.learning.textbook.setup import Setup, Updates
+from rosenblatt.learning.textbook.setup import RunStop, Setup, Updates
 
 RESTARTING = ("first", "random")
 """These orders begin again after each update, so a pass of theirs is one update for each row."""
@@ -112,7 +112,9 @@ def default_passes(tracer: Tracer, order: str | Array) -> int:
     return int(np.clip(passes, 10, 100_000))
 
 
-def run(tracer: Tracer, order: str | Array, max_passes: int, seed: int) -> tuple[str, Array]:
+def make_run(
+    tracer: Tracer, order: str | Array, max_passes: int, seed: int
+) -> tuple[RunStop, Array]:
     """Run until no row is wrong, a state repeats or the passes end.
 
     Returns which it was, and the updates in each pass.
@@ -126,7 +128,8 @@ def run(tracer: Tracer, order: str | Array, max_passes: int, seed: int) -> tuple
     rows = np.arange(n, dtype=np.uint32)
     seen: dict[Hashable, int] = {}
     memory = 2**17 // tracer.state.w.size
-    reason, totals = "limit", array("q")
+    reason: RunStop = "limit"
+    totals = array("q")
 
     with progress("Tracing", "passes", max_passes) as advance:
         for done in range(max_passes * rounds_a_pass):

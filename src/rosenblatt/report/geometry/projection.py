@@ -1,20 +1,20 @@
 """The two directions along which many features are drawn. Sparse rows stay sparse."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, blocks, is_sparse
+from rosenblatt.core.arrays import Array, Values, blocks, is_sparse
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.numbers import nearest_float
+from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.report.geometry.rulers import LEAST, Ruler, bounded
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
 from rosenblatt.results.hyperplane import Hyperplane
 
 
-def product(values: Any, directions: Array) -> Array:
+def product(values: Values, directions: Array) -> Array:
     """values @ directions, without a float64 copy of all the rows."""
     return np.concatenate([values[block] @ directions for block in blocks(values)])
 
@@ -27,7 +27,7 @@ def unit_normal(plane: Hyperplane) -> tuple[Array, Fraction]:
     return scaled / length, Fraction(size) * Fraction(length)
 
 
-def distance(plane: Hyperplane, point: Any) -> Fraction:
+def distance(plane: Hyperplane, point: Sequence[Number] | Array) -> Fraction:
     terms = (Fraction(w) * Fraction(x) for w, x in zip(plane.weights, point, strict=True) if w)
     return (sum(terms) + Fraction(plane.bias)) / unit_normal(plane)[1]
 
@@ -57,7 +57,7 @@ def distances(matrix: Matrix, plane: Hyperplane) -> tuple[Array, Ruler]:
     return found, ruler
 
 
-def between_classes(values: Any, signs: Array) -> Array:
+def between_classes(values: Values, signs: Array) -> Array:
     """The difference of the class means, with each column weighed by its variance."""
     sides = [sample(np.flatnonzero(signs == sign), MAX_ROWS // 2) for sign in (1, -1)]
     rows = _centred(values[np.concatenate(sides)])
@@ -68,7 +68,7 @@ def between_classes(values: Any, signs: Array) -> Array:
     return _unit(direction) if direction.any() else main_direction(values, direction)
 
 
-def main_direction(values: Any, besides: Array) -> Array:
+def main_direction(values: Values, besides: Array) -> Array:
     """The direction of most variance at right angles to a unit vector, by power iteration."""
     rows = _centred(values[sample(np.arange(values.shape[0]), MAX_ROWS)])
     direction = np.random.default_rng(0).standard_normal(len(besides))
@@ -83,7 +83,7 @@ def main_direction(values: Any, besides: Array) -> Array:
     return np.asarray(direction * np.sign(direction[abs(direction).argmax()]))
 
 
-def _centred(rows: Any) -> Any:
+def _centred(rows: Values) -> Values:
     rows = rows.astype(float)
     return rows if is_sparse(rows) else rows - rows.mean(axis=0)
 

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
-from rosenblatt.core.numbers import nearest_float
+from rosenblatt.core.arrays import Array, Values
+from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.report.wording import decimal, number
 
 LEAST, MOST = 1e-250, 1e250
@@ -28,7 +27,7 @@ class Ruler:
         origin = low // (10 * power) * 10 * power if abs(low) > 10_000 * size else Fraction(0)
         return cls(origin, Fraction(1) if Fraction(1, 1000) <= power <= 10_000 else power)
 
-    def read(self, x: Any) -> float:
+    def read(self, x: Number) -> float:
         return bounded((Fraction(x) - self.origin) / self.unit)
 
     def read_floats(self, values: Array) -> Array:
@@ -56,7 +55,7 @@ def floats_suffice(low: Array, high: Array) -> bool:
     return 1e-100 < size < 1e100 and bool(np.max(high - low) > 1e-8 * size)
 
 
-def column_ends(values: Any) -> tuple[Array, Array]:
+def column_ends(values: Values) -> tuple[Array, Array]:
     ends = values.min(axis=0), values.max(axis=0)
     low, high = (np.ravel(e.toarray() if hasattr(e, "toarray") else e) for e in ends)
     return low.astype(float), high.astype(float)

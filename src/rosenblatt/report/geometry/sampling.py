@@ -1,14 +1,10 @@
 """Which rows and updates to show when there are too many. The same input gives the same choice."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.report.geometry.shapes import hull
-
-if TYPE_CHECKING:
-    from rosenblatt.results.run import Run
+from rosenblatt.results.run import Run
 
 MAX_ROWS = 2000
 
@@ -33,9 +29,9 @@ def rows_to_draw(points: Array, signs: Array, keep: Array, most: int = MAX_ROWS)
     return np.union1d(needed, sample(rest, most - len(needed)))
 
 
-def steps_to_show(run: "Run", most: int) -> list[int]:
+def steps_to_show(run: Run, most: int) -> list[int]:
     """Step numbers: the first few in a row, then evenly up to the final state."""
-    setup, last = run._setup, run.updates + 1
+    setup, last = run.record.setup, run.updates + 1
     # Each step scores every row again, so large data gets fewer of them.
     cost = setup.X.size * (800 if setup.exact else 1)
     if setup.dual and not setup.exact:

@@ -1,23 +1,21 @@
 """Where each row goes in a picture: on a number line, in the plane, or in a projection."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, dense
+from rosenblatt.core.arrays import Array, Values, dense
 from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.numbers import Number
 from rosenblatt.report.geometry import projection
 from rosenblatt.report.geometry.rulers import Ruler, bounded, column_ends, floats_suffice
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.wording import column_name
 from rosenblatt.results.hyperplane import Hyperplane
-
-if TYPE_CHECKING:
-    from rosenblatt.results.run import Run
+from rosenblatt.results.run import Run
 
 DISTANCE = "signed distance from the hyperplane"
 MAX_REACH, MAX_EARLIER_REACH = 20, 2
@@ -28,7 +26,7 @@ class Scene:
     points: Array
     """Two coordinates for each row."""
     captions: tuple[str, str]
-    locate: Callable[[Any], Array]
+    locate: Callable[[Sequence[Number] | Array], Array]
     """The coordinates of any other point."""
     line: Callable[[Hyperplane], Line | None]
     """How a hyperplane appears. In a projection, only the one that it was made for does."""
@@ -46,9 +44,9 @@ class Scene:
         return Viewport.around(np.vstack([self.points, *extra]), self.same_units)
 
 
-def view_of_run(run: "Run", scene: Scene) -> Viewport:
+def view_of_run(run: Run, scene: Scene) -> Viewport:
     """One box for all the steps of a run. Around a few rows, it has room for the first lines."""
-    steps = run._steps(range(1, min(run.updates, 10) + 1) if len(run.alpha) <= 20 else ())
+    steps = run.record.steps(range(1, min(run.updates, 10) + 1) if len(run.alpha) <= 20 else ())
     earlier = [scene.line(Hyperplane(step.weights, step.bias)) for step in steps]
     return scene.view(scene.line(run.hyperplane), earlier)
 
@@ -71,7 +69,7 @@ def as_given(matrix: Matrix) -> Scene:
             rulers.append(Ruler.between(exact.min(), exact.max()))
             points[:, j] = [rulers[j].read(x) for x in exact]
 
-    def locate(point: Any) -> Array:
+    def locate(point: Sequence[Number] | Array) -> Array:
         return np.array([*map(Ruler.read, rulers, point), 0.0][:2])
 
     def line(plane: Hyperplane) -> Line | None:
@@ -111,7 +109,7 @@ def projected(matrix: Matrix, signs: Array, plane: Hyperplane | None) -> Scene:
     if plane:
         points[:, 0], rulers[0] = projection.distances(matrix, plane)
 
-    def locate(point: Any) -> Array:
+    def locate(point: Sequence[Number] | Array) -> Array:
         at: Array = (shift(point) @ axes - centre) * scale
         if plane:
             at[0] = rulers[0].read(projection.distance(plane, point))
@@ -125,14 +123,16 @@ def projected(matrix: Matrix, signs: Array, plane: Hyperplane | None) -> Scene:
     return Scene(points, captions, locate, lambda _: upright, flat, projected=True)
 
 
-def _resolved(matrix: Matrix) -> tuple[Any, Callable[[Any], Array], Fraction]:
+def _resolved(
+    matrix: Matrix,
+) -> tuple[Values, Callable[[Sequence[Number] | Array], Array], Fraction]:
     """Floats that keep the shape of the data, the map from a point to them, and their unit."""
     if floats_suffice(*column_ends(matrix.values)):
         return matrix.values, lambda point: np.array(point, float), Fraction(1)
     exact = matrix.fractions()
     unit = abs(exact - exact[0]).max() or Fraction(1)
 
-    def shift(point: Any) -> Array:
+    def shift(point: Sequence[Number] | Array) -> Array:
         return np.array((np.array([Fraction(x) for x in point]) - exact[0]) / unit, float)
 
     return np.array([shift(row) for row in exact]), shift, unit

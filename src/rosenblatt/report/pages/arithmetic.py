@@ -1,21 +1,18 @@
 """One update, written out with its own numbers."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
 from rosenblatt.core.arrays import Array, plain_dot
+from rosenblatt.core.numbers import Number
 from rosenblatt.report.wording import number, vector
-
-if TYPE_CHECKING:
-    from rosenblatt.results.run import Run, Step
+from rosenblatt.results.run import Run, Step
 
 MAX_TERMS = 6
 
 
-def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
+def worked(run: Run, before: Step, after: Step) -> list[tuple[str, str]]:
     """The test that found the mistake, and what it changed: each a formula and its numbers."""
-    setup, i = run._setup, before.row
+    setup, i = run.record.setup, before.row
     assert i is not None
     x, sign = setup.X[i], int(setup.y[i])
     step = f"{number(setup.rate)}·{_factor(sign)}"
@@ -36,7 +33,7 @@ def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
     shown = len(products) if len(products) <= MAX_TERMS else 3
     terms = ["·".join(_factor(f[j]) for f in factors) for j in range(shown)]
     terms = (terms or ["0"]) + ["…"] * (shown < len(products))
-    score = np.cumsum(np.append(products, before.bias))[-1]
+    score = np.cumsum(np.array([*products, before.bias]))[-1]
     if setup.intercept:
         formula, terms = f"{formula} + b", [*terms, _factor(before.bias)]
     test = f"{_factor(sign)}·({' + '.join(terms)}) = {number(sign * score)} ≤ 0"
@@ -44,6 +41,6 @@ def worked(run: "Run", before: "Step", after: "Step") -> list[tuple[str, str]]:
     return [(f"y·({formula})", test), change] + [bias] * setup.intercept
 
 
-def _factor(x: Any) -> str:
+def _factor(x: Number) -> str:
     text = number(x)
     return f"({text})" if x < 0 or "/" in text else text

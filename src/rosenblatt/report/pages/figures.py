@@ -2,22 +2,31 @@
 
 import io
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from rosenblatt.report.pages.markup import Html, data_url, tag
+from rosenblatt.report.pages.markup import data_url
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MAX_BYTES = 300_000
 
 
-def figure(draw: Callable[[Any], object], description: str, height: float = 5.2) -> Html:
+@dataclass(frozen=True)
+class Picture:
+    address: str
+    description: str
+
+
+def figure(draw: Callable[["Axes"], object], description: str, height: float = 5.2) -> Picture:
     from rosenblatt.report.plots import canvas
 
     # Narrow, so that the lettering can still be read once a phone has shrunk the picture.
     picture = canvas.render(draw, "png", (5.2, height))
     if len(picture) > MAX_BYTES:
         picture = _in_few_colours(picture)
-    style = "display:block;width:34em;max-width:100%"
-    return tag("img", src=data_url("image/png", picture), alt=description, style=style)
+    return Picture(data_url("image/png", picture), description)
 
 
 def _in_few_colours(picture: bytes) -> bytes:

@@ -1,24 +1,25 @@
 """The page that steps through a run."""
 
 import json
-from typing import TYPE_CHECKING
+
+from markupsafe import Markup
 
 from rosenblatt.core.arrays import plain_dot
+from rosenblatt.core.numerals import update_count
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.pages import markup
-from rosenblatt.report.pages.markup import Html, note, table, tag
+from rosenblatt.report.pages.markup import Cell, Grid
 from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.wording import class_name, number, rounded
-
-if TYPE_CHECKING:
-    from rosenblatt.results.run import Run
+from rosenblatt.results.findings import QuickVerdict
+from rosenblatt.results.run import Run
 
 MAX_STEPS = 2000
 MAX_PROJECTED_STEPS = 200
 """Fewer, since each has a projection of its own."""
 
 
-def trace_page(run: "Run") -> str:
+def trace_page(run: Run) -> str:
     shown = StepData(run)
     most = MAX_PROJECTED_STEPS if shown.scene.projected else MAX_STEPS
     while True:
@@ -29,8 +30,8 @@ def trace_page(run: "Run") -> str:
         most = int(0.9 * len(numbers) * markup.MAX_BYTES / len(page.encode()))
 
 
-def _page(run: "Run", shown: StepData, numbers: list[int]) -> Html:
-    setup, n = run._setup, len(run.alpha)
+def _page(run: Run, shown: StepData, numbers: list[int]) -> str:
+    setup, n = run.record.setup, len(run.alpha)
     data = shown.setting() | {"frames": list(shown.frames(numbers))}
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     notes = []
@@ -43,7 +44,7 @@ def _page(run: "Run", shown: StepData, numbers: list[int]) -> Html:
             f"The plot is a projection of {len(run.weights):,} features, made again at each step: "
             "rows that look close may be far apart."
         )
-    body = markup.fill(
+    return markup.render(
         "trace.html",
         summary=str(run),
         settings=(
@@ -52,44 +53,40 @@ def _page(run: "Run", shown: StepData, numbers: list[int]) -> Html:
         ),
         notes=" ".join(notes),
         last=len(numbers) - 1,
-        positive=class_name(run._classes, 1),
-        negative=class_name(run._classes, -1),
-        next_line=None if shown.scene.projected else tag("li", "line after it", class_="after"),
-        bound=_bound(run),
+        positive=class_name(run.record.classes, 1),
+        negative=class_name(run.record.classes, -1),
+        projected=shown.scene.projected,
         gram=_gram(run, shown.gram_rows),
-        data=Html(text),
-        script=markup.asset("trace.js"),
+        data=Markup(text),
+        **_bound(run.record.verdict),
     )
-    return markup.page("The perceptron, update by update", body)
 
 
-def _gram(run: "Run", rows: list[int]) -> list[Html]:
-    X = run._setup.X[rows]
+def _gram(run: Run, rows: list[int]) -> Grid:
+    X = run.record.setup.X[rows]
     cells = [
-        [i, tag("td", class_="alpha"), *(number(g, 4) for g in plain_dot(X, x))]
+        [i, Cell("", "alpha"), *(number(g, 4) for g in plain_dot(X, x))]
         for i, x in zip(rows, X, strict=True)
     ]
     text = "αᵢ is η times the updates on row i so far, and Gᵢⱼ = xᵢ·xⱼ."
     if len(rows) < len(run.alpha):
         text += f" These are the {len(rows)} rows whose α ends largest."
     head = ["row i", "αᵢ", *(f"j = {j}" for j in rows)]
-    return [note(text), table("α and the Gram matrix", head, cells)]
+    return Grid("α and the Gram matrix", head, cells, text)
 
 
-def _bound(run: "Run") -> list[Html]:
-    count, outlook = tag("b", id="done"), run._outlook
-    if (found := outlook.bound) is None:
+def _bound(verdict: QuickVerdict) -> dict[str, object]:
+    if (found := verdict.bound) is None:
         reason = {
             "inseparable": "No hyperplane separates these rows (proved), so there is no bound.",
             "separable": "These rows are separable (proved), but the bound was not quick to find.",
             "undecided": "There is a bound if the rows are separable, which check can decide.",
-        }[outlook.status]
-        return [tag("p", "Updates so far: ", count), note(reason)]
-    bound = f"{int(found.bound):,}" if found.bound < 1e15 else rounded(found.bound)
+        }[verdict.status]
+        return {"bound": None, "about_bound": reason}
     radius, gamma = rounded(found.radius, 4), rounded(found.gamma, 4)
-    formula = "The bound for this start and rate" if any(run._setup.start) else "The bound (R/γ)²"
-    return [
-        tag("p", "Updates so far: ", count, f" of at most {bound}"),
-        tag("progress", id="used", max=float(min(found.bound, 1e300)), aria_label="Bound used"),
-        note(f"{formula}, with R\xa0=\xa0{radius} and γ\xa0=\xa0{gamma}."),
-    ]
+    formula = "The bound (R/γ)²" if found.from_zero else "The bound for this start and rate"
+    return {
+        "bound": update_count(found.bound),
+        "most": min(found.bound, 1e300),
+        "about_bound": f"{formula}, with R\xa0=\xa0{radius} and γ\xa0=\xa0{gamma}.",
+    }

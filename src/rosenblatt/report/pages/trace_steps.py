@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.files import Json
 from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, scene_of, view_of_run
 from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
 from rosenblatt.report.pages.arithmetic import worked
 from rosenblatt.report.wording import number, vector
 from rosenblatt.results.hyperplane import Hyperplane
-
-if TYPE_CHECKING:
-    from rosenblatt.results.run import Run, Step
+from rosenblatt.results.run import Run, Step
 
 MAX_ROWS = 400
 MAX_GRAM_ROWS = 5
@@ -25,17 +25,17 @@ WIDTH = 420
 
 @dataclass(frozen=True)
 class StepData:
-    run: "Run"
+    run: Run
 
     @cached_property
     def scene(self) -> Scene:
-        return scene_of(self.run._matrix, self.run._setup.y, self.run.hyperplane)
+        return scene_of(self.run.record.matrix, self.run.record.setup.y, self.run.hyperplane)
 
     @cached_property
     def rows(self) -> Array:
         """The rows that are drawn."""
         hardest = np.array(self.run.hardest(50))
-        return rows_to_draw(self.scene.points, self.run._setup.y, hardest, MAX_ROWS)
+        return rows_to_draw(self.scene.points, self.run.record.setup.y, hardest, MAX_ROWS)
 
     @cached_property
     def gram_rows(self) -> list[int]:
@@ -51,23 +51,23 @@ class StepData:
         return view_of_run(self.run, self.scene)
 
     @cached_property
-    def largest_alpha(self) -> Any:
+    def largest_alpha(self) -> float | Fraction:
         return self.run.alpha.max() or 1
 
-    def setting(self) -> dict[str, Any]:
+    def setting(self) -> Json:
         """What the steps share."""
         return {
             "size": self.size.tolist(),
             "flat": self.scene.flat,
-            "positive": (self.run._setup.y[self.rows] > 0).astype(int).tolist(),
+            "positive": (self.run.record.setup.y[self.rows] > 0).astype(int).tolist(),
             "radius": round(float(np.clip(14 / len(self.rows) ** 0.25, 3, 6)), 1),
             "gramRows": self.gram_rows,
             "layout": self._layout(self.scene, self.view),
         }
 
-    def frames(self, numbers: list[int]) -> Iterator[dict[str, Any]]:
+    def frames(self, numbers: list[int]) -> Iterator[Json]:
         wanted = set(numbers)
-        steps = self.run._steps(sorted({*wanted, *(k + 1 for k in numbers[:-1])}))
+        steps = self.run.record.steps(sorted({*wanted, *(k + 1 for k in numbers[:-1])}))
         before = next(steps)
         for after in steps:
             if before.k in wanted:
@@ -75,12 +75,12 @@ class StepData:
             before = after
         yield self._frame(before, None)
 
-    def _frame(self, step: "Step", after: "Step | None") -> dict[str, Any]:
+    def _frame(self, step: Step, after: Step | None) -> Json:
         run, scene, view = self.run, self.scene, self.view
         plane = Hyperplane(step.weights, step.bias)
-        frame: dict[str, Any] = {}
+        frame: Json = {}
         if scene.projected:
-            scene = scene_of(run._matrix, run._setup.y, plane)
+            scene = scene_of(run.record.matrix, run.record.setup.y, plane)
             view = scene.view(scene.line(plane))
             frame["layout"] = self._layout(scene, view)
         line = scene.line(plane)
@@ -107,7 +107,7 @@ class StepData:
         }
         if after is None or step.row is None:
             return frame | {"heading": "The end", "story": str(run), "work": []}
-        x, sign = vector(run._setup.X[step.row]), int(run._setup.y[step.row])
+        x, sign = vector(run.record.setup.X[step.row]), int(run.record.setup.y[step.row])
         following = None if scene.projected else scene.line(Hyperplane(after.weights, after.bias))
         if following and view.reach(following) < 1:
             frame["next"] = self._pixels(view, view.across(following))
@@ -119,7 +119,7 @@ class StepData:
             "at": self._pixels(view, scene.points[step.row]),
         }
 
-    def _layout(self, scene: Scene, view: Viewport) -> dict[str, Any]:
+    def _layout(self, scene: Scene, view: Viewport) -> Json:
         axes = []
         for j in (0, 1):
             values = [] if j and scene.flat else ticks(view.low[j], view.high[j])

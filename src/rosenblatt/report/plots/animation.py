@@ -1,7 +1,6 @@
 """A run as a GIF: one frame for each update, or for a sample of them."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -13,32 +12,30 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import COLOURS, GREY, INK
 from rosenblatt.report.plots.run import draw_step, equation
 from rosenblatt.results.hyperplane import Hyperplane
-
-if TYPE_CHECKING:
-    from rosenblatt.results.run import Run
+from rosenblatt.results.run import Run
 
 MAX_FRAMES = 50
 
 
-def save_animation(run: "Run", path: PathLike) -> None:
+def save_animation(run: Run, path: PathLike) -> None:
     first, *rest = _frames(run)
     milliseconds = [min(900, 15_000 // (len(rest) + 1))] * len(rest) + [3000]
     with atomic_write(path) as stream:
         first.save(stream, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
 
 
-def _frames(run: "Run") -> Iterator[Image.Image]:
+def _frames(run: Run) -> Iterator[Image.Image]:
     screen, ax = canvas.offscreen(dpi=110)
     numbers = steps_to_show(run, MAX_FRAMES)
-    scene = scene_of(run._matrix, run._setup.y, run.hyperplane)
+    scene = scene_of(run.record.matrix, run.record.setup.y, run.hyperplane)
     view = view_of_run(run, scene)
     skipped = [f"{len(numbers) - 1} of the {run.updates:,} updates are shown."]
     skipped *= len(numbers) <= run.updates
 
-    for step in run._steps(numbers):
+    for step in run.record.steps(numbers):
         plane = Hyperplane(step.weights, step.bias)
         if scene.projected:
-            scene = scene_of(run._matrix, run._setup.y, plane)
+            scene = scene_of(run.record.matrix, run.record.setup.y, plane)
             view = scene.view(scene.line(plane))
         ax.clear()
         notes = draw_step(ax, run, step, scene, view, "w·x + b = 0")

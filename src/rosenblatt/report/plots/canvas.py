@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PathCollection
@@ -87,7 +88,7 @@ def headline(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
     make_plain(ax.set_title(title, fontsize=12.5, color=INK, pad=10 + 12.5 * len(lines)))
 
 
-def legend(ax: Axes, extra: Sequence[Any] = ()) -> None:
+def legend(ax: Axes, extra: Sequence[Artist] = ()) -> None:
     """Below the axes where the figure's layout will make room, and otherwise inside them."""
     artists = [*ax.collections, *ax.lines, *ax.patches, *extra]
     entries = {str(artist.get_label()): artist for artist in reversed(artists)}

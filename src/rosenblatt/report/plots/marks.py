@@ -11,6 +11,7 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import NullLocator
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.labels import Label
 from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.plots.canvas import name_axes
@@ -39,7 +40,9 @@ def base_size(count: int) -> float:
     return float(np.clip(420 / math.sqrt(count), 12, 80))
 
 
-def draw_rows(ax: Axes, points: Array, signs: Array, classes: Sequence[Any], sizes: Any) -> None:
+def draw_rows(
+    ax: Axes, points: Array, signs: Array, classes: Sequence[Label], sizes: float | Array
+) -> None:
     sizes = np.broadcast_to(sizes, len(points))
     for sign in (1, -1):
         side, index = signs == sign, int(sign > 0)
@@ -70,7 +73,7 @@ def number_rows(ax: Axes, points: Array, sizes: Array) -> None:
         )
 
 
-def draw_rings(ax: Axes, points: Array, sizes: Any, **style: Any) -> None:
+def draw_rings(ax: Axes, points: Array, sizes: float | Array, **style: Any) -> None:
     around = (1.35 * np.sqrt(sizes) + 2.5) ** 2
     ax.scatter(points[:, 0], points[:, 1], s=around, facecolors="none", zorder=4, **style)
 

@@ -10,18 +10,44 @@ from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.numbers import nearest_float
+from rosenblatt.core.places import Places
+from rosenblatt.features.columns.parsing import Parsed
+from rosenblatt.learning.classifiers import winners
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import COLOURS, GREY, NEGATIVE, POSITIVE, SHAPES
 from rosenblatt.report.wording import column_name, short
+from rosenblatt.results.model import Model
+from rosenblatt.results.run import Run
 
 MAX_PASSES = 2000
 MAX_NAMED_CLASSES = 12
 GRID = 400
 
 
-def plot_passes(passes: Any, mistakes: Any, loss: Any, ax: Axes | None = None) -> Axes:
+def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
+    """Its regions, if they are wanted and it has rows to draw; else its passes."""
+    if not regions or model.record.points is None:
+        return plot_passes(
+            np.arange(1, model.passes + 1), model.mistakes, model.fit.history.loss, ax
+        )
+    labels, (X, codes) = np.array(model.coder.classes.spellings, object), model.record.points
+
+    def predict(grid: Array) -> Array:
+        part = Parsed(np.asarray(grid, float).T, [], [], None, None, Places.in_memory(len(grid)))
+        return labels.take(winners(model.fit.scores(model.coder.coding.encode(part))))
+
+    return plot_regions(predict, X, labels[codes], model.features, ax)
+
+
+def plot_run_passes(run: Run, ax: Axes | None = None) -> Axes:
+    passes = np.unique(np.linspace(1, run.passes, 500).round().astype(int))
+    loss = [step.loss for step in run.record.steps(np.cumsum(run.mistakes)[passes - 1] + 1)]
+    return plot_passes(passes, run.mistakes[passes - 1], np.array(loss), ax)
+
+
+def plot_passes(passes: Array, mistakes: Array, loss: Array, ax: Axes | None = None) -> Axes:
     """The mistakes in each pass, and the loss on a scale of its own."""
     ax = canvas.axes_or_new(ax)
     shown = np.linspace(0, len(passes) - 1, min(len(passes), MAX_PASSES)).round().astype(int)
@@ -46,7 +72,7 @@ def plot_passes(passes: Any, mistakes: Any, loss: Any, ax: Axes | None = None) -
         right = ax.twinx()
         curves = right.plot(
             passes,
-            [nearest_float(loss[i]) for i in shown],
+            list(map(nearest_float, loss[shown])),
             "^--" if few else "--",
             color=NEGATIVE,
             label="loss (right scale)",
@@ -63,9 +89,9 @@ def plot_passes(passes: Any, mistakes: Any, loss: Any, ax: Axes | None = None) -
 
 
 def plot_regions(
-    predict: Callable[[Array], Any],
+    predict: Callable[[Array], Array],
     X: Array,
-    y: Any,
+    y: Array,
     names: Sequence[str] | None,
     ax: Axes | None = None,
 ) -> Axes:

@@ -1,7 +1,5 @@
 """The rows and the hyperplane of a run, at its end or at any step."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -14,25 +12,23 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import INK, LINE_COLOURS, LINE_STYLES, POSITIVE, SHAPES
 from rosenblatt.report.wording import number, short, vector
 from rosenblatt.results.hyperplane import Hyperplane
-
-if TYPE_CHECKING:
-    from rosenblatt.results.run import Run, Step
+from rosenblatt.results.run import Run, Step
 
 SIZES = "A larger marker has a larger α."
 MAX_NUMBERED = 8
 
 
-def plot_run(run: "Run", ax: Axes | None = None, label: str | None = None) -> Axes:
+def plot_run(run: Run, ax: Axes | None = None, label: str | None = None) -> Axes:
     """Draw where a run ended. On axes that already show a run, add this one for comparison."""
     ax = canvas.axes_or_new(ax)
     plane = run.hyperplane
-    scene = scene_of(run._matrix, run._setup.y, plane)
+    scene = scene_of(run.record.matrix, run.record.setup.y, plane)
     name = equation(plane) if label is None else short(label, 60)
     if canvas.marked(ax, "boundary"):
         _add_run(ax, run, scene, name)
     else:
         view = scene.view(scene.line(plane))
-        notes = draw_step(ax, run, run._last, scene, view, name)
+        notes = draw_step(ax, run, run.record.last, scene, view, name)
         if scene.projected and run.converged:
             notes += marks.stretch(ax, scene.points[:, 0])
         canvas.headline(ax, _outcome(run), [view.remark(scene.line(plane)), *notes])
@@ -40,17 +36,15 @@ def plot_run(run: "Run", ax: Axes | None = None, label: str | None = None) -> Ax
     return ax
 
 
-def draw_step(
-    ax: Axes, run: "Run", step: "Step", scene: Scene, view: Viewport, name: str
-) -> list[str]:
+def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name: str) -> list[str]:
     """Draw one state of the run. Returns the notes that help to read the picture."""
-    signs, wrong = run._setup.y, np.array(step.misclassified, int)
+    signs, wrong = run.record.setup.y, np.array(step.misclassified, int)
     rows = _rows(run, scene)
     sizes = np.full(len(signs), marks.base_size(len(rows)))
     if run.updates:
         sizes += (120 + 2 * sizes) * np.array(step.alpha / run.alpha.max(), float)
     marks.frame(ax, scene, view)
-    marks.draw_rows(ax, scene.points[rows], signs[rows], run._classes, sizes[rows])
+    marks.draw_rows(ax, scene.points[rows], signs[rows], run.record.classes, sizes[rows])
     if len(signs) <= MAX_NUMBERED:
         marks.number_rows(ax, scene.points, sizes)
     if len(wrong := np.intersect1d(wrong, rows)):
@@ -72,16 +66,16 @@ def draw_step(
     return [*_projection_note(run, scene), *notes]
 
 
-def _rows(run: "Run", scene: Scene) -> Array:
+def _rows(run: Run, scene: Scene) -> Array:
     return rows_to_draw(
-        scene.points, run._setup.y, np.array(run.hardest(50) + run.misclassified[:50])
+        scene.points, run.record.setup.y, np.array(run.hardest(50) + run.misclassified[:50])
     )
 
 
-def _add_run(ax: Axes, run: "Run", scene: Scene, name: str) -> None:
+def _add_run(ax: Axes, run: Run, scene: Scene, name: str) -> None:
     """α, mistakes and shading belong to one run, so a comparison goes without them."""
     index, rows = len(canvas.marked(ax, "boundary")), _rows(run, scene)
-    points, signs, size = scene.points[rows], run._setup.y[rows], marks.base_size(len(rows))
+    points, signs, size = scene.points[rows], run.record.setup.y[rows], marks.base_size(len(rows))
     for artist in canvas.marked(ax, "detail"):
         artist.remove()
     drawn = canvas.marked(ax, "rows")
@@ -105,7 +99,7 @@ def _add_run(ax: Axes, run: "Run", scene: Scene, name: str) -> None:
             )
         notes.append("Each later run has its own projection, in hollow markers of its colour.")
     elif not _shows(drawn[0].get_offsets(), points[signs > 0]):
-        marks.draw_rows(ax, points, signs, run._classes, size)
+        marks.draw_rows(ax, points, signs, run.record.classes, size)
     _draw_boundary(ax, scene, view, run.hyperplane, name, index)
     notes += ["Each arrow points to the positive side.", *marks.sampled(len(rows), len(run.alpha))]
     canvas.headline(ax, f"{index + 1} runs compared", notes)
@@ -136,7 +130,7 @@ def equation(plane: Hyperplane) -> str:
     return f"w = {vector(plane.weights, 4)}, b = {number(plane.bias, 4)}".replace("-", "−")
 
 
-def _outcome(run: "Run") -> str:
+def _outcome(run: Run) -> str:
     updates = counted(run.updates, "update")
     if run.converged:
         return f"Every row is right after {updates}"
@@ -144,6 +138,6 @@ def _outcome(run: "Run") -> str:
     return f"{'A cycle' if run.stop_reason == 'cycle' else 'Stopped'} after {updates}: {wrong}"
 
 
-def _projection_note(run: "Run", scene: Scene) -> list[str]:
+def _projection_note(run: Run, scene: Scene) -> list[str]:
     note = f"A projection of {len(run.weights):,} features: rows that look close may be far apart."
     return [note] * scene.projected

@@ -9,11 +9,6 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, atomic_write
 from rosenblatt.core.messages import quoted
 from rosenblatt.report.plots import canvas
-from rosenblatt.report.plots.model import plot_passes, plot_regions
-from rosenblatt.report.plots.run import plot_run
-from rosenblatt.report.plots.verdict import plot_verdict
-
-__all__ = ["plot_passes", "plot_regions", "plot_run", "plot_verdict", "save_plot"]
 
 
 def save_plot(path: PathLike, draw: Callable[[Axes], object]) -> None:

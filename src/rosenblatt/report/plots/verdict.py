@@ -1,7 +1,5 @@
 """The two convex hulls, and the margin between them or the point that they share."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
@@ -14,9 +12,9 @@ from rosenblatt.report.geometry.shapes import Viewport, hull
 from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import COLOURS, GREY, INK
 from rosenblatt.report.wording import rounded
-
-if TYPE_CHECKING:
-    from rosenblatt.api.checking import Verdict
+from rosenblatt.results.findings import Margin
+from rosenblatt.results.hyperplane import Hyperplane
+from rosenblatt.results.verdict import Verdict
 
 HAIRLINE = 1e-6
 """Below this share of the axes, a gap is drawn in a projection that can stretch it."""
@@ -29,7 +27,7 @@ TITLES = {
 }
 
 
-def plot_verdict(verdict: "Verdict", margin: Any, ax: Axes | None = None) -> Axes:
+def plot_verdict(verdict: Verdict, margin: Margin | None, ax: Axes | None = None) -> Axes:
     """Draw a verdict. `margin` is the result of `max_margin`, or None."""
     matrix, signs = rows_and_signs(verdict)
     ax = canvas.axes_or_new(ax)
@@ -39,12 +37,12 @@ def plot_verdict(verdict: "Verdict", margin: Any, ax: Axes | None = None) -> Axe
     else:
         scene = scene_of(matrix, signs, None)
         proof = proof_rows(verdict)
-        origin = [] if verdict._intercept else [scene.locate([0] * matrix.shape[1])]
+        origin = [] if verdict.intercept else [scene.locate([0] * matrix.shape[1])]
         view = Viewport.around(np.vstack([scene.points, *origin]), scene.same_units)
         notes = _draw_classes(ax, verdict, scene, view, proof)
         if len(proof):
             _draw_proof(ax, verdict, scene, proof)
-        if len(proof) and not verdict._intercept:
+        if len(proof) and not verdict.intercept:
             title = "Inseparable by a hyperplane through the origin"
         elif scene.projected:
             notes.append(
@@ -57,9 +55,9 @@ def plot_verdict(verdict: "Verdict", margin: Any, ax: Axes | None = None) -> Axe
     return ax
 
 
-def _draw_gap(ax: Axes, verdict: "Verdict", margin: Any) -> list[str]:
+def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
     matrix, signs = rows_and_signs(verdict)
-    plane, widest = separator(verdict, margin), margin is not None
+    plane = separator(verdict, margin)
     scene = scene_of(matrix, signs, plane)
     if not scene.projected and _clearance(scene, plane, signs) < HAIRLINE:
         scene = projected(matrix, signs, plane)
@@ -68,9 +66,9 @@ def _draw_gap(ax: Axes, verdict: "Verdict", margin: Any) -> list[str]:
     view, scores = scene.view(line), line.scores(scene.points)
     notes = _draw_classes(ax, verdict, scene, view, np.argsort(abs(scores))[:50])
 
-    name = "widest hyperplane" if widest else "a separating hyperplane"
+    name = "widest hyperplane" if margin else "a separating hyperplane"
     marks.draw_line(ax, view, line, color=INK, linewidth=1.8, label=name, gid="boundary")
-    if widest:
+    if margin:
         edges = [line.shifted(sign * abs(scores).min()) for sign in (1, -1)]
         for edge in edges:
             marks.draw_line(ax, view, edge, color=GREY, linewidth=1, linestyle="--")
@@ -78,7 +76,7 @@ def _draw_gap(ax: Axes, verdict: "Verdict", margin: Any) -> list[str]:
         band = np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
         width = f" {rounded(margin.lower, 4)} each side" * (1e-300 < margin.lower < 1e300)
         marks.draw_area(ax, band, color="0.94", label=f"margin{width}")
-        if verdict._intercept and np.isfinite(margin.closest_points).all():
+        if verdict.intercept and np.isfinite(margin.closest_points).all():
             closest = np.array([scene.locate(point) for point in margin.closest_points])
             # Points that were rounded to floats can miss a narrow margin altogether.
             if np.allclose(line.scores(closest), np.array([1, -1]) * abs(scores).min(), 0.1, 0):
@@ -100,7 +98,7 @@ def _draw_gap(ax: Axes, verdict: "Verdict", margin: Any) -> list[str]:
     return notes
 
 
-def _clearance(scene: Scene, plane: Any, signs: Array) -> float:
+def _clearance(scene: Scene, plane: Hyperplane, signs: Array) -> float:
     """The least distance from a row to the line, as a share of the axes."""
     line = scene.line(plane)
     assert line is not None
@@ -109,7 +107,7 @@ def _clearance(scene: Scene, plane: Any, signs: Array) -> float:
 
 
 def _draw_classes(
-    ax: Axes, verdict: "Verdict", scene: Scene, view: Viewport, keep: Array
+    ax: Axes, verdict: Verdict, scene: Scene, view: Viewport, keep: Array
 ) -> list[str]:
     matrix, signs = rows_and_signs(verdict)
     rows = rows_to_draw(scene.points, signs, keep)
@@ -132,7 +130,7 @@ def _draw_classes(
             joinstyle="round",
         )
     features = matrix.shape[1]
-    if not verdict._intercept:
+    if not verdict.intercept:
         ax.plot(*scene.locate([0] * features), "+", color=INK, markersize=11, label="origin")
     notes = [f"A projection of {features:,} features."] * (scene.projected and features > 1)
     return marks.sampled(len(rows), len(signs)) + notes
@@ -151,13 +149,13 @@ def _subdivided(corners: Array) -> Array:
     return np.vstack(edges)
 
 
-def _draw_proof(ax: Axes, verdict: "Verdict", scene: Scene, proof: Array) -> None:
+def _draw_proof(ax: Axes, verdict: Verdict, scene: Scene, proof: Array) -> None:
     points, signs = scene.points[proof], rows_and_signs(verdict)[1][proof]
     size = marks.base_size(min(len(scene.points), MAX_ROWS))
     marks.draw_rings(ax, points, size, edgecolors=INK, linewidths=1, label="rows of the proof")
-    if not verdict._intercept:
+    if not verdict.intercept:
         return
-    shared = scene.locate(verdict.point)
+    shared = scene.locate(verdict.point or [])
     few = len(scene.points) <= FEW
     for point, sign in zip(points, signs, strict=True) if len(proof) <= 12 and not few else ():
         ax.plot(*np.array([point, shared]).T, ":", color=COLOURS[int(sign > 0)], zorder=2.5)

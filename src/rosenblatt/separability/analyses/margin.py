@@ -3,9 +3,9 @@
 Any hyperplane bounds the margin from below, and any point of the hull bounds it from above.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -90,7 +90,7 @@ def _from_floats(oracle: Oracle, guess: Guess, groups: int) -> Widest | None:
 
 def _exactly(oracle: Oracle, guess: Guess, groups: int) -> Widest:
     points = oracle.points(guess.support)
-    start: dict[int, Any] = dict(zip(guess.support, guess.weights.tolist(), strict=True))
+    start: Mapping[int, float] = dict(zip(guess.support, guess.weights.tolist(), strict=True))
     while True:
         found = nearest_point(points, start, groups, oracle.deadline)
         plane = found.vector

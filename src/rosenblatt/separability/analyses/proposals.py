@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import count
-from typing import Any
 
 import numpy as np
 from scipy import optimize, sparse, special
 
-from rosenblatt.core.arrays import Array, is_sparse
+from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.working_set import balanced
@@ -49,14 +48,14 @@ def proposals(oracle: Oracle) -> Iterator[Array]:
         yield scaling.plane(best, columns)
 
 
-def _signed(floats: FloatRows, cells: Any, one: float) -> Any:
+def _signed(floats: FloatRows, cells: Values, one: float) -> Values:
     signs = floats.signs.astype(np.float64)[:, None]
     if is_sparse(cells):
         return sparse.csr_array(sparse.hstack([signs * one, cells.multiply(signs)]))
     return np.hstack([signs * one, cells * signs])
 
 
-def _logistic(rows: Any, start: Array, steps: int, deadline: Deadline) -> Array:
+def _logistic(rows: Values, start: Array, steps: int, deadline: Deadline) -> Array:
     def loss(direction: Array) -> tuple[float, Array]:
         deadline.check()
         scores = rows @ direction
@@ -66,7 +65,7 @@ def _logistic(rows: Any, start: Array, steps: int, deadline: Deadline) -> Array:
     return np.asarray(fit.x)
 
 
-def _least_hinge(rows: Any, costs: Array, deadline: Deadline) -> Array | None:
+def _least_hinge(rows: Values, costs: Array, deadline: Deadline) -> Array | None:
     """Minimise Σ cost·max(0, 1 - z·v), through the dual, which has one equation for each column."""
     deadline.check()
     solved = optimize.linprog(

@@ -1,11 +1,10 @@
 """The length of the longest signed row."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, is_sparse
+from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.separability.analyses.margin import euclidean
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import dot, fraction
@@ -34,5 +33,5 @@ def _rivals(shard: Shard, scaling: Scaling, error: float, end: Deadline) -> tupl
     return shard.numbers[rows[smallest(-squares[rows], RIVALS)]], len(rows) > RIVALS
 
 
-def _squares(cells: Any) -> Array:
+def _squares(cells: Values) -> Array:
     return np.asarray((cells.power(2) if is_sparse(cells) else cells**2) @ np.ones(cells.shape[1]))

@@ -9,12 +9,11 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.numbers import nearest_float
-from rosenblatt.core.partitions import Memory
 from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.decision import WIDE, Core, decide
 from rosenblatt.separability.exact.algebra import echelon, laid_out, used_columns
 from rosenblatt.separability.exact.rationals import Point, Vector, combine, dot, primitive
-from rosenblatt.separability.oracle import Oracle
+from rosenblatt.separability.problem import oracle_on
 from rosenblatt.separability.shards import Shard
 
 
@@ -58,7 +57,7 @@ class Span:
         columns = used_columns(reduced)
         matrix = _matrix(reduced, [self.unit * point.scale for point in points], columns)
         shard = Shard(matrix, np.ones(len(points), np.int8), np.arange(len(points)), matrix.values)
-        proof = decide(Oracle.over(Memory([shard]), len(points), False, deadline))
+        proof = decide(oracle_on(shard, False, deadline))
         if isinstance(proof, Core):
             return [points[i] for i in proof.rows]
         free = {columns[k]: w for k, w in proof.items()}

@@ -34,7 +34,9 @@ def separation(oracle: Oracle) -> tuple[Array, list[int]]:
         decided = oracle.only(rows)
     # A level that decides rows could as well be written as all the other levels of its category.
     # To name the level itself, drop first the columns that are commonest among the tied rows.
-    everywhere, among_decided = (sum(o.shards.gather(_filled)) for o in (oracle, decided))
+    everywhere, among_decided = (
+        np.sum(list(o.shards.gather(_filled)), axis=0) for o in (oracle, decided)
+    )
     columns = np.lexsort((everywhere, everywhere - among_decided))[::-1].tolist()
     return rows, sorted(set(_with_few_columns(decided, span, proof, columns)) - {BIAS})
 

@@ -1,34 +1,37 @@
 """Writes what `verifier` reads."""
 
+import copy
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 from flint import fmpz
 
-from rosenblatt.core.labels import Sides
+from rosenblatt.core.files import Json
+from rosenblatt.core.labels import Label, Sides
+from rosenblatt.core.sample import Sample
 
 HUGE = 2000
 """Bits. Python can be set to refuse decimal text that is much longer, but never hexadecimal."""
 
-PROOF_KEYS = ("status", "labels", "n_rows", "weights", "bias", "rows", "multipliers")
 
-
-def header(intercept: bool, columns: Sequence[str] | None) -> dict[str, Any]:
+def certificate(sample: Sample, intercept: bool, claim: Json) -> Json:
+    origin = sample.origin
     return {
         "format": "rosenblatt-certificate",
         "version": 1,
-        "numbers": "exact",
+        "numbers": "decimal" if origin.decimal else "exact",
         "intercept": intercept,
-        "columns": None if columns is None else list(columns),
+        "columns": None if sample.names is None else list(sample.names),
+        **claim,
+        **({} if origin.reading is None else {"reading": copy.deepcopy(origin.reading)}),
     }
 
 
-def label_text(label: Any) -> str:
+def label_text(label: Label) -> str:
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
-def label_texts(sides: Sides) -> dict[str, Any]:
+def label_texts(sides: Sides) -> Json:
     return {"positive": label_text(sides.positive), "negative": [*map(label_text, sides.negative)]}
 
 

@@ -10,7 +10,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TypeVar, cast
 
 from flint import fmpz_mat, nmod_mat
 
@@ -18,6 +18,8 @@ from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import Vector
 
 Integers = list[list[int]]
+
+Result = TypeVar("Result")
 
 PRIME = 2**31 - 1
 LONG = 3e8
@@ -47,25 +49,21 @@ def dependence(vectors: Sequence[Vector], deadline: Deadline) -> list[int] | Non
         equations.append(equation if divisor == 1 else [x // divisor for x in equation])
     if not equations:
         return [1] * len(vectors)
-    factors: list[int] | None = _run(_kernel_vector, deadline, equations)
-    return factors
+    return _run(_kernel_vector, deadline, equations)
 
 
 def solve_gram(rows: Integers, right: Integers, deadline: Deadline) -> tuple[Integers, int] | None:
     """X with (rows·rowsᵀ)·X = right, as numerators and a denominator. None if singular."""
-    solution: tuple[Integers, int] | None = _run(_solve_gram, deadline, rows, right)
-    return solution
+    return _run(_solve_gram, deadline, rows, right)
 
 
 def product(left: Integers, right: Integers, deadline: Deadline) -> Integers:
-    table: Integers = _run(_product, deadline, left, right)
-    return table
+    return _run(_product, deadline, left, right)
 
 
 def echelon(rows: Integers, deadline: Deadline) -> Integers:
     """The non-zero rows of the reduced echelon form, times a common positive denominator."""
-    reduced: Integers = _run(_echelon, deadline, rows)
-    return reduced
+    return _run(_echelon, deadline, rows)
 
 
 def _kernel_vector(equations: Integers) -> list[int] | None:
@@ -84,7 +82,7 @@ def _kernel_vector(equations: Integers) -> list[int] | None:
     return factors if (matrix * fmpz_mat(unknowns, 1, factors)).is_zero() else None
 
 
-def _pivots(matrix: Any) -> list[int]:
+def _pivots(matrix: nmod_mat) -> list[int]:
     reduced, rank = matrix.rref()
     pivots, j = [], 0
     for i in range(rank):
@@ -114,7 +112,9 @@ def _echelon(rows: Integers) -> Integers:
     return [[x // divisor for x in row] for row in table]
 
 
-def _run(work: Callable[..., Any], deadline: Deadline, table: Integers, *more: Integers) -> Any:
+def _run(
+    work: Callable[..., Result], deadline: Deadline, table: Integers, *more: Integers
+) -> Result:
     deadline.check()
     short, long = sorted((len(table), len(table[0])))
     bits = max(max(max(row), -min(row)) for row in table).bit_length()
@@ -133,4 +133,4 @@ def _run(work: Callable[..., Any], deadline: Deadline, table: Integers, *more: I
         raise TimeoutError("the time limit ended") from None
     except (OSError, subprocess.CalledProcessError):  # Not every host can start a Python.
         return work(table, *more)
-    return pickle.loads(child.stdout)
+    return cast(Result, pickle.loads(child.stdout))

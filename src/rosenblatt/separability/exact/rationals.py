@@ -11,7 +11,7 @@ from typing import Any
 from flint import fmpq
 
 from rosenblatt.core.matrix import Row
-from rosenblatt.core.numbers import nearest_float
+from rosenblatt.core.numbers import Number, nearest_float
 
 Vector = dict[int, int]
 """The non-zero entries by column."""
@@ -35,7 +35,7 @@ def signed_point(number: int, sign: int, row: Row, intercept: bool) -> Point:
     return Point(number, sign, entries, scale)
 
 
-def whole(numbers: Mapping[int, Any], sign: int = 1) -> tuple[Vector, int]:
+def whole(numbers: Mapping[int, Number], sign: int = 1) -> tuple[Vector, int]:
     """The numerators over the least common denominator, and that denominator."""
     ratios = [x.as_integer_ratio() for x in numbers.values()]
     scale = math.lcm(*{q for _, q in ratios})
@@ -71,7 +71,7 @@ class _Reduced:
     denominator: int
 
 
-def fraction(p: Any, q: Any = 1) -> Fraction:
+def fraction(p: int, q: int = 1) -> Fraction:
     """p / q. FLINT reduces it, because Python's own gcd takes quadratic time."""
     x = fmpq(p, q)
     reduced: Any = _Reduced(int(x.p), int(x.q))
@@ -118,3 +118,13 @@ def float_below(x: Fraction) -> float:
 def float_above(x: Fraction) -> float:
     near = nearest_float(x)
     return near if near >= x else math.nextafter(near, math.inf)
+
+
+def simplest_plane(plane: Vector, width: int) -> tuple[list[int], int | Fraction]:
+    """All integers if they are small; else the smallest integer weights, and a fraction."""
+    small = primitive({j: w for j, w in plane.items() if j != BIAS})
+    j = next(iter(small))
+    if (stretch := plane[j] // small[j]) <= 4:
+        small, stretch = plane, 1
+    bias = fraction(plane.get(BIAS, 0), stretch)
+    return [small.get(j, 0) for j in range(width)], int(bias) if bias.denominator == 1 else bias

@@ -1,8 +1,7 @@
 """Wolfe's method in exact arithmetic. It is the method of `wolfe_float`, and it always ends."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
@@ -27,7 +26,7 @@ class Nearest:
 
 
 def nearest_point(
-    points: Sequence[Point], start: dict[int, Any], groups: int, deadline: Deadline
+    points: Sequence[Point], start: Mapping[int, float], groups: int, deadline: Deadline
 ) -> Nearest:
     """The point nearest the origin, from positive weights on some rows, given by row number.
 
@@ -42,7 +41,7 @@ def nearest_point(
     rows = [mark + row for mark, row in zip(marks, cells, strict=True)]
     matrix = fmpz_mat(rows)
 
-    def affine_minimum(members: list[int]) -> tuple[dict[int, Any], Any] | None:
+    def affine_minimum(members: list[int]) -> tuple[dict[int, fmpq], fmpq_mat] | None:
         right = [marks[i] for i in members]
         if (solution := solve_gram([rows[i] for i in members], right, deadline)) is None:
             return None

@@ -1,8 +1,7 @@
 """From a hyperplane that seems to separate to a short exact one. Nothing here is a proof."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -75,7 +74,7 @@ def _has_gap(oracle: Oracle, weights: Array, least: Array) -> Array:
 
 def _with_bias(oracle: Oracle, weights: Array, above: float, below: float) -> Vector:
     exact = oracle.coordinates.exact(np.append(weights, 0))
-    moved = exact.pop(BIAS)
+    moved = Fraction(exact.pop(BIAS))
     plane = primitive(whole(exact)[0])
     if not oracle.intercept:
         return plane
@@ -99,7 +98,7 @@ def shortened(plane: Vector, points: Sequence[Point]) -> Vector:
         bits *= 2
 
 
-def unit_plane(oracle: Oracle, plane: Vector, margin: Fraction) -> dict[int, Any]:
+def unit_plane(oracle: Oracle, plane: Vector, margin: Fraction) -> Mapping[int, float | Fraction]:
     """`plane` with ‖w‖ about 1: floats if their rounding is far below the margin, else exact."""
     length = root_bounds(Fraction(sum(w * w for j, w in plane.items() if j != BIAS)))[0]
     exact = {j: fraction(w * length.denominator, length.numerator) for j, w in plane.items()}

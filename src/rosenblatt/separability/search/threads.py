@@ -5,7 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 SMALL = 5000
 """BLAS gives no second thread to so few numbers, so they are spared the look for its libraries."""
@@ -16,7 +19,7 @@ _users = 0
 
 
 @cache
-def _controller() -> Any:
+def _controller() -> "ThreadpoolController":
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

@@ -2,11 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, dense, is_sparse
+from rosenblatt.core.arrays import Array, Values, dense, is_sparse
 from rosenblatt.core.messages import progress
 from rosenblatt.separability.coordinates import Coordinates
 from rosenblatt.separability.oracle import Oracle
@@ -37,7 +36,7 @@ class Scaling:
             np.ldexp(rows, -np.frexp(abs(rows).max(axis=1, keepdims=True))[1], out=rows)
         return rows
 
-    def cells(self, floats: FloatRows) -> Any:
+    def cells(self, floats: FloatRows) -> Values:
         """u·scale + offset, as dense or sparse as the rows."""
         if not is_sparse(floats.values):
             return floats.values * self.scale + self.offset
@@ -76,7 +75,9 @@ def typical(oracle: Oracle, sample: FloatRows) -> Scaling:
     sparse = is_sparse(sample.values)
     middle = centre(coordinates, sample) if sparse else np.median(sample.values, axis=0)
     middle, scale = middle * oracle.intercept, plain.scale.copy()
-    columns = np.unique(sample.values.indices) if sparse else np.arange(len(scale))
+    columns = (
+        np.unique(sample.values.indices) if is_sparse(sample.values) else np.arange(len(scale))
+    )
     gaps = abs(dense(sample.values[:, columns]) - middle[columns])
     for j, column in zip(columns, gaps.T, strict=True):
         if column.any():
@@ -110,7 +111,7 @@ def nearest(
     columns = np.empty(0, np.intp) if sparse else np.flatnonzero(scaling.scale)
     with progress("searching", "rounds") as advance:
         while True:
-            if sparse:
+            if is_sparse(working.values):
                 used = np.setdiff1d(working.values.indices, columns)
                 columns = np.concatenate([columns, used[scaling.scale[used] != 0]])
             marks = np.ones((len(working), 1)) if groups == 1 else working.signs[:, None] == [1, -1]

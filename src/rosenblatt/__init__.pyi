@@ -1,0 +1,31 @@
+from .api.analyses import blocking_rows as blocking_rows
+from .api.analyses import find_separation as find_separation
+from .api.analyses import max_margin as max_margin
+from .api.analyses import mistake_bound as mistake_bound
+from .api.checking import check as check
+from .api.predicting import predict as predict
+from .api.predicting import write_predictions as write_predictions
+from .api.tracing import trace as trace
+from .api.training import train as train
+from .api.verifying import verification as verification
+from .api.verifying import verify as verify
+from .core.errors import DataError as DataError
+from .core.errors import DataWarning as DataWarning
+from .estimators.kernel import KernelPerceptron as KernelPerceptron
+from .estimators.linear import Perceptron as Perceptron
+from .results.findings import Blocking as Blocking
+from .results.findings import Margin as Margin
+from .results.findings import MistakeBound as MistakeBound
+from .results.findings import Separation as Separation
+from .results.hyperplane import Hyperplane as Hyperplane
+from .results.model import Model as Model
+from .results.run import Run as Run
+from .results.run import Step as Step
+from .results.verdict import PairVerdicts as PairVerdicts
+from .results.verdict import Verdict as Verdict
+from .results.verification import Verification as Verification
+from .storage.models import load as load
+from .storage.models import save as save
+from .storage.onnx_export import to_onnx as to_onnx
+
+__version__: str

@@ -1,0 +1,93 @@
+"""`predict`: apply a model or an estimator, saved or not, to the rows of a file or a table."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import ArgumentError, DataError
+from rosenblatt.core.files import PathLike, atomic_write, is_path
+from rosenblatt.features.coder import NewRows, read_new_rows
+from rosenblatt.features.columns.classes import key_of
+from rosenblatt.features.columns.schema import Column, Schema
+from rosenblatt.io.batches import require_few_columns
+from rosenblatt.io.cells import tidy
+from rosenblatt.io.reading import Names, Reading
+from rosenblatt.learning.classifiers import winners
+from rosenblatt.learning.fitted import Fit
+from rosenblatt.report.text.predictions import predictions_csv
+from rosenblatt.results.model import Model
+from rosenblatt.storage.models import load
+
+if TYPE_CHECKING:
+    from rosenblatt.estimators.base import Estimator
+
+Predictor: TypeAlias = "Model | Estimator | PathLike"
+Scores = Iterator[tuple[NewRows, Array]]
+
+
+def predict(model: Predictor, data: object, **reading: object) -> Array:
+    """The label of each row. `model` may be the path of a saved one.
+
+    Columns are matched by name, or by position if either side has no names.
+    """
+    classes, _, batches = _scored(model, data, Reading.of(predict, reading))
+    return classes.take(np.concatenate([winners(scores) for _, scores in batches]))
+
+
+def write_predictions(
+    model: Predictor,
+    data: object,
+    output: PathLike | BinaryIO,
+    *,
+    copy: Names = (),
+    scores: bool = False,
+    **reading: object,
+) -> None:
+    """Write CSV with a prediction for each row, a batch at a time.
+
+    Args:
+        output: A path, which is written whole or not at all, or a binary stream.
+        copy: Columns of the data to write too, or "all".
+        scores: Whether to add each row's scores.
+    """
+    _, spellings, batches = _scored(model, data, Reading.of(write_predictions, reading))
+    texts = (text.encode() for text in predictions_csv(batches, spellings, copy, scores))
+    if is_path(output):
+        with atomic_write(output) as stream:
+            stream.writelines(texts)
+    else:
+        cast(BinaryIO, output).writelines(texts)
+
+
+def _scored(given: Predictor, data: object, reading: Reading) -> tuple[Array, list[str], Scores]:
+    """The classes, how they are written, and each batch with its scores."""
+    model: Model | Estimator = load(given) if is_path(given) else cast("Estimator", given)
+    if isinstance(model, Model):
+        coded, classes = model.coder.encode(data, reading), model.coder.classes
+        return classes.array(), classes.spellings, ((new, model.fit.scores(X)) for new, X in coded)
+    if not isinstance(getattr(model, "fit_", None), Fit):
+        raise ArgumentError(
+            "predict takes a Model, a fitted Perceptron or KernelPerceptron, or the path of a "
+            f"saved one, not this {type(model).__name__}"
+        )
+    spellings = list(map(str, model.classes_))
+    return np.asarray(model.classes_), spellings, _estimated(model, spellings, data, reading)
+
+
+def _estimated(estimator: "Estimator", labels: list[str], data: object, reading: Reading) -> Scores:
+    """An estimator takes every column as a number, and fills in none."""
+    width, named = estimator.n_features_in_, hasattr(estimator, "feature_names_in_")
+    require_few_columns(width, "the estimator")
+    names = estimator.feature_names_in_ if named else [f"column {j + 1}" for j in range(width)]
+    columns = tuple(Column(tidy(name), j, "numeric") for j, name in enumerate(names))
+    schema = Schema(columns, Column("label", width), width + 1, named, None)
+    for new in read_new_rows(schema, map(key_of, labels), data, reading):
+        X = new.part.numbers.T
+        for row, j in np.argwhere(np.isnan(X))[:1].tolist():
+            raise DataError(
+                f"{columns[j].place(new.batch)(row)}: the number is missing; a model from train "
+                f"would fill it, but a {type(estimator).__name__} cannot"
+            )
+        yield new, estimator.fit_.scores(X)

@@ -1,0 +1,151 @@
+"""`verify`: check a certificate against the data, trusting nothing in it."""
+
+import json
+import os
+from dataclasses import fields
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import Json, PathLike, is_path
+from rosenblatt.core.labels import Label
+from rosenblatt.core.matrix import Row
+from rosenblatt.core.messages import counted, listed, log, quoted
+from rosenblatt.core.sample import Block, Sample
+from rosenblatt.features.sample import read_sample, sides_of
+from rosenblatt.io.reading import Reading
+from rosenblatt.results.verification import Verification
+from rosenblatt.separability.certificate import verifier
+from rosenblatt.separability.certificate.writer import label_text
+
+MAX_CERTIFICATE = 2**28
+
+
+def verify(
+    certificate: object,
+    X: object,
+    y: object = None,
+    *,
+    positive: Label = None,
+    drop_incomplete: bool | None = None,
+    **reading: object,
+) -> bool:
+    """Whether the certificate, a dict or the path of a file, proves its verdict about this data.
+
+    Without y, X is read with the options that the certificate records, unless you give others.
+    `positive` requires that class to be the positive one.
+
+    >>> from rosenblatt import check
+    >>> X, y = [[1], [2]], [0, 1]
+    >>> certificate = check(X, y).certificate
+    >>> verify(certificate, X, y), verify(certificate, X, [1, 0])
+    (True, False)
+    """
+    Reading.of(verify, reading)  # So that an unknown option is named as this function's.
+    return verification(
+        certificate, X, y, positive=positive, drop_incomplete=drop_incomplete, **reading
+    ).valid
+
+
+def verification(
+    certificate: object,
+    X: object,
+    y: object = None,
+    *,
+    positive: Label = None,
+    drop_incomplete: bool | None = None,
+    **reading: object,
+) -> Verification:
+    """Like `verify`, with what the certificate proves or why it fails."""
+    if is_path(certificate) and (os.path.exists(certificate) or not isinstance(certificate, str)):
+        certificate = _read_certificate(certificate)
+    proof: Json = certificate if isinstance(certificate, dict) else {}
+    options = _recorded(proof) if y is None else {}
+    if options is None:
+        return Verification(None, reason="The certificate fails: its reading options are damaged.")
+    if options:
+        shown = listed([f"{name} = {value}" for name, value in options.items()])
+        log.info("The certificate reads the data with %s.", shown)
+    recorded = options.pop("drop_incomplete", False)
+    drop = recorded if drop_incomplete is None else drop_incomplete
+    options |= Reading.of(verification, reading).to_dict()
+    columns = proof["columns"] if isinstance(proof.get("columns"), list) else []
+    sample = read_sample(X, y, Reading(**options), drop, columns)
+    chosen = None if positive is None else label_text(sides_of(sample, positive).positive)
+
+    if reason := _rejection(certificate, sample):
+        if sample.origin.decimal and proof.get("numbers") == "exact":
+            reason += " It was made from numbers in memory, which may differ from these decimals."
+    elif chosen is not None and (proof.get("pairs") or proof["labels"]["positive"] != chosen):
+        reason = f"The certificate does not set {quoted(positive)} against the rest."
+    if reason:
+        return Verification(sample.n_rows, reason=reason)
+    return Verification(sample.n_rows, proof["status"], claim=_claim(proof, sample))
+
+
+def _rejection(certificate: object, sample: Sample) -> str | None:
+    """Why the certificate fails, or None if it holds."""
+    labels = list(map(label_text, sample.classes))
+    counts = dict(zip(labels, sample.counts, strict=True))
+    try:
+        verifier.require(len(counts) == len(labels), "two labels have the same text")
+        for claim in verifier.read_claims(certificate, counts, sample.width, sample.names):
+            if claim.plane is None:
+                cited = sample.blocks.gather(_cited_rows, sorted(claim.multipliers), labels)
+                verifier.check_meeting(claim, list(chain.from_iterable(cited)))
+            else:
+                for reason in sample.blocks.gather(_plane_fault, claim, labels):
+                    verifier.require(reason is None, str(reason))
+    except verifier.Rejected as reason:
+        return f"The certificate fails: {reason}."
+    return None
+
+
+def _cited_rows(block: Block, numbers: list[int], labels: list[str]) -> list[tuple[int, str, Row]]:
+    here = block.exact(block.among(np.array(numbers)))
+    return [(number, labels[k], row) for number, k, row in here]
+
+
+def _plane_fault(block: Block, claim: verifier.Claim, labels: list[str]) -> str | None:
+    rows = np.flatnonzero(np.array([label in claim.labels for label in labels])[block.codes])
+    try:
+        verifier.check_plane(claim, ((n, labels[k], x) for n, k, x in block.exact(rows)))
+    except verifier.Rejected as reason:
+        return str(reason)
+    return None
+
+
+def _claim(proof: Json, sample: Sample) -> str:
+    status = proof["status"] + " through the origin" * (not proof["intercept"])
+    if pairs := proof.get("pairs"):
+        count = sum(pair["status"] == proof["status"] for pair in pairs)
+        claim = f"of the {len(pairs)} pairs of classes, {count} proved {status}"
+    else:
+        claim = f"the rows are {status}, with {quoted(proof['labels']['positive'])} positive"
+    size = f"{counted(sample.n_rows, 'row')} and {counted(sample.width, 'column')}"
+    names = f": {listed(sample.names)}" if sample.names else ""
+    return f"The certificate holds: {claim}.\nIt covers {size}{names}."
+
+
+def _read_certificate(path: PathLike) -> Json:
+    if Path(path).stat().st_size > MAX_CERTIFICATE:
+        raise DataError(f"{path} is past the limit of {MAX_CERTIFICATE:,} bytes for a certificate")
+    try:
+        with open(path, "rb") as stream:
+            proof = json.loads(stream.read(MAX_CERTIFICATE))
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path} is damaged, or is not a certificate ({error})") from None
+    if not isinstance(proof, dict):
+        raise DataError(f"{path} is not a certificate")
+    return proof
+
+
+def _recorded(proof: Json) -> Json | None:
+    """The reading options in a certificate. Those of a newer release are left to the verifier."""
+    kinds: dict[str, type] = {x.name: list if x.default == () else str for x in fields(Reading)}
+    kinds |= {"header": bool, "drop_incomplete": bool, "skip": int}
+    reading = proof.get("reading", {}) if proof.get("version") == 1 else {}
+    sound = isinstance(reading, dict) and all(type(v) is kinds.get(k) for k, v in reading.items())
+    return dict(reading) if sound else None

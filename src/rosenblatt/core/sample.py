@@ -1,0 +1,96 @@
+"""Labelled rows as exact numbers, in memory or in partitions: what a run or a proof is about."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array, blocks
+from rosenblatt.core.files import Json
+from rosenblatt.core.labels import Label, Sides
+from rosenblatt.core.matrix import Matrix, Row
+from rosenblatt.core.partitions import Memory, Parts
+from rosenblatt.core.places import Places
+
+Status = Literal["separable", "inseparable", "undecided"]
+"""Of a sample: undecided means that the time limit ended first."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """One partition."""
+
+    matrix: Matrix
+    codes: Array
+    """The number of each row's class."""
+    start: int = 0
+    """The number of its first row."""
+
+    def among(self, numbers: Array) -> Array:
+        """The positions of those of the numbered rows that are here."""
+        rows: Array = numbers - self.start
+        return rows[(rows >= 0) & (rows < len(self.codes))]
+
+    def classes_of(self, numbers: Array) -> list[int]:
+        return list(self.codes[self.among(numbers)].tolist())
+
+    def exact(self, rows: Array) -> Iterator[tuple[int, int, Row]]:
+        """The number, the class and the exact numbers of each of these rows, which ascend."""
+        for span in blocks(self.matrix.values):
+            some = rows[slice(*np.searchsorted(rows, [span.start, span.stop]))]
+            if len(some):
+                numbers, codes = (some + self.start).tolist(), self.codes[some].tolist()
+                yield from zip(numbers, codes, self.matrix.exact_rows(some), strict=True)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a sample came from, and how it was read."""
+
+    places: Places | None = None
+    """None if the rows are simply numbered from 0."""
+    path: str | None = None
+    decimal: bool = False
+    """Whether numbers were typed as decimals, as opposed to stored in binary."""
+    reading: Json | None = None
+    """The options that were given, if the labels were read from a column."""
+
+    def of(self, rows: Sequence[int] | Array) -> Places:
+        numbers = np.asarray(rows, int)
+        return Places(numbers, "row") if self.places is None else self.places[numbers]
+
+    def place(self, row: int) -> str:
+        return self.of([row]).brief(0)
+
+
+@dataclass(frozen=True)
+class Sample:
+    blocks: Parts[Block]
+    classes: Sequence[Label]
+    """In order, so that the last of two is positive."""
+    spellings: Sequence[str]
+    """The classes as the source most often writes them."""
+    counts: Sequence[int]
+    width: int
+    names: tuple[str, ...] | None
+    origin: Origin
+
+    @property
+    def n_rows(self) -> int:
+        return sum(self.counts)
+
+    def signs(self, sides: Sides) -> Array:
+        """For each class +1, -1, or 0 if it is on neither side."""
+        return np.array([(x == sides.positive) - (x in sides.negative) for x in self.classes], "i1")
+
+    def whole(self) -> Block:
+        """All the rows, brought here if they are on a cluster."""
+        first, *rest = found = list(self.blocks)
+        if not rest:
+            return first
+        codes = np.concatenate([block.codes for block in found])
+        return Block(Matrix.joined([block.matrix for block in found]), codes)
+
+    def in_memory(self) -> "Sample":
+        return replace(self, blocks=Memory([self.whole()])) if self.blocks.remote else self

@@ -1,0 +1,62 @@
+"""All that turns the rows of a new table into features and class numbers."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from os.path import exists
+
+from rosenblatt.core.arrays import Values
+from rosenblatt.core.messages import progress, quoted
+from rosenblatt.features.coding import Coding
+from rosenblatt.features.columns.classes import Classes
+from rosenblatt.features.columns.matching import match
+from rosenblatt.features.columns.parsing import Parsed, parse
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.missing import MissingCells
+from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.reading import Reading
+from rosenblatt.io.sources import open_table
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """One batch, with the model's columns found in it."""
+
+    table: Table
+    batch: Batch
+    schema: Schema
+    part: Parsed
+
+
+@dataclass(frozen=True)
+class Coder:
+    schema: Schema
+    coding: Coding
+    classes: Classes
+
+    def encode(
+        self, data: object, reading: Reading, labelled: bool = False
+    ) -> Iterator[tuple[NewRows, Values]]:
+        """Each batch and its features. What was missing or unseen is reported at the end."""
+        if isinstance(data, str) and self.schema.is_prose and data != "-" and not exists(data):
+            raise FileNotFoundError(
+                f"there is no file {quoted(data)}; to classify a text, pass it in a list"
+            )
+        missing = MissingCells()
+        for rows in read_new_rows(self.schema, self.classes.numbers, data, reading, labelled):
+            unseen = self.coding.unseen(rows.part, rows.schema)
+            missing += MissingCells.of(rows.part, rows.schema) + MissingCells(unseen=unseen)
+            yield rows, self.coding.encode(rows.part)
+        missing.report()
+
+
+def read_new_rows(
+    trained: Schema, labels: Iterable[str], data: object, reading: Reading, labelled: bool = False
+) -> Iterator[NewRows]:
+    with (
+        open_table(data, reading, trained.expected(labels, labelled)) as (table, first),
+        progress("Predicting", "rows") as advance,
+    ):
+        schema = match(trained, table, first, reading, labelled)
+        for batch in table.batches:
+            yield NewRows(table, batch, schema, parse(batch, schema))
+            advance(len(batch))

@@ -1,0 +1,71 @@
+"""Find a model's columns in another table."""
+
+from dataclasses import replace
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted, listed, log, quoted
+from rosenblatt.features.columns.schema import (
+    Column,
+    Schema,
+    column_names,
+    loose_name,
+    with_decimals,
+)
+from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.cells import as_text
+from rosenblatt.io.formats.sniffing import NO_DELIMITER
+from rosenblatt.io.reading import Reading
+
+
+def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelled: bool) -> Schema:
+    """Find a model's columns in another table: by name, or else by position."""
+    if (first.entries is None) != bool(trained.features):
+        kind = "a table with columns" if trained.features else "a LIBSVM file"
+        raise DataError(f"the model was trained on {kind}, and {table.name} is not one")
+    names, notes = column_names(table, first), list(table.notes)
+    wanted = [*trained.features, *filter(None, [trained.label])]
+    if table.header and (trained.headed or all(c.name in names for c in trained.features)):
+        where = {loose_name(name): j for j, name in enumerate(names)}
+        own = {column.name for column in wanted}
+        where = {key: j for key, j in where.items() if names[j] not in own}
+        exact = {name: j for j, name in enumerate(names)}
+        found = [exact.get(c.name, where.get(loose_name(c.name))) for c in wanted]
+        if missing := [c.name for c, j in zip(trained.features, found, strict=False) if j is None]:
+            raise DataError(
+                f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: "
+                f"{listed(list(map(quoted, missing)), 20)}. It has {listed(names)}"
+            )
+    else:
+        found = _by_position(trained, wanted, len(names), table.name)
+        if trained.is_prose and trained.width == len(names) == 2 and not labelled:
+            found = [_wordier(first, trained.features[0].position), None]
+            notes.append(f"the text is {quoted(names[found[0] or 0])}")
+        else:
+            notes.append("columns matched by position")
+    log.info("Reading %s: %s.", table.name, "; ".join(notes) or "columns matched by name")
+    placed = [replace(c, position=j) for c, j in zip(wanted, found, strict=True) if j is not None]
+    alike = table.delimiter in (trained.delimiter or NO_DELIMITER, NO_DELIMITER)
+    features = with_decimals(placed[: len(trained.features)], table, first, reading, alike)
+    if labelled and len(placed) == len(features):
+        raise DataError(f"{table.name} lacks the label column, {quoted(wanted[-1].name)}")
+    return replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
+
+
+def _by_position(trained: Schema, wanted: list[Column], width: int, name: str) -> list[int | None]:
+    if width == trained.width:
+        return [column.position for column in wanted]
+    if width == trained.width - 1 and (label := trained.label):
+        return [*(c.position - (c.position > label.position) for c in trained.features), None]
+    if width == len(trained.features):
+        return [*range(width), None]
+    raise DataError(
+        f"{name} has {counted(width, 'column')} and no names to match, but the model needs "
+        f"{len(trained.features)}: {listed([column.name for column in trained.features])}"
+    )
+
+
+def _wordier(first: Batch, usual: int) -> int:
+    """Of two columns, the usual one, unless the other is plainly the text beside an id."""
+    lengths = [sum(map(len, as_text(cells[:100]).to_pylist())) for cells in first.columns]
+    plainly = max(2 * lengths[usual], 12 * min(len(first), 100))
+    return 1 - usual if lengths[1 - usual] > plainly else usual

@@ -1,0 +1,176 @@
+"""A whole table as exact rows, for `trace`, `check` and the rest."""
+
+import operator
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import is_path
+from rosenblatt.core.labels import Labels
+from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.messages import counted, quoted, warn
+from rosenblatt.core.partitions import Memory, Parts
+from rosenblatt.core.places import Occurrences, Places
+from rosenblatt.core.sample import Origin, Sample
+from rosenblatt.features.coding import NO_LEVEL
+from rosenblatt.features.columns.classes import Classes, read_labels
+from rosenblatt.features.columns.schema import Schema, infer, is_category, plain_schema
+from rosenblatt.features.exact import Coded, Levels, exact_matrix, find_levels
+from rosenblatt.features.sample import Labelled, assemble
+from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.cells import Cells, is_number, is_text
+from rosenblatt.io.reading import Reading
+from rosenblatt.io.sources import open_table
+
+
+@dataclass(frozen=True)
+class _Faults:
+    """The rows that lack something."""
+
+    first: str | None
+    """Where the first number or label is missing."""
+    incomplete: Occurrences
+    uncategorised: Occurrences
+    either: Occurrences
+
+    def __add__(self, other: "_Faults") -> "_Faults":
+        return _Faults(
+            self.first or other.first,
+            self.incomplete + other.incomplete,
+            self.uncategorised + other.uncategorised,
+            self.either + other.either,
+        )
+
+
+@dataclass(frozen=True)
+class _Part:
+    rows: Labelled
+    places: Places
+    faults: _Faults
+
+
+def read_table(
+    source: object, y: object, reading: Reading, drop_incomplete: bool, known: Sequence[str] | None
+) -> Sample:
+    with open_table(source, reading, y=y) as (table, first):
+        schema, named = _schema(table, as_known(table, first, known), reading, labelled=y is None)
+        batches = _held(table)
+    parts = batches.map(_part, schema, find_levels(batches, schema), named, drop_incomplete)
+    faults = reduce(operator.add, parts.gather(lambda part: part.faults))
+    _report(faults, drop_incomplete)
+
+    places = None
+    if not parts.remote or (drop_incomplete and faults.either.count):
+        places = Places.joined(list(parts.gather(lambda part: part.places)))
+        if not len(places):
+            raise DataError(f"{table.name} has no complete rows")
+    path = os.fspath(source) if is_path(source) else None
+    origin, rows = Origin(places, path, not table.typed), parts.map(lambda part: part.rows)
+    if (label := schema.label) is None:
+        return assemble(rows, origin)
+    options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})
+    classify = partial(Classes.find, column=label.name, typed=table.typed)
+    return assemble(rows, replace(origin, reading=options), classify)
+
+
+def table_matrix(source: object, columns: Sequence[str]) -> Matrix:
+    """A table with no labels, coded to have these columns if they are named."""
+    with open_table(source, Reading()) as (table, first):
+        first, batch = as_known(table, first, columns), Batch.joined(list(table.batches))
+        schema, _ = _schema(table, first, Reading(), labelled=False)
+    levels = find_levels(Memory([batch]), schema)
+    for column in schema.of_kind("categorical"):
+        start = f"{column.name}="
+        named = [name.removeprefix(start) for name in columns if name.startswith(start)]
+        levels[column.position] = [x * (x != NO_LEVEL) for x in named] or levels[column.position]
+    coded = exact_matrix(batch, schema, levels)
+    if fault := _first_fault(batch, coded, np.ones(len(batch), bool)):
+        raise DataError(fault)
+    return coded.matrix
+
+
+def as_known(table: Table, first: Batch, columns: Sequence[str] | None) -> Batch:
+    """A category of numbers stays numbers for a hyperplane or a certificate that has it so.
+
+    `columns` are theirs: empty if they have no names, and None if there is no such thing to suit.
+    """
+    if columns is None:
+        return first
+    header = table.header or ()
+    plain = [j for j, name in enumerate(header) if name in columns or not columns]
+    numeric = {j: "numeric" for j in plain if is_category(first, j) and is_number(first.columns[j])}
+    return replace(first, declared=first.declared | numeric)
+
+
+def _schema(table: Table, first: Batch, reading: Reading, labelled: bool) -> tuple[Schema, bool]:
+    """The columns, and whether they have names. Beside a y, a table of numbers is a matrix."""
+    if not labelled and reading == Reading() and table.typed and _is_matrix(first):
+        schema = plain_schema(table, first)
+        return schema, schema.headed
+    return infer(table, first, reading, labelled), True
+
+
+def _is_matrix(first: Batch) -> bool:
+    def numeric(j: int, cells: Cells) -> bool:
+        empty = cells.null_count == len(cells) and j not in first.declared
+        return not is_text(cells) or first.declared.get(j) == "numeric" or empty
+
+    columns = list(enumerate(first.columns))
+    return bool(columns) and all(numeric(j, c) and not is_category(first, j) for j, c in columns)
+
+
+def _held(table: Table) -> Parts[Batch]:
+    """The batches where they are on a cluster, and otherwise as one."""
+    if isinstance(table.batches, Parts):
+        return table.batches
+    return Memory([Batch.joined(list(table.batches))])
+
+
+def _part(batch: Batch, schema: Schema, levels: Levels, named: bool, drop: bool) -> _Part:
+    coded, places = exact_matrix(batch, schema, levels), batch.places
+    if schema.label:
+        labels = read_labels(batch.columns[schema.label.position])
+    else:
+        assert batch.labels is not None
+        labels = Labels.given(
+            batch.labels, 0 if places.file is not None else int(places.numbers[0]), drop
+        )
+    incomplete = coded.incomplete | ~labels.present
+    either = incomplete | coded.uncategorised
+    found = (Occurrences.of(places[rows]) for rows in (incomplete, coded.uncategorised, either))
+    faults = _Faults(_first_fault(batch, coded, labels.present), *found)
+    matrix = coded.matrix if named else replace(coded.matrix, names=None)
+    if drop and either.any():
+        rows = np.flatnonzero(~either)
+        matrix, labels, places = matrix.take(rows), labels[rows], places[rows]
+    return _Part(Labelled(matrix, labels), places, faults)
+
+
+def _first_fault(batch: Batch, coded: Coded, labelled: Array) -> str | None:
+    for row in np.flatnonzero(coded.incomplete | ~labelled)[:1].tolist():
+        columns = [name for name, gaps in coded.lacking.items() if gaps[row]]
+        what = f", column {quoted(columns[0])}: the number" if columns else ": the label"
+        return f"{batch.places.name(row)}{what} is missing (empty, ?, NA or NaN)"
+    return None
+
+
+def _report(faults: _Faults, dropped: bool) -> None:
+    flag = "drop_incomplete=True (--drop-incomplete)"
+    if dropped:
+        if faults.either.count:
+            warn(f"Left out {counted(faults.either.count, 'incomplete row')}: {faults.either}.")
+    elif rows := faults.incomplete.count:
+        raise DataError(
+            f"{faults.first}. Exact work never invents a value: leave out "
+            f"{counted(rows, 'incomplete row')} ({faults.incomplete}) with {flag}"
+        )
+    elif rows := faults.uncategorised.count:
+        warn(
+            f"A category is missing in {counted(rows, 'row')}: {faults.uncategorised}. "
+            f"{quoted(NO_LEVEL)} counts as a category of its own; or leave them out with {flag}."
+        )

@@ -1,0 +1,120 @@
+"""The caller's X and y as a `Sample`. Plain arrays are not copied, and need no Arrow."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rosenblatt.core.arrays import is_table
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import is_path
+from rosenblatt.core.labels import (
+    NO_LABEL,
+    Label,
+    Labels,
+    Sides,
+    as_labels,
+    choose_sides,
+    find_classes,
+    require_two_classes,
+)
+from rosenblatt.core.matrix import Matrix, as_matrix
+from rosenblatt.core.messages import log, quoted
+from rosenblatt.core.partitions import Parts
+from rosenblatt.core.sample import Block, Origin, Sample
+from rosenblatt.io.pieces import Piece, in_pieces
+from rosenblatt.io.reading import Reading
+
+if TYPE_CHECKING:
+    from rosenblatt.features.columns.classes import Classes
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """One partition, before the classes of all of them are known."""
+
+    matrix: Matrix
+    labels: Labels
+
+
+def read_sample(
+    X: object,
+    y: object,
+    reading: Reading,
+    drop_incomplete: bool = False,
+    known: Sequence[str] | None = None,
+) -> Sample:
+    """Without y, X is a table that holds the label. For `known`, see `exact_tables.as_known`."""
+    if y is not None and reading.label is not None:
+        raise DataError("give the labels as y or name their column with label=, not both")
+    if y is None or drop_incomplete or is_table(X) or is_path(X) or reading != Reading():
+        from rosenblatt.features.exact_tables import read_table
+
+        return read_table(X, y, reading, drop_incomplete, known)
+    return assemble(in_pieces(X, y).map(_plain), Origin())
+
+
+def _plain(piece: Piece) -> Labelled:
+    matrix = as_matrix(piece.rows, piece.start)
+    return Labelled(matrix, Labels.given(as_labels(piece.beside[0], matrix.shape[0]), piece.start))
+
+
+def assemble(
+    parts: Parts[Labelled],
+    origin: Origin,
+    classify: "Callable[[Counter[Label]], Classes] | None" = None,
+) -> Sample:
+    """`classify` finds the classes of a label column. Those of a y are its labels as they are."""
+    tallies, widths, names = zip(*parts.gather(_summary), strict=True)
+    if len(set(widths)) > 1:
+        raise DataError("the partitions do not all have the same number of columns")
+    tally = reduce(operator.iadd, tallies, Counter[Label]())
+    if classify:
+        found = classify(tally)
+        classes, spellings = found.values, found.spellings
+        numbers = {label: found.lookup(label) for label in tally}
+    else:
+        classes = find_classes(np.fromiter(tally, object, len(tally))).tolist()
+        require_two_classes(classes)
+        spellings, numbers = list(map(str, classes)), {label: k for k, label in enumerate(classes)}
+    counts = [0] * len(classes)
+    for label, count in tally.items():
+        counts[numbers[label]] += count
+    starts = accumulate((some.total() for some in tallies[:-1]), initial=0)
+    blocks = parts.map_with(starts, _block, numbers)
+    return Sample(blocks, classes, spellings, counts, widths[0], names[0], origin)
+
+
+def _summary(part: Labelled) -> tuple[Counter[Label], int, tuple[str, ...] | None]:
+    return part.labels.tally(), part.matrix.shape[1], part.matrix.names
+
+
+def _block(part: Labelled, start: int, numbers: dict[Label, int]) -> Block:
+    return Block(part.matrix, part.labels.numbered(lambda x: numbers.get(x, NO_LABEL)), start)
+
+
+def sides_of(sample: Sample, positive: Label) -> Sides:
+    """The positive class against the rest. Of a label column, it may be spelled in any way."""
+    if sample.origin.reading is None:
+        return choose_sides(sample.classes, positive)
+    from rosenblatt.features.columns.classes import number_among
+
+    named = None if positive is None else sample.classes[number_among(sample.spellings, positive)]
+    sides = choose_sides(sample.classes, named)
+    spelling = sample.spellings[sample.classes.index(sides.positive)]
+    log.info("The positive class is %s.", quoted(spelling))
+    return sides
+
+
+def read_matrix(X: object, columns: Sequence[str] | None) -> Matrix:
+    """Rows with no labels. A table's categories are coded as these columns have them."""
+    if not is_table(X):
+        return as_matrix(X)
+    from rosenblatt.features.exact_tables import table_matrix
+
+    return table_matrix(X, columns or ())

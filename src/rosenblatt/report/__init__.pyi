@@ -1,0 +1,16 @@
+from .pages.cards import run_card as run_card
+from .pages.cards import verdict_card as verdict_card
+from .pages.check import check_page as check_page
+from .pages.trace import trace_page as trace_page
+from .pages.train import train_page as train_page
+from .plots.animation import save_animation as save_animation
+from .plots.model import plot_model as plot_model
+from .plots.model import plot_regions as plot_regions
+from .plots.model import plot_run_passes as plot_run_passes
+from .plots.run import plot_run as plot_run
+from .plots.saving import save_plot as save_plot
+from .plots.verdict import plot_verdict as plot_verdict
+from .text.model import model_text as model_text
+from .text.run import run_text as run_text
+from .text.steps import write_steps as write_steps
+from .text.verdict import verdict_text as verdict_text

@@ -1,0 +1,71 @@
+"""A verdict, its proof and its findings, in plain sentences."""
+
+from fractions import Fraction
+from itertools import chain
+
+import numpy as np
+
+from rosenblatt.core.messages import counted, plain, quoted
+from rosenblatt.core.numerals import number, shortened
+from rosenblatt.core.sample import Block
+from rosenblatt.report.text.tables import aligned
+from rosenblatt.results.verdict import Verdict
+
+SHOWN = 12
+
+
+def verdict_text(verdict: Verdict) -> str:
+    proof = _hyperplane(verdict) if verdict.weights else _meeting(verdict) if verdict.rows else []
+    return "\n".join([str(verdict), *proof, *findings(verdict)])
+
+
+def _hyperplane(verdict: Verdict) -> list[str]:
+    weights, (negative, positive) = verdict.weights or [], map(quoted, verdict.classes)
+    names = verdict.columns or [f"x{j + 1}" for j in range(len(weights))]
+    terms: list[tuple[int | Fraction, str]]
+    terms = [(w, f"·{plain(name)}") for w, name in zip(weights, names, strict=True) if w]
+    shown = terms[:SHOWN] + ([(verdict.bias, "")] if verdict.bias else [])
+    signed = [f" {'-' if w < 0 else '+'} {number(max(w, -w))}{name}" for w, name in shown]
+    signed.insert(SHOWN, f" + … ({len(terms) - SHOWN:,} more terms)" * (len(terms) > SHOWN))
+    score = "".join(signed).replace(" 1·", " ").removeprefix(" +").strip()
+    score = "-" + score[2:] if score.startswith("- ") else score
+    return [f"  {score}", f"is above 0 for every {positive} and below 0 for every {negative}."]
+
+
+def _meeting(verdict: Verdict) -> list[str]:
+    sample, rows = verdict.evidence.problem.sample, verdict.rows or []
+    codes = chain.from_iterable(sample.blocks.gather(Block.classes_of, np.array(rows[:SHOWN])))
+    cells = (
+        ("", sample.origin.place(row), sample.spellings[k], number(share))
+        for row, k, share in zip(rows, codes, verdict.multipliers or [], strict=False)
+    )
+    table = aligned([("", "", "label", "multiplier"), *cells], (1, 2))
+    more = [f"  … and {len(rows) - SHOWN:,} more rows"] * (len(rows) > SHOWN)
+    how, point = (
+        "average" if verdict.intercept else "sum",
+        shortened(verdict.point or [], 8, number),
+    )
+    return [table, *more, f"So weighted, each class's rows {how} to the same point, ({point})."]
+
+
+def findings(verdict: Verdict) -> list[str]:
+    sample, lines = verdict.evidence.problem.sample, []
+    if verdict.status == "separable" and verdict.chance >= 0.5:
+        chance = f"{verdict.chance:.0%}" if verdict.chance < 0.995 else "over 99%"
+        lines.append(
+            f"Take care: with so few rows for {counted(sample.width, 'column')}, random "
+            f"labels would probably be separable too ({chance}, by Cover's counting theorem)."
+        )
+    if verdict.margin_sought and verdict.status != "separable":
+        lines.append("Only separable rows have a margin.")
+    elif verdict.margin_sought and not verdict.max_margin:
+        lines.append("The time limit ended before the margin was found.")
+    found = verdict.max_margin, verdict.mistake_bound, verdict.blocking_rows, verdict.separation
+    lines += [line for finding in found if finding for line in str(finding).split("\n")]
+    whole_file = sample.origin.path and verdict.n_rows == sample.n_rows
+    if verdict.status == "inseparable" and whole_file and not lines:
+        lines.append(
+            "Add --blocking for the rows in the way, or --separation for whether a logistic "
+            "regression has finite coefficients."
+        )
+    return lines

@@ -1,0 +1,136 @@
+"""What lies behind a verdict: the margin, the mistake bound, and the rows and columns at fault."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.files import Json
+from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.numerals import json_number, number, update_count
+from rosenblatt.core.places import Places
+from rosenblatt.core.sample import Status
+from rosenblatt.results.hyperplane import Hyperplane
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    lower: float
+    upper: float
+    """Proven bounds on the largest distance that a hyperplane can keep from every row."""
+    hyperplane: Hyperplane
+    """The widest hyperplane, with ‖w‖ = 1. Its numbers are floats unless those are too coarse."""
+    closest_points: tuple[Array, Array]
+    """The nearest points of the positive hull and the negative hull."""
+
+    def to_dict(self) -> Json:
+        return {"lower": json_number(self.lower), "upper": json_number(self.upper)}
+
+    def __str__(self) -> str:
+        return (
+            f"The widest margin is {number(self.lower)} (proved to lie between "
+            f"{self.lower!r} and {self.upper!r})."
+        )
+
+
+@dataclass(frozen=True)
+class MistakeBound:
+    radius: float
+    """R, the largest norm of (x, 1), rounded up."""
+    gamma: float
+    """γ, the best margin of a unit vector (w, b) on the rows (x, 1), rounded down."""
+    bound: float
+    """No run makes more updates, in any order of the rows."""
+    from_zero: bool = field(default=True, repr=False)
+
+    def to_dict(self) -> Json:
+        return {name: json_number(getattr(self, name)) for name in ("radius", "gamma", "bound")}
+
+    def __str__(self) -> str:
+        start, name = ("zero", "Novikoff's") if self.from_zero else ("this start", "the general")
+        return (
+            f"From {start}, a perceptron makes at most {update_count(self.bound)} updates ({name} "
+            f"bound, with R = {number(self.radius)} and γ = {number(self.gamma)})."
+        )
+
+
+@dataclass(frozen=True)
+class Blocking:
+    rows: list[int]
+    """Without these rows the rest are separable."""
+    lower_bound: int
+    """No fewer rows will do."""
+    places: Places = field(repr=False, compare=False)
+
+    @property
+    def fewest(self) -> bool:
+        return len(self.rows) == self.lower_bound
+
+    @property
+    def lines(self) -> list[int]:
+        """Where the rows are in the source."""
+        return list(self.places.numbers.tolist())
+
+    def to_dict(self) -> Json:
+        return {name: getattr(self, name) for name in ("rows", "lines", "lower_bound", "fewest")}
+
+    def __str__(self) -> str:
+        if not self.rows:
+            return "No row is in the way."
+        least = f"At least {self.lower_bound:,} must go (proved)."
+        return (
+            f"Removing {counted(len(self.rows), 'row')} leaves the rest separable: "
+            f"{self.places.listed()}. {'That is the fewest.' if self.fewest else least}"
+        )
+
+
+@dataclass(frozen=True)
+class Separation:
+    kind: Literal["complete", "quasi-complete", "none"]
+    columns: list[str | int]
+    """Columns that are enough to decide the rows."""
+    rows: list[int]
+    """The rows whose fitted probability a logistic regression would drive to 0 or 1."""
+    places: Places = field(repr=False, compare=False)
+    only_class: str | None = field(repr=False, compare=False)
+    """The class of those rows, if they all have the same."""
+
+    @property
+    def lines(self) -> list[int]:
+        """Where the rows are in the source."""
+        return list(self.places.numbers.tolist())
+
+    def to_dict(self) -> Json:
+        return {name: getattr(self, name) for name in ("kind", "columns", "rows", "lines")}
+
+    def __str__(self) -> str:
+        if self.kind == "none":
+            return (
+                "There is no separation, complete or quasi-complete, so a logistic regression has "
+                "finite coefficients."
+            )
+        which = f"{counted(len(self.rows), 'row')}: {self.places.listed()}"
+        which = "every row" if self.kind == "complete" else which
+        which += "" if self.only_class is None else f" (all {quoted(self.only_class)})"
+        columns = listed(list(map(quoted, self.columns)), 20)
+        return (
+            f"The separation is {self.kind}, through {columns}, "
+            f"which decide{'s' * (len(self.columns) == 1)} the label of {which}.\n"
+            "So some coefficients of a logistic regression grow without limit, and it cannot "
+            "converge without a penalty such as Firth's."
+        )
+
+
+@dataclass(frozen=True)
+class QuickVerdict:
+    """Whether more passes could help, as far as that was quick to decide."""
+
+    status: Status
+    bound: MistakeBound | None = None
+
+
+def advice(status: Status) -> str:
+    if status == "separable":
+        return "A hyperplane does separate these rows (proved), so more passes could help."
+    if status == "inseparable":
+        return "No hyperplane separates these rows (proved), so no number of passes gets all right."
+    return "To learn whether more passes could get every row right, run `rosenblatt check`."
