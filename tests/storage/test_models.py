@@ -11,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import FIXTURES, blobs
 from scipy import sparse
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import rosenblatt as rb
 
@@ -170,3 +172,23 @@ def test_onnxruntime_gives_our_predictions(tmp_path, labels, dtype):
 def test_onnx_refuses_what_is_not_linear_and_numeric(kind):
     with pytest.raises(rb.DataError, match="ONNX"):
         rb.to_onnx(rb.load(SAVED / f"{kind}.model"))
+
+
+def test_onnx_names_the_type_that_it_cannot_export():
+    pipeline = make_pipeline(StandardScaler(), rb.Perceptron()).fit(X, y)
+    for model, name in (pipeline, "Pipeline"), (rb.Perceptron(), "Perceptron that is not fitted"):
+        with pytest.raises(rb.DataError, match=name):
+            rb.to_onnx(model)
+
+
+@pytest.mark.parametrize("dtype", ["T", "U", "O", "?", "u8", "f2", "M8[ns]", "M8[D]", "m8[s]"])
+def test_labels_of_any_of_numpys_types_are_saved_as_they_are(tmp_path, dtype):
+    model = rb.Perceptron().fit(X, (y > 0).astype(int).astype(dtype))
+    rb.save(model, tmp_path / "m")
+    found, want = rb.load(tmp_path / "m").predict(X), model.predict(X)
+    assert (found.tolist(), found.dtype.kind) == (want.tolist(), want.dtype.kind)
+
+
+def test_a_file_of_format_1_with_labels_of_stringdtype_opens():
+    model = rb.load(SAVED / "perceptron-stringdtype.model")
+    assert model.predict([[0], [9]]).tolist() == ["low", "high"]

@@ -78,7 +78,7 @@ def as_labels(y: object, n_rows: int) -> Array:
 def label_array(y: Any) -> Array:
     if getattr(y, "null_count", 0) and hasattr(y, "to_pylist"):  # NumPy misreads Arrow's nulls.
         y = np.fromiter(y.to_pylist(), object)
-    elif np.ma.is_masked(y):
+    elif isinstance(y, np.ma.MaskedArray) and y.mask.any():
         y = np.where(y.mask, np.array(None), y.data.astype(object))
     try:
         labels = np.asarray(y)

@@ -1,0 +1,51 @@
+"""How rows are cut into parts changes neither what is held out nor what is learned of them."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rosenblatt as rb
+from rosenblatt.core.labels import Labels
+from rosenblatt.features import holdout
+from rosenblatt.io import sources
+
+
+def test_a_rare_class_spread_over_many_files_gives_its_share(write, monkeypatch):
+    monkeypatch.setattr(sources, "HEAD_BYTES", 1)
+    rows = "".join(f"{i % 7}.5,{'rare' if i in (3, 150) else 'usual'}\n" for i in range(200))
+    for part in range(50):
+        folder = write("x,y\n" + rows, f"parts/{part}.csv").parent
+    assert rb.train(folder, holdout=0.2).confusion.sum(axis=1).tolist() == [20, 1980]
+
+
+@given(
+    st.lists(st.integers(-1, 2), min_size=1, max_size=60),
+    st.lists(st.integers(0, 60), max_size=5),
+    st.floats(0.05, 0.95),
+    st.sampled_from([7, 1000]),
+)
+def test_the_same_rows_are_held_out_however_they_are_cut(codes, cuts, share, stretch):
+    def held(pieces):
+        bits = holdout.held_out((Labels("abc", some) for some in pieces), share, 0, "y")
+        each = zip(bits, pieces, strict=True)
+        return np.concatenate([np.unpackbits(x, count=len(some)) for x, some in each])
+
+    codes = np.array(codes)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(holdout, "STRETCH", stretch)
+        whole = held([codes])
+        assert held(np.split(codes, sorted(cuts))).tolist() == whole.tolist()
+    assert not whole[codes < 0].any()
+    for k in range(3):
+        assert abs(whole[codes == k].sum() - share * np.sum(codes == k)) <= 1
+
+
+def test_words_and_pairs_have_one_order_however_the_rows_are_cut(write, monkeypatch):
+    words = np.random.default_rng(0).choice(list("abcdefghijklmnop"), (60, 5))
+    lines = [f"{' '.join(row)},{i % 2}\n" for i, row in enumerate(words)]
+    for part in range(20):
+        folder = write("note,y\n" + "".join(lines[3 * part :][:3]), f"parts/{part}.csv").parent
+    whole = rb.train(folder, holdout=0.3, text="note")
+    monkeypatch.setattr(sources, "HEAD_BYTES", 1)
+    assert rb.train(folder, holdout=0.3, text="note").features == whole.features
