@@ -12,15 +12,13 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label, Labels
 from rosenblatt.core.messages import counted, warn
-from rosenblatt.core.partitions import Memory, Parts
-from rosenblatt.core.sample import Status
+from rosenblatt.core.partitions import Parts
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.column_stats import ColumnStats
-from rosenblatt.features.columns.classes import Classes, read_labels
+from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
-from rosenblatt.features.exact import exact_matrix, find_levels
 from rosenblatt.features.holdout import held_out, training_rows
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.io.batches import Batch, Table
@@ -66,8 +64,10 @@ def learn(table: Table, first: Batch, schema: Schema, plan: Plan, parts: Parts[P
         record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
     whole = len(first) == stats.labels.total() + stats.unlabelled.count
     if whole and trained.n_right < trained.n_rows and _is_quick(first, coder, plan):
+        from rosenblatt.api.training_status import training_status
+
         rows = np.concatenate(list(parts.gather_with(held, training_rows)))
-        record = replace(record, status=_status(first, rows, coder))
+        record = replace(record, status=training_status(first, rows, coder))
     return Model(coder, fitted, record)
 
 
@@ -124,16 +124,3 @@ def _is_quick(batch: Batch, coder: Coder, plan: Plan) -> bool:
     """Whether to ask for a proof that more passes could help, or could not."""
     linear = not (plan.settings.kernel or coder.schema.of_kind("text"))
     return linear and len(batch) * coder.coding.width <= QUICK_CELLS
-
-
-def _status(batch: Batch, training: Array, coder: Coder) -> Status:
-    """The verdict on the training rows as they were typed, not as they were standardised."""
-    from rosenblatt.api.quick_verdicts import multiclass_status
-
-    schema = coder.schema
-    assert schema.label is not None
-    coded = exact_matrix(batch, schema, find_levels(Memory([batch]), schema))
-    labels = coder.classes.encode(read_labels(batch.columns[schema.label.position]))
-    rows = np.flatnonzero(training & ~coded.incomplete)
-    status = multiclass_status(coded.matrix.take(rows), labels[rows])
-    return "undecided" if status == "separable" and coded.lacking else status

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -24,7 +25,10 @@ from rosenblatt.learning.textbook.setup import Setup, given_start
 from rosenblatt.learning.textbook.tracer import Tracer, default_passes, make_run, overflow
 from rosenblatt.results.findings import QuickVerdict
 from rosenblatt.results.run import Record, Run, describe
+from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.problem import Problem
+
+QUICK_SECONDS = 1.0
 
 
 def trace(
@@ -108,9 +112,16 @@ def trace(
 
 
 def _quick_verdict(problem: Problem, setup: Setup) -> QuickVerdict:
-    from rosenblatt.api.quick_verdicts import with_bound
+    """Whether more passes could help, and the bound, as far as they are quick to find."""
+    from rosenblatt.api.analyses import bound_of
+    from rosenblatt.api.checking import verdict_on
 
-    return with_bound(problem, setup.rate, setup.start.tolist())
+    status = verdict_on(problem, Deadline(QUICK_SECONDS)).status
+    if status == "separable":
+        with suppress(TimeoutError):
+            oracle = problem.oracle(Deadline(QUICK_SECONDS))
+            return QuickVerdict(status, bound_of(oracle, setup.rate, setup.start.tolist()))
+    return QuickVerdict(status)
 
 
 def _start(start: object, d: int, intercept: bool, seed: int) -> Sequence[Number]:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -68,9 +68,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         fitted, names = self.fit_, self._names
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in FLOATS and len(X)
-        if plain and names is None and cast(Array, X).shape[1] == self.n_features_in_:
-            return convert(fitted.scores(cast(Array, X)))
+        if names is None and _is_ready(X, self.n_features_in_):
+            return convert(fitted.scores(X))
         rows = self._accept(X, reset=False)
         if not is_dask(X):
             return convert(fitted.scores(rows, names))
@@ -147,6 +146,11 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "in the last. Raise max_iter, or ask rosenblatt.check if the rows are separable."
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+def _is_ready(X: object, width: int) -> TypeGuard[Array]:
+    """Whether there is nothing to convert or to check, which spares one row most of its time."""
+    return type(X) is np.ndarray and X.shape[1:] == (width,) and X.dtype in FLOATS and len(X) > 0
 
 
 def set_fitted(estimator: Estimator, classes: Array, fitted: Fit) -> None:

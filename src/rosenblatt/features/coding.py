@@ -10,11 +10,10 @@ import numpy as np
 from rosenblatt.core.arrays import Array, Values, blocks
 from rosenblatt.features.column_stats import ColumnStats, Moments, commonest
 from rosenblatt.features.columns.parsing import Parsed, index_range
-from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.columns.schema import Schema, level_name
 from rosenblatt.io.batches import Entries
 from rosenblatt.io.cells import loosely
 
-NO_LEVEL = "(missing)"
 MAX_DENSE_LEVELS = 128
 _FAR = 1e12
 """A value further than so many standard deviations from the mean counts as that far."""
@@ -158,10 +157,6 @@ class Coding:
         rest = rows[~centred], at[~centred], self.standardised(values[~centred], at[~centred])
         filled = np.repeat(np.arange(n), len(full)), np.tile(full, n), block.ravel()
         return _sparse([rest, filled], (n, self.width))
-
-
-def level_name(column: str, level: str) -> str:
-    return f"{column}={level or NO_LEVEL}"
 
 
 def _sparse(cells: list[Triples], shape: tuple[int, int]) -> Values:

@@ -12,9 +12,8 @@ from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.sample import Block
-from rosenblatt.features.coding import level_name
 from rosenblatt.features.columns.parsing import column_numbers, entry_numbers, index_range
-from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.columns.schema import Schema, level_name
 from rosenblatt.io.batches import Batch, Entries
 from rosenblatt.io.cells import Cells, exact_numbers, exact_text, is_text, levels_of
 

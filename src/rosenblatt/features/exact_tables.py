@@ -17,9 +17,8 @@ from rosenblatt.core.messages import counted, quoted, warn
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.core.sample import Origin, Sample
-from rosenblatt.features.coding import NO_LEVEL
 from rosenblatt.features.columns.classes import Classes, read_labels
-from rosenblatt.features.columns.schema import Schema, infer, is_category, plain_schema
+from rosenblatt.features.columns.schema import NO_LEVEL, Schema, infer, is_category, plain_schema
 from rosenblatt.features.exact import Coded, Levels, exact_matrix, find_levels
 from rosenblatt.features.sample import Labelled, assemble
 from rosenblatt.io.batches import Batch, Table

@@ -11,7 +11,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.core.errors import DataError
-from rosenblatt.learning.jit.compiler import by_kind, compiled_as, inlined
+from rosenblatt.learning.jit.compiler import by_kind, compiled_as, hook, inlined
 from rosenblatt.learning.jit.vectors import add_multiple, prefetch, sums
 from rosenblatt.learning.state import CACHE_LINE
 
@@ -46,13 +46,13 @@ def seek(rows: Rows, order: Array, t: int) -> int:
     return t
 
 
-@by_kind
+@hook
 def allow(rows: Rows, i: int, rate: float) -> float:
     """How much of an update row i may make. A bound on α goes here."""
     return rate
 
 
-@by_kind
+@hook
 def shrink(rows: Rows, w: Array) -> None:
     """Called at each visit, after the score and before any update. A penalty goes here."""
 

@@ -41,10 +41,13 @@ def sweep(
             if s - s != 0:
                 return t, updates
             shrink(rows, state.w[k])
-            rate = rate_for(rows, i, importance, rule) if s <= rule.margin else 0
-            if rate:
-                update(rows, i, k, rate * y, rule, state)
-                remember(rows, i, k, t, rate * y, rule, state, log, updates)
+            if s > rule.margin:
+                continue
+            step = y * allow(rows, i, rule.rate * (importance[i] if len(importance) else 1))
+            if step:
+                add(rows, state.w[k], i, step)  # w ← w + η·y·x
+                state.b[k] += step * rule.bias_step  # b ← b + η·y
+                remember(rows, i, k, t, step, rule, state, log, updates)
                 count(tally[k], s, rule.margin)
                 updates += 1
         if 0 < len(log) <= updates:
@@ -75,27 +78,17 @@ def joint_sweep(
             return t, updates
         for k in range(len(scores)):
             shrink(rows, state.w[k])
-        rate = rate_for(rows, i, importance, rule) if lead <= rule.margin else 0
+        if lead > rule.margin:
+            continue
+        rate = allow(rows, i, rule.rate * (importance[i] if len(importance) else 1))
         if rate:
-            for k, y in ((own, 1), (rival, -1)):
-                update(rows, i, k, rate * y, rule, state)
-                remember(rows, i, k, t, rate * y, rule, state, log, updates)
+            for k, step in ((own, rate), (rival, -rate)):
+                add(rows, state.w[k], i, step)
+                state.b[k] += step * rule.bias_step
+                remember(rows, i, k, t, step, rule, state, log, updates)
                 updates += 1
             count(tally[0], lead, rule.margin)
     return len(order), updates
-
-
-@inlined
-def update(rows: Rows, i: int, k: int, step: float, rule: Rule, state: State) -> None:
-    """The step is η·y."""
-    add(rows, state.w[k], i, step)  # w ← w + η·y·x
-    state.b[k] += step * rule.bias_step  # b ← b + η·y
-
-
-@inlined
-def rate_for(rows: Rows, i: int, importance: Array, rule: Rule) -> float:
-    """η for an update on row i, or 0 if it may make none."""
-    return allow(rows, i, rule.rate * (importance[i] if len(importance) else 1))
 
 
 @inlined

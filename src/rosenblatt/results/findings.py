@@ -126,11 +126,3 @@ class QuickVerdict:
 
     status: Status
     bound: MistakeBound | None = None
-
-
-def advice(status: Status) -> str:
-    if status == "separable":
-        return "A hyperplane does separate these rows (proved), so more passes could help."
-    if status == "inseparable":
-        return "No hyperplane separates these rows (proved), so no number of passes gets all right."
-    return "To learn whether more passes could get every row right, run `rosenblatt check`."

@@ -12,7 +12,7 @@ from rosenblatt.core.sample import Status
 from rosenblatt.features.coder import Coder
 from rosenblatt.learning.classifiers import flattened
 from rosenblatt.learning.fitted import Fit, StopReason
-from rosenblatt.results.findings import advice
+from rosenblatt.results.advice import advice
 from rosenblatt.results.reporting import report
 
 if TYPE_CHECKING:

@@ -19,6 +19,8 @@ from rosenblatt.io.reading import Names, Reading
 
 FeatureKind = Literal["numeric", "categorical", "text"]
 
+NO_LEVEL = "(missing)"
+
 _INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
 
 
@@ -53,6 +55,10 @@ class Schema:
         names = tuple(column.name for column in self.features) if self.headed else None
         alone = len(self.features) == 1 and not labelled
         return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels))
+
+
+def level_name(column: str, level: str) -> str:
+    return f"{column}={level or NO_LEVEL}"
 
 
 def plain_schema(table: Table, first: Batch) -> Schema:

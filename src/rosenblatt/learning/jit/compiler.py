@@ -57,14 +57,19 @@ def compiled_as(plain: F) -> Callable[[F], F]:
     return register
 
 
-def by_kind(function: F) -> F:
+def by_kind(function: F, inline: str = "never") -> F:
     """In compiled code, call the method of this name on the first argument, if it has one."""
 
     def choose(rows: "numba.types.BaseNamedTuple", *_: object) -> object:
         return getattr(rows.instance_class, function.__name__, function)
 
-    overload(function, jit_options=_INLINE, strict=False)(choose)
+    overload(function, jit_options=_INLINE, strict=False, inline=inline)(choose)
     return function
+
+
+def hook(function: F) -> F:
+    """Like `by_kind`, for a function that most kinds leave idle. It costs no time to compile."""
+    return by_kind(function, inline="always")
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

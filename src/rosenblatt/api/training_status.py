@@ -1,0 +1,43 @@
+"""Whether more passes could help `train`, where that is quick to prove."""
+
+import numpy as np
+
+from rosenblatt.api.checking import pairs_of, verdict_on
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.labels import Labels
+from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.partitions import Memory
+from rosenblatt.core.sample import Origin, Status
+from rosenblatt.features.coder import Coder
+from rosenblatt.features.columns.classes import read_labels
+from rosenblatt.features.exact import exact_matrix, find_levels
+from rosenblatt.features.sample import Labelled, assemble
+from rosenblatt.io.batches import Batch
+from rosenblatt.separability.deadline import Deadline
+from rosenblatt.separability.problem import Problem
+
+SECONDS = 0.5
+FEW_CLASSES = 10
+
+
+def training_status(batch: Batch, training: Array, coder: Coder) -> Status:
+    """The verdict on the training rows as they were typed, not as they were standardised."""
+    schema = coder.schema
+    assert schema.label is not None
+    coded = exact_matrix(batch, schema, find_levels(Memory([batch]), schema))
+    labels = coder.classes.encode(read_labels(batch.columns[schema.label.position]))
+    rows = np.flatnonzero(training & ~coded.incomplete)
+    status = _multiclass_status(coded.matrix.take(rows), labels[rows])
+    return "undecided" if status == "separable" and coded.lacking else status
+
+
+def _multiclass_status(matrix: Matrix, labels: Array) -> Status:
+    """One inseparable pair defeats any linear model, but separable pairs promise nothing."""
+    if not 2 <= len(set(labels.tolist())) <= FEW_CLASSES:
+        return "undecided"
+    sample = assemble(Memory([Labelled(matrix, Labels.given(labels))]), Origin())
+    deadline = Deadline(SECONDS)
+    statuses = [verdict_on(Problem(sample, x, True), deadline).status for x in pairs_of(sample)]
+    if "inseparable" in statuses:
+        return "inseparable"
+    return statuses[0] if len(statuses) == 1 else "undecided"
