@@ -36,7 +36,7 @@ def naive_rows(X, y, rate, start, order):
     """The row of each update, until none is wrong."""
     *w, b = start
     updated, waiting = [], [] if isinstance(order, str) else list(order)
-    while any(sign * score(w, b, x) <= 0 for x, sign in zip(X, y, strict=True)):
+    while waiting or any(sign * score(w, b, x) <= 0 for x, sign in zip(X, y, strict=True)):
         waiting = waiting or list(range(len(X)))
         i = waiting.pop(0)
         if y[i] * score(w, b, X[i]) <= 0:

@@ -116,3 +116,24 @@ def test_a_frame_of_float32_is_learned_in_float32():
     frame = pd.DataFrame({"a": np.float32([1, 2]), "b": np.int8([0, 1]), "c": [True, False]})
     assert rb.Perceptron().fit(frame, [0, 1]).coef_.dtype == np.float32
     assert rb.Perceptron().fit(frame.astype({"b": int}), [0, 1]).coef_.dtype == np.float64
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int64, np.float32, np.float64])
+def test_a_frame_that_is_an_array_inside_gives_what_the_door_gives(dtype):
+    frame = pd.DataFrame(np.array([[0, 0], [0, 1], [1, 0], [1, 1]], dtype), columns=["a", " b"])
+    through_the_door, y = pa.Table.from_pandas(frame), [0, 0, 0, 1]
+    for verb in rb.check, rb.trace:
+        assert verb(frame, y).to_dict() == verb(through_the_door, y).to_dict()
+    one, other = (rb.Perceptron().fit(X, y).coef_ for X in (frame, through_the_door))
+    assert (one.dtype, one.tolist()) == (other.dtype, other.tolist())
+
+
+def test_a_hyperplane_finds_its_columns_in_any_order():
+    frame, y = pd.DataFrame({"a": [0, 1, 8, 9], "b": [9, 8, 1, 0]}), [0, 0, 1, 1]
+    for plane in rb.trace(frame, y).hyperplane, rb.check(frame, y).hyperplane:
+        assert plane.predict(frame[["b", "a"]]).tolist() == y
+
+
+def test_columns_may_be_named_by_a_pandas_index():
+    frame = pd.DataFrame({"a": [0, 1], "b": [1, 1], "c": [2, 2]})
+    assert rb.check(frame, [0, 1], columns=frame.columns[:2]).columns == ("a", "b")

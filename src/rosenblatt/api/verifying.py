@@ -15,7 +15,7 @@ from rosenblatt.core.matrix import Row
 from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.reading import LISTS, Reading
 from rosenblatt.results.verification import Verification
 from rosenblatt.separability.certificate import verifier
 from rosenblatt.separability.certificate.writer import label_text
@@ -144,7 +144,7 @@ def _read_certificate(path: PathLike) -> Json:
 
 def _recorded(proof: Json) -> Json | None:
     """The reading options in a certificate. Those of a newer release are left to the verifier."""
-    kinds: dict[str, type] = {x.name: list if x.default == () else str for x in fields(Reading)}
+    kinds: dict[str, type] = {x.name: list if x.name in LISTS else str for x in fields(Reading)}
     kinds |= {"header": bool, "drop_incomplete": bool, "skip": int}
     reading = proof.get("reading", {}) if proof.get("version") == 1 else {}
     sound = isinstance(reading, dict) and all(type(v) is kinds.get(k) for k, v in reading.items())

@@ -91,3 +91,11 @@ def is_table(data: object) -> bool:
     kind = type(data)
     named = isinstance(data, Mapping) and not is_sparse(data)
     return named or hasattr(kind, "columns") or hasattr(kind, "read_all")
+
+
+def numpy_types(X: Any) -> set[np.dtype[Any]]:
+    """Those of a pandas frame whose columns are all NumPy's numbers or booleans; else none."""
+    if not (is_table(X) and hasattr(X, "iloc")) or is_dask(X):
+        return set()
+    kinds = set(X.dtypes)
+    return kinds if all(isinstance(x, np.dtype) and x.kind in "biuf" for x in kinds) else set()

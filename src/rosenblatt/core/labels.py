@@ -1,5 +1,6 @@
 """The caller's labels, as classes and signs."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -31,7 +32,7 @@ class Labels:
         """A caller's y, whose labels are taken as they are."""
         present: Array | slice = slice(None)
         if may_lack:
-            present = ~np.array([_is_missing(label) for label in labels.tolist()], bool)
+            present = ~np.array([_is_no_label(label) for label in labels.tolist()], bool)
         classes, codes = find_classes(labels[present], first_row), np.empty(len(labels), np.int16)
         codes[:] = NO_LABEL
         codes[present] = encode(labels[present], classes)
@@ -105,8 +106,8 @@ def find_classes(labels: Array, first_row: int = 0) -> Array:
         if np.isfinite(ends).all() and found == len(labels):
             return ends
     distinct = set(labels.tolist()) if labels.dtype.kind in "OT" else np.unique(labels).tolist()
-    if any(map(_is_missing, distinct)):
-        row = next(i for i, label in enumerate(labels.tolist()) if _is_missing(label))
+    if any(map(_is_no_label, distinct)):
+        row = next(i for i, label in enumerate(labels.tolist()) if _is_no_label(label))
         raise DataError(f"row {first_row + row}: the label is missing, NaN or infinity")
     require_few_classes(len(distinct))
     try:
@@ -116,12 +117,15 @@ def find_classes(labels: Array, first_row: int = 0) -> Array:
         raise DataError(f"the labels mix types that cannot be sorted: {shown}") from None
 
 
-def _is_missing(label: object) -> bool:
-    if isinstance(label, float | np.floating):
-        return not np.isfinite(label)
-    if isinstance(label, Decimal):
-        return not label.is_finite()
-    return label is None or type(label).__name__ in ("NAType", "NaTType")
+def is_missing(value: object) -> bool:
+    """Whether it is what some container puts in an empty cell."""
+    if isinstance(value, float | np.floating | Decimal):
+        return math.isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _is_no_label(value: object) -> bool:
+    return is_missing(value) or (isinstance(value, float | np.floating) and math.isinf(value))
 
 
 def encode(labels: Array, classes: Array) -> NDArray[np.uint16]:

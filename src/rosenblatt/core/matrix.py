@@ -118,6 +118,8 @@ def _among(source: Callable[[Array], list[Row]], rows: Array, some: Array) -> li
 
 def as_matrix(rows: object, first_row: int = 0) -> Matrix:
     """Validate a list of rows, an array or a sparse matrix. Tables come in by `io.sources`."""
+    if isinstance(rows, Matrix):
+        return rows
     X = rows if is_sparse(rows) else _as_array(rows)
     if X.ndim != 2 and X.shape != (0,):
         raise DataError(

@@ -32,9 +32,6 @@ class Block:
         rows: Array = numbers - self.start
         return rows[(rows >= 0) & (rows < len(self.codes))]
 
-    def classes_of(self, numbers: Array) -> list[int]:
-        return list(self.codes[self.among(numbers)].tolist())
-
     def exact(self, rows: Array) -> Iterator[tuple[int, int, Row]]:
         """The number, the class and the exact numbers of each of these rows, which ascend."""
         for span in blocks(self.matrix.values):

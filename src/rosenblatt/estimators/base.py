@@ -53,7 +53,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def plot(self, X: object, y: object, ax: "Axes | None" = None) -> "Axes":
         """Draw the regions of a model of two features, with these rows on top."""
         check_is_fitted(self)
-        matrix = as_matrix(as_floats(X))
+        matrix = as_matrix(self._accept(X, False) if is_frame(X) and self._names else as_floats(X))
         if matrix.shape[1] != 2 or self.n_features_in_ != 2:
             raise DataError("regions can be drawn for two features only")
 

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from sklearn.utils import check_array
 from sklearn.utils.validation import column_or_1d
 
-from rosenblatt.core.arrays import Array, Values, height, is_dask, is_table
+from rosenblatt.core.arrays import Array, Values, height, is_dask, is_table, numpy_types
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels, encode, find_classes, label_array, require_two_classes
 from rosenblatt.core.matrix import as_matrix
@@ -29,7 +29,7 @@ def as_floats(X: Any, first_row: int = 0, whole: bool = True) -> Values:
     """
     if is_table(X) and hasattr(X, "sparse"):  # A pandas frame whose columns are all sparse
         X = X.sparse.to_coo()
-    elif is_frame(X):
+    elif is_frame(X) and not numpy_types(X):  # With those it is as good as an array.
         numbers = read_floats(X, first_row)
         if whole and numbers.categories:
             warn(

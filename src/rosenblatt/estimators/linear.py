@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
@@ -25,6 +26,8 @@ from rosenblatt.learning.settings import (
     Multiclass,
     Tolerance,
 )
+
+_UNFITTED = "this %(name)s has no weights yet; pass coef_init and intercept_init to fit"
 
 
 class Perceptron(Estimator):
@@ -94,6 +97,7 @@ class Perceptron(Estimator):
 
     @coef_.setter
     def coef_(self, w: ArrayLike) -> None:
+        check_is_fitted(self, msg=_UNFITTED)
         self._assign(Linear(_shaped("coef_", w, self.coef_), self.intercept_))
 
     @property
@@ -102,6 +106,7 @@ class Perceptron(Estimator):
 
     @intercept_.setter
     def intercept_(self, b: ArrayLike) -> None:
+        check_is_fitted(self, msg=_UNFITTED)
         self._assign(Linear(self.coef_, _shaped("intercept_", b, self.intercept_)))
 
     def _assign(self, weights: Linear) -> None:

@@ -164,9 +164,10 @@ def _report(faults: _Faults, dropped: bool) -> None:
         if faults.either.count:
             warn(f"Left out {counted(faults.either.count, 'incomplete row')}: {faults.either}.")
     elif rows := faults.incomplete.count:
+        where = faults.incomplete.first.listed(rows)
         raise DataError(
             f"{faults.first}. Exact work never invents a value: leave out "
-            f"{counted(rows, 'incomplete row')} ({faults.incomplete}) with {flag}"
+            f"{counted(rows, 'incomplete row')} ({where}) with {flag}"
         )
     elif rows := faults.uncategorised.count:
         warn(

@@ -3,14 +3,14 @@
 import operator
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import is_table
+from rosenblatt.core.arrays import is_table, numpy_types
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import (
@@ -52,11 +52,22 @@ def read_sample(
     """Without y, X is a table that holds the label. For `known`, see `exact_tables.as_known`."""
     if y is not None and reading.label is not None:
         raise DataError("give the labels as y or name their column with label=, not both")
-    if y is None or drop_incomplete or is_table(X) or is_path(X) or reading != Reading():
+    plain = y is not None and not drop_incomplete and reading == Reading()
+    if plain and (matrix := _array_inside(X)):
+        X = matrix
+    if not plain or is_table(X) or is_path(X):
         from rosenblatt.features.exact_tables import read_table
 
         return read_table(X, y, reading, drop_incomplete, known)
     return assemble(in_pieces(X, y).map(_plain), Origin())
+
+
+def _array_inside(X: Any) -> Matrix | None:
+    """A pandas frame of one NumPy type, with no gaps, is a plain array with names."""
+    if len(numpy_types(X)) != 1 or not len(X) or not np.isfinite(values := X.to_numpy()).all():
+        return None
+    numbered = list(X.columns) == list(range(X.shape[1]))
+    return replace(as_matrix(values), names=None if numbered else tuple(map(str, X.columns)))
 
 
 def _plain(piece: Piece) -> Labelled:
@@ -113,7 +124,7 @@ def sides_of(sample: Sample, positive: Label) -> Sides:
 
 def read_matrix(X: object, columns: Sequence[str] | None) -> Matrix:
     """Rows with no labels. A table's categories are coded as these columns have them."""
-    if not is_table(X):
+    if not is_table(X := _array_inside(X) or X):
         return as_matrix(X)
     from rosenblatt.features.exact_tables import table_matrix
 

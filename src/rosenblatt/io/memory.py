@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from rosenblatt.core.arrays import dense, is_table
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import is_missing
 from rosenblatt.core.matrix import require_equal_rows
 from rosenblatt.core.numbers import as_number
 from rosenblatt.core.places import Places
@@ -64,7 +65,7 @@ def _columns(data: Any) -> tuple[list[object], list[Iterable[object]], tuple[str
 
 def _several(value: Any) -> Any:
     """A lone value stands for a row, or a column, of one."""
-    return [value] if isinstance(value, str | bytes) or not hasattr(value, "__len__") else value
+    return [value] if isinstance(value, str | bytes) or not isinstance(value, Iterable) else value
 
 
 def _to_arrow(column: Any) -> tuple[Cells, bool]:
@@ -80,7 +81,7 @@ def _to_arrow(column: Any) -> tuple[Cells, bool]:
         column = list(column)
     with suppress(pa.ArrowException, OverflowError, TypeError):
         return pa.array(column, from_pandas=True), False
-    cells = [None if type(x).__name__ in ("NAType", "NaTType") or x != x else x for x in column]
+    cells = [None if is_missing(x) else x for x in column]
     if all(x is None or isinstance(x, Real | Decimal | np.bool_) for x in cells):
         return exact_text(x if x in (None, np.inf, -np.inf) else as_number(x) for x in cells), True
     return pa.array([None if x is None else str(x) for x in cells], pa.large_string()), False

@@ -10,6 +10,7 @@ from rosenblatt.core.options import require_choice, require_known
 
 Format = Literal["csv", "excel", "parquet", "libsvm", "arff"]
 FORMATS = get_args(Format)
+LISTS = {"columns", "ignore", "numeric", "categorical", "text"}
 
 Names = str | int | Sequence[str | int]
 """Columns by name, by position from 1, or as text such as "a,b" or "2-5"."""
@@ -39,14 +40,17 @@ class Reading:
         """From the keywords that a verb did not take itself. None is as good as left out."""
         if keywords:
             require_known(verb, keywords, [option.name for option in fields(cls)])
-        return cls(**{name: value for name, value in keywords.items() if value is not None})
+        given = {name: value for name, value in keywords.items() if value is not None}
+        for name in LISTS & set(given):
+            given[name] = tuple(flat_names(given[name]))
+        return cls(**given)
 
     def to_dict(self) -> Json:
         """The options that were set, as a certificate records them."""
         recorded: Json = {}
         for option in fields(self):
             value = getattr(self, option.name)
-            if option.default == ():
+            if option.name in LISTS:
                 value = flat_names(value) or None
             elif value is not None:
                 value = {"header": bool, "skip": int}.get(option.name, str)(value)

@@ -1,7 +1,7 @@
 """The model: sign(w·x + b)."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -36,15 +36,14 @@ class Hyperplane:
     bias: Any = 0
     classes: tuple[Label, Label] = (-1, 1)
     columns: Sequence[str] | None = field(default=None, kw_only=True, repr=False)
-    """The features' names, by which a table's categories are coded."""
+    """The features' names, by which a table's columns are matched and its categories coded."""
 
     def __post_init__(self) -> None:
         if np.ndim(self.weights) != 1:
             raise DataError("the weights must be a flat list of numbers")
         numbers = [as_number(x, "the weight") for x in [*self.weights, self.bias]]
-        kind: Callable[..., float | Fraction]
-        kind = float if any(isinstance(x, float) for x in numbers) else Fraction
-        *weights, bias = map(kind, numbers)
+        floats = any(isinstance(x, float) for x in numbers)
+        *weights, bias = (float(x) if floats else Fraction(x) for x in numbers)
         object.__setattr__(self, "weights", np.array(weights))
         object.__setattr__(self, "bias", bias)
 
@@ -56,13 +55,14 @@ class Hyperplane:
                 f"X has {counted(matrix.shape[1], 'column')}, "
                 f"but the hyperplane has {counted(len(self.weights), 'weight')}"
             )
+        w = self._weights_for(matrix.names)
         if isinstance(self.bias, Fraction):
-            w, rows = self.weights, matrix.all_exact_rows()
+            rows = matrix.all_exact_rows()
             sums = [sum(w[j] * Fraction(x) for j, x in row.items()) for row in rows]
             return np.array([total + self.bias for total in sums])
         if is_sparse(matrix.values):
-            return np.asarray(matrix.values @ self.weights + self.bias)
-        return np.asarray(plain_dot(matrix.floats(), self.weights) + self.bias)
+            return np.asarray(matrix.values @ w + self.bias)
+        return np.asarray(plain_dot(matrix.floats(), w) + self.bias)
 
     def predict(self, X: object) -> Array:
         """The label of each row. A score of exactly 0 is positive."""
@@ -95,6 +95,13 @@ class Hyperplane:
 
     def __str__(self) -> str:
         return f"w = ({shortened(self.weights.tolist(), 12, number)}), b = {number(self.bias)}"
+
+    def _weights_for(self, names: Sequence[str] | None) -> Array:
+        """In the order of a table that has the same columns in another."""
+        place = {name: j for j, name in enumerate(self.columns or ())}
+        if names and len(place) == len(names) and place.keys() == set(names):
+            return np.take(self.weights, [place[name] for name in names])
+        return np.asarray(self.weights)
 
     def _margins(self, X: object, y: object) -> Array:
         scores = self.scores(X)

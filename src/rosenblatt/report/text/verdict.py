@@ -1,13 +1,9 @@
 """A verdict, its proof and its findings, in plain sentences."""
 
 from fractions import Fraction
-from itertools import chain
-
-import numpy as np
 
 from rosenblatt.core.messages import counted, plain, quoted
 from rosenblatt.core.numerals import number, shortened
-from rosenblatt.core.sample import Block
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.verdict import Verdict
 
@@ -34,10 +30,13 @@ def _hyperplane(verdict: Verdict) -> list[str]:
 
 def _meeting(verdict: Verdict) -> list[str]:
     sample, rows = verdict.evidence.problem.sample, verdict.rows or []
-    codes = chain.from_iterable(sample.blocks.gather(Block.classes_of, np.array(rows[:SHOWN])))
+    if sample.blocks.remote and (core := verdict.evidence.core):  # The cluster may be gone by now.
+        labels = [str(verdict.classes[point.sign > 0]) for point in core.points]
+    else:
+        labels = [sample.spellings[k] for k in sample.whole().codes[rows]]
     cells = (
-        ("", sample.origin.place(row), sample.spellings[k], number(share))
-        for row, k, share in zip(rows, codes, verdict.multipliers or [], strict=False)
+        ("", sample.origin.place(row), label, number(share))
+        for row, label, share in zip(rows[:SHOWN], labels, verdict.multipliers or [], strict=False)
     )
     table = aligned([("", "", "label", "multiplier"), *cells], (1, 2))
     more = [f"  … and {len(rows) - SHOWN:,} more rows"] * (len(rows) > SHOWN)
