@@ -36,6 +36,7 @@ def interface(shell):
 
     run, model = rb.trace(X, y), rb.train(EXAMPLES / "three_points.csv")
     results = [run, next(run.steps()), run.hyperplane, rb.check(X, y), model]
+    results += [rb.check(X, [0, 1, 2]), rb.verification({}, X, y)]
     results += [
         f(X, y) for f in (rb.max_margin, rb.mistake_bound, rb.blocking_rows, rb.find_separation)
     ]
