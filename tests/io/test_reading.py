@@ -6,6 +6,7 @@ import gzip
 import io
 import warnings
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import openpyxl
@@ -424,3 +425,10 @@ def test_a_random_table_in_a_random_dialect_reads_back_unchanged(
         [i % 2 for i in range(len(rows))],
         lines,
     )
+
+
+def test_a_fraction_among_numbers_is_exact_and_within_the_limit(write):
+    assert read(write(CLEAN.replace("35", "-1/3")))[1][1] == [-2.25, Fraction(-1, 3)]
+    for cell in "1/0", "1/" + "3" * 5000:
+        with pytest.raises(rb.DataError, match=r"line 3.* is not a number"):
+            read(write(CLEAN.replace("35", cell)))

@@ -28,7 +28,7 @@ SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\
 # These patterns are read by Python and by Arrow, so they keep to what both understand.
 _EXPONENT = "(?:[eE][+-]?[0-9]+)?"
 PLAIN = rf"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
-_RATIO = "-?[0-9]{1,1000}/[1-9][0-9]{0,999}"
+_RATIO = "-?[0-9]+/[1-9][0-9]*"
 _GROUPS = "[1-9][0-9]{0,2}(?:[%s][0-9]{3})+"
 _LAKHS = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
 _GRAMMAR = {
@@ -145,7 +145,7 @@ def read_numbers(
 
     cells = as_text(cells)
     quick = plain_floats(cells) if decimal != "," else None
-    if quick is None and (ratios := matches(cells, _RATIO)).any():
+    if quick is None and (ratios := _are_ratios(cells)).any():
         return _with_ratios(cells, ratios, decimal, place, exact)
     if quick is None:
         cells = _made_plain(cells, decimal, place)
@@ -166,6 +166,13 @@ def read_numbers(
             row = pc.index(cells, cell).as_py()
             raise DataError(f"{place(row)}: {quoted(cell)} {cause}") from None
     return values, cells
+
+
+def _are_ratios(cells: Cells) -> Array:
+    if not pc.any(pc.match_substring(cells, "/")).as_py():  # Far quicker than the pattern
+        return np.zeros(len(cells), bool)
+    ratios: Array = matches(cells, _RATIO) & (pc.binary_length(cells).to_numpy() <= 2 * MAX_DIGITS)
+    return ratios
 
 
 def _with_ratios(
