@@ -10,8 +10,8 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import progress
 from rosenblatt.core.numbers import Number, as_number, nearest_float
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading

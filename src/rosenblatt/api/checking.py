@@ -15,8 +15,8 @@ from rosenblatt.api.analyses import (
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import blocks
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Label, Sides
-from rosenblatt.core.messages import progress
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of

@@ -7,7 +7,8 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import ArgumentError, DataError
-from rosenblatt.core.files import PathLike, atomic_write, is_path
+from rosenblatt.core.files import PathLike, is_path
+from rosenblatt.core.host.outputs import atomic_write
 from rosenblatt.features.coder import NewRows, read_new_rows
 from rosenblatt.features.columns.classes import key_of
 from rosenblatt.features.columns.schema import Column, Schema

@@ -7,7 +7,7 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
-from rosenblatt.core.files import write_text
+from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.messages import log
 
 

@@ -1,12 +1,9 @@
-"""How the package talks: notes, warnings, progress, and users' text made safe to show."""
+"""How the package talks: notes, warnings, and users' text made safe to show."""
 
 import logging
 import re
-import sys
-import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rosenblatt.core.errors import DataWarning
@@ -44,27 +41,3 @@ def listed(items: "Sequence[object] | Array", most: int = 10, total: int | None 
     if (rest := (len(items) if total is None else total) - len(shown)) > 0:
         shown.append(f"{rest:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-@contextmanager
-def progress(what: str, unit: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Give a function that advances a bar. The bar shows after a second, on a terminal only."""
-    start, done = time.monotonic(), 0
-    bar = None
-    terminal = sys.stderr is not None and sys.stderr.isatty()
-
-    def advance(count: int) -> None:
-        nonlocal bar, done
-        done += count
-        if bar is not None:
-            bar.update(count)
-        elif terminal and time.monotonic() - start > 1:
-            from tqdm import tqdm
-
-            bar = tqdm(desc=what, unit=f" {unit}", total=total, initial=done, leave=False)
-
-    try:
-        yield advance
-    finally:
-        if bar is not None:
-            bar.close()

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from os.path import exists
 
 from rosenblatt.core.arrays import Values
-from rosenblatt.core.messages import progress, quoted
+from rosenblatt.core.host.progress import progress
+from rosenblatt.core.messages import quoted
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.matching import match

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike, write_text
+from rosenblatt.core.files import PathLike
+from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.messages import counted, listed
 from rosenblatt.core.options import require_choice
 from rosenblatt.io.reading import Reading

@@ -11,7 +11,8 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import Json, PathLike, write_text
+from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.matrix import MAX_DENSE_CELLS, Matrix
 from rosenblatt.core.messages import counted

@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rosenblatt.core.files import Json, PathLike, write_text
+from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.numerals import json_labels

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.messages import progress
+from rosenblatt.core.host.progress import progress
 from rosenblatt.separability.exact.algebra import dependence
 from rosenblatt.separability.exact.rationals import BIAS, Point, Vector, combine, fraction
 from rosenblatt.separability.exact.wolfe_exact import nearest_point

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from rosenblatt.core.errors import ArgumentError, DataError, require_extra
-from rosenblatt.core.files import PathLike, atomic_write
+from rosenblatt.core.files import PathLike
+from rosenblatt.core.host.outputs import atomic_write
 from rosenblatt.core.options import require_choice
 from rosenblatt.learning.classifiers import Dual, Linear
 from rosenblatt.learning.fitted import Fit

@@ -9,8 +9,8 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Labels
-from rosenblatt.core.messages import progress
 from rosenblatt.core.partitions import Parts, Spool
 from rosenblatt.core.places import Places
 from rosenblatt.features.columns.classes import read_labels

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.core.arrays import Array, is_sparse, stacked
-from rosenblatt.core.messages import progress
+from rosenblatt.core.host.progress import progress
 from rosenblatt.learning.classifiers import Classifier, Linear, Voted
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.state import Learner

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.messages import progress
+from rosenblatt.core.host.progress import progress
 from rosenblatt.learning.fitted import STOP_REASONS, History, StopReason
 from rosenblatt.learning.rule import LOSS, MISTAKES, UPDATES
 from rosenblatt.learning.settings import Settings

@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, plain_dot
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import progress
+from rosenblatt.core.host.progress import progress
 from rosenblatt.learning.jit.compiler import interpreted
 from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.rows import Dense, Gram, LazyGram, frozen

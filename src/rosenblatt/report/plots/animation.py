@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
-from rosenblatt.core.files import PathLike, atomic_write
+from rosenblatt.core.files import PathLike
+from rosenblatt.core.host.outputs import atomic_write
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.geometry.scene import scene_of, view_of_run
 from rosenblatt.report.plots import canvas, marks

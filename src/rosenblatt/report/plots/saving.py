@@ -6,7 +6,8 @@ from pathlib import Path
 from matplotlib.axes import Axes
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike, atomic_write
+from rosenblatt.core.files import PathLike
+from rosenblatt.core.host.outputs import atomic_write
 from rosenblatt.core.messages import quoted
 from rosenblatt.report.plots import canvas
 

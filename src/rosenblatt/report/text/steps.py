@@ -6,8 +6,10 @@ from itertools import chain
 from pathlib import Path
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike, atomic_write
-from rosenblatt.core.messages import plain, progress, quoted
+from rosenblatt.core.files import PathLike
+from rosenblatt.core.host.outputs import atomic_write
+from rosenblatt.core.host.progress import progress
+from rosenblatt.core.messages import plain, quoted
 from rosenblatt.core.numerals import exactly, number, shortened
 from rosenblatt.report.text.tables import TextRow, as_csv
 from rosenblatt.results.run import Run, Step

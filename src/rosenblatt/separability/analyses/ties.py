@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.messages import progress
+from rosenblatt.core.host.progress import progress
 from rosenblatt.separability.analyses.span import Span
 from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import BIAS, Point, Vector

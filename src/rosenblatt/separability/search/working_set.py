@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, dense, is_sparse
-from rosenblatt.core.messages import progress
+from rosenblatt.core.host.progress import progress
 from rosenblatt.separability.coordinates import Coordinates
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.wolfe_float import NOISE, Corral
