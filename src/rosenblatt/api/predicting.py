@@ -8,7 +8,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import ArgumentError, DataError
 from rosenblatt.core.files import PathLike, is_path
-from rosenblatt.core.host.outputs import atomic_write
+from rosenblatt.core.host.outputs import atomic_write, require_unread
 from rosenblatt.features.coder import NewRows, read_new_rows
 from rosenblatt.features.columns.classes import key_of
 from rosenblatt.features.columns.schema import Column, Schema
@@ -56,6 +56,7 @@ def write_predictions(
     _, spellings, batches = _scored(model, data, Reading.of(write_predictions, reading))
     texts = (text.encode() for text in predictions_csv(batches, spellings, copy, scores))
     if is_path(output):
+        require_unread(output, filter(is_path, [model, data]))
         with atomic_write(output) as stream:
             stream.writelines(texts)
     else:

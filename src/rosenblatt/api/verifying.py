@@ -4,7 +4,6 @@ import json
 import os
 from dataclasses import fields
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike, is_path
 from rosenblatt.core.labels import Label
 from rosenblatt.core.matrix import Row
-from rosenblatt.core.messages import counted, listed, log, quoted
+from rosenblatt.core.messages import counted, listed, log, plain, quoted
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import LISTS, Reading
@@ -130,15 +129,17 @@ def _claim(proof: Json, sample: Sample) -> str:
 
 
 def _read_certificate(path: PathLike) -> Json:
-    if Path(path).stat().st_size > MAX_CERTIFICATE:
-        raise DataError(f"{path} is past the limit of {MAX_CERTIFICATE:,} bytes for a certificate")
+    with open(path, "rb") as stream:  # A pipe has no size until it is read.
+        text = stream.read(MAX_CERTIFICATE + 1)
+    name = plain(path)
+    if len(text) > MAX_CERTIFICATE:
+        raise DataError(f"{name} is past the limit of {MAX_CERTIFICATE:,} bytes for a certificate")
     try:
-        with open(path, "rb") as stream:
-            proof = json.loads(stream.read(MAX_CERTIFICATE))
+        proof = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise DataError(f"{path} is damaged, or is not a certificate ({error})") from None
+        raise DataError(f"{name} is damaged, or is not a certificate ({error})") from None
     if not isinstance(proof, dict):
-        raise DataError(f"{path} is not a certificate")
+        raise DataError(f"{name} is not a certificate")
     return proof
 
 

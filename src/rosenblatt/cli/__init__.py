@@ -67,5 +67,11 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    with quick_start():
-        command(prog_name="rosenblatt")
+    try:
+        with quick_start():
+            command(prog_name="rosenblatt")
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError:  # It has been reported, and Python would report it again as it ends.
+            sys.stdout = None

@@ -9,7 +9,10 @@ from typing import Protocol
 
 import click
 
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
+from rosenblatt.core.host.outputs import is_stream, require_unread
+from rosenblatt.core.host.temporary import writing_to
 from rosenblatt.core.messages import plain
 from rosenblatt.io.reading import FORMATS, Reading
 
@@ -60,10 +63,16 @@ class Verb(click.Command):
         paths = [
             (p, ctx.params[str(p.name)]) for p in self.params if isinstance(p.type, click.Path)
         ]
-        files = [(p, os.path.realpath(path)) for p, path in paths if path not in (None, "-")]
-        for param, path in files:
-            shared = sum(other == path for _, other in files) > 1
-            if isinstance(param.type, Output) and shared and not Path(path).is_char_device():
+        files = [(p, path) for p, path in paths if path is not None]
+        sources = [path for p, path in files if not isinstance(p.type, Output)]
+        outputs = [(p, path) for p, path in files if isinstance(p.type, Output) and path != "-"]
+        places = [os.path.realpath(path) for _, path in outputs]
+        for param, path in [*outputs, (None, "-")]:
+            try:
+                require_unread(path, sources)
+            except DataError as error:
+                raise click.BadParameter(str(error), ctx, param) from None
+            if param and places.count(os.path.realpath(path)) > 1 and not is_stream(path):
                 raise click.BadParameter("this command already uses that file", ctx, param)
         return super().invoke(ctx)
 
@@ -151,4 +160,5 @@ def show(result: Json | str) -> None:
     text = (
         "\n".join(map(plain, result.split("\n"))) if isinstance(result, str) else json.dumps(result)
     )
-    click.echo(text)
+    with writing_to("standard output"):
+        click.echo(text)

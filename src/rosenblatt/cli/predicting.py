@@ -2,13 +2,13 @@
 
 import re
 import sys
-import tempfile
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
+from rosenblatt.core.host.temporary import temporary_file, writing_to
 from rosenblatt.core.messages import plain
 
 
@@ -30,10 +30,11 @@ def predict(model: str, file: str, output: str | None, **options: Any) -> None:
     if output and output != "-":
         rb.write_predictions(model, file, output, **shared.given(options))
         return
-    with tempfile.SpooledTemporaryFile(2**24) as whole:  # A bad row must not leave half a result.
-        rb.write_predictions(model, file, cast("BinaryIO", whole), **shared.given(options))
+    with temporary_file() as whole:  # A bad row must not leave half a result.
+        rb.write_predictions(model, file, whole, **shared.given(options))
         whole.seek(0)
-        while text := b"".join(whole.readlines(2**20)).decode():
-            safe = re.sub(r"[^\t\n -~]+", lambda found: plain(found[0]), text)
-            sys.stdout.buffer.write(safe.encode())
-        sys.stdout.buffer.flush()
+        with writing_to("standard output"):
+            while text := b"".join(whole.readlines(2**20)).decode():
+                safe = re.sub(r"[^\t\n -~]+", lambda found: plain(found[0]), text)
+                sys.stdout.buffer.write(safe.encode())
+            sys.stdout.buffer.flush()

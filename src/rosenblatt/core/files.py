@@ -1,6 +1,8 @@
 """Paths, and the plain data that files hold."""
 
 import os
+import re
+from pathlib import Path
 from typing import Any, TypeGuard
 
 Json = dict[str, Any]
@@ -10,3 +12,17 @@ PathLike = str | os.PathLike[str]
 
 def is_path(source: object) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files of data, in order of name: those that are neither hidden nor empty."""
+    files = [path for path in folder.rglob("*") if path.is_file() and path.stat().st_size]
+    names = ((path, path.relative_to(folder).parts) for path in files)
+    shown = [path for path, parts in names if not any(x.startswith((".", "_")) for x in parts)]
+    return sorted(shown, key=_natural_order)
+
+
+def _natural_order(path: Path) -> list[tuple[int, str] | str]:
+    """So that part.2 comes before part.10."""
+    pieces = re.split("([0-9]+)", path.as_posix())
+    return [(int(x), x) if i % 2 else x for i, x in enumerate(pieces)]

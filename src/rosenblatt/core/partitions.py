@@ -5,8 +5,11 @@ import tempfile
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from io import BufferedRandom
 from itertools import chain
-from typing import IO, Generic, TypeVar, TypeVarTuple
+from typing import Generic, TypeVar, TypeVarTuple
+
+from rosenblatt.core.host.temporary import writing_to_temporary_folder
 
 T = TypeVar("T")
 Value = TypeVar("Value")
@@ -87,14 +90,15 @@ class Spool(Parts[T]):
         self.nbytes = 0
         self._held: list[T] = []
         self._offsets: list[int] = []
-        self._file: IO[bytes] | None = None
+        self._file: BufferedRandom | None = None
         for part in parts:
             self._held.append(part)
             buffers: list[pickle.PickleBuffer] = []
             self.nbytes += len(pickle.dumps(part, 5, buffer_callback=buffers.append))
             self.nbytes += sum(memoryview(buffer).nbytes for buffer in buffers)
             if self.spilled:
-                self._write_out()
+                with writing_to_temporary_folder():
+                    self._write_out()
 
     @property
     def spilled(self) -> bool:
@@ -104,10 +108,11 @@ class Spool(Parts[T]):
         if self._file is None:
             # The file has no name, so only this process can write what it later unpickles.
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
-            weakref.finalize(self, self._file.close)
+            weakref.finalize(self, self._file.raw.close)  # With no flush, for the disk may be full.
         while self._held:
             self._offsets.append(self._file.tell())
             pickle.dump(self._held.pop(0), self._file, 5)
+        self._file.flush()
 
     def __len__(self) -> int:
         return len(self._held or self._offsets)

@@ -1,6 +1,5 @@
 """A folder of files as one table."""
 
-import re
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -10,6 +9,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import files_in
 from rosenblatt.core.messages import counted, listed, plain
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.files import open_file
@@ -18,19 +18,11 @@ from rosenblatt.io.reading import Reading
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
-def _natural_order(path: Path) -> list[tuple[int, str] | str]:
-    """So that part.2 comes before part.10."""
-    pieces = re.split("([0-9]+)", path.as_posix())
-    return [(int(x), x) if i % 2 else x for i, x in enumerate(pieces)]
-
-
 def read_folder(
     folder: Path, reading: Reading, expected: Expected | None, stack: ExitStack
 ) -> Table:
     """The files in order of name, as one table. Folders such as `year=2024` give a column."""
-    inside = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
-    paths = [path for path in inside if not any(p.startswith((".", "_")) for p in path.parts)]
-    paths = sorted((path for path in paths if (folder / path).stat().st_size), key=_natural_order)
+    paths = [path.relative_to(folder) for path in files_in(folder)]
     if not paths:
         raise DataError(f"the folder {plain(folder)} has no files of data")
 

@@ -5,9 +5,7 @@ import gzip
 import io
 import lzma
 import re
-import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,6 +15,7 @@ from typing import Any, BinaryIO, TextIO
 import chardet
 
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.host.temporary import rewindable
 from rosenblatt.io.batches import BATCH_BYTES
 
 MAX_LINE = 2**25
@@ -29,10 +28,7 @@ def open_bytes(path: str, file: str) -> Iterator[BinaryIO]:
     """The unpacked bytes of a file, a pipe or "-", in a stream that can be rewound."""
     with ExitStack() as stack:
         stream = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-        if path == "-" or not stream.seekable():
-            copy = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, copy)
-            stream = copy
+        stream = stack.enter_context(rewindable(stream, is_stdin=path == "-"))
         for magic, packing in _PACKINGS.items():
             if re.match(magic, peek(stream, 8)):
                 stream = stack.enter_context(packing.open(stream))

@@ -5,7 +5,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 import msgspec
@@ -15,6 +15,7 @@ from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import atomic_write
+from rosenblatt.core.host.temporary import rewindable
 from rosenblatt.core.messages import plain
 
 FORMAT, VERSION = "rosenblatt-model", 1
@@ -89,11 +90,14 @@ def require(holds: object, fault: str) -> None:
 def open_archive(path: PathLike) -> Iterator[Archive]:
     """Whatever goes wrong in making sense of the file is reported as damage to it."""
     name = plain(os.fspath(path))
-    with open(path, "rb") as stream:
+    with open(path, "rb") as given, ExitStack() as stack:
+        if not given.peek(1).startswith(b"P"):  # A pipe of something else may never end.
+            raise DataError(f"{name} is damaged, or is not a rosenblatt model")
+        stream = stack.enter_context(rewindable(given))
         try:
             with zipfile.ZipFile(stream) as packed:
                 unpacked = sum(member.file_size for member in packed.infolist())
-                limit = min(MAX_UNPACKED, max(2**26, 20 * os.fstat(stream.fileno()).st_size))
+                limit = min(MAX_UNPACKED, max(2**26, 20 * stream.seek(0, os.SEEK_END)))
                 if unpacked > limit or packed.getinfo("meta.npy").file_size > MAX_JSON:
                     raise _Refusal(f"{name} unpacks to {unpacked:,} bytes, past the limit for it")
                 meta = json.loads(_member(packed, "meta.npy").tobytes())

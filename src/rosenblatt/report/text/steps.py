@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike
-from rosenblatt.core.host.outputs import atomic_write
+from rosenblatt.core.host.outputs import atomic_write, require_unread
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.messages import plain, quoted
 from rosenblatt.core.numerals import exactly, number, shortened
@@ -73,6 +73,7 @@ def write_steps(run: Run, path: PathLike, every: int) -> None:
     if (suffix := Path(path).suffix.lower()) not in (".csv", ".md", ".tex"):
         name = quoted(Path(path).name)
         raise DataError(f"a table's name must end in .csv, .md or .tex, not {name}")
+    require_unread(path, filter(None, [run.record.origin.path]))
     steps = chain(run.steps(every), [run.record.last])
     with atomic_write(path) as stream, progress("Writing", "steps") as advance:
         for line in handout(run, steps, suffix):
