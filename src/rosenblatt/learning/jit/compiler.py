@@ -2,11 +2,11 @@
 
 import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
-from numba.core import event
 from numba.extending import overload, register_jitable
 
 from rosenblatt.core.messages import log
@@ -61,6 +61,7 @@ def by_kind(function: F, inline: str = "never") -> F:
     """In compiled code, call the method of this name on the first argument, if it has one."""
 
     def choose(rows: "numba.types.BaseNamedTuple", *_: object) -> object:
+        _say_why_it_is_slow()  # Only the compiler comes here, and loading from the cache does not.
         return getattr(rows.instance_class, function.__name__, function)
 
     overload(function, jit_options=_INLINE, strict=False, inline=inline)(choose)
@@ -72,20 +73,6 @@ def hook(function: F) -> F:
     return by_kind(function, inline="always")
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Says once why the first run is slow. Loading from the cache is not a compile event."""
-
-    said = False
-
-    def on_start(self, compiling: event.Event) -> None:
-        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith(
-            "rosenblatt."
-        ):
-            self.said = True
-            log.info("Compiling the learning loop for this machine. Later runs reuse it.")
-
-    def on_end(self, compiling: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _Notice())
+@cache
+def _say_why_it_is_slow() -> None:
+    log.info("Compiling the learning loop for this machine. Later runs reuse it.")
