@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
+from types import ModuleType
 from typing import TextIO
 
 import numpy as np
@@ -22,6 +24,18 @@ from rosenblatt.io.reading import Reading
 from rosenblatt.io.streams import MAX_LINE, chunks
 
 SAMPLE_CHARACTERS = 2**20
+
+
+def _own_csv() -> ModuleType:
+    """A copy of the module behind `csv`, whose limit on a cell is ours and not the process's."""
+    spec = find_spec(csv.reader.__module__)
+    assert spec and spec.loader
+    spec.loader.exec_module(module := module_from_spec(spec))
+    module.field_size_limit(MAX_LINE)
+    return module
+
+
+_CSV = _own_csv()
 
 
 class QuoteError(DataError):
@@ -44,8 +58,7 @@ class Dialect:
         lines = text.split("\n")
         if delimiter == " ":
             lines = [line.replace("\t", " ").strip() for line in lines]
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-        reader = csv.reader(
+        reader = _CSV.reader(
             (line + "\n" for line in lines),
             delimiter=delimiter,
             quotechar=quote,
@@ -68,7 +81,7 @@ class Dialect:
                 if filled(cells) or (delimiter == NO_DELIMITER and spanned[0].strip()):
                     yield first_line + done, cells
                 done = reader.line_num
-        except csv.Error:
+        except _CSV.Error:
             raise QuoteError(
                 f"{file}, line {first_line + done}: a quotation mark opens a cell but does not "
                 "close it there; correct it, or read such marks as text with --quote none"
