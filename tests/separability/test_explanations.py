@@ -10,8 +10,8 @@ from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_iris
 
 import rosenblatt as rb
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.separability.analyses.blocking import Blockers
-from rosenblatt.separability.deadline import Deadline
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 THREE = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]

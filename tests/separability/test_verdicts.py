@@ -13,8 +13,8 @@ from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_iris
 
 import rosenblatt as rb
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.separability.analyses.cover import chance_of_separation
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact import algebra
 
 ROOT = Path(__file__).parents[2]

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Label
@@ -22,7 +23,6 @@ from rosenblatt.separability.analyses.blocking import Blockers
 from rosenblatt.separability.analyses.margin import widest
 from rosenblatt.separability.analyses.radius import squared_radius
 from rosenblatt.separability.analyses.ties import separation
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import BIAS, float_above, float_below, root_bounds
 from rosenblatt.separability.oracle import Oracle

@@ -14,6 +14,7 @@ from rosenblatt.api.analyses import (
 )
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import blocks
+from rosenblatt.core.deadline import Deadline, require_seconds
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Label, Sides
@@ -23,7 +24,6 @@ from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.results.findings import Margin
 from rosenblatt.results.verdict import Evidence, PairVerdicts, Verdict
-from rosenblatt.separability.deadline import Deadline, require_seconds
 from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import simplest_plane
 from rosenblatt.separability.problem import Problem

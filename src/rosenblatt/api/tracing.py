@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.numbers import Number, as_number, nearest_float
@@ -25,7 +26,6 @@ from rosenblatt.learning.textbook.setup import Setup, given_start
 from rosenblatt.learning.textbook.tracer import Tracer, default_passes, make_run, overflow
 from rosenblatt.results.findings import QuickVerdict
 from rosenblatt.results.run import Record, Run, describe
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.problem import Problem
 
 QUICK_SECONDS = 1.0

@@ -4,6 +4,7 @@ import numpy as np
 
 from rosenblatt.api.checking import pairs_of, verdict_on
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.partitions import Memory
@@ -13,7 +14,6 @@ from rosenblatt.features.columns.classes import read_labels
 from rosenblatt.features.exact import exact_matrix, find_levels
 from rosenblatt.features.sample import Labelled, assemble
 from rosenblatt.io.batches import Batch
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.problem import Problem
 
 SECONDS = 0.5

@@ -12,10 +12,10 @@ from functools import cached_property
 import numpy as np
 
 from rosenblatt.core.arrays import Array, blocks, is_sparse
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.core.partitions import Parts
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import BIAS, Vector, magnitude, scaled_float
 from rosenblatt.separability.shards import Shard, spread
 

@@ -8,9 +8,9 @@ from itertools import chain, islice
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Values
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.partitions import Parts
 from rosenblatt.separability.coordinates import Coordinates, choose_coordinates
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import Point, Vector, dot, signed_point
 from rosenblatt.separability.shards import FloatRows, Shard, joined, smallest, spread
 

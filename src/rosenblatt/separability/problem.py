@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.labels import Sides
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.sample import Block, Sample
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.shards import Shard
 

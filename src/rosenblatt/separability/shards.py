@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, blocks, stacked
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.separability.deadline import Deadline
 
 
 @dataclass(frozen=True)

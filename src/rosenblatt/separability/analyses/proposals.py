@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from rosenblatt.core.arrays import Array, Values, is_sparse
-from rosenblatt.separability.deadline import Deadline
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.working_set import balanced
 from rosenblatt.separability.shards import FloatRows, smallest

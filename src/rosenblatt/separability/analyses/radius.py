@@ -5,8 +5,8 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, is_sparse
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.separability.analyses.margin import euclidean
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.exact.rationals import dot, fraction
 from rosenblatt.separability.oracle import EPSILON, Oracle
 from rosenblatt.separability.search.working_set import Scaling

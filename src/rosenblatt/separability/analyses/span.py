@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.numbers import nearest_float
-from rosenblatt.separability.deadline import Deadline
 from rosenblatt.separability.decision import WIDE, Core, decide
 from rosenblatt.separability.exact.algebra import echelon, laid_out, used_columns
 from rosenblatt.separability.exact.rationals import Point, Vector, combine, dot, primitive

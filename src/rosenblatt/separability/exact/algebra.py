@@ -14,7 +14,7 @@ from typing import TypeVar, cast
 
 from flint import fmpz_mat, nmod_mat
 
-from rosenblatt.separability.deadline import Deadline
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.separability.exact.rationals import Vector
 
 Integers = list[list[int]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
-from rosenblatt.separability.deadline import Deadline
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.separability.exact.algebra import laid_out, solve_gram, used_columns
 from rosenblatt.separability.exact.rationals import BIAS, Point, Vector
 

@@ -7,7 +7,7 @@ does not reach 0, it ends up on the rows whose hulls meet, which is where Wolfe'
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.separability.deadline import Deadline
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.working_set import Scaling
 from rosenblatt.separability.shards import FloatRows, joined

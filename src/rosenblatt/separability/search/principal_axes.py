@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.separability.deadline import Deadline
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.separability.exact.algebra import Integers, laid_out, product, used_columns
 from rosenblatt.separability.exact.rationals import Point, scaled_float
 from rosenblatt.separability.search.wolfe_float import Corral

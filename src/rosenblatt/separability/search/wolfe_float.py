@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.separability.deadline import Deadline
+from rosenblatt.core.deadline import Deadline
 
 NOISE = 1e-14
 
