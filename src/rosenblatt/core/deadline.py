@@ -12,6 +12,10 @@ def require_seconds(seconds: object) -> None:
         raise DataError(f"the time limit must be 0 or more seconds, not {seconds!r}")
 
 
+def out_of_time() -> TimeoutError:
+    return TimeoutError("the time limit ended")
+
+
 class Deadline:
     def __init__(self, seconds: float | None = None) -> None:
         require_seconds(seconds)
@@ -23,7 +27,7 @@ class Deadline:
 
     def check(self) -> None:
         if time.monotonic() >= self._end:
-            raise TimeoutError("the time limit ended")
+            raise out_of_time()
 
     def __reduce__(self) -> tuple[object, ...]:
         return Deadline, (self.remaining,)  # Another machine has another clock.

@@ -5,16 +5,13 @@ which can be ended.
 """
 
 import math
-import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Callable, Sequence
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from flint import fmpz_mat, nmod_mat
 
 from rosenblatt.core.deadline import Deadline
+from rosenblatt.core.host.child import in_child
 from rosenblatt.separability.exact.rationals import Vector
 
 Integers = list[list[int]]
@@ -24,11 +21,6 @@ Result = TypeVar("Result")
 PRIME = 2**31 - 1
 LONG = 3e8
 """The estimate of work, in `_run`, at which a call takes about half a second."""
-
-_CHILD = (
-    "import pickle, sys; work, args = pickle.load(sys.stdin.buffer); "
-    "pickle.dump(work(*args), sys.stdout.buffer)"
-)
 
 
 def laid_out(vectors: Sequence[Vector], columns: Sequence[int]) -> Integers:
@@ -118,19 +110,6 @@ def _run(
     deadline.check()
     short, long = sorted((len(table), len(table[0])))
     bits = max(max(max(row), -min(row)) for row in table).bit_length()
-    if short**2 * long * (bits + 8) * (1 + bits / 200) < LONG or not sys.executable:
+    if short**2 * long * (bits + 8) * (1 + bits / 200) < LONG:
         return work(table, *more)
-    try:
-        child = subprocess.run(
-            [sys.executable, "-P", "-c", _CHILD],
-            input=pickle.dumps((work, (table, *more))),
-            capture_output=True,
-            check=True,
-            timeout=deadline.remaining if deadline.remaining < 1e6 else None,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        )
-    except subprocess.TimeoutExpired:
-        raise TimeoutError("the time limit ended") from None
-    except (OSError, subprocess.CalledProcessError):  # Not every host can start a Python.
-        return work(table, *more)
-    return cast(Result, pickle.loads(child.stdout))
+    return in_child(work, deadline, table, *more)
