@@ -12,6 +12,7 @@ import click
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
 from rosenblatt.core.host.outputs import is_stream, require_unread
+from rosenblatt.core.host.progress import clear_of_progress, progress
 from rosenblatt.core.host.temporary import writing_to
 from rosenblatt.core.messages import plain
 from rosenblatt.io.reading import FORMATS, Reading
@@ -74,7 +75,8 @@ class Verb(click.Command):
                 raise click.BadParameter(str(error), ctx, param) from None
             if param and places.count(os.path.realpath(path)) > 1 and not is_stream(path):
                 raise click.BadParameter("this command already uses that file", ctx, param)
-        return super().invoke(ctx)
+        with progress("Working"):  # For any step that has no bar of its own
+            return super().invoke(ctx)
 
 
 def together(*options: Decorator) -> Decorator:
@@ -160,5 +162,5 @@ def show(result: Json | str) -> None:
     text = (
         "\n".join(map(plain, result.split("\n"))) if isinstance(result, str) else json.dumps(result)
     )
-    with writing_to("standard output"):
+    with clear_of_progress(), writing_to("standard output"):
         click.echo(text)

@@ -8,6 +8,7 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
+from rosenblatt.core.host.progress import clear_of_progress
 from rosenblatt.core.host.temporary import temporary_file, writing_to
 from rosenblatt.core.messages import plain
 
@@ -33,7 +34,7 @@ def predict(model: str, file: str, output: str | None, **options: Any) -> None:
     with temporary_file() as whole:  # A bad row must not leave half a result.
         rb.write_predictions(model, file, whole, **shared.given(options))
         whole.seek(0)
-        with writing_to("standard output"):
+        with clear_of_progress(), writing_to("standard output"):
             while text := b"".join(whole.readlines(2**20)).decode():
                 safe = re.sub(r"[^\t\n -~]+", lambda found: plain(found[0]), text)
                 sys.stdout.buffer.write(safe.encode())

@@ -6,7 +6,7 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
-from rosenblatt.core.messages import plain
+from rosenblatt.core.messages import log
 
 
 @click.command(cls=shared.Verb, short_help="Check a certificate against the data.")
@@ -26,5 +26,5 @@ def verify(file: str, certificate: str, as_json: bool, **options: Any) -> None:
     if as_json or found.valid:
         shared.show(found.to_dict() if as_json else str(found))
     if not found.valid:
-        click.echo(plain(found), err=True)
+        log.error("%s", found)
         raise SystemExit(1)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rosenblatt.core.errors import DataWarning
+from rosenblatt.core.host.progress import clear_of_progress
 
 if TYPE_CHECKING:
     from rosenblatt.core.arrays import Array
@@ -18,7 +19,8 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=3)
+    with clear_of_progress():
+        warnings.warn(message, DataWarning, stacklevel=3)
 
 
 def plain(value: object) -> str:

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, files_in
+from rosenblatt.core.host.progress import clear_of_progress
 from rosenblatt.core.host.temporary import temporary_file, writing_to
 from rosenblatt.core.messages import plain
 
@@ -32,7 +33,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         for printed in filter(None, [sys.stdout, sys.stderr]):
             printed.flush()
         target = path if descriptor is None else os.dup(descriptor)
-        with writing_to(os.fspath(path)), open(target, "wb") as stream:
+        with clear_of_progress(), writing_to(os.fspath(path)), open(target, "wb") as stream:
             shutil.copyfileobj(draft, stream)
 
 
