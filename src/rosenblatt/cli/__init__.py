@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 import warnings
 
@@ -15,12 +16,15 @@ from rosenblatt.cli.tracing import trace
 from rosenblatt.cli.training import train
 from rosenblatt.cli.verifying import verify
 from rosenblatt.core.errors import DataError, DataWarning, MissingExtraError
+from rosenblatt.core.host.progress import clear_of_progress
+from rosenblatt.core.host.signals import end_cleanly, exit_status
 from rosenblatt.core.messages import log, plain
 
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(plain(record.getMessage()), err=True)
+        with clear_of_progress():
+            click.echo(plain(record.getMessage()), err=True)
 
 
 class _Verbs(click.Group):
@@ -44,9 +48,9 @@ class _Verbs(click.Group):
             raise click.ClickException(plain(error)) from None
         except MemoryError:
             raise click.ClickException("there is not enough memory for this") from None
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
             click.echo("Interrupted.", err=True)
-            ctx.exit(130)
+            ctx.exit(exit_status(interrupt))
         finally:
             log.removeHandler(handler)
             log.setLevel(level)
@@ -67,6 +71,8 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    end_cleanly()
+    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
     try:
         with quick_start():
             command(prog_name="rosenblatt")

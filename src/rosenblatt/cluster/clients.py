@@ -1,15 +1,17 @@
 """Start or join a cluster, and send it the partitions that this process has read."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster
 
 from rosenblatt.cluster.partitions import Cluster
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.host.signals import held_signals
 from rosenblatt.core.messages import log, plain
 from rosenblatt.core.partitions import Parts, Result, T
 
@@ -20,23 +22,33 @@ PATIENCE = 30
 
 @contextmanager
 def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    if scheduler is not None:
+    with ExitStack() as stack:
         try:
-            client = Client(scheduler, timeout=PATIENCE / 3)
-            client.wait_for_workers(1, timeout=PATIENCE)
+            address = scheduler or stack.enter_context(_local_cluster(workers))
+            client = stack.enter_context(Client(address, timeout=PATIENCE / 3))
+            client.wait_for_workers(1 if scheduler else workers, timeout=PATIENCE * (workers or 1))
         except (OSError, ValueError) as error:
-            raise DataError(f"cannot use the scheduler at {plain(scheduler)}: {error}") from None
-        with client:
-            yield client
-        return
+            what = f"use the scheduler at {plain(scheduler)}" if scheduler else "start the workers"
+            raise DataError(f"cannot {what}: {error}") from None
+        yield client
+
+
+@contextmanager
+def _local_cluster(workers: int | None) -> Iterator[LocalCluster]:
     loopback = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     quiet = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
-    with (
-        LocalCluster(n_workers=workers, threads_per_worker=1, **loopback, **quiet) as cluster,
-        Client(cluster) as client,
-    ):
-        yield client
+    # Dask sets these for its workers in our own environment, and leaves them there.
+    unset = set(dask.config.get("distributed.nanny.pre-spawn-environ")) | {"PYTHONHASHSEED"}
+    unset -= set(os.environ)
+    try:
+        with ExitStack() as stack:
+            with held_signals():  # Dask cannot close a cluster that has only half started.
+                cluster = LocalCluster(n_workers=workers, threads_per_worker=1, **loopback, **quiet)
+                stack.enter_context(cluster)
+            yield cluster
+    finally:
+        for name in unset:
+            os.environ.pop(name, None)
 
 
 def on_cluster(client: Client, parts: Parts[T], job: Callable[[Parts[T]], Result]) -> Result:
