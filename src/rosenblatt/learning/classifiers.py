@@ -1,6 +1,6 @@
 """The things that score rows. Predicting needs no compiled code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -71,6 +71,12 @@ class Voted:
             count = self._joint_vote if self.joint else self._vote
             scores[first : first + size] = count(self.start.scores(rows).T, changes).T
         return scores
+
+    def times(self, factor: float) -> "Voted":
+        """The same vote, with all its weights scaled."""
+        start = Linear(self.start.w * factor, self.start.b * factor)
+        steps, bias_steps = self.steps * factor, self.bias_steps * factor
+        return replace(self, start=start, steps=steps, bias_steps=bias_steps)
 
     def _history(self, k: int, start: Array, changes: Array) -> Array:
         """Class k's scores at the start and after each of its own updates."""

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.learning.classifiers import Linear
+from rosenblatt.learning.scale import Scale
 from rosenblatt.learning.settings import Manner, Settings
 
 CACHE_LINE = 64
@@ -48,6 +49,8 @@ class Learner:
     joint: bool
     manner: Manner
     passes: int = 0
+    scale: Scale | None = None
+    """None for the classic rule, and in a file from release 1."""
 
     def __post_init__(self) -> None:
         w, b, visits, lag_w, lag_b = self.state
@@ -68,6 +71,11 @@ class Learner:
         w, b, visits, lag_w, lag_b = self.state
         state = State(_aligned(w, dtype), b.copy(), visits.copy(), _aligned(lag_w), lag_b.copy())
         return replace(self, state=state)
+
+    def shrink(self, factor: float) -> None:
+        """Make the weights smaller, and their average with them. No prediction changes."""
+        for numbers in self.state.w, self.state.b, self.state.lag_w, self.state.lag_b:
+            numbers *= factor
 
     @property
     def n_machines(self) -> int:

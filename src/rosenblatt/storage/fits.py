@@ -1,7 +1,8 @@
 """A `Fit`, to and from an archive. Models and estimators are both saved through it."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Annotated, Literal
 
 import msgspec
@@ -10,6 +11,7 @@ from msgspec import Struct
 
 from rosenblatt.learning.classifiers import Classifier, Dual, Kernel, Linear, Voted
 from rosenblatt.learning.fitted import Fit, History, StopReason
+from rosenblatt.learning.scale import Scale
 from rosenblatt.learning.settings import KeepName, KernelName, Multiclass
 from rosenblatt.learning.state import Learner, Rule, State
 from rosenblatt.storage.archive import Archive, require
@@ -33,6 +35,7 @@ class _Learner(Struct):
     joint: bool
     passes: Annotated[int, msgspec.Meta(ge=0, le=2**62)]
     manner: tuple[KeepName, Multiclass, int | float, bool | int]
+    scale: Scale | None = None
 
 
 class _Fit(Struct):
@@ -59,7 +62,8 @@ def put_fit(archive: Archive, fitted: Fit, description: Mapping[str, object]) ->
     archive.meta |= description
     if learner := fitted.to_resume():
         keys = "rule", "joint", "passes", "manner"
-        archive.meta["learner"] = {key: getattr(learner, key) for key in keys}
+        scale = {"scale": asdict(learner.scale)} if learner.scale else {}
+        archive.meta["learner"] = {key: getattr(learner, key) for key in keys} | scale
         archive.put(**{f"learner.{key}": array for key, array in learner.state._asdict().items()})
 
 
@@ -110,4 +114,7 @@ def _learner(archive: Archive, meta: _Learner, k: int, width: int) -> Learner:
         archive.get("learner.lag_b", "f", k).astype(float),
     )
     manner = keep, multiclass, margin, bool(intercept)
-    return Learner(Rule(*meta.rule), state, k > 1 and meta.joint, manner, meta.passes)
+    if scale := meta.scale:
+        numbers = *astuple(scale.importance), *astuple(scale.size), scale.largest
+        require(all(0 <= x < math.inf for x in numbers) and scale.importance.mean, "a bad scale")
+    return Learner(Rule(*meta.rule), state, k > 1 and meta.joint, manner, meta.passes, scale)

@@ -15,6 +15,7 @@ from rosenblatt.learning.fit.screening import SCORED, Screened, screen
 from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs
 from rosenblatt.learning.rows import Dense, Rows, as_rows, frozen
 from rosenblatt.learning.rule import UPDATES, joint_sweep, sweep
+from rosenblatt.learning.scale import Importance
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner, empty_log
 
@@ -57,6 +58,16 @@ class Examples:
     def weighted(self, by_class: Array) -> "Examples":
         importance = by_class[self.labels] * (self.importance if len(self.importance) else 1)
         return replace(self, importance=importance)
+
+    def relative_to(self, mean: float) -> "Examples":
+        given = self.importance if len(self.importance) else np.ones(len(self.labels))
+        return replace(self, importance=given / mean)
+
+    def mean_importance(self) -> Importance:
+        """It is exact if the rows are all alike, and no sum overflows."""
+        if not (top := float(self.importance.max(initial=0))):
+            return Importance(self.n_rows)
+        return Importance(self.n_rows, top * (float((self.importance / top).sum()) / self.n_rows))
 
     def class_totals(self, n_classes: int) -> Array:
         """The importance of the rows in each class."""

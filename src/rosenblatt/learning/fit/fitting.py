@@ -1,7 +1,7 @@
 """The one fit, behind `train` and the estimators, in memory, from a disk or on a cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -10,7 +10,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.partitions import Parts, Spool
-from rosenblatt.learning.classifiers import Classifier, Linear
+from rosenblatt.learning.classifiers import Classifier, Linear, Voted
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.importance import class_weights
 from rosenblatt.learning.fit.keep import KEEP, Keep
@@ -21,6 +21,7 @@ from rosenblatt.learning.fit.replay import Replay
 from rosenblatt.learning.fit.stopping import make_passes, summarise
 from rosenblatt.learning.fitted import Fit, StopReason
 from rosenblatt.learning.rule import MISTAKES
+from rosenblatt.learning.scale import Importance, Scale, Size
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner, Rule
 
@@ -39,12 +40,22 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
     if settings.class_weight is not None:
         by_class = class_weights(settings.class_weight, data.classes, parts)
         parts = parts.map(Examples.weighted, by_class)
+    resumed = _resumed(start, settings)
+    scale = _scale_so_far(resumed, settings)
+    if settings.margin:
+        importance = sum(parts.gather(Examples.mean_importance), scale.importance)
+        scale = replace(scale, importance=importance)
+        parts = parts if importance.mean == 1 else parts.map(Examples.relative_to, importance.mean)
     rows = _arranged(parts, len(data.classes), keep, settings)
     if settings.kernel:
         assert isinstance(rows, Examples)
         return fit_kernel(rows, len(data.classes), settings.kernel, keep, settings)
 
-    learner, earlier = _begin(rows, data, keep, settings, start)
+    learner = resumed.copy(data.dtype) if resumed else _begun(data, keep, settings, start)
+    earlier = start.classifier if resumed and isinstance(start, Fit) else None
+    if (factor := _set_rule(learner, rows, scale, settings)) < 1:
+        learner.shrink(factor)
+        earlier = earlier.times(factor) if isinstance(earlier, Voted) else earlier
     before = learner.copy() if keep.replay else learner
     log: list[Array] = []
 
@@ -88,38 +99,44 @@ def _count(part: Examples) -> int:
     return part.n_rows
 
 
-def _begin(
-    rows: Examples | Partitioned,
-    data: TrainingSet,
-    keep: Keep,
-    settings: Settings,
-    start: Fit | Linear | None,
-) -> tuple[Learner, Classifier | None]:
-    """The learner, and what the fit that it continues had kept."""
-    if isinstance(start, Fit):
-        learner = start.to_resume()
-        if learner and learner.manner == settings.manner:
-            rate, (old_rate, margin, bias_step) = float(settings.rate), learner.rule
-            learner = learner.copy(data.dtype)
-            learner.rule = Rule(rate, margin * (rate / old_rate), bias_step)
-            return learner, start.classifier
-        start = start.weights  # Under another rule, only the weights carry over.
-    start = start or Linear.zeros(len(data.classes), data.width, data.dtype)
-    weights = Linear(start.w.astype(data.dtype, copy=False), start.b)
-    return Learner.start(_scaled_rule(rows, settings), weights, keep.averages, settings), None
+def _resumed(start: Fit | Linear | None, settings: Settings) -> Learner | None:
+    """Under another rule, only the weights carry over."""
+    learner = start.to_resume() if isinstance(start, Fit) else None
+    return learner if learner and learner.manner == settings.manner else None
 
 
-def _scaled_rule(rows: Examples | Partitioned, settings: Settings) -> Rule:
-    """The rule with its margin and bias in the rows' own units. Margin 0 is the classic rule."""
+def _begun(
+    data: TrainingSet, keep: Keep, settings: Settings, start: Fit | Linear | None
+) -> Learner:
+    given = start.weights if isinstance(start, Fit) else start
+    given = given or Linear.zeros(len(data.classes), data.width, data.dtype)
+    weights = Linear(given.w.astype(data.dtype, copy=False), given.b)
+    return Learner.start(Rule(1.0, 0.0, 1.0), weights, keep.averages, settings)
+
+
+def _scale_so_far(learner: Learner | None, settings: Settings) -> Scale:
+    """A batch adds to what is known of the units. The whole of the data sets them anew."""
+    if not (learner and settings.margin):
+        return Scale()
+    if (scale := learner.scale) is None:  # Release 1 saved only the rule.
+        gain = learner.rule.margin / learner.rule.rate / settings.margin
+        scale = Scale(Importance(int(learner.state.visits.max())), largest=gain)
+    return scale if settings.partial else Scale(largest=scale.largest)
+
+
+def _set_rule(
+    learner: Learner, rows: Examples | Partitioned, scale: Scale, settings: Settings
+) -> float:
+    """Put the margin and the bias in the rows' own units, and return a factor for the weights."""
     rate = float(settings.rate)
-    if not settings.margin:
-        return Rule(rate, 0.0, float(settings.intercept))
-    squares, nonzero, count = rows.sample()
-    # The constant feature is as large as a typical value, and the margin is a multiple of what
-    # one update adds to a typical row's own score. So rescaling X changes no prediction.
-    bias_step = (squares / nonzero if squares else 1.0) * settings.intercept
-    margin = settings.margin * rate * (squares / count + bias_step)
-    return Rule(rate, float(margin), float(bias_step))
+    if not settings.margin:  # The classic rule
+        learner.rule = Rule(rate, 0.0, float(settings.intercept))
+        return 1.0
+    size = scale.size.then(Size.of(*rows.sample()))
+    gain = size.gain(settings.intercept)
+    learner.rule = Rule(rate, float(settings.margin * rate * gain), size.value * settings.intercept)
+    learner.scale, factor = replace(scale, size=size).fitted_to(gain)
+    return factor
 
 
 def _kept(

@@ -80,7 +80,12 @@ class _Blocks:
 
         first = self.points(self.blocks[0])
         self.first_gram = self.products(first, first)
-        size = float(abs(self.first_gram.diagonal()).mean())
+        # The first block is a fair sample only if the rows are shuffled, or it is all of them.
+        gram = self.first_gram
+        if not settings.shuffle and len(self.blocks) > 1:
+            spread = self.points(order[:: len(self.blocks)])
+            gram = self.products(spread, spread)
+        size = float(abs(gram.diagonal()).mean())
         if not np.isfinite(size):
             raise DataError("the kernel's values are NaN or overflow; rescale the data")
         # A step of the bias moves every row's score, so with many rows it must be a small one.
