@@ -37,18 +37,14 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
 def _local_cluster(workers: int | None) -> Iterator[LocalCluster]:
     loopback = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     quiet = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
-    # Dask sets these for its workers in our own environment, and leaves them there.
-    unset = set(dask.config.get("distributed.nanny.pre-spawn-environ")) | {"PYTHONHASHSEED"}
-    unset -= set(os.environ)
-    try:
-        with ExitStack() as stack:
-            with held_signals():  # Dask cannot close a cluster that has only half started.
-                cluster = LocalCluster(n_workers=workers, threads_per_worker=1, **loopback, **quiet)
-                stack.enter_context(cluster)
-            yield cluster
-    finally:
-        for name in unset:
-            os.environ.pop(name, None)
+    with ExitStack() as stack:
+        before, added = set(os.environ), set[str]()
+        stack.callback(lambda: [os.environ.pop(name, None) for name in added])
+        with held_signals():  # Dask cannot close a cluster that has only half started.
+            cluster = LocalCluster(n_workers=workers, threads_per_worker=1, **loopback, **quiet)
+            stack.enter_context(cluster)
+            added |= set(os.environ) - before  # Dask sets its workers' environment in ours.
+        yield cluster
 
 
 def on_cluster(client: Client, parts: Parts[T], job: Callable[[Parts[T]], Result]) -> Result:
