@@ -17,7 +17,7 @@ from rosenblatt.core.arrays import blocks
 from rosenblatt.core.deadline import Deadline, require_seconds
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
-from rosenblatt.core.labels import Label, Sides
+from rosenblatt.core.labels import Label, Sides, choose_sides
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of
@@ -92,7 +92,7 @@ def pairs_of(sample: Sample) -> list[Sides]:
             f"there are {len(sample.classes)} classes, and the limit for a verdict on each pair is "
             f"{MAX_PAIRED_CLASSES}; name one with positive= (--positive), or see --label"
         )
-    return [Sides(last, (first,)) for first, last in combinations(sample.classes, 2)]
+    return [choose_sides(pair) for pair in combinations(sample.classes, 2)]
 
 
 def _cut(block: Block) -> Parts[Block]:

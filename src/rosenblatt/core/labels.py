@@ -1,6 +1,7 @@
 """The caller's labels, as classes and signs."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ Label: TypeAlias = Hashable
 
 MAX_CLASSES = 1000
 NO_LABEL = -1
+_SIGNS = ("正负", "正負", "正反", "阳阴", "陽陰", "+-", "+−", "+–")
 
 
 @dataclass(frozen=True)
@@ -149,8 +151,21 @@ def require_two_classes(classes: Sequence[Label] | Array, where: str = "y") -> N
         raise DataError(f"{where} has {found}; at least two classes are needed")
 
 
+def says_positive(label: Label, other: Label) -> bool:
+    """Whether two labels differ only in a sign, and this one has the plus.
+
+    >>> says_positive("阳性", "阴性"), says_positive("HER2+", "HER2-"), says_positive("-", "+")
+    (True, True, False)
+    """
+    one, two = (unicodedata.normalize("NFKC", str(x)).strip().casefold() for x in (label, other))
+    if len(one) != len(two):
+        return two in (f"-{one}", f"−{one}", f"{one}-")
+    differences = [a + b for a, b in zip(one, two, strict=True) if a != b]
+    return len(differences) == 1 and differences[0] in _SIGNS
+
+
 def choose_sides(classes: Sequence[Label], positive: Label = None) -> Sides:
-    """The class that sorts last is positive, unless the caller names another."""
+    """The class that sorts last is positive, unless the labels or the caller say otherwise."""
     require_two_classes(classes)
     if positive is None:
         if len(classes) > 2:
@@ -158,7 +173,7 @@ def choose_sides(classes: Sequence[Label], positive: Label = None) -> Sides:
                 f"there are {len(classes)} classes ({listed(classes)}), and a hyperplane has two "
                 "sides; name one with positive= (--positive) to set it against the rest"
             )
-        positive = classes[-1]
+        positive = classes[0] if says_positive(*classes) else classes[1]
     if positive not in classes:
         raise DataError(f"the positive class {positive!r} is not among {listed(classes)}")
     chosen = classes[classes.index(positive)]

@@ -65,7 +65,7 @@ class Origin:
 class Sample:
     blocks: Parts[Block]
     classes: Sequence[Label]
-    """In order, so that the last of two is positive."""
+    """In order."""
     spellings: Sequence[str]
     """The classes as the source most often writes them."""
     counts: Sequence[int]

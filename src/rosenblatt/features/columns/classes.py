@@ -13,7 +13,14 @@ import pyarrow.compute as pc
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import NO_LABEL, Label, Labels, require_few_classes, require_two_classes
+from rosenblatt.core.labels import (
+    NO_LABEL,
+    Label,
+    Labels,
+    require_few_classes,
+    require_two_classes,
+    says_positive,
+)
 from rosenblatt.core.messages import listed, log, quoted, warn
 from rosenblatt.io.cells import PLAIN, Cells, is_text, levels_of, loosely
 
@@ -87,6 +94,8 @@ class Classes:
             warn(f"The label column {quoted(column)} {doubt}. Is it the right one? See --label.")
         words = any(isinstance(label, str) for label in tally)
         keys = sorted(groups, key=Decimal if numeric and not (typed and words) else None)
+        if len(keys) == 2 and says_positive(*(groups[key][0] for key in keys)):
+            keys.reverse()
         values = [cast(Plain, groups[key][0]) for key in keys]
         spellings = list(map(str, values))
         if numeric and not typed and not any(re.match(r"0\d", label) for label in spellings):
