@@ -103,16 +103,16 @@ def _examples(part: Parsed, held: Array | None, coder: Coder) -> Examples:
 
 
 def _confusion(part: Examples, fitted: Fit, n_classes: int) -> Array:
-    return confusion(part.labels, fitted.scores(part.X), n_classes)
+    return confusion(part.labels, fitted.choose(part.X), n_classes)
 
 
 def _score_held_out(
     part: Parsed, held: Array | None, coder: Coder, fitted: Fit
 ) -> tuple[Score, MissingCells]:
     rows = ~training_rows(part, held)
-    scores = fitted.scores(coder.coding.encode(part)[rows])
+    chosen = fitted.choose(coder.coding.encode(part)[rows])
     unseen = MissingCells(unseen=coder.coding.unseen(part, coder.schema))
-    return score_rows(_labels(part)[rows], scores, coder.classes), unseen
+    return score_rows(_labels(part)[rows], chosen, coder.classes), unseen
 
 
 def _points(part: Parsed, classes: Classes, step: int) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, Values
 from rosenblatt.core.errors import ArgumentError, DataError
 from rosenblatt.core.files import PathLike, is_path
 from rosenblatt.core.host.outputs import atomic_write, require_unread
@@ -15,7 +15,6 @@ from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.batches import require_few_columns
 from rosenblatt.io.cells import tidy
 from rosenblatt.io.reading import Names, Reading
-from rosenblatt.learning.classifiers import winners
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.report.text.predictions import predictions_csv
 from rosenblatt.results.model import Model
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.base import Estimator
 
 Predictor: TypeAlias = "Model | Estimator | PathLike"
-Scores = Iterator[tuple[NewRows, Array]]
+Batches = Iterator[tuple[NewRows, Values]]
 
 
 def predict(model: Predictor, data: object, **reading: object) -> Array:
@@ -33,8 +32,8 @@ def predict(model: Predictor, data: object, **reading: object) -> Array:
 
     Columns are matched by name, or by position if either side has no names.
     """
-    classes, _, batches = _scored(model, data, Reading.of(predict, reading))
-    return classes.take(np.concatenate([winners(scores) for _, scores in batches]))
+    fitted, classes, _, batches = _opened(model, data, Reading.of(predict, reading))
+    return classes.take(np.concatenate([fitted.choose(X) for _, X in batches]))
 
 
 def write_predictions(
@@ -53,8 +52,9 @@ def write_predictions(
         copy: Columns of the data to write too, or "all".
         scores: Whether to add each row's scores.
     """
-    _, spellings, batches = _scored(model, data, Reading.of(write_predictions, reading))
-    texts = (text.encode() for text in predictions_csv(batches, spellings, copy, scores))
+    fitted, _, spellings, batches = _opened(model, data, Reading.of(write_predictions, reading))
+    scored = ((new, *some) for new, X in batches for some in fitted.scored(X))
+    texts = (text.encode() for text in predictions_csv(scored, spellings, copy, scores))
     if is_path(output):
         require_unread(output, filter(is_path, [model, data]))
         with atomic_write(output) as stream:
@@ -63,22 +63,27 @@ def write_predictions(
         cast(BinaryIO, output).writelines(texts)
 
 
-def _scored(given: Predictor, data: object, reading: Reading) -> tuple[Array, list[str], Scores]:
-    """The classes, how they are written, and each batch with its scores."""
+def _opened(
+    given: Predictor, data: object, reading: Reading
+) -> tuple[Fit, Array, list[str], Batches]:
+    """The fit, the classes, how they are written, and each batch with its features."""
     model: Model | Estimator = load(given) if is_path(given) else cast("Estimator", given)
     if isinstance(model, Model):
         coded, classes = model.coder.encode(data, reading), model.coder.classes
-        return classes.array(), classes.spellings, ((new, model.fit.scores(X)) for new, X in coded)
+        return model.fit, classes.array(), classes.spellings, coded
     if not isinstance(getattr(model, "fit_", None), Fit):
         raise ArgumentError(
             "predict takes a Model, a fitted Perceptron or KernelPerceptron, or the path of a "
             f"saved one, not this {type(model).__name__}"
         )
     spellings = list(map(str, model.classes_))
-    return np.asarray(model.classes_), spellings, _estimated(model, spellings, data, reading)
+    batches = _as_numbers(model, spellings, data, reading)
+    return model.fit_, np.asarray(model.classes_), spellings, batches
 
 
-def _estimated(estimator: "Estimator", labels: list[str], data: object, reading: Reading) -> Scores:
+def _as_numbers(
+    estimator: "Estimator", labels: list[str], data: object, reading: Reading
+) -> Batches:
     """An estimator takes every column as a number, and fills in none."""
     width, named = estimator.n_features_in_, hasattr(estimator, "feature_names_in_")
     require_few_columns(width, "the estimator")
@@ -92,4 +97,4 @@ def _estimated(estimator: "Estimator", labels: list[str], data: object, reading:
                 f"{columns[j].place(new.batch)(row)}: the number is missing; a model from train "
                 f"would fill it, but a {type(estimator).__name__} cannot"
             )
-        yield new, estimator.fit_.scores(X)
+        yield new, X

@@ -11,19 +11,18 @@ from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.places import Occurrences
 from rosenblatt.features.columns.classes import UNKNOWN, Classes, key_of, require_few
 from rosenblatt.io.reading import Reading
-from rosenblatt.learning.classifiers import winners
 from rosenblatt.results.model import Model, Score
 
 
-def confusion(truth: Array, scores: Array, n_classes: int) -> Array:
-    cells = truth.astype(int) * n_classes + winners(scores)
+def confusion(truth: Array, chosen: Array, n_classes: int) -> Array:
+    cells = truth.astype(int) * n_classes + chosen
     return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
 
 
-def score_rows(labels: Labels, scores: Array, classes: Classes) -> Score:
+def score_rows(labels: Labels, chosen: Array, classes: Classes) -> Score:
     truth = classes.encode(labels)
     strangers = Counter({str(x): n for x, n in labels[truth == UNKNOWN].tally().items()})
-    return Score(confusion(truth[truth >= 0], scores[truth >= 0], len(classes.values)), strangers)
+    return Score(confusion(truth[truth >= 0], chosen[truth >= 0], len(classes.values)), strangers)
 
 
 def score_table(model: Model, data: object, reading: Reading) -> Score:
@@ -32,7 +31,7 @@ def score_table(model: Model, data: object, reading: Reading) -> Score:
     for new, X in model.coder.encode(data, reading, labelled=True):
         table, part = new.table, new.part
         assert part.labels is not None
-        score += score_rows(part.labels, model.fit.scores(X), classes)
+        score += score_rows(part.labels, model.fit.choose(X), classes)
         tally += part.labels.tally()
         require_few(tally, f"of {table.name}")
         unlabelled += Occurrences.of(part.places[~part.labels.present])

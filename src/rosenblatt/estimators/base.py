@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
@@ -19,7 +20,7 @@ from rosenblatt.core.labels import as_labels
 from rosenblatt.core.matrix import as_matrix
 from rosenblatt.estimators.inputs import FLOATS, as_floats, is_frame, template, training_set
 from rosenblatt.features.numeric import read_floats
-from rosenblatt.learning.classifiers import flattened, winners
+from rosenblatt.learning.classifiers import flattened
 from rosenblatt.learning.fit.fitting import TrainingSet
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.learning.settings import Settings
@@ -44,11 +45,11 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, X: object) -> Any:
         """Each row's score, or with more than two classes its score for each class."""
-        return self._from_scores(X, flattened)
+        return self._applied(X, _decisions)
 
     def predict(self, X: object) -> Any:
         """The label of each row. With two classes, a score of exactly 0 is positive."""
-        return self._from_scores(X, lambda scores: self.classes_.take(winners(scores)))
+        return self._applied(X, _labels)
 
     def plot(self, X: object, y: object, ax: "Axes | None" = None) -> "Axes":
         """Draw the regions of a model of two features, with these rows on top."""
@@ -58,25 +59,25 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise DataError("regions can be drawn for two features only")
 
         def predict(grid: Array) -> Array:
-            return self.classes_.take(winners(self.fit_.scores(grid)))
+            return self.classes_.take(self.fit_.choose(grid))
 
         names = read_floats(X).names if is_frame(X) else None
         labels = as_labels(y, matrix.shape[0])
         return report.plot_regions(predict, matrix.floats(), labels, names, ax)
 
-    def _from_scores(self, X: object, convert: Callable[[Array], Array]) -> object:
+    def _applied(self, X: object, answer: Callable[..., Array]) -> object:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-        fitted, names = self.fit_, self._names
+        names, work = self._names, partial(answer, self.fit_, self.classes_)
         if names is None and _is_ready(X, self.n_features_in_):
-            return convert(fitted.scores(X))
+            return work(X)
         rows = self._accept(X, reset=False)
         if not is_dask(X):
-            return convert(fitted.scores(rows, names))
+            return work(rows, names)
         from rosenblatt.cluster.collections import by_blocks
 
         def on_block(block: object, start: int) -> Array:
-            return convert(fitted.scores(as_floats(block, start, whole=False), names, start))
+            return work(as_floats(block, start, whole=False), names, start)
 
         return by_blocks(on_block, X, on_block(np.zeros((1, rows.shape[1]), rows.dtype), 0)[:0])
 
@@ -146,6 +147,18 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "in the last. Raise max_iter, or ask rosenblatt.check if the rows are separable."
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+def _decisions(
+    fitted: Fit, _: Array, X: Values, names: list[str] | None = None, first_row: int = 0
+) -> Array:
+    return flattened(fitted.scores(X, names, first_row))
+
+
+def _labels(
+    fitted: Fit, classes: Array, X: Values, names: list[str] | None = None, first_row: int = 0
+) -> Array:
+    return classes.take(fitted.choose(X, names, first_row))
 
 
 def _is_ready(X: object, width: int) -> TypeGuard[Array]:

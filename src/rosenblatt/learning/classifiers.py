@@ -1,11 +1,13 @@
 """The things that score rows. Predicting needs no compiled code."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse
+from rosenblatt.core.host.progress import progress
 from rosenblatt.learning.settings import AnyKernel
 
 
@@ -64,12 +66,12 @@ class Voted:
         """The share of the vote: from -1 to 1 for each machine, or of each class if joint."""
         scores = np.empty((X.shape[0], len(self.visits)))
         size = max(1, 2**21 // max(1, len(self.log)))
-        for first in range(0, X.shape[0], size):
-            rows = X[first : first + size].astype(float)
+        count = self._joint_vote if self.joint else self._vote
+        for some in _in_turn("Counting the votes", X, size):
+            rows = X[some].astype(float)
             products = dense(self.support @ rows.T)[self.log[:, 1]]
             changes = self.steps[:, None] * products + self.bias_steps[:, None]
-            count = self._joint_vote if self.joint else self._vote
-            scores[first : first + size] = count(self.start.scores(rows).T, changes).T
+            scores[some] = count(self.start.scores(rows).T, changes).T
         return scores
 
     def times(self, factor: float) -> "Voted":
@@ -148,13 +150,18 @@ class Dual:
             centre = support.mean(axis=0)  # Distances lose their digits far from the origin.
             support = support - centre
         scores = np.tile(self.b, (X.shape[0], 1))
-        for first in range(0, X.shape[0], 1024):
-            rows = X[first : first + 1024]
-            rows = rows if centre is None else rows - centre
+        for block in _in_turn("Scoring", X, 1024):
+            rows = X[block] if centre is None else X[block] - centre
             for some in blocks(self.support_rows[:, None], 2048):
-                values = self.kernel(rows, support[some])
-                scores[first : first + 1024] += values @ self.coefficients[:, some].T
+                scores[block] += self.kernel(rows, support[some]) @ self.coefficients[:, some].T
         return scores
+
+
+def _in_turn(what: str, X: Values, size: int) -> Iterator[slice]:
+    with progress(what, "rows", X.shape[0]) as advance:
+        for first in range(0, X.shape[0], size):
+            yield slice(first, first + size)
+            advance(min(size, X.shape[0] - first))
 
 
 Classifier = Linear | Voted | Dual

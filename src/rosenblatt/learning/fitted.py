@@ -1,19 +1,23 @@
 """What a fit leaves: the one value that `Model` and the estimators hold, and that is saved."""
 
+import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, require_finite
 from rosenblatt.core.errors import DataError
-from rosenblatt.learning.classifiers import Classifier, Dual, Linear
+from rosenblatt.core.host.progress import progress
+from rosenblatt.learning.classifiers import Classifier, Dual, Linear, Voted, winners
 from rosenblatt.learning.state import Learner
 
 StopReason = Literal["limit", "early", "plateau", "converged"]
 STOP_REASONS: tuple[StopReason, ...] = get_args(StopReason)
+BLOCK_SCORES = 2**20
 
 
 @dataclass(frozen=True)
@@ -69,3 +73,30 @@ class Fit:
         if not finite:
             raise DataError(f"a score overflowed the range of {X.dtype}; rescale the data")
         return scores
+
+    def scored(
+        self, X: Values, names: Sequence[str] | None = None, first_row: int = 0
+    ) -> Iterator[tuple[slice, Array]]:
+        """The scores of a few rows at a time, since with many classes they dwarf the rows."""
+        n, size = X.shape[0], self._block_rows
+        if n <= size:
+            yield slice(0, n), self.scores(X, names, first_row)
+            return
+        with progress("Scoring", "rows", n) as advance:
+            for first in range(0, n, size):
+                rows = slice(first, min(first + size, n))
+                yield rows, self.scores(X[rows], names, first_row + first)
+                advance(rows.stop - first)
+
+    def choose(self, X: Values, names: Sequence[str] | None = None, first_row: int = 0) -> Array:
+        """The class number of each row."""
+        if X.shape[0] <= self._block_rows:
+            return winners(self.scores(X, names, first_row))
+        return np.concatenate([winners(scores) for _, scores in self.scored(X, names, first_row)])
+
+    @cached_property
+    def _block_rows(self) -> int:
+        kept = self.classifier.start if isinstance(self.classifier, Voted) else self.classifier
+        # A block may cost a copy of the weights, so it has at least as many scores.
+        cells = max(BLOCK_SCORES, kept.w.size if isinstance(kept, Linear) else 0)
+        return sys.maxsize if len(kept.b) == 1 else cells // len(kept.b)

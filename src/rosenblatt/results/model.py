@@ -24,7 +24,7 @@ from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.messages import counted, listed
 from rosenblatt.core.options import require_choice
 from rosenblatt.io.reading import Reading
-from rosenblatt.learning.classifiers import Linear, winners
+from rosenblatt.learning.classifiers import Linear
 
 _STOPS = {
     "converged": "its weights got every training row right",
@@ -159,7 +159,7 @@ class Model:
     def predict(self, data: object, **reading: object) -> Array:
         """The label of each row of a file, a folder or a table. Columns are matched by name."""
         coded = self.coder.encode(data, Reading.of(self.predict, reading))
-        found = [winners(self.fit.scores(X)) for _, X in coded]
+        found = [self.fit.choose(X) for _, X in coded]
         return self.coder.classes.array().take(np.concatenate(found))
 
     def to_dict(self) -> Json:

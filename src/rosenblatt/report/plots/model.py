@@ -12,7 +12,6 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.core.places import Places
 from rosenblatt.features.columns.parsing import Parsed
-from rosenblatt.learning.classifiers import winners
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
@@ -36,7 +35,7 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
 
     def predict(grid: Array) -> Array:
         part = Parsed(np.asarray(grid, float).T, [], [], None, None, Places.in_memory(len(grid)))
-        return labels.take(winners(model.fit.scores(model.coder.coding.encode(part))))
+        return labels.take(model.fit.choose(model.coder.coding.encode(part)))
 
     return plot_regions(predict, X, labels[codes], model.features, ax)
 

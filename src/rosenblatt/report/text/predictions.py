@@ -13,10 +13,13 @@ from rosenblatt.report.text.tables import as_csv
 
 
 def predictions_csv(
-    batches: Iterable[tuple[NewRows, Array]], labels: list[str], copy: Names, with_scores: bool
+    batches: Iterable[tuple[NewRows, slice, Array]],
+    labels: list[str],
+    copy: Names,
+    with_scores: bool,
 ) -> Iterator[str]:
     lines, copied = [as_csv([[label]]) for label in labels], None
-    for new, scores in batches:
+    for new, rows, scores in batches:
         if copied is None:
             copied, header = _header(new, labels, copy, with_scores)
             yield as_csv([header])
@@ -24,7 +27,7 @@ def predictions_csv(
         if not (copied or with_scores):
             yield "".join(map(lines.__getitem__, chosen))
             continue
-        columns = [as_text(new.batch.columns[j]).to_pylist() for j in copied]
+        columns = [as_text(new.batch.columns[j][rows]).to_pylist() for j in copied]
         columns.append([labels[k] for k in chosen])
         columns += [[f"{x:.6g}" for x in column] for column in scores.T.tolist() if with_scores]
         yield as_csv(zip(*columns, strict=True))
