@@ -7,8 +7,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.learning.settings import AnyKernel
+
+MAX_WEIGHTS = 2**28
+BYTES_A_WEIGHT = 32
 
 
 def winners(scores: Array) -> Array:
@@ -27,9 +31,17 @@ class Linear:
     b: Array
 
     @classmethod
-    def zeros(cls, n_classes: int, width: int, dtype: DTypeLike) -> "Linear":
+    def zeros(
+        cls, n_classes: int, width: int, dtype: DTypeLike, unit: str = "features"
+    ) -> "Linear":
         """One row of weights for two classes, and otherwise one for each class."""
         k = 1 if n_classes == 2 else n_classes
+        if k * width > MAX_WEIGHTS:
+            raise DataError(
+                f"{n_classes:,} classes and {width:,} {unit} need {k * width:,} weights, about "
+                f"{k * width * BYTES_A_WEIGHT / 1e9:,.0f} GB in training, and the limit is "
+                f"{MAX_WEIGHTS:,} weights; use fewer classes or fewer {unit}"
+            )
         return cls(np.zeros((k, width), dtype), np.zeros(k))
 
     def scores(self, X: Values) -> Array:

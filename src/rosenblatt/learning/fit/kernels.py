@@ -93,7 +93,7 @@ class _Blocks:
         bias_step = (gentle if settings.margin else 1.0) * settings.intercept
         rule = Rule(float(settings.rate), settings.margin * settings.rate * size, float(bias_step))
         # The learner's weights are each row's α·y.
-        zeros = Linear.zeros(n_classes, data.X.shape[0], float)
+        zeros = Linear.zeros(n_classes, data.X.shape[0], float, "rows")
         self.learner = Learner.start(rule, zeros, keep.averages, settings)
         self.scores = [np.zeros((len(self.learner.state.b), len(rows))) for rows in self.blocks]
         self.latest: dict[int, tuple[Values, Array]] = {}
