@@ -110,7 +110,7 @@ def _score_held_out(
     part: Parsed, held: Array | None, coder: Coder, fitted: Fit
 ) -> tuple[Score, MissingCells]:
     rows = ~training_rows(part, held)
-    chosen = fitted.choose(coder.coding.encode(part)[rows])
+    chosen = fitted.choose(coder.coding.encode_new(part)[rows])
     unseen = MissingCells(unseen=coder.coding.unseen(part, coder.schema))
     return score_rows(_labels(part)[rows], chosen, coder.classes), unseen
 

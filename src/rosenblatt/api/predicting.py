@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, Values
+from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import ArgumentError, DataError
 from rosenblatt.core.files import PathLike, is_path
 from rosenblatt.core.host.outputs import atomic_write, require_unread
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.base import Estimator
 
 Predictor: TypeAlias = "Model | Estimator | PathLike"
-Batches = Iterator[tuple[NewRows, Values]]
+Batches = Iterator[tuple[NewRows, Features]]
 
 
 def predict(model: Predictor, data: object, **reading: object) -> Array:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
@@ -17,6 +18,29 @@ if TYPE_CHECKING:
 Array = NDArray[Any]
 Values: TypeAlias = "Array | csr_array"
 """Rows of numbers, dense or sparse."""
+
+
+@dataclass(frozen=True)
+class Filled:
+    """The rows X + marks @ values, which may be far too many numbers to lay out."""
+
+    X: Values
+    marks: Array
+    values: "csr_array"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.X.shape)
+
+    def __getitem__(self, rows: Array | slice) -> "Filled":
+        return Filled(self.X[rows], self.marks[rows], self.values)
+
+    def laid_out(self) -> Values:
+        more = type(self.values)(self.marks, dtype=self.X.dtype) @ self.values
+        return self.X + (more if is_sparse(self.X) else more.toarray())
+
+
+Features: TypeAlias = "Values | Filled"
 
 
 def require_finite(X: Values, names: Sequence[str] | None = None, first_row: int = 0) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from os.path import exists
 
-from rosenblatt.core.arrays import Values
+from rosenblatt.core.arrays import Features
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.coding import Coding
@@ -36,7 +36,7 @@ class Coder:
 
     def encode(
         self, data: object, reading: Reading, labelled: bool = False
-    ) -> Iterator[tuple[NewRows, Values]]:
+    ) -> Iterator[tuple[NewRows, Features]]:
         """Each batch and its features. What was missing or unseen is reported at the end."""
         if isinstance(data, str) and self.schema.is_prose and data != "-" and not exists(data):
             raise FileNotFoundError(
@@ -46,7 +46,7 @@ class Coder:
         for rows in read_new_rows(self.schema, self.classes.numbers, data, reading, labelled):
             unseen = self.coding.unseen(rows.part, rows.schema)
             missing += MissingCells.of(rows.part, rows.schema) + MissingCells(unseen=unseen)
-            yield rows, self.coding.encode(rows.part)
+            yield rows, self.coding.encode_new(rows.part)
         missing.report()
 
 

@@ -1,18 +1,23 @@
 """From parsed columns to a feature matrix, by what was learned from the training rows."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import accumulate, pairwise, repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, Values, blocks
+from rosenblatt.core.arrays import Array, Features, Filled, Values, blocks
 from rosenblatt.features.column_stats import ColumnStats, Moments, commonest
 from rosenblatt.features.columns.parsing import Parsed, index_range
 from rosenblatt.features.columns.schema import Schema, level_name
 from rosenblatt.io.batches import Entries
 from rosenblatt.io.cells import loosely
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MAX_DENSE_LEVELS = 128
 _FAR = 1e12
@@ -34,6 +39,8 @@ class Coding:
     terms: list[list[str]]
     idf: Array
     """The inverse document frequency of each term."""
+    shares: Array | None = None
+    """Each level's share of the training rows. Release 1 did not save them."""
 
     @classmethod
     def learn(cls, stats: ColumnStats) -> "Coding":
@@ -50,9 +57,10 @@ class Coding:
         counts = np.array([count for column in terms for count in column.values()])
         idf = 1 + np.log((1 + stats.n_rows) / (1 + counts))
         scale = np.where(scale > 0, scale, 1.0)
-        return cls(
-            centre, scale, indices, list(map(sorted, stats.levels)), list(map(list, terms)), idf
-        )
+        levels = list(map(sorted, stats.levels))
+        tallies = [tally[x] for tally, own in zip(stats.levels, levels, strict=True) for x in own]
+        shares = np.array(tallies) / stats.n_rows if levels else None
+        return cls(centre, scale, indices, levels, list(map(list, terms)), idf, shares)
 
     @property
     def width(self) -> int:
@@ -73,6 +81,20 @@ class Coding:
             b = b - w[:, numeric] @ (self.centre / self.scale)
             w[:, numeric] /= self.scale
         return w, b
+
+    def from_average(self, w: Array) -> Array:
+        """The weights, with each level's measured from that of its column's average level."""
+        w = w.astype(float)
+        for span, shares in self._average_levels():
+            w[:, span] -= (w[:, span] @ shares)[:, None]
+        return w
+
+    def _average_levels(self) -> Iterator[tuple[slice, Array]]:
+        """For each category, the place of its features and their means on the training rows."""
+        ends = list(accumulate(map(len, self.levels), initial=0))
+        for a, b in pairwise(ends):
+            shares = np.full(b - a, 1 / (b - a)) if self.shares is None else self.shares[a:b]
+            yield slice(len(self.centre) + a, len(self.centre) + b), shares
 
     def standardised(self, values: Array, columns: Array | slice) -> Array:
         with np.errstate(over="ignore"):
@@ -107,6 +129,22 @@ class Coding:
         for rows, columns, values in cells:
             X[rows, columns] = values
         return X
+
+    def encode_new(self, part: Parsed) -> Features:
+        """The same, where a level that no training row had counts as their average level."""
+        found = (self._find_levels(k, x)[codes] for k, (x, codes) in enumerate(part.categories))
+        marks = np.array([at < 0 for at in found]).T
+        return (
+            Filled(self.encode(part), marks, self._averages) if marks.any() else self.encode(part)
+        )
+
+    @cached_property
+    def _averages(self) -> "csr_array":
+        cells = [
+            (np.full(len(shares), k), np.arange(span.start, span.stop), shares)
+            for k, (span, shares) in enumerate(self._average_levels())
+        ]
+        return _sparse(cells, (len(cells), self.width))
 
     def unseen(self, part: Parsed, schema: Schema) -> Counter[str]:
         """How many cells in each column have a category that no training row had."""
@@ -159,7 +197,7 @@ class Coding:
         return _sparse([rest, filled], (n, self.width))
 
 
-def _sparse(cells: list[Triples], shape: tuple[int, int]) -> Values:
+def _sparse(cells: list[Triples], shape: tuple[int, int]) -> "csr_array":
     from scipy import sparse
 
     rows, columns, values = map(np.concatenate, zip(*cells, strict=True))

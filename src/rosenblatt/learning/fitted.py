@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, Values, require_finite
+from rosenblatt.core.arrays import Array, Features, Filled, blocks, require_finite
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.learning.classifiers import Classifier, Dual, Linear, Voted, winners
@@ -62,8 +62,10 @@ class Fit:
         changed = self._checksum() != self.checksum
         return self.learner.restarted(self.weights) if self.learner and changed else self.learner
 
-    def scores(self, X: Values, names: Sequence[str] | None = None, first_row: int = 0) -> Array:
+    def scores(self, X: Features, names: Sequence[str] | None = None, first_row: int = 0) -> Array:
         """One column for two classes, and otherwise one for each class."""
+        if isinstance(X, Filled):
+            return self._filled_scores(X)
         with np.errstate(all="ignore"):
             scores = self.classifier.scores(X)
         finite = np.isfinite(scores).all()
@@ -75,7 +77,7 @@ class Fit:
         return scores
 
     def scored(
-        self, X: Values, names: Sequence[str] | None = None, first_row: int = 0
+        self, X: Features, names: Sequence[str] | None = None, first_row: int = 0
     ) -> Iterator[tuple[slice, Array]]:
         """The scores of a few rows at a time, since with many classes they dwarf the rows."""
         n, size = X.shape[0], self._block_rows
@@ -88,11 +90,19 @@ class Fit:
                 yield rows, self.scores(X[rows], names, first_row + first)
                 advance(rows.stop - first)
 
-    def choose(self, X: Values, names: Sequence[str] | None = None, first_row: int = 0) -> Array:
+    def choose(self, X: Features, names: Sequence[str] | None = None, first_row: int = 0) -> Array:
         """The class number of each row."""
         if X.shape[0] <= self._block_rows:
             return winners(self.scores(X, names, first_row))
         return np.concatenate([winners(scores) for _, scores in self.scored(X, names, first_row)])
+
+    def _filled_scores(self, rows: Filled) -> Array:
+        if isinstance(kept := self.classifier, Linear):
+            return np.asarray(self.scores(rows.X) + rows.marks @ (rows.values @ kept.w.T))
+        scores, marked = self.scores(rows.X), np.flatnonzero(rows.marks.any(axis=1))
+        for some in blocks(np.broadcast_to(0, (len(marked), rows.values.size)), BLOCK_SCORES):
+            scores[marked[some]] = self.scores(rows[marked[some]].laid_out())
+        return scores
 
     @cached_property
     def _block_rows(self) -> int:

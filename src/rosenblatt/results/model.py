@@ -142,10 +142,10 @@ class Model:
 
     def influential(self, count: int = 10) -> list[tuple[str, Label, float]]:
         """The features that weigh most: each name, the class that more of it favours, and the
-        weight for one standard deviation of a number or for the presence of a category."""
+        weight for one standard deviation of a number, or for a level against the average one."""
         if not isinstance(self.fit.classifier, Linear):
             return []
-        w, names = self.fit.classifier.w.astype(float), self.features
+        w, names = self.coder.coding.from_average(self.fit.classifier.w), self.features
         pulls = np.vstack([-w, w]) if len(w) == 1 else w - w.mean(axis=0)
         favoured, sizes = pulls.argmax(axis=0), pulls.max(axis=0)
         top = np.argsort(-sizes, kind="stable")[:count]

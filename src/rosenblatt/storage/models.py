@@ -65,6 +65,8 @@ def _put_model(archive: Archive, model: Model) -> None:
     }
     archive.put(centre=coding.centre, scale=coding.scale, indices=coding.indices)
     archive.put(rarity=coding.idf, train_confusion=model.record.trained.confusion)
+    if coding.shares is not None:
+        archive.put(shares=coding.shares)
     if tested:
         archive.put(test_confusion=tested.confusion)
     put_fit(archive, model.fit, {})
@@ -79,8 +81,11 @@ def _get_model(archive: Archive) -> Model:
     indices = archive.get("indices", "iu", 0 if schema.features else None)
     centre, scale = (archive.get(x, "f", counts[0] + len(indices)) for x in ("centre", "scale"))
     idf = archive.get("rarity", "f", sum(map(len, terms)))
-    coding = Coding(centre, scale, indices, levels, terms, idf)
-    require(scale.all() and idf.all() and coding.width, "the coding is empty")
+    shares = (
+        archive.get("shares", "f", sum(map(len, levels))) if "shares" in archive.arrays else None
+    )
+    coding = Coding(centre, scale, indices, levels, terms, idf, shares)
+    require(scale.all() and idf.all() and all(levels) and coding.width, "the coding is empty")
 
     k, tested = len(classes.values), None
     trained = Score(archive.get("train_confusion", "iu", k, k))

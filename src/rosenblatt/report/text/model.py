@@ -35,4 +35,5 @@ def _weights(model: Model) -> list[str]:
         rows.append([name[:50], model.coder.classes.spellings[k], number(size, 3), number(weight)])
     rows += [["(bias)", "", "", number(cast(float, model.bias))]] if two else []
     title = "The most influential features, with their weights in the file's own units:"
-    return ["", title, aligned(rows, left=[0, 1])]
+    note = ["A level's influence is measured from the average level of its column."]
+    return ["", title, aligned(rows, left=[0, 1]), *note * bool(model.coder.coding.levels)]
