@@ -13,6 +13,7 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Label
+from rosenblatt.core.messages import through_origin
 from rosenblatt.core.numbers import Number, as_number, nearest_float
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
@@ -68,7 +69,7 @@ def margin_of(problem: Problem, oracle: Oracle) -> Margin:
     zero = type(next(iter(unit.values())))(0)
     weights, bias = [unit.get(j, zero) for j in columns], unit.get(BIAS, zero)
     plane = Hyperplane(weights, bias, problem.sides.pair, columns=problem.sample.names)
-    return Margin(float_below(lower), float_above(upper), plane, (first, last))
+    return Margin(float_below(lower), float_above(upper), plane, (first, last), oracle.intercept)
 
 
 def mistake_bound(
@@ -107,7 +108,9 @@ def bound_of(oracle: Oracle, rate: Number = 1, start: Iterable[Number] = ()) -> 
     detour = 2 * root_bounds(start_square / gamma_square)[1] / Fraction(rate)
     bound = float_above(radius_square / gamma_square + detour)
     radius, gamma = root_bounds(radius_square)[1], root_bounds(gamma_square)[0]
-    return MistakeBound(float_above(radius), float_below(gamma), bound, not start_square)
+    return MistakeBound(
+        float_above(radius), float_below(gamma), bound, not start_square, oracle.intercept
+    )
 
 
 def blocking_rows(
@@ -138,7 +141,9 @@ def blocking_of(problem: Problem, deadline: Deadline) -> Blocking:
         for _ in blockers.narrow(oracle_on(shard, problem.intercept, deadline)):
             advance(1)
     rows = shard.numbers[sorted(blockers.rows)]
-    return Blocking(rows.tolist(), blockers.lower_bound, problem.sample.origin.of(rows))
+    return Blocking(
+        rows.tolist(), blockers.lower_bound, problem.sample.origin.of(rows), problem.intercept
+    )
 
 
 def find_separation(
@@ -170,6 +175,7 @@ def separation_of(problem: Problem) -> Separation:
         rows.tolist(),
         sample.origin.of(rows),
         sample.spellings[classes[0]] if len(classes) == 1 else None,
+        problem.intercept,
     )
 
 
@@ -189,6 +195,6 @@ def _problem(
 def _require_separable(oracle: Oracle, what: str) -> None:
     if isinstance(decide(oracle), Core):
         raise DataError(
-            f"no hyperplane separates the classes, so there is no {what}; "
-            "check gives the proof, and blocking_rows the rows in the way"
+            f"no hyperplane{through_origin(oracle.intercept)} separates the classes, so there is "
+            f"no {what}; check gives the proof, and blocking_rows the rows in the way"
         )

@@ -11,7 +11,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike, is_path
 from rosenblatt.core.labels import Label
 from rosenblatt.core.matrix import Row
-from rosenblatt.core.messages import counted, listed, log, plain, quoted
+from rosenblatt.core.messages import counted, listed, log, plain, quoted, through_origin
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import LISTS, Reading
@@ -117,7 +117,7 @@ def _plane_fault(block: Block, claim: verifier.Claim, labels: list[str]) -> str 
 
 
 def _claim(proof: Json, sample: Sample) -> str:
-    status = proof["status"] + " through the origin" * (not proof["intercept"])
+    status = proof["status"] + through_origin(proof["intercept"])
     if pairs := proof.get("pairs"):
         count = sum(pair["status"] == proof["status"] for pair in pairs)
         claim = f"of the {len(pairs)} pairs of classes, {count} proved {status}"
@@ -125,7 +125,8 @@ def _claim(proof: Json, sample: Sample) -> str:
         claim = f"the rows are {status}, with {quoted(proof['labels']['positive'])} positive"
     size = f"{counted(sample.n_rows, 'row')} and {counted(sample.width, 'column')}"
     names = f": {listed(sample.names)}" if sample.names else ""
-    return f"The certificate holds: {claim}.\nIt covers {size}{names}."
+    lines = f"The certificate holds: {claim}.", f"It covers {size}{names}."
+    return "\n".join([*lines, *sample.origin.caveats])
 
 
 def _read_certificate(path: PathLike) -> Json:

@@ -43,3 +43,8 @@ def listed(items: "Sequence[object] | Array", most: int = 10, total: int | None 
     if (rest := (len(items) if total is None else total) - len(shown)) > 0:
         shown.append(f"{rest:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def through_origin(intercept: bool) -> str:
+    """The words that every claim about hyperplanes needs when there is no intercept."""
+    return "" if intercept else " through the origin"

@@ -10,6 +10,7 @@ from rosenblatt.core.arrays import Array, blocks
 from rosenblatt.core.files import Json
 from rosenblatt.core.labels import Label, Sides
 from rosenblatt.core.matrix import Matrix, Row
+from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.places import Places
 
@@ -52,6 +53,19 @@ class Origin:
     """Whether numbers were typed as decimals, as opposed to stored in binary."""
     reading: Json | None = None
     """The options that were given, if the labels were read from a column."""
+    dropped: int = 0
+    """How many incomplete rows of the source were left out."""
+    unused: Sequence[str] = ()
+    """The columns of the source that were left out."""
+
+    @property
+    def caveats(self) -> list[str]:
+        """What any claim about the sample does not cover."""
+        left = [counted(self.dropped, "incomplete row")] * bool(self.dropped)
+        if self.unused:
+            names = listed(list(map(quoted, self.unused)))
+            left.append(f"the column{'s' * (len(self.unused) > 1)} {names}")
+        return [f"This is about the data without {', and without '.join(left)}."] * bool(left)
 
     def of(self, rows: Sequence[int] | Array) -> Places:
         numbers = np.asarray(rows, int)

@@ -18,6 +18,7 @@ from rosenblatt.core.arrays import Array, Values, is_dask
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels
 from rosenblatt.core.matrix import as_matrix
+from rosenblatt.core.messages import through_origin
 from rosenblatt.estimators.inputs import FLOATS, as_floats, is_frame, template, training_set
 from rosenblatt.features.numeric import read_floats
 from rosenblatt.learning.classifiers import flattened
@@ -144,7 +145,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.stop_reason_ == "limit":
             message = (
                 f"Stopped at the limit of {self.n_iter_} passes, with {self.mistakes_[-1]} wrong "
-                "in the last. Raise max_iter, or ask rosenblatt.check if the rows are separable."
+                "in the last. Raise max_iter, or ask rosenblatt.check if the rows are separable"
+                f"{through_origin(self.fit_intercept)}."
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 

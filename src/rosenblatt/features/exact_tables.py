@@ -18,7 +18,14 @@ from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.features.columns.classes import Classes, read_labels
-from rosenblatt.features.columns.schema import NO_LEVEL, Schema, infer, is_category, plain_schema
+from rosenblatt.features.columns.schema import (
+    NO_LEVEL,
+    Schema,
+    infer,
+    is_category,
+    plain_schema,
+    unused_columns,
+)
 from rosenblatt.features.exact import Coded, Levels, exact_matrix, find_levels
 from rosenblatt.features.sample import Labelled, assemble
 from rosenblatt.io.batches import Batch, Table
@@ -69,7 +76,10 @@ def read_table(
         if not len(places):
             raise DataError(f"{table.name} has no complete rows")
     path = os.fspath(source) if is_path(source) else None
-    origin, rows = Origin(places, path, not table.typed), parts.map(lambda part: part.rows)
+    dropped, rows = faults.either.count * drop_incomplete, parts.map(lambda part: part.rows)
+    origin = Origin(
+        places, path, not table.typed, None, dropped, unused_columns(table, first, schema)
+    )
     if (label := schema.label) is None:
         return assemble(rows, origin)
     options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})

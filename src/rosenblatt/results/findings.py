@@ -5,7 +5,7 @@ from typing import Literal
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
-from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.messages import counted, listed, quoted, through_origin
 from rosenblatt.core.numerals import json_number, number, update_count
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
@@ -21,14 +21,15 @@ class Margin:
     """The widest hyperplane, with ‖w‖ = 1. Its numbers are floats unless those are too coarse."""
     closest_points: tuple[Array, Array]
     """The nearest points of the positive hull and the negative hull."""
+    intercept: bool = field(repr=False)
 
     def to_dict(self) -> Json:
         return {"lower": json_number(self.lower), "upper": json_number(self.upper)}
 
     def __str__(self) -> str:
         return (
-            f"The widest margin is {number(self.lower)} (proved to lie between "
-            f"{self.lower!r} and {self.upper!r})."
+            f"The widest margin{through_origin(self.intercept)} is {number(self.lower)} "
+            f"(proved to lie between {self.lower!r} and {self.upper!r})."
         )
 
 
@@ -41,6 +42,7 @@ class MistakeBound:
     bound: float
     """No run makes more updates, in any order of the rows."""
     from_zero: bool = field(default=True, repr=False)
+    intercept: bool = field(default=True, repr=False)
 
     def to_dict(self) -> Json:
         return {name: json_number(getattr(self, name)) for name in ("radius", "gamma", "bound")}
@@ -48,7 +50,8 @@ class MistakeBound:
     def __str__(self) -> str:
         start, name = ("zero", "Novikoff's") if self.from_zero else ("this start", "the general")
         return (
-            f"From {start}, a perceptron makes at most {update_count(self.bound)} updates ({name} "
+            f"From {start}, a perceptron{through_origin(self.intercept)} makes at most "
+            f"{update_count(self.bound)} updates ({name} "
             f"bound, with R = {number(self.radius)} and γ = {number(self.gamma)})."
         )
 
@@ -60,6 +63,7 @@ class Blocking:
     lower_bound: int
     """No fewer rows will do."""
     places: Places = field(repr=False, compare=False)
+    intercept: bool = field(repr=False)
 
     @property
     def fewest(self) -> bool:
@@ -75,11 +79,12 @@ class Blocking:
 
     def __str__(self) -> str:
         if not self.rows:
-            return "No row is in the way."
+            return f"No row is in the way of a hyperplane{through_origin(self.intercept)}."
         least = f"At least {self.lower_bound:,} must go (proved)."
         return (
-            f"Removing {counted(len(self.rows), 'row')} leaves the rest separable: "
-            f"{self.places.listed()}. {'That is the fewest.' if self.fewest else least}"
+            f"Removing {counted(len(self.rows), 'row')} leaves the rest separable"
+            f"{through_origin(self.intercept)}: {self.places.listed()}. "
+            f"{'That is the fewest.' if self.fewest else least}"
         )
 
 
@@ -93,6 +98,7 @@ class Separation:
     places: Places = field(repr=False, compare=False)
     only_class: str | None = field(repr=False, compare=False)
     """The class of those rows, if they all have the same."""
+    intercept: bool = field(repr=False)
 
     @property
     def lines(self) -> list[int]:
@@ -103,9 +109,11 @@ class Separation:
         return {name: getattr(self, name) for name in ("kind", "columns", "rows", "lines")}
 
     def __str__(self) -> str:
+        origin = through_origin(self.intercept)
+        model = "a logistic regression" + " with no intercept" * (not self.intercept)
         if self.kind == "none":
             return (
-                "There is no separation, complete or quasi-complete, so a logistic regression has "
+                f"There is no separation{origin}, complete or quasi-complete, so {model} has "
                 "finite coefficients."
             )
         which = f"{counted(len(self.rows), 'row')}: {self.places.listed()}"
@@ -113,9 +121,9 @@ class Separation:
         which += "" if self.only_class is None else f" (all {quoted(self.only_class)})"
         columns = listed(list(map(quoted, self.columns)), 20)
         return (
-            f"The separation is {self.kind}, through {columns}, "
+            f"The separation{origin} is {self.kind}, through {columns}, "
             f"which decide{'s' * (len(self.columns) == 1)} the label of {which}.\n"
-            "So some coefficients of a logistic regression grow without limit, and it cannot "
+            f"So some coefficients of {model} grow without limit, and it cannot "
             "converge without a penalty such as Firth's."
         )
 

@@ -28,7 +28,7 @@ from rosenblatt.learning.classifiers import Linear
 
 _STOPS = {
     "converged": "its weights got every training row right",
-    "plateau": "the mistakes had stopped falling",
+    "plateau": "the updates had stopped falling",
     "early": "with so many features, more passes tend to memorise the rows",
     "limit": "it reached the limit on passes",
 }
@@ -199,17 +199,21 @@ class Model:
     def __str__(self) -> str:
         names = self.coder.classes.spellings
         shown = f"{listed(names)}{f'; {listed(names[1:])} is positive' * (len(names) == 2)}"
+        why = _STOPS[self.stop_reason]
+        if self.converged and self.train_accuracy < 1:
+            why = "its last weights got every training row right, though this model does not"
         lines = [
             f"Trained on {counted(self.n_rows, 'row')} with "
             f"{counted(self.coder.coding.width, 'feature')} and {len(names)} classes ({shown}).",
-            f"Stopped after {counted(self.passes, 'pass', 'passes')}: {_STOPS[self.stop_reason]}"
-            f" ({self.stop_reason}).",
+            f"Stopped after {counted(self.passes, 'pass', 'passes')}: {why} ({self.stop_reason}).",
             f"Accuracy on the training rows: {self.record.trained}.",
         ]
         if self.record.tested:
             lines.append(f"Accuracy on unseen rows: {self.record.tested}.")
         if self.train_accuracy < 1 and isinstance(self.fit.classifier, Linear):
-            lines.append(advice(self.record.status))
+            rows = "the training rows" if self.record.tested else "these rows"
+            rows = rows if len(names) == 2 else "one pair of the training classes"
+            lines.append(advice(self.record.status, rows=rows))
             if self.record.status == "separable":
                 lines.append("To make more, add --no-early-stop and raise --max-passes.")
         return "\n".join(lines)

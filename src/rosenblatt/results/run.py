@@ -157,6 +157,7 @@ class Run:
             "converged": self.converged,
             "stop_reason": self.stop_reason,
             **_state(self.record.last),
+            "intercept": self.record.setup.intercept,
             "status": verdict.status,
             "mistake_bound": verdict.bound and verdict.bound.to_dict(),
         }

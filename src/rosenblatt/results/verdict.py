@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import counted, listed, log, quoted
+from rosenblatt.core.messages import counted, listed, log, quoted, through_origin
 from rosenblatt.core.numerals import json_labels
 from rosenblatt.core.sample import Sample, Status
 from rosenblatt.results.findings import Blocking, Margin, MistakeBound, Separation
@@ -112,7 +112,7 @@ class Verdict:
 
     def to_dict(self) -> Json:
         """What `check --json` prints."""
-        head = {"n_rows": self.n_rows, "status": self.status}
+        head = {"n_rows": self.n_rows, "status": self.status, "intercept": self.intercept}
         return head | {"columns": self.columns and list(self.columns)} | _as_dict(self)
 
     def to_text(self) -> str:
@@ -135,14 +135,18 @@ class Verdict:
         return report.verdict_card(self)
 
     def __str__(self) -> str:
-        classes = f"{quoted(self.classes[1])} from {quoted(self.classes[0])}"
-        plane = "hyperplane" if self.intercept else "hyperplane through the origin"
+        names = list(map(quoted, self.classes[::-1]))
+        classes = " from ".join(names)
+        plane = f"hyperplane{through_origin(self.intercept)}"
         if self.weights is not None:
-            return f"Separable: a {plane} splits {classes} on all {self.n_rows:,} rows."
+            which = "complete rows" if self.evidence.problem.sample.origin.dropped else "rows"
+            return f"Separable: a {plane} splits {classes} on all {self.n_rows:,} {which}."
         if self.rows is not None:
             rows = counted(len(self.rows), "row")
             return f"Inseparable: no {plane} splits {classes}. The proof uses {rows}."
-        return "Undecided: the time limit ended before there was a proof."
+        return (
+            f"Undecided: the time limit ended before there was a proof for {' and '.join(names)}."
+        )
 
     def __repr__(self) -> str:
         return f"<Verdict: {self.status}, {counted(self.n_rows, 'row')}>"
@@ -186,13 +190,14 @@ class PairVerdicts:
     def to_dict(self) -> Json:
         """What `check --json` prints."""
         found: Json = {"n_rows": self.n_rows, "status": self.status}
+        found["intercept"] = self.pairs[0].intercept
         found["columns"] = self.columns and list(self.columns)
         found |= next(({"lines": pair.lines} for pair in self.pairs if pair.rows), {})
         return found | {"classes": json_labels(self.classes), "pairs": [*map(_as_dict, self.pairs)]}
 
     def to_text(self) -> str:
         """What the command prints."""
-        return "\n\n".join(pair.to_text() for pair in self.pairs)
+        return report.verdict_text(*self.pairs)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the first pair. Each of `pairs` can draw itself."""

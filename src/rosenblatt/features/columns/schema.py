@@ -145,6 +145,17 @@ def column_names(table: Table, first: Batch) -> list[str]:
     return names
 
 
+def unused_columns(table: Table, first: Batch, schema: Schema) -> list[str]:
+    """Those that are neither features, the label nor an index."""
+    used = {column.position for column in [*schema.features, schema.label] if column}
+    names = table.header or [f"column {j + 1}" for j in range(schema.width)]
+    return [
+        tidy(name)
+        for j, name in enumerate(names)
+        if j not in used and name and name not in table.index and not _is_index(name, j, first)
+    ]
+
+
 def loose_name(name: str) -> str:
     return re.sub(r"[\s_.-]+", " ", loosely(name))
 

@@ -1,5 +1,6 @@
 """How a run and a verdict appear in a notebook: a short summary and a picture."""
 
+from rosenblatt.core.messages import through_origin
 from rosenblatt.report.pages.figures import Picture, figure
 from rosenblatt.report.pages.markup import render
 from rosenblatt.report.wording import number, vector
@@ -9,13 +10,16 @@ from rosenblatt.results.verdict import Verdict
 
 def run_card(run: Run) -> str:
     model = f"w = {vector(run.weights)}, b = {number(run.bias)}"
-    return str(render("card.html", lines=[str(run), model], picture=figure(run.plot, str(run))))
+    lines = [str(run), model, *run.record.origin.caveats]
+    return str(render("card.html", lines=lines, picture=figure(run.plot, str(run))))
 
 
 def verdict_card(verdict: Verdict) -> str:
-    return str(render("card.html", lines=[str(verdict)], picture=verdict_figure(verdict)))
+    lines = [str(verdict), *verdict.evidence.problem.sample.origin.caveats]
+    return str(render("card.html", lines=lines, picture=verdict_figure(verdict)))
 
 
 def verdict_figure(verdict: Verdict) -> Picture | None:
-    description = f"The rows and the convex hull of each class: {verdict.status}."
+    origin = through_origin(verdict.intercept)
+    description = f"The rows and the convex hull of each class: {verdict.status}{origin}."
     return None if verdict.evidence.shard is None else figure(verdict.plot, description)

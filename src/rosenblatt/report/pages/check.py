@@ -11,7 +11,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
-from rosenblatt.core.messages import counted
+from rosenblatt.core.messages import counted, through_origin
 from rosenblatt.core.sample import Origin
 from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs, separator
 from rosenblatt.report.geometry.projection import distances, unit_normal
@@ -33,7 +33,7 @@ def check_page(verdicts: Sequence[Verdict], certificate: Json) -> str:
     articles = [_pair(x, i < MAX_PICTURES, several) for i, x in enumerate(verdicts[:MAX_PAIRS])]
     while len(articles) > 1 and not fits("".join(articles * 2)):  # Half is for the rest.
         articles.pop()
-    notes = []
+    notes = list(verdicts[0].evidence.problem.sample.origin.caveats)
     if len(articles) < len(verdicts):
         notes.append(f"These are the first {len(articles)} of {len(verdicts):,} pairs of classes.")
     if len(verdicts) > MAX_PICTURES:
@@ -42,9 +42,12 @@ def check_page(verdicts: Sequence[Verdict], certificate: Json) -> str:
     page = partial(
         render,
         "check.html",
+        origin=through_origin(verdicts[0].intercept),
         articles=articles,
         notes=notes,
-        findings=_findings(verdicts if several else []),
+        findings=_findings(
+            [f"{_name(x)}: {line}" for x in verdicts if several for line in findings(x)]
+        ),
         command=decided and _command(verdicts[0].evidence.problem.sample.origin),
     )
     content = json.dumps(certificate).encode()
@@ -60,8 +63,11 @@ def _command(origin: Origin) -> str:
     )
 
 
-def _findings(verdicts: Sequence[Verdict]) -> list[str]:
-    lines = [line for verdict in verdicts for line in findings(verdict)]
+def _name(verdict: Verdict) -> str:
+    return " against ".join(map(short, verdict.classes[::-1]))
+
+
+def _findings(lines: list[str]) -> list[str]:
     rest = [f"{len(lines) - MAX_FINDINGS:,} more."] * (len(lines) > MAX_FINDINGS)
     return [*map(sentence, lines[:MAX_FINDINGS]), *rest]
 
@@ -74,11 +80,11 @@ def _pair(verdict: Verdict, drawn: bool, among_others: bool) -> str:
         )
     return render(
         "pair.html",
-        heading=among_others and " against ".join(map(short, verdict.classes[::-1])),
+        heading=among_others and _name(verdict),
         status=verdict.status,
         sentence=sentence(str(verdict)),
         remote=verdict.evidence.shard is None,
-        findings=_findings([] if among_others else [verdict]),
+        findings=_findings([] if among_others else findings(verdict)),
         picture=verdict_figure(verdict) if drawn else None,
         grids=grids,
     )
@@ -104,8 +110,8 @@ def _separation(verdict: Verdict, margin: Margin | None) -> list[Grid]:
         for j in columns
     ]
     text = (
-        f"The {'widest' if widest else 'proved'} hyperplane uses {len(used):,} of "
-        f"{counted(len(normal), 'column')}. With ‖w‖ = 1, its bias is about "
+        f"The {'widest' if widest else 'proved'} hyperplane{through_origin(verdict.intercept)} "
+        f"uses {len(used):,} of {counted(len(normal), 'column')}. With ‖w‖ = 1, its bias is about "
         f"{rounded(Fraction(plane.bias) / length, 4)}. "
         f"A column's share is its |weight|{' times its range' * (shard is not None)}."
     )

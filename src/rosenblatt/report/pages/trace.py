@@ -5,6 +5,7 @@ import json
 from markupsafe import Markup
 
 from rosenblatt.core.arrays import plain_dot
+from rosenblatt.core.messages import through_origin
 from rosenblatt.core.numerals import update_count
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.pages import markup
@@ -34,7 +35,7 @@ def _page(run: Run, shown: StepData, numbers: list[int]) -> str:
     setup, n = run.record.setup, len(run.alpha)
     data = shown.setting() | {"frames": list(shown.frames(numbers))}
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    notes = []
+    notes = list(run.record.origin.caveats)
     if len(numbers) <= run.updates:
         notes.append(f"This page shows a sample: {len(numbers) - 1:,} of {run.updates:,} updates.")
     if len(shown.rows) < n:
@@ -48,7 +49,8 @@ def _page(run: Run, shown: StepData, numbers: list[int]) -> str:
         "trace.html",
         summary=str(run),
         settings=(
-            f"{'Dual' if setup.dual else 'Primal'} form, η = {number(setup.rate)}, "
+            f"{'Dual' if setup.dual else 'Primal'} form{through_origin(setup.intercept)}, "
+            f"η = {number(setup.rate)}, "
             f"in {'exact' if setup.exact else 'floating-point'} arithmetic."
         ),
         notes=" ".join(notes),
@@ -58,7 +60,7 @@ def _page(run: Run, shown: StepData, numbers: list[int]) -> str:
         projected=shown.scene.projected,
         gram=_gram(run, shown.gram_rows),
         data=Markup(text),
-        **_bound(run.record.verdict),
+        **_bound(run.record.verdict, through_origin(setup.intercept)),
     )
 
 
@@ -75,12 +77,14 @@ def _gram(run: Run, rows: list[int]) -> Grid:
     return Grid("α and the Gram matrix", head, cells, text)
 
 
-def _bound(verdict: QuickVerdict) -> dict[str, object]:
+def _bound(verdict: QuickVerdict, origin: str) -> dict[str, object]:
     if (found := verdict.bound) is None:
         reason = {
-            "inseparable": "No hyperplane separates these rows (proved), so there is no bound.",
-            "separable": "These rows are separable (proved), but the bound was not quick to find.",
-            "undecided": "There is a bound if the rows are separable, which check can decide.",
+            "inseparable": (
+                f"No hyperplane{origin} separates these rows (proved), so there is no bound."
+            ),
+            "separable": f"These rows are separable{origin} (proved); the bound was slow to find.",
+            "undecided": f"There is a bound if the rows are separable{origin}: ask check.",
         }[verdict.status]
         return {"bound": None, "about_bound": reason}
     radius, gamma = rounded(found.radius, 4), rounded(found.gamma, 4)
@@ -88,5 +92,5 @@ def _bound(verdict: QuickVerdict) -> dict[str, object]:
     return {
         "bound": update_count(found.bound),
         "most": min(found.bound, 1e300),
-        "about_bound": f"{formula}, with R\xa0=\xa0{radius} and γ\xa0=\xa0{gamma}.",
+        "about_bound": f"{formula}{origin}, with R\xa0=\xa0{radius} and γ\xa0=\xa0{gamma}.",
     }

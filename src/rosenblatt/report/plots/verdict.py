@@ -32,6 +32,8 @@ def plot_verdict(verdict: Verdict, margin: Margin | None, ax: Axes | None = None
     matrix, signs = rows_and_signs(verdict)
     ax = canvas.axes_or_new(ax)
     title = TITLES[verdict.status]
+    if verdict.status != "undecided" and not verdict.intercept:
+        title = f"{verdict.status.capitalize()} by a hyperplane through the origin"
     if verdict.status == "separable":
         notes = _draw_gap(ax, verdict, margin)
     else:
@@ -42,15 +44,13 @@ def plot_verdict(verdict: Verdict, margin: Margin | None, ax: Axes | None = None
         notes = _draw_classes(ax, verdict, scene, view, proof)
         if len(proof):
             _draw_proof(ax, verdict, scene, proof)
-        if len(proof) and not verdict.intercept:
-            title = "Inseparable by a hyperplane through the origin"
-        elif scene.projected:
+        if scene.projected and (verdict.intercept or not len(proof)):
             notes.append(
                 "The star is shared in all of them; other overlap may be only the projection's."
                 if len(proof)
                 else "Hulls that overlap here may be apart in truth."
             )
-    canvas.headline(ax, title, notes)
+    canvas.headline(ax, title, notes + verdict.evidence.problem.sample.origin.caveats)
     canvas.legend(ax)
     return ax
 

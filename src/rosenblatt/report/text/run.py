@@ -1,6 +1,6 @@
 """A run as the command prints it."""
 
-from rosenblatt.core.messages import counted, listed
+from rosenblatt.core.messages import counted, listed, through_origin
 from rosenblatt.core.numerals import number, update_count
 from rosenblatt.report.text.steps import step_rows
 from rosenblatt.report.text.tables import aligned
@@ -39,14 +39,16 @@ def _sentences(run: Run) -> list[str]:
     if bound := verdict.bound:
         name = "Novikoff's bound" if bound.from_zero else "The general bound"
         lines.append(
-            f"{name} is {update_count(bound.bound)} updates (R = {number(bound.radius)}, "
-            f"γ = {number(bound.gamma)}), and this run made {counted(run.updates, 'update')}."
+            f"{name}{through_origin(bound.intercept)} is {update_count(bound.bound)} updates "
+            f"(R = {number(bound.radius)}, γ = {number(bound.gamma)}), "
+            f"and this run made {counted(run.updates, 'update')}."
         )
-    separable = verdict.status == "separable"
+    separable, intercept = verdict.status == "separable", run.record.setup.intercept
+    proved = f"{verdict.status}{through_origin(intercept)} (proved)"
     if run.stop_reason == "cycle" and separable:
-        lines.append("The rows are separable (proved): rounding causes this cycle. Try --exact.")
+        lines.append(f"The rows are {proved}: rounding causes this cycle. Try --exact.")
     elif not run.converged:
-        lines.append(advice(verdict.status) + " Raise --max-passes." * separable)
+        lines.append(advice(verdict.status, intercept) + " Raise --max-passes." * separable)
     elif verdict.status == "inseparable":
-        lines.append("That is in floats only: as typed, the rows are inseparable (proved).")
-    return lines
+        lines.append(f"That is in floats only: as typed, the rows are {proved}.")
+    return lines + origin.caveats

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from rosenblatt.core.messages import counted, plain, quoted
+from rosenblatt.core.messages import counted, plain, quoted, through_origin
 from rosenblatt.core.numerals import number, shortened
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.verdict import Verdict
@@ -10,7 +10,13 @@ from rosenblatt.results.verdict import Verdict
 SHOWN = 12
 
 
-def verdict_text(verdict: Verdict) -> str:
+def verdict_text(*verdicts: Verdict) -> str:
+    """For one verdict, or one for each pair of classes."""
+    caveats = verdicts[0].evidence.problem.sample.origin.caveats
+    return ("\n\n" if len(verdicts) > 1 else "\n").join([*map(_text, verdicts), *caveats])
+
+
+def _text(verdict: Verdict) -> str:
     proof = _hyperplane(verdict) if verdict.weights else _meeting(verdict) if verdict.rows else []
     return "\n".join([str(verdict), *proof, *findings(verdict)])
 
@@ -56,7 +62,9 @@ def findings(verdict: Verdict) -> list[str]:
             f"labels would probably be separable too ({chance}, by Cover's counting theorem)."
         )
     if verdict.margin_sought and verdict.status != "separable":
-        lines.append("Only separable rows have a margin.")
+        lines.append(
+            f"Only rows that are separable{through_origin(verdict.intercept)} have a margin."
+        )
     elif verdict.margin_sought and not verdict.max_margin:
         lines.append("The time limit ended before the margin was found.")
     found = verdict.max_margin, verdict.mistake_bound, verdict.blocking_rows, verdict.separation
