@@ -3,7 +3,7 @@
 Each takes its data as `check` does.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -15,6 +15,7 @@ from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import through_origin
 from rosenblatt.core.numbers import Number, as_number, nearest_float
+from rosenblatt.core.sample import Status
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.textbook.setup import given_start
@@ -134,16 +135,21 @@ def blocking_rows(
     return blocking_of(problem, Deadline(time_limit))
 
 
-def blocking_of(problem: Problem, deadline: Deadline) -> Blocking:
-    shard = problem.shard()
-    blockers = Blockers(shard.signs, problem.intercept)
-    with suppress(TimeoutError), progress("finding blocking rows", "steps") as advance:
-        for _ in blockers.narrow(oracle_on(shard, problem.intercept, deadline)):
-            advance(1)
-    rows = shard.numbers[sorted(blockers.rows)]
-    return Blocking(
-        rows.tolist(), blockers.lower_bound, problem.sample.origin.of(rows), problem.intercept
-    )
+def blocking_of(problem: Problem, deadline: Deadline, known: Status = "undecided") -> Blocking:
+    """`known` is the verdict, if there is one already."""
+    sides = problem.sides_rows()
+    rows = min(sides, key=len) if problem.intercept else np.sort(np.concatenate(sides))
+    least = int(known == "inseparable")
+    if known == "separable":
+        rows = rows[:0]
+    elif deadline.remaining:
+        shard = problem.shard()
+        blockers = Blockers(shard.signs, problem.intercept)
+        with suppress(TimeoutError), progress("finding blocking rows", "steps") as advance:
+            for _ in blockers.narrow(oracle_on(shard, problem.intercept, deadline)):
+                advance(1)
+        rows, least = shard.numbers[sorted(blockers.rows)], max(least, blockers.lower_bound)
+    return Blocking(rows.tolist(), least, problem.sample.origin.of(rows), problem.intercept)
 
 
 def find_separation(
@@ -152,30 +158,47 @@ def find_separation(
     intercept: bool = True,
     positive: Label = None,
     *,
+    time_limit: float | None = None,
     drop_incomplete: bool = False,
     **reading: object,
 ) -> Separation:
     """Decide exactly whether a logistic regression has finite coefficients: only with "none".
 
+    The kind is "undecided" if the time limit ends first.
+
     >>> find_separation([[0, 1], [0, 2], [0, 3], [0, 4], [1, 1], [1, 3]], [0, 1, 1, 0, 1, 1])
     Separation(kind='quasi-complete', columns=[0], rows=[4, 5])
     """
     problem = _problem(find_separation, X, y, intercept, positive, drop_incomplete, reading)
-    return separation_of(problem)
+    return separation_of(problem, Deadline(time_limit))
 
 
-def separation_of(problem: Problem) -> Separation:
-    sample, shard = problem.sample, problem.shard()
-    decided, columns = separation(oracle_on(shard, problem.intercept, Deadline()))
-    rows = shard.numbers[decided]
-    classes = np.unique(sample.whole().codes[rows])
+def separation_of(
+    problem: Problem, deadline: Deadline, weights: Sequence[int] | None = None
+) -> Separation:
+    """`weights` are those of a hyperplane that is known to separate all the rows."""
+    sample, timed_out = problem.sample, True
+    rows, columns = None, [j for j, w in enumerate(weights or ()) if w]
+    if weights:
+        rows = np.sort(np.concatenate(problem.sides_rows()))
+    with suppress(TimeoutError):
+        deadline.check()
+        shard = problem.shard()
+        for decided, enough in separation(oracle_on(shard, problem.intercept, deadline)):
+            rows, columns = shard.numbers[decided], enough
+        timed_out = False
+    if rows is None:
+        return Separation("undecided", [], [], sample.origin.of([]), None, problem.intercept, True)
+    whole = sample.whole()
+    classes = np.unique(whole.codes[rows])
     return Separation(
-        "complete" if len(rows) == len(shard) else "quasi-complete" if len(rows) else "none",
-        [shard.matrix.name(j) for j in columns],
+        "complete" if len(rows) == problem.n_rows else "quasi-complete" if len(rows) else "none",
+        list(map(whole.matrix.name, columns)),
         rows.tolist(),
         sample.origin.of(rows),
         sample.spellings[classes[0]] if len(classes) == 1 else None,
         problem.intercept,
+        timed_out,
     )
 
 

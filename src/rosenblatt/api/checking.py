@@ -6,12 +6,9 @@ from functools import partial
 from itertools import combinations
 
 from rosenblatt.api.analyses import (
-    BLOCKING_SECONDS,
-    blocking_of,
-    bound_of,
     margin_of,
-    separation_of,
 )
+from rosenblatt.api.explaining import explained
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import blocks
 from rosenblatt.core.deadline import Deadline, require_seconds
@@ -30,8 +27,6 @@ from rosenblatt.separability.problem import Problem
 
 MAX_PAIRED_CLASSES = 100
 PARTITION_CELLS = 2**21
-PICTURE_SECONDS = 2.0
-"""What a picture may spend on the widest hyperplane."""
 
 
 def check(
@@ -55,6 +50,7 @@ def check(
         X, y: The rows and their labels, in memory or on Dask. Without y, X is a path or a table
             that holds the label.
         intercept: If false, the hyperplane must pass through the origin.
+        time_limit: Seconds for all the verdicts and findings together, once the data are read.
         positive: A class to set against the rest. Without it, more than two classes get a verdict
             for each pair.
         margin, blocking, separation: Add the results of `max_margin` and `mistake_bound`, of
@@ -75,14 +71,16 @@ def check(
         paired = positive is None and len(sample.classes) > 2
         questions = pairs_of(sample) if paired else [sides_of(sample, positive)]
         problems = [Problem(sample, sides, bool(intercept)) for sides in questions]
-        to_send = (workers or scheduler) and not sample.blocks.remote
-        parts = _cut(sample.whole()) if to_send else sample.blocks
-        verdicts = run(parts, partial(_verdicts, problems, time_limit))
+        deadline, parts = Deadline(time_limit), sample.blocks
+        if (workers or scheduler) and not parts.remote:
+            parts = _cut(sample.whole(), deadline)
+        decide_all = partial(_verdicts, problems, deadline)
+        verdicts = run(parts, decide_all) if deadline.remaining else decide_all(parts)
         if margin or blocking or separation:
-            here = sample.in_memory()
-            verdicts = [
-                _explained(v, here, time_limit, margin, blocking, separation) for v in verdicts
-            ]
+            verdicts = explained(verdicts, deadline, margin, blocking, separation)
+    if time_limit is not None:
+        spare = deadline.remaining
+        verdicts = [replace(v, evidence=replace(v.evidence, spare=spare)) for v in verdicts]
     return PairVerdicts(verdicts) if paired else verdicts[0]
 
 
@@ -95,15 +93,18 @@ def pairs_of(sample: Sample) -> list[Sides]:
     return [choose_sides(pair) for pair in combinations(sample.classes, 2)]
 
 
-def _cut(block: Block) -> Parts[Block]:
+def _cut(block: Block, deadline: Deadline) -> Parts[Block]:
+    """In partitions to send, or whole if the time ends first."""
     from rosenblatt.features.exact import detached
 
-    return Memory(detached(block, rows) for rows in blocks(block.matrix.values, PARTITION_CELLS))
+    spans = list(blocks(block.matrix.values, PARTITION_CELLS))
+    cut = [detached(block, rows) for rows in spans if deadline.remaining]
+    return Memory(cut if len(cut) == len(spans) else [block])
 
 
-def _verdicts(problems: list[Problem], seconds: float | None, parts: Parts[Block]) -> list[Verdict]:
-    """Within one time limit, from the sample's rows as these partitions hold them."""
-    deadline, verdicts = Deadline(seconds), []
+def _verdicts(problems: list[Problem], deadline: Deadline, parts: Parts[Block]) -> list[Verdict]:
+    """From the sample's rows as these partitions hold them."""
+    verdicts = []
     with progress("checking", "pairs", len(problems)) as advance:
         for problem in problems:
             verdicts.append(verdict_on(problem, deadline, parts))
@@ -126,29 +127,8 @@ def verdict_on(problem: Problem, deadline: Deadline, parts: Parts[Block] | None 
     return Verdict("separable", evidence, *simplest_plane(proof, problem.sample.width))
 
 
-def _quick_margin(problem: Problem) -> Margin | None:
-    if not problem.sample.blocks.remote:
+def _quick_margin(problem: Problem, seconds: float) -> Margin | None:
+    if seconds and not problem.sample.blocks.remote:
         with suppress(TimeoutError):
-            return margin_of(problem, problem.oracle(Deadline(PICTURE_SECONDS)))
+            return margin_of(problem, problem.oracle(Deadline(seconds)))
     return None
-
-
-def _explained(
-    verdict: Verdict,
-    sample: Sample,
-    seconds: float | None,
-    margin: bool,
-    blocking: bool,
-    separation: bool,
-) -> Verdict:
-    problem = replace(verdict.evidence.problem, sample=sample)
-    verdict = replace(verdict, margin_sought=margin)
-    if margin and verdict.status == "separable":
-        with suppress(TimeoutError):
-            widest = margin_of(problem, problem.oracle(Deadline(seconds)))
-            bound = bound_of(problem.oracle(Deadline(seconds)))
-            verdict = replace(verdict, max_margin=widest, mistake_bound=bound)
-    if blocking:
-        deadline = Deadline(BLOCKING_SECONDS if seconds is None else seconds)
-        verdict = replace(verdict, blocking_rows=blocking_of(problem, deadline))
-    return replace(verdict, separation=separation_of(problem)) if separation else verdict

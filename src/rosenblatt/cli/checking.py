@@ -1,6 +1,7 @@
 """rosenblatt check"""
 
 import json
+from importlib import import_module
 from typing import Any
 
 import click
@@ -9,6 +10,8 @@ import rosenblatt as rb
 from rosenblatt.cli import options as shared
 from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.messages import log
+
+_DRAWING = "rosenblatt.report.pages.check", "rosenblatt.report.plots.verdict", "scipy.spatial"
 
 
 @click.command(cls=shared.Verb, short_help="Prove whether a hyperplane separates the classes.")
@@ -21,7 +24,7 @@ from rosenblatt.core.messages import log
     "--time-limit",
     type=click.FloatRange(0),
     metavar="SECONDS",
-    help="For the verdict. Default: none.",
+    help="For all that follows the reading. Default: none.",
 )
 @shared.exact_options
 @shared.cluster_options
@@ -44,6 +47,9 @@ def check(
     \b
     rosenblatt check examples/xor.csv --blocking --certificate proof.json
     """
+    if options["time_limit"] is not None and (plot or html):  # Loading these would overrun it.
+        for module in _DRAWING:
+            import_module(module)
     verdict = rb.check(file, **shared.given(options))
     if certificate and verdict.status == "undecided":
         log.info("No certificate is written, since there is no proof.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -102,6 +103,12 @@ class Sample:
             return first
         codes = np.concatenate([block.codes for block in found])
         return Block(Matrix.joined([block.matrix for block in found]), codes)
+
+    @cached_property
+    def members(self) -> list[Array]:
+        """The numbers of each class's rows."""
+        order = np.argsort(self.whole().codes, kind="stable")
+        return np.split(order, np.cumsum(self.counts)[:-1])
 
     def in_memory(self) -> "Sample":
         return replace(self, blocks=Memory([self.whole()])) if self.blocks.remote else self

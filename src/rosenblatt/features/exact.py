@@ -168,8 +168,13 @@ def _from_entries(batch: Batch, entries: Entries) -> Matrix:
 
 def detached(block: Block, rows: slice) -> Block:
     """Some rows, holding nothing of the others, so that they can be sent elsewhere."""
-    matrix, source = block.matrix, None
-    if matrix.source is not None:
+    matrix = block.matrix
+    source: _Cells | _Pairs | None = None
+    if isinstance(whole := matrix.source, _Cells):
+        taken = pa.array(np.arange(rows.start, rows.stop))
+        numbers = {j: cells.take(taken) for j, cells in whole.numbers.items()}
+        source = _Cells(numbers, [ones[rows] for ones in whole.ones])
+    elif matrix.source is not None:
         exact = matrix.exact_rows(np.arange(rows.start, rows.stop))
         cells = exact_text(x for row in exact for x in row.values())
         columns = np.array([j for row in exact for j in row], np.int32)

@@ -12,6 +12,10 @@ from rosenblatt.core.sample import Status
 from rosenblatt.results.hyperplane import Hyperplane
 
 
+def time_ran_out(before: str) -> str:
+    return f"Time ran out before {before}; raise the time limit (--time-limit) to go on."
+
+
 @dataclass(frozen=True, eq=False)
 class Margin:
     lower: float
@@ -70,17 +74,24 @@ class Blocking:
         return len(self.rows) == self.lower_bound
 
     @property
+    def timed_out(self) -> bool:
+        """Nothing else ends the search before its bounds meet."""
+        return not self.fewest
+
+    @property
     def lines(self) -> list[int]:
         """Where the rows are in the source."""
         return list(self.places.numbers.tolist())
 
     def to_dict(self) -> Json:
-        return {name: getattr(self, name) for name in ("rows", "lines", "lower_bound", "fewest")}
+        names = "rows", "lines", "lower_bound", "fewest", "timed_out"
+        return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
         if not self.rows:
             return f"No row is in the way of a hyperplane{through_origin(self.intercept)}."
-        least = f"At least {self.lower_bound:,} must go (proved)."
+        least = f"At least {self.lower_bound:,} must go (proved). " * bool(self.lower_bound)
+        least += time_ran_out("the fewest were found, so fewer may do")
         return (
             f"Removing {counted(len(self.rows), 'row')} leaves the rest separable"
             f"{through_origin(self.intercept)}: {self.places.listed()}. "
@@ -90,7 +101,7 @@ class Blocking:
 
 @dataclass(frozen=True)
 class Separation:
-    kind: Literal["complete", "quasi-complete", "none"]
+    kind: Literal["complete", "quasi-complete", "none", "undecided"]
     columns: list[str | int]
     """Columns that are enough to decide the rows."""
     rows: list[int]
@@ -99,6 +110,8 @@ class Separation:
     only_class: str | None = field(repr=False, compare=False)
     """The class of those rows, if they all have the same."""
     intercept: bool = field(repr=False)
+    timed_out: bool = field(default=False, repr=False)
+    """Then the kind is undecided, or else some of the columns may be needless."""
 
     @property
     def lines(self) -> list[int]:
@@ -106,11 +119,14 @@ class Separation:
         return list(self.places.numbers.tolist())
 
     def to_dict(self) -> Json:
-        return {name: getattr(self, name) for name in ("kind", "columns", "rows", "lines")}
+        names = "kind", "columns", "rows", "lines", "timed_out"
+        return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
         origin = through_origin(self.intercept)
         model = "a logistic regression" + " with no intercept" * (not self.intercept)
+        if self.kind == "undecided":
+            return time_ran_out(f"it was decided whether {model} has finite coefficients")
         if self.kind == "none":
             return (
                 f"There is no separation{origin}, complete or quasi-complete, so {model} has "
@@ -125,7 +141,7 @@ class Separation:
             f"which decide{'s' * (len(self.columns) == 1)} the label of {which}.\n"
             f"So some coefficients of {model} grow without limit, and it cannot "
             "converge without a penalty such as Firth's."
-        )
+        ) + f"\n{time_ran_out('the needless columns were dropped')}" * self.timed_out
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What `check` returns: a verdict with its proof, or one for each pair of classes."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,18 +27,25 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+PICTURE_SECONDS = 2.0
+"""What a picture may spend on the widest hyperplane."""
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """What a verdict rests on, and what its pictures are drawn from."""
 
     problem: Problem
     core: Core | None = None
-    find_margin: Callable[[], Margin | None] | None = None
-    """The widest hyperplane, if the rows are separable and it is quick to find."""
+    find_margin: Callable[[float], Margin | None] | None = None
+    """The widest hyperplane, if the rows are separable and it is found in so many seconds."""
+    spare: float = math.inf
+    """What was left of the time limit. Pictures and pages keep within about that."""
 
     @cached_property
     def margin(self) -> Margin | None:
-        return self.find_margin() if self.find_margin else None
+        seconds = min(PICTURE_SECONDS, self.spare / 4)
+        return self.find_margin(seconds) if self.find_margin else None
 
     @cached_property
     def shard(self) -> Shard | None:
@@ -80,6 +88,13 @@ class Verdict:
     @property
     def intercept(self) -> bool:
         return self.evidence.problem.intercept
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether the time limit cut short the verdict or any finding."""
+        unmeasured = self.margin_sought and self.status == "separable" and not self.mistake_bound
+        found = filter(None, [self.blocking_rows, self.separation])
+        return self.status == "undecided" or unmeasured or any(x.timed_out for x in found)
 
     @property
     def chance(self) -> float:
@@ -166,6 +181,10 @@ class PairVerdicts:
         return min((pair.status for pair in self.pairs), key=order.index)
 
     @property
+    def timed_out(self) -> bool:
+        return any(pair.timed_out for pair in self.pairs)
+
+    @property
     def _sample(self) -> Sample:
         return self.pairs[0].evidence.problem.sample
 
@@ -190,7 +209,7 @@ class PairVerdicts:
     def to_dict(self) -> Json:
         """What `check --json` prints."""
         found: Json = {"n_rows": self.n_rows, "status": self.status}
-        found["intercept"] = self.pairs[0].intercept
+        found |= {"intercept": self.pairs[0].intercept, "timed_out": self.timed_out}
         found["columns"] = self.columns and list(self.columns)
         found |= next(({"lines": pair.lines} for pair in self.pairs if pair.rows), {})
         return found | {"classes": json_labels(self.classes), "pairs": [*map(_as_dict, self.pairs)]}
@@ -240,7 +259,7 @@ def _as_dict(verdict: Verdict) -> Json:
     found["classes"] = json_labels(verdict.classes)
     found |= {key: claim[key] for key in ("weights", "bias", "rows", "multipliers") if claim[key]}
     found |= {"lines": verdict.lines} if verdict.rows else {}
-    found["chance"] = verdict.chance
+    found |= {"chance": verdict.chance, "timed_out": verdict.timed_out}
     for name in "max_margin", "mistake_bound", "blocking_rows", "separation":
         if finding := getattr(verdict, name):
             found[name] = finding.to_dict()

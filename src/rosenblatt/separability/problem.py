@@ -1,6 +1,7 @@
 """The question that a proof answers: these rows, these two sides, with or without a bias."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +20,7 @@ class Problem:
     sides: Sides
     intercept: bool
 
-    @property
+    @cached_property
     def n_rows(self) -> int:
         """The rows of the classes on either side."""
         signs = self.sample.signs(self.sides)
@@ -29,6 +30,13 @@ class Problem:
         """On the sample's own partitions, or on a copy of its rows that was sent elsewhere."""
         shards = (copy or self.sample.blocks).map(_shard, self.sample.signs(self.sides))
         return Oracle.over(shards, self.n_rows, self.intercept, deadline)
+
+    def sides_rows(self) -> tuple[Array, Array]:
+        """The numbers of the positive rows and of the negative ones, with no pass over the rest."""
+        signs, members = self.sample.signs(self.sides), self.sample.members
+        sides = ([members[k] for k in np.flatnonzero(signs == sign)] for sign in (1, -1))
+        positive, negative = (x[0] if len(x) == 1 else np.sort(np.concatenate(x)) for x in sides)
+        return positive, negative
 
     def shard(self) -> Shard:
         """The rows on either side, in memory."""

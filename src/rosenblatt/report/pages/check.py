@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.files import Json
 from rosenblatt.core.messages import counted, through_origin
 from rosenblatt.core.sample import Origin
@@ -20,23 +21,34 @@ from rosenblatt.report.pages.cards import verdict_figure
 from rosenblatt.report.pages.markup import Cell, Grid, data_url, fits, render
 from rosenblatt.report.text.verdict import findings
 from rosenblatt.report.wording import number, rounded, sentence, short
-from rosenblatt.results.findings import Margin
+from rosenblatt.results.findings import Margin, time_ran_out
 from rosenblatt.results.verdict import Verdict
 
 MAX_PAIRS, MAX_PICTURES, MAX_FINDINGS = 45, 4, 100
 MAX_ROWS, MAX_COLUMNS = 12, 8
+GRACE = 0.5
+"""The seconds past the time limit in which a picture or a table may still be begun."""
+SECONDS_A_ROW = 2e-6
 
 
 def check_page(verdicts: Sequence[Verdict], certificate: Json) -> str:
     """For one verdict, or one for each pair of classes."""
     several = len(verdicts) > 1
-    articles = [_pair(x, i < MAX_PICTURES, several) for i, x in enumerate(verdicts[:MAX_PAIRS])]
+    deadline, articles, pictures = Deadline(verdicts[0].evidence.spare + GRACE), [], 0
+    late = False
+    for verdict in verdicts[:MAX_PAIRS]:
+        in_time = deadline.remaining > verdict.n_rows * SECONDS_A_ROW
+        pictures += (drawn := in_time and pictures < MAX_PICTURES)
+        articles.append(_pair(verdict, drawn, in_time, several))
+        late = late or not in_time
     while len(articles) > 1 and not fits("".join(articles * 2)):  # Half is for the rest.
         articles.pop()
     notes = list(verdicts[0].evidence.problem.sample.origin.caveats)
     if len(articles) < len(verdicts):
         notes.append(f"These are the first {len(articles)} of {len(verdicts):,} pairs of classes.")
-    if len(verdicts) > MAX_PICTURES:
+    if late:
+        notes.append(time_ran_out("all the pictures and tables were made"))
+    elif len(verdicts) > MAX_PICTURES:
         notes.append(f"Only the first {MAX_PICTURES} pairs have a picture.")
     decided = any(verdict.status != "undecided" for verdict in verdicts)
     page = partial(
@@ -72,9 +84,9 @@ def _findings(lines: list[str]) -> list[str]:
     return [*map(sentence, lines[:MAX_FINDINGS]), *rest]
 
 
-def _pair(verdict: Verdict, drawn: bool, among_others: bool) -> str:
-    grids = [_proof(verdict)] if verdict.rows else []
-    if verdict.weights:
+def _pair(verdict: Verdict, drawn: bool, tables: bool, among_others: bool) -> str:
+    grids = [_proof(verdict)] if verdict.rows and tables else []
+    if verdict.weights and tables:
         grids = _separation(
             verdict, verdict.max_margin or (verdict.evidence.margin if drawn else None)
         )
@@ -83,7 +95,7 @@ def _pair(verdict: Verdict, drawn: bool, among_others: bool) -> str:
         heading=among_others and _name(verdict),
         status=verdict.status,
         sentence=sentence(str(verdict)),
-        remote=verdict.evidence.shard is None,
+        remote=verdict.evidence.problem.sample.blocks.remote,
         findings=_findings([] if among_others else findings(verdict)),
         picture=verdict_figure(verdict) if drawn else None,
         grids=grids,

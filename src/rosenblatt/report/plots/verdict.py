@@ -116,7 +116,7 @@ def _draw_classes(
         ax, scene.points[rows], signs[rows], verdict.classes, marks.base_size(len(rows))
     )
     for sign in (1, -1):
-        points, colour = scene.points[signs == sign], COLOURS[sign > 0]
+        points, colour = scene.points[rows[signs[rows] == sign]], COLOURS[sign > 0]
         corners = points[hull(points)]
         width = 1.2 if len(corners) > 2 else 14 if scene.flat else 3
         marks.draw_area(

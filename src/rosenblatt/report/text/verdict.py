@@ -5,6 +5,7 @@ from fractions import Fraction
 from rosenblatt.core.messages import counted, plain, quoted, through_origin
 from rosenblatt.core.numerals import number, shortened
 from rosenblatt.report.text.tables import aligned
+from rosenblatt.results.findings import time_ran_out
 from rosenblatt.results.verdict import Verdict
 
 SHOWN = 12
@@ -61,12 +62,15 @@ def findings(verdict: Verdict) -> list[str]:
             f"Take care: with so few rows for {counted(sample.width, 'column')}, random "
             f"labels would probably be separable too ({chance}, by Cover's counting theorem)."
         )
-    if verdict.margin_sought and verdict.status != "separable":
+    if verdict.status == "undecided":
+        lines.append(time_ran_out("the search ended"))
+    elif verdict.margin_sought and verdict.status != "separable":
         lines.append(
             f"Only rows that are separable{through_origin(verdict.intercept)} have a margin."
         )
-    elif verdict.margin_sought and not verdict.max_margin:
-        lines.append("The time limit ended before the margin was found.")
+    elif verdict.margin_sought and not verdict.mistake_bound:
+        lacking = "mistake bound" if verdict.max_margin else "margin"
+        lines.append(time_ran_out(f"the {lacking} was found"))
     found = verdict.max_margin, verdict.mistake_bound, verdict.blocking_rows, verdict.separation
     lines += [line for finding in found if finding for line in str(finding).split("\n")]
     whole_file = sample.origin.path and verdict.n_rows == sample.n_rows

@@ -4,7 +4,7 @@ Such a hyperplane scores 0 on every row of a core, and so on their whole span. T
 Factor the span out, and look for another core; what is left at the end is separable.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -21,8 +21,8 @@ EFFORT = 4_000_000
 """How many numbers the search for fewer columns may visit, roughly."""
 
 
-def separation(oracle: Oracle) -> tuple[Array, list[int]]:
-    """The decided rows, and columns enough to decide them."""
+def separation(oracle: Oracle) -> Iterator[tuple[Array, list[int]]]:
+    """The decided rows and columns enough to decide them, and again with ever fewer columns."""
     span, rows, proof = Span(), np.arange(oracle.n_rows), decide(oracle)
     decided = oracle
     if isinstance(proof, Core):
@@ -30,15 +30,18 @@ def separation(oracle: Oracle) -> tuple[Array, list[int]]:
             oracle, proof.points, len(oracle.coordinates.low) + oracle.intercept
         )
         if not len(rows):
-            return rows, []
+            yield rows, []
+            return
         decided = oracle.only(rows)
+    yield rows, sorted(set(proof) - {BIAS})
     # A level that decides rows could as well be written as all the other levels of its category.
     # To name the level itself, drop first the columns that are commonest among the tied rows.
     everywhere, among_decided = (
         np.sum(list(o.shards.gather(_filled)), axis=0) for o in (oracle, decided)
     )
     columns = np.lexsort((everywhere, everywhere - among_decided))[::-1].tolist()
-    return rows, sorted(set(_with_few_columns(decided, span, proof, columns)) - {BIAS})
+    for plane in _with_fewer_columns(decided, span, proof, columns):
+        yield rows, sorted(set(plane) - {BIAS})
 
 
 def _filled(shard: Shard) -> Array:
@@ -83,7 +86,9 @@ def _attempt(oracle: Oracle, span: Span, pool: dict[int, Point]) -> Vector | lis
         pool.update(zip(wrong, oracle.points(wrong), strict=True))
 
 
-def _with_few_columns(oracle: Oracle, span: Span, plane: Vector, columns: Sequence[int]) -> Vector:
+def _with_fewer_columns(
+    oracle: Oracle, span: Span, plane: Vector, columns: Sequence[int]
+) -> Iterator[Vector]:
     """Ban each column that can be spared, trying many at once and halving on failure."""
     rank = len(span.tails)
     free = len(columns) + 1 - rank
@@ -101,7 +106,6 @@ def _with_few_columns(oracle: Oracle, span: Span, plane: Vector, columns: Sequen
                     groups += [group[half:], group[:half]] if half else []
                     advance(not half)
                     continue
-                plane = found
+                yield (plane := found)
             spared.update(group)
             advance(len(group))
-    return plane
