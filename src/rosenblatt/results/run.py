@@ -1,5 +1,6 @@
 """A textbook run. It holds the log of updates, and rebuilds any step from it."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -26,6 +27,9 @@ from rosenblatt.results.reporting import report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+MAX_JSON_NUMBERS = 2**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,17 @@ class Record:
     @cached_property
     def verdict(self) -> QuickVerdict:
         return self.find_verdict()
+
+    def require_few_steps(self, every: int, each: float, most: int, what: str) -> None:
+        """Refuse an output of `each` numbers for a step, before any of it is made."""
+        require_whole("every", every, 1)
+        updates = len(self.updates.rows)
+        if (total := updates // every * each) > most:
+            enough = 10 ** math.ceil(math.log10(updates * each / most))
+            raise DataError(
+                f"{updates // every:,} steps would put about {total:,.0f} numbers in {what}, where "
+                f"the limit is {most:,}; take fewer with every={enough} (--every {enough})"
+            )
 
     def steps(self, numbers: Iterable[int]) -> Iterator[Step]:
         """The steps with these rising numbers. The one after the last update is the final state."""
@@ -147,6 +162,9 @@ class Run:
 
     def to_dict(self, every: int | None = None) -> Json:
         """What `trace --json` prints. With `every`, it holds those steps too."""
+        if every is not None:
+            each = 4 + len(self.weights) + len(self.alpha) + usually_wrong(self)
+            self.record.require_few_steps(every, each, MAX_JSON_NUMBERS, "the JSON")
         verdict = self.record.verdict
         found = {
             "n_rows": len(self.alpha),
@@ -161,9 +179,9 @@ class Run:
             "status": verdict.status,
             "mistake_bound": verdict.bound and verdict.bound.to_dict(),
         }
-        return (
-            found if every is None else found | {"steps": [*map(Step.to_dict, self.steps(every))]}
-        )
+        if every is not None:
+            found["steps"] = [*map(Step.to_dict, self.steps(every))]
+        return found
 
     def to_text(self, every: int = 1) -> str:
         """What the command prints: the table of steps, shortened if it is long, and the outcome."""
@@ -214,6 +232,11 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run: {self}>"
+
+
+def usually_wrong(run: Run) -> float:
+    """About how many rows are misclassified at a step."""
+    return max(len(run.misclassified), run.updates / max(1, run.passes))
 
 
 def describe(setup: Setup, state: Array, counts: Array, k: int, row: int | None) -> Step:

@@ -12,7 +12,10 @@ from rosenblatt.core.host.progress import progress
 from rosenblatt.core.messages import plain, quoted
 from rosenblatt.core.numerals import exactly, number, shortened
 from rosenblatt.report.text.tables import TextRow, as_csv
-from rosenblatt.results.run import Run, Step
+from rosenblatt.results.run import Run, Step, usually_wrong
+
+MAX_NUMBERS = 2**27
+HANDOUT_LIST = 12
 
 _NEGATIVE = re.compile(r"(?<![e$])-[\d./]+")
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
@@ -56,7 +59,7 @@ def handout(run: Run, steps: Iterable[Step], suffix: str) -> Iterator[str]:
     if suffix == ".csv":
         yield from (as_csv([row]) for row in step_rows(run, steps, None))
         return
-    for i, row in enumerate(step_rows(run, steps, 12)):
+    for i, row in enumerate(step_rows(run, steps, HANDOUT_LIST)):
         if suffix == ".md":
             cells = (re.sub(r"[][\\`*_<>|$&~!]", r"\\\g<0>", plain(cell)) for cell in row)
             yield f"| {' | '.join(cells)} |\n" + f"|{'--:|' * (len(row) - 1)}:--|\n" * (i == 0)
@@ -74,8 +77,14 @@ def write_steps(run: Run, path: PathLike, every: int) -> None:
         name = quoted(Path(path).name)
         raise DataError(f"a table's name must end in .csv, .md or .tex, not {name}")
     require_unread(path, filter(None, [run.record.origin.path]))
+    lists = len(run.weights), len(run.alpha) * run.record.setup.dual, usually_wrong(run)
+    each = 4 + sum(size if suffix == ".csv" else min(size, HANDOUT_LIST) for size in lists)
+    run.record.require_few_steps(every, each, MAX_NUMBERS, "the table")
     steps = chain(run.steps(every), [run.record.last])
-    with atomic_write(path) as stream, progress("Writing", "steps") as advance:
+    with (
+        atomic_write(path) as stream,
+        progress("Writing", "steps", run.updates // every + 2) as advance,
+    ):
         for line in handout(run, steps, suffix):
             stream.write(line.encode())
             advance(1)
