@@ -10,7 +10,7 @@ from rosenblatt.core.host.outputs import atomic_write
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.geometry.scene import scene_of, view_of_run
 from rosenblatt.report.plots import canvas, marks
-from rosenblatt.report.plots.palette import COLOURS, GREY, INK
+from rosenblatt.report.plots.palette import COLOURS, grey, ink
 from rosenblatt.report.plots.run import draw_step, equation
 from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.results.run import Run
@@ -19,7 +19,8 @@ MAX_FRAMES = 50
 
 
 def save_animation(run: Run, path: PathLike) -> None:
-    first, *rest = _frames(run)
+    with canvas.own_style():
+        first, *rest = _frames(run)
     milliseconds = [min(900, 15_000 // (len(rest) + 1))] * len(rest) + [3000]
     with atomic_write(path) as stream:
         first.save(stream, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
@@ -43,7 +44,7 @@ def _frames(run: Run) -> Iterator[Image.Image]:
         # Every frame has the same legend, so that it keeps still.
         for artist in canvas.marked(ax, "detail"):
             artist.set_label("")
-        marks.draw_rings(ax, np.empty((0, 2)), 1, edgecolors=INK, label="misclassified")
+        marks.draw_rings(ax, np.empty((0, 2)), 1, edgecolors=ink(ax), label="misclassified")
         current = scene.points[[] if step.row is None else [step.row]]
         marks.draw_rings(
             ax, current, 220, edgecolors=COLOURS[2], linewidths=2.5, label="next update"
@@ -53,7 +54,7 @@ def _frames(run: Run) -> Iterator[Image.Image]:
         state = [equation(plane) + "."] * (len(plane.weights) <= 3)
         canvas.headline(ax, title, state + notes + skipped)
         remark = view.remark(scene.line(plane))
-        ax.text(0.02, 0.02, remark, transform=ax.transAxes, color=GREY, in_layout=False)
+        ax.text(0.02, 0.02, remark, transform=ax.transAxes, color=grey(ax), in_layout=False)
         canvas.legend(ax)
         if step.k == 1:  # The axes, too, keep the place that the first frame gives them.
             screen.figure.draw_without_rendering()

@@ -3,10 +3,11 @@
 import io
 import textwrap
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -16,7 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
 from rosenblatt.report.plots.fonts import make_plain
-from rosenblatt.report.plots.palette import GREY, INK
+from rosenblatt.report.plots.palette import grey, ink
 
 SIZE = (6.4, 5.8)
 
@@ -37,16 +38,21 @@ def axes_or_new(ax: Axes | None) -> Axes:
     return pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
 
 
+def own_style() -> AbstractContextManager[None]:
+    """What we save or put on a page is the same whatever the user's Matplotlib settings."""
+    return style.context(["default", {"svg.hashsalt": "rosenblatt"}])
+
+
 def offscreen(size: tuple[float, float] = SIZE, dpi: int = 200) -> tuple[FigureCanvasAgg, Axes]:
     figure = Figure(figsize=size, dpi=dpi, layout="constrained", facecolor="white")
     return FigureCanvasAgg(figure), figure.add_subplot()
 
 
 def render(draw: Callable[[Axes], object], kind: str, size: tuple[float, float] = SIZE) -> bytes:
-    canvas, ax = offscreen(size)
-    draw(ax)
     stream = io.BytesIO()
-    with rc_context({"svg.hashsalt": "rosenblatt"}):
+    with own_style():
+        canvas, ax = offscreen(size)
+        draw(ax)
         canvas.figure.savefig(
             stream, format=kind, dpi=200, metadata=METADATA[kind], bbox_inches="tight"
         )
@@ -80,12 +86,12 @@ def headline(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
             ha="center",
             va="bottom",
             fontsize=9.5,
-            color=GREY,
+            color=grey(ax),
             gid="note",
         )
         make_plain(note)
     title = textwrap.fill(title, max(16, int(points / 6.6)))
-    make_plain(ax.set_title(title, fontsize=12.5, color=INK, pad=10 + 12.5 * len(lines)))
+    make_plain(ax.set_title(title, fontsize=12.5, color=ink(ax), pad=10 + 12.5 * len(lines)))
 
 
 def legend(ax: Axes, extra: Sequence[Artist] = ()) -> None:

@@ -15,7 +15,7 @@ from rosenblatt.core.labels import Label
 from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.plots.canvas import name_axes
-from rosenblatt.report.plots.palette import COLOURS, GREY, SHAPES
+from rosenblatt.report.plots.palette import COLOURS, SHAPES, grey
 from rosenblatt.report.wording import class_name
 
 VISIBLE = 0.015
@@ -67,7 +67,7 @@ def number_rows(ax: Axes, points: Array, sizes: Array) -> None:
         rows = np.flatnonzero((points == point).all(axis=1))
         clear = max(0.6 * math.sqrt(sizes[rows].max()) + 6, 16)  # Clear of any ring, too.
         text = "row " + ", ".join(map(str, rows))
-        style: Any = {"color": GREY, "fontsize": "small", "gid": "detail", "in_layout": False}
+        style: Any = {"color": grey(ax), "fontsize": "small", "gid": "detail", "in_layout": False}
         ax.annotate(
             text, tuple(point), (0, clear), textcoords="offset points", ha="center", **style
         )

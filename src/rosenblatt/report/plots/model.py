@@ -15,7 +15,7 @@ from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
-from rosenblatt.report.plots.palette import COLOURS, GREY, NEGATIVE, POSITIVE, SHAPES
+from rosenblatt.report.plots.palette import COLOURS, NEGATIVE, POSITIVE, SHAPES, grey
 from rosenblatt.report.wording import column_name, short
 from rosenblatt.results.model import Model
 from rosenblatt.results.run import Run
@@ -117,7 +117,7 @@ def plot_regions(
     ax.set_anchor("N")
     found = np.unique(regions)
     for code in found[:-1] if len(found) <= 50 else ():
-        ax.contour(across, up, regions == code, [0.5], colors=GREY, linewidths=0.9)
+        ax.contour(across, up, regions == code, [0.5], colors=grey(ax), linewidths=0.9)
     of_row = np.array([codes[label] for label in labels])
     for code in np.unique(of_row):
         ax.scatter(

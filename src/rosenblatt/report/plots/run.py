@@ -9,7 +9,7 @@ from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, scene_of
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
-from rosenblatt.report.plots.palette import INK, LINE_COLOURS, LINE_STYLES, POSITIVE, SHAPES
+from rosenblatt.report.plots.palette import LINE_STYLES, POSITIVE, SHAPES, ink, line_colour
 from rosenblatt.report.wording import number, short, vector
 from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.results.run import Run, Step
@@ -52,7 +52,7 @@ def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name
             ax,
             scene.points[wrong],
             sizes[wrong],
-            edgecolors=INK,
+            edgecolors=ink(ax),
             linewidths=0.8,
             label="misclassified",
             gid="detail",
@@ -94,7 +94,7 @@ def _add_run(ax: Axes, run: Run, scene: Scene, name: str) -> None:
                 s=size,
                 marker=SHAPES[sign > 0],
                 facecolors="none",
-                edgecolors=LINE_COLOURS[index % len(LINE_COLOURS)],
+                edgecolors=line_colour(ax, index),
                 zorder=3,
             )
         notes.append("Each later run has its own projection, in hollow markers of its colour.")
@@ -113,7 +113,7 @@ def _shows(drawn: Array, points: Array) -> bool:
 def _draw_boundary(
     ax: Axes, scene: Scene, view: Viewport, plane: Hyperplane, name: str, index: int
 ) -> None:
-    colour = LINE_COLOURS[index % len(LINE_COLOURS)]
+    colour = line_colour(ax, index)
     style = {"color": colour, "linestyle": LINE_STYLES[index % len(LINE_STYLES)], "linewidth": 2}
     if any(other.get_label() == name for other in canvas.marked(ax, "boundary")):
         name += f" (run {index + 1})"

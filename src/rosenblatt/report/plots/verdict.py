@@ -10,7 +10,7 @@ from rosenblatt.report.geometry.sampling import MAX_ROWS, rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, projected, scene_of
 from rosenblatt.report.geometry.shapes import Viewport, hull
 from rosenblatt.report.plots import canvas, marks
-from rosenblatt.report.plots.palette import COLOURS, GREY, INK
+from rosenblatt.report.plots.palette import COLOURS, grey, ink
 from rosenblatt.report.wording import rounded
 from rosenblatt.results.findings import Margin
 from rosenblatt.results.hyperplane import Hyperplane
@@ -67,15 +67,15 @@ def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
     notes = _draw_classes(ax, verdict, scene, view, np.argsort(abs(scores))[:50])
 
     name = "widest hyperplane" if margin else "a separating hyperplane"
-    marks.draw_line(ax, view, line, color=INK, linewidth=1.8, label=name, gid="boundary")
+    marks.draw_line(ax, view, line, color=ink(ax), linewidth=1.8, label=name, gid="boundary")
     if margin:
         edges = [line.shifted(sign * abs(scores).min()) for sign in (1, -1)]
         for edge in edges:
-            marks.draw_line(ax, view, edge, color=GREY, linewidth=1, linestyle="--")
+            marks.draw_line(ax, view, edge, color=grey(ax), linewidth=1, linestyle="--")
         box = Viewport(view.low - view.size, view.high + view.size)
         band = np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
         width = f" {rounded(margin.lower, 4)} each side" * (1e-300 < margin.lower < 1e300)
-        marks.draw_area(ax, band, color="0.94", label=f"margin{width}")
+        marks.draw_area(ax, band, color=grey(ax), alpha=0.1, label=f"margin{width}")
         if verdict.intercept and np.isfinite(margin.closest_points).all():
             closest = np.array([scene.locate(point) for point in margin.closest_points])
             # Points that were rounded to floats can miss a narrow margin altogether.
@@ -83,9 +83,9 @@ def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
                 ax.plot(
                     *closest.T,
                     "D-",
-                    color=INK,
+                    color=ink(ax),
                     markersize=11 if len(signs) <= FEW else 4.5,
-                    markerfacecolor="white",
+                    markerfacecolor=ax.get_facecolor(),
                     linewidth=1,
                     zorder=2.9,
                     label="closest points",
@@ -131,7 +131,7 @@ def _draw_classes(
         )
     features = matrix.shape[1]
     if not verdict.intercept:
-        ax.plot(*scene.locate([0] * features), "+", color=INK, markersize=11, label="origin")
+        ax.plot(*scene.locate([0] * features), "+", color=ink(ax), markersize=11, label="origin")
     notes = [f"A projection of {features:,} features."] * (scene.projected and features > 1)
     return marks.sampled(len(rows), len(signs)) + notes
 
@@ -152,7 +152,7 @@ def _subdivided(corners: Array) -> Array:
 def _draw_proof(ax: Axes, verdict: Verdict, scene: Scene, proof: Array) -> None:
     points, signs = scene.points[proof], rows_and_signs(verdict)[1][proof]
     size = marks.base_size(min(len(scene.points), MAX_ROWS))
-    marks.draw_rings(ax, points, size, edgecolors=INK, linewidths=1, label="rows of the proof")
+    marks.draw_rings(ax, points, size, edgecolors=ink(ax), linewidths=1, label="rows of the proof")
     if not verdict.intercept:
         return
     shared = scene.locate(verdict.point or [])
@@ -163,7 +163,7 @@ def _draw_proof(ax: Axes, verdict: Verdict, scene: Scene, proof: Array) -> None:
         *shared,
         "*",
         color="#F0E442",
-        markeredgecolor=INK,
+        markeredgecolor=ink(ax),
         markersize=24 if few else 13,
         zorder=2.9 if few else 5,
         label="shared point",
