@@ -240,7 +240,7 @@ def test_regions_follow_the_predictions(ax, classes):
     def predict(grid):
         return grid[:, 0].clip(0, classes - 1).astype(int)
 
-    report.plot_regions(predict, X, predict(X), ["a", "b"], ax)
+    report.plot_regions(predict, np.arange(classes), X, predict(X), ["a", "b"], ax)
     assert legend(ax) == [str(i) for i in range(min(classes, 12))]
     first = np.asarray(ax.images[0].get_array())[0, 0]
     assert first == pytest.approx(0.82 + 0.18 * ax.collections[-classes].get_facecolor()[0, :3])

@@ -59,12 +59,11 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if matrix.shape[1] != 2 or self.n_features_in_ != 2:
             raise DataError("regions can be drawn for two features only")
 
-        def predict(grid: Array) -> Array:
-            return self.classes_.take(self.fit_.choose(grid))
-
         names = read_floats(X).names if is_frame(X) else None
         labels = as_labels(y, matrix.shape[0])
-        return report.plot_regions(predict, matrix.floats(), labels, names, ax)
+        return report.plot_regions(
+            self.fit_.choose, self.classes_, matrix.floats(), labels, names, ax
+        )
 
     def _applied(self, X: object, answer: Callable[..., Array]) -> object:
         if not self.__sklearn_is_fitted__():

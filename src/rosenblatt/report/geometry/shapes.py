@@ -54,6 +54,10 @@ class Viewport:
     def centre(self) -> Array:
         return np.asarray((self.low + self.high) / 2)
 
+    def widened(self) -> "Viewport":
+        """With room all round, so that the ends of what is drawn across it stay out of sight."""
+        return Viewport(self.low - self.size, self.high + self.size)
+
     def reach(self, line: Line) -> float:
         """How far the line is from the centre, where 1 is through a corner."""
         return abs(float(line.scores(self.centre))) / float(abs(line.normal) @ self.size / 2)

@@ -14,12 +14,16 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.transforms import offset_copy
+from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation, Transform, offset_copy
 
+from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots.fonts import make_plain
 from rosenblatt.report.plots.palette import grey, ink
 
 SIZE = (6.4, 5.8)
+LINE = 12.5
+"""The height of a line of a note, in points."""
 
 # No dates, so that the same plot is the same bytes.
 METADATA: dict[str, dict[str, None]] = {
@@ -90,8 +94,35 @@ def headline(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
             gid="note",
         )
         make_plain(note)
+        _keep_titles_above(ax, note, 4 + LINE * len(lines))
     title = textwrap.fill(title, max(16, int(points / 6.6)))
-    make_plain(ax.set_title(title, fontsize=12.5, color=ink(ax), pad=10 + 12.5 * len(lines)))
+    make_plain(ax.set_title(title, fontsize=12.5, color=ink(ax)))
+
+
+def _keep_titles_above(ax: Axes, note: Text, points: float) -> None:
+    """`set_title` puts the titles back at the top of the axes, so lift them whenever it has."""
+    lift = ScaledTranslation(0, points / 72, ax.figure.figure.dpi_scale_trans)
+    lifted: dict[Artist, Transform] = {}
+
+    def keep_above(title: Artist) -> None:
+        if note.axes and title.get_transform() is not lifted.get(title):
+            lifted[title] = title.get_transform() + lift
+            title.set_transform(lifted[title])
+
+    for child in ax.get_children():
+        if isinstance(child, Text) and child not in ax.texts:  # The left, centre and right titles
+            child.add_callback(keep_above)
+
+
+def follow_limits(ax: Axes, redraw: Callable[[Viewport], object]) -> None:
+    """Call `redraw` with the new box whenever the caller changes the limits."""
+
+    def changed(_: Axes) -> None:
+        low, high = np.sort([ax.get_xlim(), ax.get_ylim()]).T
+        redraw(Viewport(low, high))
+
+    for signal in "xlim_changed", "ylim_changed":
+        ax.callbacks.connect(signal, changed)
 
 
 def legend(ax: Axes, extra: Sequence[Artist] = ()) -> None:

@@ -1,7 +1,7 @@
 """The marks that plots of runs and of verdicts share: rows, lines and sides."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
 from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Line, Viewport
-from rosenblatt.report.plots.canvas import name_axes
+from rosenblatt.report.plots.canvas import follow_limits, name_axes
 from rosenblatt.report.plots.palette import COLOURS, SHAPES, grey
 from rosenblatt.report.wording import class_name
 
@@ -79,13 +79,20 @@ def draw_rings(ax: Axes, points: Array, sizes: float | Array, **style: Any) -> N
 
 
 def draw_line(ax: Axes, view: Viewport, line: Line, **style: Any) -> None:
-    # Longer than the view, so that it still crosses axes that the caller widens.
-    wide = Viewport(view.low - 3 * view.size, view.high + 3 * view.size)
-    ax.add_artist(Line2D(*wide.across(line).T, zorder=2.5, **style))
+    drawn = Line2D(*view.widened().across(line).T, zorder=2.5, **style)
+    ax.add_artist(drawn)
+    follow_limits(ax, lambda box: drawn.set_data(*box.widened().across(line).T))
 
 
-def draw_area(ax: Axes, corners: Array, **style: Any) -> None:
-    ax.add_artist(Polygon(corners, **{"linewidth": 0, "zorder": 0.5, **style}))
+def draw_area(ax: Axes, corners: Array, **style: Any) -> Polygon:
+    ax.add_artist(area := Polygon(corners, **{"linewidth": 0, "zorder": 0.5, **style}))
+    return area
+
+
+def shade(ax: Axes, view: Viewport, corners: Callable[[Viewport], Array], **style: Any) -> None:
+    """An area with no end, of which `corners` gives the part within a box."""
+    area = draw_area(ax, corners(view.widened()), **style)
+    follow_limits(ax, lambda box: area.set_xy(corners(box.widened())))
 
 
 def draw_arrow(ax: Axes, view: Viewport, line: Line, colour: str, shift: float = 0) -> None:

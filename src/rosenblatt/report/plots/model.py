@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.core.arrays import Array
@@ -33,11 +34,11 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
         )
     labels, (X, codes) = np.array(model.coder.classes.spellings, object), model.record.points
 
-    def predict(grid: Array) -> Array:
+    def choose(grid: Array) -> Array:
         part = Parsed(np.asarray(grid, float).T, [], [], None, None, Places.in_memory(len(grid)))
-        return labels.take(model.fit.choose(model.coder.coding.encode(part)))
+        return model.fit.choose(model.coder.coding.encode(part))
 
-    return plot_regions(predict, X, labels[codes], model.features, ax)
+    return plot_regions(choose, labels, X, labels[codes], model.features, ax)
 
 
 def plot_run_passes(run: Run, ax: Axes | None = None) -> Axes:
@@ -88,36 +89,24 @@ def plot_passes(passes: Array, mistakes: Array, loss: Array, ax: Axes | None = N
 
 
 def plot_regions(
-    predict: Callable[[Array], Array],
+    choose: Callable[[Array], Array],
+    known: Array,
     X: Array,
     y: Array,
     names: Sequence[str] | None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The rows of two features, over the regions that `predict` gives to the classes."""
+    """The rows of two features, over the regions in which `choose` takes each known class."""
     ax = canvas.axes_or_new(ax)
     view = Viewport.around(X, to_scale=True)
-    across, up = np.meshgrid(*np.linspace(view.low, view.high, GRID).T)
-    predicted = np.asarray(predict(np.column_stack([across.ravel(), up.ravel()]))).tolist()
     rows = sample(np.arange(len(X)), MAX_ROWS)
-    labels = np.asarray(y)[rows].tolist()
-    classes = sorted({*labels, *predicted}, key=lambda c: (isinstance(c, str), c))
+    labels, classes = np.asarray(y)[rows].tolist(), np.asarray(known).tolist()
+    classes += sorted({*labels} - {*classes}, key=lambda c: (isinstance(c, str), c))
     codes = {label: i for i, label in enumerate(classes)}
-    regions = np.array([codes[label] for label in predicted]).reshape(GRID, GRID)
-
-    tints = 0.82 + 0.18 * np.array([to_rgb(colour) for colour in COLOURS])
-    box = (view.low[0], view.high[0], view.low[1], view.high[1])
-    ax.imshow(
-        tints[regions % len(COLOURS)],
-        origin="lower",
-        extent=box,
-        interpolation="bilinear",
-        aspect="equal" if view.to_scale else "auto",
-    )
-    ax.set_anchor("N")
-    found = np.unique(regions)
-    for code in found[:-1] if len(found) <= 50 else ():
-        ax.contour(across, up, regions == code, [0.5], colors=grey(ax), linewidths=0.9)
+    ax.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
+    _tint(ax, view, choose)
+    ax.set_aspect("equal" if view.to_scale else "auto", anchor="N")
+    canvas.follow_limits(ax, lambda box: _tint(ax, box, choose))
     of_row = np.array([codes[label] for label in labels])
     for code in np.unique(of_row):
         ax.scatter(
@@ -138,3 +127,20 @@ def plot_regions(
     canvas.headline(ax, "The class that the model predicts at each point", notes)
     canvas.legend(ax)
     return ax
+
+
+def _tint(ax: Axes, box: Viewport, choose: Callable[[Array], Array]) -> None:
+    """Colour each class's region within the box, in place of any earlier colouring."""
+    for old in canvas.marked(ax, "regions"):
+        old.remove()
+    across, up = np.meshgrid(*np.linspace(box.low, box.high, GRID).T)
+    regions = choose(np.column_stack([across.ravel(), up.ravel()])).reshape(GRID, GRID)
+    tints = 0.82 * np.array(to_rgb(ax.get_facecolor())) + 0.18 * np.array([*map(to_rgb, COLOURS)])
+    extent = box.low[0], box.high[0], box.low[1], box.high[1]
+    image = AxesImage(ax, origin="lower", extent=extent, interpolation="bilinear", gid="regions")
+    image.set_data(tints[regions % len(COLOURS)])
+    ax.add_image(image)
+    found = np.unique(regions)
+    for code in found[:-1] if len(found) <= 50 else ():
+        edge = ax.contour(across, up, regions == code, [0.5], colors=grey(ax), linewidths=0.9)
+        edge.set_gid("regions")

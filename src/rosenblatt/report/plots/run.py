@@ -1,5 +1,7 @@
 """The rows and the hyperplane of a run, at its end or at any step."""
 
+from functools import partial
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -60,8 +62,8 @@ def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name
     plane = Hyperplane(step.weights, step.bias)
     _draw_boundary(ax, scene, view, plane, name, 0)
     if line := scene.line(plane):
-        side = view.positive_side(line)
-        marks.draw_area(ax, side, color=POSITIVE, alpha=0.09, label="positive side", gid="detail")
+        side = partial(Viewport.positive_side, line=line)
+        marks.shade(ax, view, side, color=POSITIVE, alpha=0.09, label="positive side", gid="detail")
     notes = [SIZES] * bool(run.updates) + marks.sampled(len(rows), len(signs))
     return [*_projection_note(run, scene), *notes]
 

@@ -72,10 +72,12 @@ def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
         edges = [line.shifted(sign * abs(scores).min()) for sign in (1, -1)]
         for edge in edges:
             marks.draw_line(ax, view, edge, color=grey(ax), linewidth=1, linestyle="--")
-        box = Viewport(view.low - view.size, view.high + view.size)
-        band = np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
+
+        def band(box: Viewport) -> Array:
+            return np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
+
         width = f" {rounded(margin.lower, 4)} each side" * (1e-300 < margin.lower < 1e300)
-        marks.draw_area(ax, band, color=grey(ax), alpha=0.1, label=f"margin{width}")
+        marks.shade(ax, view, band, color=grey(ax), alpha=0.1, label=f"margin{width}")
         if verdict.intercept and np.isfinite(margin.closest_points).all():
             closest = np.array([scene.locate(point) for point in margin.closest_points])
             # Points that were rounded to floats can miss a narrow margin altogether.
