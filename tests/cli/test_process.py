@@ -5,9 +5,15 @@ import re
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import pytest
 from oracles import EXAMPLES
+
+import rosenblatt as rb
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
 
 IRIS, XOR = EXAMPLES / "iris_sepals.csv", EXAMPLES / "xor.csv"
 MAIN = "from rosenblatt.cli import main; main()"
@@ -55,7 +61,7 @@ def test_it_runs_where_no_folder_is_writable():
     assert "Compiling" in result.stderr and "cycle" in result.stdout
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX terminal")
+@posix
 def test_a_long_run_shows_progress_on_a_terminal_and_stops_on_ctrl_c():
     import pty
     import termios
@@ -74,3 +80,143 @@ def test_a_long_run_shows_progress_on_a_terminal_and_stops_on_ctrl_c():
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     os.close(ours)
+
+
+def on_a_terminal(code, *arguments):
+    """What standard error shows."""
+    import pty
+
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs):
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):  # This is how a terminal ends.
+            while more := os.read(ours, 1000):
+                shown += more
+    os.close(ours)
+    return shown.decode()
+
+
+@posix
+@pytest.mark.parametrize(
+    ("slow", "words"),
+    [
+        ("learning.classifiers.Voted._vote", "Counting the votes"),
+        ("results.model.Model.to_text", "Working"),
+    ],
+)
+def test_any_long_step_shows_progress_and_then_clears_it(slow, words):
+    module, owner, name = slow.rsplit(".", 2)
+    code = f"""if True:
+        import time, rosenblatt.core.host.progress as bars
+        from rosenblatt.{module} import {owner}
+        quick, bars.PATIENCE = {owner}.{name}, 0.1
+        def slow(*arguments):
+            for _ in range(600):
+                if getattr(bars._line.shown, "what", "") != {words!r}:
+                    time.sleep(0.05)
+            print("\\nSlow", file=__import__("sys").stderr)
+            return quick(*arguments)
+        {owner}.{name} = slow
+        {MAIN}
+    """
+    shown = on_a_terminal(code, "train", IRIS, "--keep", "vote")
+    assert re.search(f"{words}[^\r]*\r\r\nSlow", shown)
+    assert shown.endswith(" \r")
+
+
+def start(code, *arguments, **options):
+    hear = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    command = [sys.executable, "-c", hear + code, *map(str, arguments)]
+    return subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, **options
+    )
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_no_draft_and_the_earlier_file(tmp_path, name):
+    rb.save(rb.train(XOR), tmp_path / "m")
+    (tmp_path / "out").write_text("earlier")
+    arguments = "predict", "m", "-", "-o", "out"
+    with start(MAIN, *arguments, cwd=tmp_path, stdin=subprocess.PIPE) as process:
+        while not list(tmp_path.glob(".*.part")) and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(number := getattr(signal, name))
+        assert (process.wait(60), process.stderr.read()) == (128 + number, "Interrupted.\n")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["m", "out"]
+    assert (tmp_path / "out").read_text() == "earlier"
+
+
+@posix
+@pytest.mark.parametrize("when", ["cluster.clients.LocalCluster", "learning.fit.mixing.Mixed"])
+def test_ctrl_c_with_workers_is_as_clean_as_without(when):
+    module, owner = when.rsplit(".", 1)
+    method = "sweep" if owner == "Mixed" else "_correct_state"
+    code = f"""import os; from rosenblatt.{module} import {owner}
+def interrupted(*arguments, real={owner}.{method}):
+    os.killpg(0, signal.SIGINT)
+    return real(*arguments)
+{owner}.{method} = interrupted
+{MAIN}"""
+    with start(code, "train", XOR, "--workers", 2) as process:
+        said = process.communicate(timeout=120)[1]  # It ends when every child has gone.
+    assert process.returncode == 130
+    assert [x for x in said.splitlines() if not x.startswith("Reading")] == ["Interrupted."]
+
+
+def test_nothing_changes_for_other_code(write):
+    path = write(f"x,note,y\n1,{'a' * 200_000},0\n2,b,1\n")
+    code = """if True:
+        import csv, logging, os, signal, sys, warnings
+        import distributed, numba, sklearn, rosenblatt as rb
+        from numba.core import event
+        def host():
+            listeners = {kind: len(some) for kind, some in event._registered.items() if some}
+            signals = [signal.getsignal(x) for x in (signal.SIGINT, signal.SIGTERM)]
+            level = logging.getLogger("distributed").level
+            return listeners, signals, level, csv.field_size_limit(), dict(os.environ)
+        before = host()
+        rb.train(sys.argv[1], ignore="note", workers=1)
+        rb.Perceptron().fit([[0], [1]], [0, 1])
+        assert host() == before
+        @numba.experimental.jitclass([("x", numba.int64)])
+        class Theirs:
+            def __init__(self):
+                self.x = 7
+        print(Theirs().x)
+    """
+    result = python(code, path)
+    assert (result.stdout, result.stderr) == ("7\n", "")
+
+
+def test_a_damaged_cache_is_a_miss_and_is_mended(tmp_path):
+    code = """if True:
+        import logging, numpy as np, sys
+        from rosenblatt.learning.orders import _fisher_yates, shuffle
+        for kind in sys.argv[1:]:
+            shuffle(order := np.empty(9, kind), 0, 0)
+            print(order, end=" ")
+        print(sum(_fisher_yates.stats.cache_hits.values()))
+    """
+
+    def hits(first=""):
+        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+        result = python(f"{first}\n{code}", "u4", "i8", env=env)
+        assert not result.stderr
+        orders.add(result.stdout[:-2])
+        return int(result.stdout[-2])
+
+    orders = set()
+    full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
+    assert [hits(full_disk if os.name == "posix" else ""), hits(), hits()] == [0, 0, 2]
+    next(tmp_path.rglob("*.nbi")).write_bytes(b"")
+    assert [hits(), hits()] == [0, 2]
+    one, two = tmp_path.rglob("*.nbc")
+    whole = one.read_bytes()
+    one.write_bytes(two.read_bytes())  # As after a race: code for other arguments
+    assert hits() == 1
+    one.write_bytes(whole[: len(whole) // 2] + bytes(200) + whole[len(whole) // 2 + 200 :])
+    assert hits() == 1
+    assert len(orders) == 1
