@@ -233,6 +233,22 @@ def test_passes_show_mistakes_and_loss(ax):
     assert ax.figure.axes[1].lines[0].get_ydata()[-1] == 0
 
 
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (read_example("two_squares.csv"), {"order": "first"}),
+        (read_example("two_squares.csv"), {"order": "random", "form": "dual"}),
+        (THREE_POINTS, {"max_passes": 5}),
+    ],
+)
+def test_a_converged_run_without_a_clean_pass_is_drawn_by_update_down_to_zero(ax, data, options):
+    run = rb.trace(*data, **options)
+    updates, wrong = run.plot(ax, kind="passes").lines[0].get_data()
+    assert run.converged and ax.get_xlabel() == "update"
+    assert updates.tolist() == list(range(run.updates + 1))
+    assert wrong.tolist() == [*(len(step.misclassified) for step in run.steps()), 0]
+
+
 @pytest.mark.parametrize("classes", [3, 200])
 def test_regions_follow_the_predictions(ax, classes):
     X = np.column_stack([np.arange(classes) + 0.5, np.arange(classes) % 2])

@@ -23,7 +23,13 @@ from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.settings import FORMS, ORDERS, Form, Order
 from rosenblatt.learning.textbook.setup import Setup, given_start
-from rosenblatt.learning.textbook.tracer import Tracer, default_passes, make_run, overflow
+from rosenblatt.learning.textbook.tracer import (
+    RESTARTING,
+    Tracer,
+    default_passes,
+    make_run,
+    overflow,
+)
 from rosenblatt.results.findings import QuickVerdict
 from rosenblatt.results.run import Record, Run, describe
 from rosenblatt.separability.problem import Problem
@@ -107,7 +113,8 @@ def trace(
         replace(sample, blocks=Memory([Block(kept, block.codes)])), sides, bool(intercept)
     )
     verdict = partial(_quick_verdict, problem, setup)
-    record = Record(setup, updates, last, kept, sides.pair, sample.origin, verdict)
+    restarts = isinstance(visits, str) and visits in RESTARTING
+    record = Record(setup, updates, last, kept, sides.pair, sample.origin, verdict, restarts)
     return Run(reason, mistakes, record)
 
 

@@ -64,6 +64,8 @@ class Record:
     classes: tuple[Label, Label]
     origin: Origin
     find_verdict: Callable[[], QuickVerdict]
+    restarts: bool
+    """Whether the order begins again after each update, so that it has no true passes."""
 
     @cached_property
     def verdict(self) -> QuickVerdict:

@@ -10,10 +10,11 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.core.places import Places
 from rosenblatt.features.columns.parsing import Parsed
-from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
+from rosenblatt.report.geometry.sampling import MAX_ROWS, sample, steps_to_show
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import COLOURS, NEGATIVE, POSITIVE, SHAPES, grey
@@ -29,9 +30,9 @@ GRID = 400
 def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
     """Its regions, if they are wanted and it has rows to draw; else its passes."""
     if not regions or model.record.points is None:
-        return plot_passes(
-            np.arange(1, model.passes + 1), model.mistakes, model.fit.history.loss, ax
-        )
+        right = ["At the end, every training row is right."] * (model.train_accuracy == 1)
+        passes, notes = np.arange(1, model.passes + 1), right * bool(model.mistakes[-1])
+        return plot_passes(passes, model.mistakes, model.fit.history.loss, ax, notes=notes)
     labels, (X, codes) = np.array(model.coder.classes.spellings, object), model.record.points
 
     def choose(grid: Array) -> Array:
@@ -42,13 +43,27 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
 
 
 def plot_run_passes(run: Run, ax: Axes | None = None) -> Axes:
+    """By update, if the passes would not show how the run ended."""
+    if run.record.restarts or (run.converged and run.mistakes[-1]):
+        numbers = steps_to_show(run, 500)
+        wrong, losses = zip(
+            *((len(x.misclassified), x.loss) for x in run.record.steps(numbers)), strict=True
+        )
+        return plot_passes(np.array(numbers) - 1, np.array(wrong), np.array(losses), ax, "update")
     passes = np.unique(np.linspace(1, run.passes, 500).round().astype(int))
     loss = [step.loss for step in run.record.steps(np.cumsum(run.mistakes)[passes - 1] + 1)]
     return plot_passes(passes, run.mistakes[passes - 1], np.array(loss), ax)
 
 
-def plot_passes(passes: Array, mistakes: Array, loss: Array, ax: Axes | None = None) -> Axes:
-    """The mistakes in each pass, and the loss on a scale of its own."""
+def plot_passes(
+    passes: Array,
+    mistakes: Array,
+    loss: Array,
+    ax: Axes | None = None,
+    unit: str = "pass",
+    notes: Sequence[str] = (),
+) -> Axes:
+    """The mistakes in each pass or after each update, and the loss on a scale of its own."""
     ax = canvas.axes_or_new(ax)
     shown = np.linspace(0, len(passes) - 1, min(len(passes), MAX_PASSES)).round().astype(int)
     passes, few = np.asarray(passes)[shown], len(shown) <= 40
@@ -61,7 +76,7 @@ def plot_passes(passes: Array, mistakes: Array, loss: Array, ax: Axes | None = N
         label="mistakes (left scale)",
         **style,
     )
-    canvas.name_axes(ax, ("pass", "mistakes in the pass"))
+    canvas.name_axes(ax, (unit, "mistakes in the pass" if unit == "pass" else "rows wrong"))
     ax.set_ylim(0, 1.08 * np.max(mistakes, initial=1))
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
@@ -82,8 +97,9 @@ def plot_passes(passes: Array, mistakes: Array, loss: Array, ax: Axes | None = N
         right.set_ylim(bottom=0)
         right.spines["top"].set_visible(False)
     total = int(passes.max(initial=0))
-    notes = [f"{len(shown):,} of the {total:,} passes are drawn."] * (len(shown) < total)
-    canvas.headline(ax, "Mistakes and loss by pass", notes)
+    whole = counted(total, unit, "passes" if unit == "pass" else None)
+    sampled = [f"{len(shown):,} of the {whole} are drawn."] * (len(shown) < total)
+    canvas.headline(ax, f"Mistakes and loss by {unit}", [*notes, *sampled])
     canvas.legend(ax, curves)
     return ax
 
