@@ -192,3 +192,10 @@ def test_labels_of_any_of_numpys_types_are_saved_as_they_are(tmp_path, dtype):
 def test_a_file_of_format_1_with_labels_of_stringdtype_opens():
     model = rb.load(SAVED / "perceptron-stringdtype.model")
     assert model.predict([[0], [9]]).tolist() == ["low", "high"]
+
+
+def test_files_with_the_optional_parts_of_format_1_open_whole():
+    a, b, new = rb.load(SAVED / "table-shares.model").scores({"c": ["a", "b", "new"]})
+    assert a < 0 < b and new == pytest.approx(0.75 * a + 0.25 * b, rel=1e-5)
+    scale = rb.load(SAVED / "perceptron-scale.model").fit_.learner.scale
+    assert (scale.importance.mean, scale.size.row) == pytest.approx((0.2, (18 + 25 + 2) / 3))
