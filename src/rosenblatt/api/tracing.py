@@ -69,7 +69,7 @@ def trace(
             `Fraction(1, 10)` or `Decimal("0.1")` to mean the decimal.
         max_passes: The limit. The default is as many as take a few seconds, up to 100,000.
         seed: Fixes a random order or start.
-        positive: The positive label. The default is the one that sorts last.
+        positive: The positive label. The default is the one that says so, or else sorts last.
 
     >>> run = trace([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
     >>> run.weights, run.bias
