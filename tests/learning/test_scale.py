@@ -104,11 +104,20 @@ def test_the_scale_is_saved_with_the_learner(tmp_path):
     assert loaded == ours
 
 
-def test_a_learner_from_release_1_follows_smaller_rows_too():
+def test_a_learner_from_release_1_keeps_its_margin_through_a_small_row():
     model = rb.load(FIXTURES / "models-1" / "perceptron.model")
-    X, y = blobs(3000, 3, 3, spread=0.2, seed=5)
-    last = model.partial_fit(X / 1000, y).fit_.learner.last()  # The average is mostly the past's.
-    assert np.mean(last.scores(X / 1000).argmax(axis=1) == y) > 0.95
+    rule, coef = model.fit_.learner.rule, model.coef_
+    model.partial_fit([[1e-3, 0, 0]], [1])
+    assert model.fit_.learner.rule == pytest.approx(rule, rel=0.05)
+    assert model.coef_ == pytest.approx(coef, rel=0.01)
+
+
+def test_one_batch_of_small_rows_does_not_undo_what_was_learned():
+    X, y = blobs(3000, 5)
+    model = rb.Perceptron(keep="last").partial_fit(X, y, [0, 1])
+    before = model.coef_.copy()
+    model.partial_fit(X[:300] / 100, y[:300]).partial_fit(X[:20], y[:20])
+    assert np.linalg.norm(model.coef_ - before) < 0.5 * np.linalg.norm(before)
 
 
 def test_a_kernels_margin_is_measured_on_rows_from_all_over():

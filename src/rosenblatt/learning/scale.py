@@ -5,8 +5,6 @@ So rescaling X, or all the weights, changes no prediction. From batch to batch t
 
 from dataclasses import dataclass, replace
 
-MEMORY = 100
-"""However many the earlier rows were, their size counts as that of so many."""
 SHRUNK = 4
 """Rows that are so many times smaller than before, in their squares, need smaller weights."""
 
@@ -28,21 +26,21 @@ class Importance:
 @dataclass(frozen=True)
 class Size:
     rows: int = 0
-    """How many were measured. Rows of zeros alone tell nothing."""
+    """How many it stands for. Rows of zeros alone tell nothing."""
     row: float = 0.0
     """The mean of ‖x‖²."""
     value: float = 1.0
     """The mean square of a value that is not 0."""
 
     @classmethod
-    def of(cls, squares: float, nonzero: int, rows: int) -> "Size":
-        return cls(rows, squares / rows, squares / nonzero) if squares / rows else cls()
+    def of(cls, rows: int, squares: float, nonzero: int, sampled: int) -> "Size":
+        return cls(rows, squares / sampled, squares / nonzero) if squares / sampled else cls()
 
     def then(self, later: "Size") -> "Size":
-        """A geometric mean, which soon forgets one batch however far out it is."""
+        """A geometric mean, in which a few rows count for little however far out they are."""
         if not (self.rows and later.rows):
             return self if self.rows else later
-        rows = min(self.rows, MEMORY) + later.rows
+        rows = self.rows + later.rows
 
         def between(old: float, new: float) -> float:
             share = later.rows / rows

@@ -120,7 +120,9 @@ def _scale_so_far(learner: Learner | None, settings: Settings) -> Scale:
         return Scale()
     if (scale := learner.scale) is None:  # Release 1 saved only the rule.
         gain = learner.rule.margin / learner.rule.rate / settings.margin
-        scale = Scale(Importance(int(learner.state.visits.max())), largest=gain)
+        rows, value = int(learner.state.visits.max()), learner.rule.bias_step
+        size = Size(rows, gain - value, value or 1.0) if gain > value else Size()
+        scale = Scale(Importance(rows), size, gain)
     return scale if settings.partial else Scale(largest=scale.largest)
 
 
@@ -132,7 +134,7 @@ def _set_rule(
     if not settings.margin:  # The classic rule
         learner.rule = Rule(rate, 0.0, float(settings.intercept))
         return 1.0
-    size = scale.size.then(Size.of(*rows.sample()))
+    size = scale.size.then(Size.of(rows.n_rows, *rows.sample()))
     gain = size.gain(settings.intercept)
     learner.rule = Rule(rate, float(settings.margin * rate * gain), size.value * settings.intercept)
     learner.scale, factor = replace(scale, size=size).fitted_to(gain)
