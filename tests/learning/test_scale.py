@@ -4,6 +4,7 @@ import dask.array as da
 import numpy as np
 import pytest
 from oracles import FIXTURES, blobs, naive_perceptron
+from scipy import sparse
 
 import rosenblatt as rb
 
@@ -129,3 +130,11 @@ def test_a_kernels_margin_is_measured_on_rows_from_all_over():
     ]
     large = [np.sum(abs(k.support_vectors_).max(axis=1) > 0.1) for k in kernels]
     assert large[0] == pytest.approx(large[1], rel=0.05)
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array])
+def test_a_stray_first_row_does_not_set_the_margin(container):
+    X, y = rare(3000)
+    usual = rb.Perceptron().fit(X, y).predict(X)[y].sum()
+    X[0] = 9999
+    assert rb.Perceptron().fit(container(X), y).predict(X)[y].sum() > 0.9 * usual

@@ -20,6 +20,8 @@ from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner, empty_log
 
 SAMPLE_ROWS = 1024
+STRAY = 10
+"""Of 16 groups of sampled rows, one that is so many times the third largest is left out."""
 SLICE_CELLS = 2**27
 """Work is cut into calls of about so many multiplications, and Ctrl-C is heard between them."""
 
@@ -89,18 +91,13 @@ class Examples:
         count = min(self.n_rows, SAMPLE_ROWS)
         chosen = np.arange(count) * self.n_rows // max(count, 1)
         chosen = chosen if self.kept is None else self.kept[chosen]
-        squares, nonzero = 0.0, 0
-        for group in np.array_split(chosen, 16):
-            part = self.X[group]
-            if is_sparse(part):
-                part.sum_duplicates()
-            values = part.data if is_sparse(part) else part
-            values = values[values != 0].astype(float)
-            with np.errstate(over="ignore"):
-                squares, nonzero = squares + float(np.sum(values**2)), nonzero + len(values)
-        if not np.isfinite(squares):
+        groups = [_measured(self.X[some]) for some in np.array_split(chosen, min(count, 16) or 1)]
+        if not np.isfinite(sum(squares for squares, _, _ in groups)):
             raise self.failure()
-        return squares, nonzero, count
+        if count >= 100 and (third := sorted(groups)[-3][0]):  # A stray row must set no margin.
+            groups = [group for group in groups if group[0] <= STRAY * third]
+        squares, nonzero, rows = zip(*groups, strict=True)
+        return sum(squares), sum(nonzero), sum(rows)
 
     def order(self, settings: Settings, draw: int) -> Array:
         if settings.shuffle:
@@ -200,6 +197,15 @@ class Examples:
             f"row {self.first_row + row}: the score overflowed the range of {self.X.dtype}; "
             "rescale the data, for example with StandardScaler"
         )
+
+
+def _measured(X: Values) -> tuple[float, int, int]:
+    if is_sparse(X):
+        X.sum_duplicates()
+    values = X.data if is_sparse(X) else X
+    values = values[values != 0].astype(float)
+    with np.errstate(over="ignore"):
+        return float(np.sum(values**2)), len(values), X.shape[0]
 
 
 def slices(order: Array, row_cost: int) -> list[Array]:
