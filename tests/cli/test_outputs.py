@@ -78,10 +78,23 @@ def test_python_does_not_write_over_its_data_either(write, tmp_path):
         lambda: rb.write_predictions(model, data.parent, data),
         lambda: rb.write_predictions(model, data, model),
         lambda: rb.trace(data).save_table(data),
+        lambda: rb.trace(data).to_html(data),
+        lambda: rb.check(data).to_html(data),
+        lambda: rb.train(data).to_html(data),
+        lambda: rb.save(rb.train(data.parent), data),
+        lambda: rb.to_onnx(rb.train(EXAMPLES / "xor.csv", test=data), data),
     ):
         with pytest.raises(rb.DataError, match="is being read"):
             call()
     assert data.read_text() == XOR and rb.load(model).n_rows == 4
+
+
+@pytest.mark.parametrize(
+    ("output", "warns"), [("parts/m", True), ("parts/_m", False), ("m", False)]
+)
+def test_an_output_that_would_become_data_is_warned_of(shell, write, output, warns):
+    write(XOR, "parts/a.csv")
+    assert ("read as data next time" in shell("train", "parts", "-o", output).stderr) == warns
 
 
 def test_a_loop_of_links_is_named_before_the_work(bash, tmp_path):

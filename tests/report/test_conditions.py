@@ -47,6 +47,8 @@ def test_the_textbooks_example_is_not_called_inseparable(shell):
     arguments = "trace", EXAMPLES / "three_points.csv", "--no-intercept"
     assert "No hyperplane through the origin separates" in shell(*arguments).stdout
     assert shell(*arguments, "--json").json["intercept"] is False
+    proof = rb.check(*THREE_POINTS, intercept=False).certificate
+    assert rb.verification(proof, *THREE_POINTS).to_dict()["intercept"] is False
 
 
 @pytest.mark.parametrize("verb", [rb.max_margin, rb.mistake_bound])
@@ -67,6 +69,7 @@ def test_rows_and_columns_that_were_left_out_are_stated(shell, write):
     for verb, *more in ["trace"], ["check", "--certificate", "proof"]:
         assert caveat in shell(verb, path, "--drop-incomplete", "--html", "page", *more).stdout
         assert caveat in " ".join(paragraphs("page"))
+        assert shell(verb, path, "--drop-incomplete", "--json").json["n_dropped_rows"] == 1
     assert caveat in shell("verify", path, "proof").stdout
     assert "all 2 complete rows" in str(rb.check(path, drop_incomplete=True))
     assert "without" not in shell("check", EXAMPLES / "xor.csv").stdout

@@ -56,7 +56,7 @@ def write_predictions(
     scored = ((new, *some) for new, X in batches for some in fitted.scored(X))
     texts = (text.encode() for text in predictions_csv(scored, spellings, copy, scores))
     if is_path(output):
-        require_unread(output, filter(is_path, [model, data]))
+        require_unread(output, model, data)
         with atomic_write(output) as stream:
             stream.writelines(texts)
     else:

@@ -7,6 +7,7 @@ from rosenblatt.api.pipeline import Plan, learn
 from rosenblatt.api.scoring import score_table
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Label
 from rosenblatt.core.options import require_choice, require_real
 from rosenblatt.features.columns.parsing import parse_all
@@ -91,8 +92,7 @@ def train(
             schema = infer(table, first, options)
             parts = parse_all(table.batches, schema)
         model = run(parts, partial(learn, table, first, schema, plan))
-        if test is None:
-            return model
-        # A test file is a file of its own, with its own title lines.
-        tested = score_table(model, test, replace(options, skip=None))
-    return replace(model, record=replace(model.record, tested=tested))
+        record = replace(model.record, sources=tuple(filter(is_path, [data, test])))
+        if test is not None:  # It is a file of its own, with its own title lines.
+            record = replace(record, tested=score_table(model, test, replace(options, skip=None)))
+    return replace(model, record=record)

@@ -81,7 +81,9 @@ def verification(
         reason = f"The certificate does not set {quoted(positive)} against the rest."
     if reason:
         return Verification(sample.n_rows, reason=reason)
-    return Verification(sample.n_rows, proof["status"], claim=_claim(proof, sample))
+    return Verification(
+        sample.n_rows, proof["status"], None, _claim(proof, sample), proof["intercept"]
+    )
 
 
 def _rejection(certificate: object, sample: Sample) -> str | None:

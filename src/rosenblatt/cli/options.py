@@ -11,7 +11,7 @@ import click
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
-from rosenblatt.core.host.outputs import is_stream, require_unread
+from rosenblatt.core.host.outputs import is_stream, require_unread, warn_if_among_data
 from rosenblatt.core.host.progress import clear_of_progress, progress
 from rosenblatt.core.host.temporary import writing_to
 from rosenblatt.core.messages import plain
@@ -70,11 +70,13 @@ class Verb(click.Command):
         places = [os.path.realpath(path) for _, path in outputs]
         for param, path in [*outputs, (None, "-")]:
             try:
-                require_unread(path, sources)
+                require_unread(path, *sources)
             except DataError as error:
                 raise click.BadParameter(str(error), ctx, param) from None
             if param and places.count(os.path.realpath(path)) > 1 and not is_stream(path):
                 raise click.BadParameter("this command already uses that file", ctx, param)
+        for _, path in outputs:
+            warn_if_among_data(path, *sources)
         with progress("Working"):  # For any step that has no bar of its own
             return super().invoke(ctx)
 

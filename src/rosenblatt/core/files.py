@@ -17,9 +17,11 @@ def is_path(source: object) -> TypeGuard[PathLike]:
 def files_in(folder: Path) -> list[Path]:
     """The files of data, in order of name: those that are neither hidden nor empty."""
     files = [path for path in folder.rglob("*") if path.is_file() and path.stat().st_size]
-    names = ((path, path.relative_to(folder).parts) for path in files)
-    shown = [path for path, parts in names if not any(x.startswith((".", "_")) for x in parts)]
-    return sorted(shown, key=_natural_order)
+    return sorted((x for x in files if not is_hidden(x.relative_to(folder))), key=_natural_order)
+
+
+def is_hidden(path: Path) -> bool:
+    return any(part.startswith((".", "_")) for part in path.parts)
 
 
 def _natural_order(path: Path) -> list[tuple[int, str] | str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from rosenblatt.core.files import Json
+from rosenblatt.core.host.outputs import require_unread
 from rosenblatt.core.labels import Label
 from rosenblatt.core.sample import Status
 from rosenblatt.features.coder import Coder
@@ -67,6 +68,8 @@ class TrainingRecord:
     """Whether the training rows are separable, if that was quick to prove."""
     points: tuple[Array, Array] | None = None
     """Some training rows to draw, if there are two features. They are not saved."""
+    sources: tuple[PathLike, ...] = ()
+    """The files and folders that were read, which no output may replace. They are not saved."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -190,10 +193,12 @@ class Model:
 
     def save_plot(self, path: PathLike) -> None:
         """Write the plot as .png, .svg or .pdf."""
+        require_unread(path, *self.record.sources)
         report.save_plot(path, self.plot)
 
     def to_html(self, path: PathLike) -> None:
         """Write a page with the accuracy, the confusion matrix and the learning curve."""
+        require_unread(path, *self.record.sources)
         write_text(path, report.train_page(self))
 
     def __str__(self) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
-from rosenblatt.core.host.outputs import write_text
+from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.matrix import MAX_DENSE_CELLS, Matrix
 from rosenblatt.core.messages import counted
@@ -170,6 +170,7 @@ class Run:
         verdict = self.record.verdict
         found = {
             "n_rows": len(self.alpha),
+            "n_dropped_rows": self.record.origin.dropped,
             "columns": self.columns,
             "classes": json_labels(self.record.classes),
             "updates": self.updates,
@@ -211,6 +212,7 @@ class Run:
 
     def save_plot(self, path: PathLike) -> None:
         """Write the plot as .png, .svg or .pdf, or an animation as .gif."""
+        require_unread(path, self.record.origin.path)
         if Path(path).suffix.lower() == ".gif":
             report.save_animation(self, path)
         else:
@@ -218,6 +220,7 @@ class Run:
 
     def to_html(self, path: PathLike) -> None:
         """Write a page that steps through the updates, and works offline."""
+        require_unread(path, self.record.origin.path)
         write_text(path, report.trace_page(self))
 
     def _repr_html_(self) -> str:

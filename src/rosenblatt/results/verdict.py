@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rosenblatt.core.files import Json, PathLike
-from rosenblatt.core.host.outputs import write_text
+from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted, through_origin
 from rosenblatt.core.numerals import json_labels
@@ -128,6 +128,7 @@ class Verdict:
     def to_dict(self) -> Json:
         """What `check --json` prints."""
         head = {"n_rows": self.n_rows, "status": self.status, "intercept": self.intercept}
+        head["n_dropped_rows"] = self.evidence.problem.sample.origin.dropped
         return head | {"columns": self.columns and list(self.columns)} | _as_dict(self)
 
     def to_text(self) -> str:
@@ -140,10 +141,12 @@ class Verdict:
 
     def save_plot(self, path: PathLike) -> None:
         """Write the plot as .png, .svg or .pdf."""
+        require_unread(path, self.evidence.problem.sample.origin.path)
         report.save_plot(path, self.plot)
 
     def to_html(self, path: PathLike) -> None:
         """Write a page that shows the proof, and needs no other file."""
+        require_unread(path, self.evidence.problem.sample.origin.path)
         write_text(path, report.check_page([self], self.certificate))
 
     def _repr_html_(self) -> str:
@@ -210,6 +213,7 @@ class PairVerdicts:
         """What `check --json` prints."""
         found: Json = {"n_rows": self.n_rows, "status": self.status}
         found |= {"intercept": self.pairs[0].intercept, "timed_out": self.timed_out}
+        found["n_dropped_rows"] = self._sample.origin.dropped
         found["columns"] = self.columns and list(self.columns)
         found |= next(({"lines": pair.lines} for pair in self.pairs if pair.rows), {})
         return found | {"classes": json_labels(self.classes), "pairs": [*map(_as_dict, self.pairs)]}
@@ -224,9 +228,11 @@ class PairVerdicts:
         return self.pairs[0].plot(ax)
 
     def save_plot(self, path: PathLike) -> None:
+        require_unread(path, self._sample.origin.path)
         report.save_plot(path, self.plot)
 
     def to_html(self, path: PathLike) -> None:
+        require_unread(path, self._sample.origin.path)
         write_text(path, report.check_page(self.pairs, self.certificate))
 
     def __str__(self) -> str:

@@ -15,6 +15,8 @@ class Verification:
     reason: str | None = None
     """Why it fails, if it does."""
     claim: str = field(default="", repr=False)
+    intercept: bool | None = None
+    """False if the verdict is about hyperplanes through the origin."""
 
     @property
     def valid(self) -> bool:
@@ -25,7 +27,8 @@ class Verification:
 
     def to_dict(self) -> Json:
         """What `verify --json` prints."""
-        return {name: getattr(self, name) for name in ("n_rows", "valid", "status", "reason")}
+        names = "n_rows", "valid", "status", "intercept", "reason"
+        return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
         return self.reason or self.claim

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 
 from rosenblatt.core.files import PathLike
+from rosenblatt.core.host.outputs import require_unread
 from rosenblatt.core.sample import Status
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.coding import Coding
@@ -34,6 +35,7 @@ def save(model: "Model | Estimator", path: PathLike) -> None:
     """Write a `Model`, a `Perceptron` or a `KernelPerceptron`, whole or not at all."""
     archive = Archive({}, {})
     if isinstance(model, Model):
+        require_unread(path, *model.record.sources)
         _put_model(archive, model)
     else:
         from rosenblatt.storage.estimators import put_estimator

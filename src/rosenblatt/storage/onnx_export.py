@@ -7,7 +7,7 @@ import numpy as np
 
 from rosenblatt.core.errors import ArgumentError, DataError, require_extra
 from rosenblatt.core.files import PathLike
-from rosenblatt.core.host.outputs import atomic_write
+from rosenblatt.core.host.outputs import atomic_write, require_unread
 from rosenblatt.core.options import require_choice
 from rosenblatt.learning.classifiers import Dual, Linear
 from rosenblatt.learning.fitted import Fit
@@ -87,6 +87,7 @@ def to_onnx(
     result = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
     helper.set_model_props(result, {"features": json.dumps(names)})
     if path is not None:
+        require_unread(path, *(model.record.sources if isinstance(model, Model) else ()))
         with atomic_write(path) as stream:
             stream.write(result.SerializeToString())
     return result

@@ -5,16 +5,16 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike, files_in
+from rosenblatt.core.files import PathLike, files_in, is_hidden, is_path
 from rosenblatt.core.host.progress import clear_of_progress
 from rosenblatt.core.host.temporary import temporary_file, writing_to
-from rosenblatt.core.messages import plain
+from rosenblatt.core.messages import plain, warn
 
 STDIN, STDOUT, STDERR = range(3)
 
@@ -42,17 +42,27 @@ def write_text(path: PathLike, text: str) -> None:
         stream.write(text.encode())
 
 
-def require_unread(output: PathLike, sources: Iterable[PathLike]) -> None:
+def require_unread(output: PathLike, *sources: object) -> None:
     """Refuse an output that is one of the sources or a file of their data, under any name."""
     written = _status(STDOUT if output == "-" else output)
     if written is None or not stat.S_ISREG(written.st_mode):
         return
-    for source in sources:
+    for source in filter(is_path, sources):
         for file in files_in(Path(source)) if os.path.isdir(source) else [source]:
             if _is_same(written, STDIN if file == "-" else file):
                 name = "standard output" if output == "-" else plain(output)
                 read = "standard input" if file == "-" else plain(file)
                 raise DataError(f"cannot write to {name}, since it is being read as {read}")
+
+
+def warn_if_among_data(output: PathLike, *sources: object) -> None:
+    target = Path(os.path.realpath(output))
+    for folder in (Path(os.path.realpath(x)) for x in sources if is_path(x) and os.path.isdir(x)):
+        if target.is_relative_to(folder) and not is_hidden(target.relative_to(folder)):
+            warn(
+                f"{plain(output)} is in a folder of data, and will be read as data next time; "
+                "put it elsewhere, or begin its name with _."
+            )
 
 
 def is_stream(path: PathLike) -> bool:

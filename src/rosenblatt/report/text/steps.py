@@ -76,7 +76,7 @@ def write_steps(run: Run, path: PathLike, every: int) -> None:
     if (suffix := Path(path).suffix.lower()) not in (".csv", ".md", ".tex"):
         name = quoted(Path(path).name)
         raise DataError(f"a table's name must end in .csv, .md or .tex, not {name}")
-    require_unread(path, filter(None, [run.record.origin.path]))
+    require_unread(path, run.record.origin.path)
     lists = len(run.weights), len(run.alpha) * run.record.setup.dual, usually_wrong(run)
     each = 4 + sum(size if suffix == ".csv" else min(size, HANDOUT_LIST) for size in lists)
     run.record.require_few_steps(every, each, MAX_NUMBERS, "the table")
