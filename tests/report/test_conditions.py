@@ -90,3 +90,9 @@ def test_a_model_that_gets_rows_wrong_does_not_claim_all_right():
 
 def test_with_many_classes_the_advice_is_about_a_pair(write):
     assert "one pair of the training classes" in str(rb.train(write(to_csv(*blobs(90, 2, 3, 3)))))
+
+
+def test_more_passes_are_not_advised_where_rounding_has_joined_two_rows(write):
+    with pytest.warns(rb.DataWarning, match="separable as typed, but not once"):
+        model = rb.train(write("x,y\n1700000000000000000,a\n1700000000000000001,b\n0,a\n"))
+    assert "more passes could help" not in str(model)

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from rosenblatt.api.scoring import confusion, score_rows
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, stacked
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label, Labels
 from rosenblatt.core.messages import counted, warn
@@ -67,7 +67,8 @@ def learn(table: Table, first: Batch, schema: Schema, plan: Plan, parts: Parts[P
         from rosenblatt.api.training_status import training_status
 
         rows = np.concatenate(list(parts.gather_with(held, training_rows)))
-        record = replace(record, status=training_status(first, rows, coder))
+        X = stacked([part.X for part in examples])
+        record = replace(record, status=training_status(first, rows, coder, X))
     return Model(coder, fitted, record)
 
 

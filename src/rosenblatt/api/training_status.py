@@ -3,10 +3,11 @@
 import numpy as np
 
 from rosenblatt.api.checking import pairs_of, verdict_on
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, Values
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.labels import Labels
-from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.matrix import Matrix, as_matrix
+from rosenblatt.core.messages import warn
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Origin, Status
 from rosenblatt.features.coder import Coder
@@ -20,7 +21,7 @@ SECONDS = 0.5
 FEW_CLASSES = 10
 
 
-def training_status(batch: Batch, training: Array, coder: Coder) -> Status:
+def training_status(batch: Batch, training: Array, coder: Coder, features: Values) -> Status:
     """The verdict on the training rows as they were typed, not as they were standardised."""
     schema = coder.schema
     assert schema.label is not None
@@ -28,7 +29,15 @@ def training_status(batch: Batch, training: Array, coder: Coder) -> Status:
     labels = coder.classes.encode(read_labels(batch.columns[schema.label.position]))
     rows = np.flatnonzero(training & ~coded.incomplete)
     status = _multiclass_status(coded.matrix.take(rows), labels[rows])
-    return "undecided" if status == "separable" and coded.lacking else status
+    if status != "separable":
+        return status
+    rounded = _multiclass_status(as_matrix(features), labels[training])
+    if rounded == "inseparable" and not coded.lacking:
+        warn(
+            "The training rows are separable as typed, but not once they are rounded to the seven "
+            "digits of train's features, so no number of passes gets all right."
+        )
+    return "separable" if rounded == "separable" and not coded.lacking else "undecided"
 
 
 def _multiclass_status(matrix: Matrix, labels: Array) -> Status:
