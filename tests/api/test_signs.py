@@ -7,7 +7,7 @@ import rosenblatt as rb
 
 X = THREE_POINTS[0]
 PAIRS = ["正/负", "正类/负类", "正例/反例", "阳性/阴性", "正類/負類", "陽性/陰性"]
-PAIRS += ["+/-", "＋/－", "+/−", "+1/-1", "ER+/er-", "1/1-"]
+PAIRS += ["+/-", "＋/－", "+/−", "+1/-1", "ER+/er-", "1/1-", "Positive/negative"]
 
 
 @pytest.mark.parametrize("pair", PAIRS)

@@ -158,6 +158,8 @@ def says_positive(label: Label, other: Label) -> bool:
     (True, True, False)
     """
     one, two = (unicodedata.normalize("NFKC", str(x)).strip().casefold() for x in (label, other))
+    if (one, two) in (("positive", "negative"), ("pos", "neg")):
+        return True
     if len(one) != len(two):
         return two in (f"-{one}", f"−{one}", f"{one}-")
     differences = [a + b for a, b in zip(one, two, strict=True) if a != b]
