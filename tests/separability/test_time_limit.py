@@ -87,6 +87,8 @@ def test_a_page_keeps_to_what_is_left_of_the_limit(clock, write, tmp_path):
         assert ("Time ran out before all the pictures" in page) == (not pictures)
 
 
-def test_among_very_many_pairs_the_undecided_get_no_findings():
-    found = rb.check(*blobs(90, 2, 30), time_limit=0, **ALL)
-    assert {(pair.status, pair.blocking_rows) for pair in found.pairs} == {("undecided", None)}
+def test_once_time_is_out_the_findings_stop_before_they_take_long_to_print():
+    found = rb.check(*blobs(480_000, 1, 12), time_limit=0, blocking=True)
+    given = [pair.blocking_rows for pair in found.pairs if pair.blocking_rows]
+    assert 0 < sum(len(blocking.rows) for blocking in given) < 1_100_000
+    assert all(pair.timed_out for pair in found.pairs)

@@ -1,5 +1,7 @@
 """The findings that `check` adds to its verdicts, all within the one time limit."""
 
+import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,41 +17,47 @@ from rosenblatt.core.host.progress import progress
 from rosenblatt.results.verdict import Verdict
 from rosenblatt.separability.problem import Problem
 
-MANY_PAIRS = 300
-"""Among more, the pairs that the time limit left undecided get no findings, which take time too."""
+SECONDS_A_FINDING, SECONDS_A_ROW = 3e-4, 5e-7
+"""About what it takes to report a finding, and each row that it lists."""
+GRACE = 0.5
 
 
 def explained(
     verdicts: list[Verdict], deadline: Deadline, margin: bool, blocking: bool, separation: bool
 ) -> list[Verdict]:
     """The search for blocking rows comes last, since it can use any amount of time."""
-    sample, found = verdicts[0].evidence.problem.sample.in_memory(), list(verdicts)
-    problems = {
-        k: replace(verdict.evidence.problem, sample=sample)
-        for k, verdict in enumerate(verdicts)
-        if verdict.status != "undecided" or len(verdicts) <= MANY_PAIRS
-    }
-    with progress(
-        "explaining", "findings", len(problems) * (margin + blocking + separation)
-    ) as step:
-        for k, problem in problems.items() if margin else ():
-            found[k] = _with_margin(found[k], problem, deadline)
-            step(1)
-        for k, problem in problems.items() if separation else ():
-            tied = separation_of(problem, deadline, found[k].weights)
-            found[k] = replace(found[k], separation=tied)
-            step(1)
-        searches = sum(found[k].status != "separable" for k in problems)
-        for k, problem in problems.items() if blocking else ():
-            own = deadline.share(searches or 1) if deadline.is_set else Deadline(BLOCKING_SECONDS)
-            found[k] = replace(found[k], blocking_rows=blocking_of(problem, own, found[k].status))
-            searches -= found[k].status != "separable"
-            step(1)
+    sample = verdicts[0].evidence.problem.sample.in_memory()
+    found = [replace(verdict, margin_sought=margin) for verdict in verdicts]
+    reporting = 0.0
+
+    def in_turn(what: str) -> Iterator[tuple[int, Problem]]:
+        """The pairs, as long as there is time to report a finding about one."""
+        with progress(what, "pairs", len(found)) as advance:
+            for k, verdict in enumerate(found):
+                if reporting < deadline.remaining + GRACE or len(found) == 1:
+                    yield k, replace(verdict.evidence.problem, sample=sample)
+                else:
+                    found[k] = replace(verdict, findings_skipped=True)
+                advance(1)
+
+    for k, problem in in_turn("margins") if margin else ():
+        found[k] = _with_margin(found[k], problem, deadline)
+    for k, problem in in_turn("separation") if separation else ():
+        tied = separation_of(problem, deadline, found[k].weights)
+        found[k] = replace(found[k], separation=tied)
+        reporting += SECONDS_A_FINDING + SECONDS_A_ROW * len(tied.rows)
+    searches = sum(verdict.status != "separable" for verdict in found)
+    for k, problem in in_turn("blocking rows") if blocking else ():
+        share = max(0, deadline.remaining - reporting) / max(1, searches)
+        own = Deadline(share if share < math.inf else BLOCKING_SECONDS)
+        blockers = blocking_of(problem, own, found[k].status)
+        found[k] = replace(found[k], blocking_rows=blockers)
+        reporting += SECONDS_A_FINDING + SECONDS_A_ROW * len(blockers.rows)
+        searches -= found[k].status != "separable"
     return found
 
 
 def _with_margin(verdict: Verdict, problem: Problem, deadline: Deadline) -> Verdict:
-    verdict = replace(verdict, margin_sought=True)
     if verdict.status == "separable" and deadline.remaining:
         with suppress(TimeoutError):
             oracle = problem.oracle(deadline)

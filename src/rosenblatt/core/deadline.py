@@ -25,14 +25,6 @@ class Deadline:
     def remaining(self) -> float:
         return max(0.0, self._end - time.monotonic())
 
-    @property
-    def is_set(self) -> bool:
-        return self._end < math.inf
-
-    def share(self, jobs: int) -> "Deadline":
-        """The end of the first of so many jobs, if they have equal parts of what is left."""
-        return Deadline(self.remaining / jobs)
-
     def check(self) -> None:
         if time.monotonic() >= self._end:
             raise out_of_time()

@@ -71,6 +71,8 @@ class Verdict:
     mistake_bound: MistakeBound | None = None
     blocking_rows: Blocking | None = None
     separation: Separation | None = None
+    findings_skipped: bool = False
+    """Whether the time ended before some finding about this pair was begun."""
 
     @property
     def n_rows(self) -> int:
@@ -94,7 +96,8 @@ class Verdict:
         """Whether the time limit cut short the verdict or any finding."""
         unmeasured = self.margin_sought and self.status == "separable" and not self.mistake_bound
         found = filter(None, [self.blocking_rows, self.separation])
-        return self.status == "undecided" or unmeasured or any(x.timed_out for x in found)
+        lacking = self.status == "undecided" or unmeasured or self.findings_skipped
+        return lacking or any(finding.timed_out for finding in found)
 
     @property
     def chance(self) -> float:

@@ -71,6 +71,8 @@ def findings(verdict: Verdict) -> list[str]:
     elif verdict.margin_sought and not verdict.mistake_bound:
         lacking = "mistake bound" if verdict.max_margin else "margin"
         lines.append(time_ran_out(f"the {lacking} was found"))
+    if verdict.findings_skipped and verdict.status != "undecided":
+        lines.append(time_ran_out("every finding was begun"))
     found = verdict.max_margin, verdict.mistake_bound, verdict.blocking_rows, verdict.separation
     lines += [line for finding in found if finding for line in str(finding).split("\n")]
     whole_file = sample.origin.path and verdict.n_rows == sample.n_rows
