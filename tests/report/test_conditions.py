@@ -92,7 +92,8 @@ def test_with_many_classes_the_advice_is_about_a_pair(write):
     assert "one pair of the training classes" in str(rb.train(write(to_csv(*blobs(90, 2, 3, 3)))))
 
 
-def test_more_passes_are_not_advised_where_rounding_has_joined_two_rows(write):
-    with pytest.warns(rb.DataWarning, match="separable as typed, but not once"):
-        model = rb.train(write("x,y\n1700000000000000000,a\n1700000000000000001,b\n0,a\n"))
-    assert "more passes could help" not in str(model)
+def test_more_passes_are_not_advised_where_rounding_has_joined_two_rows(write, tmp_path):
+    model = rb.train(write("x,y\n1700000000000000000,a\n1700000000000000001,b\n0,a\n"))
+    rb.save(model, tmp_path / "m")
+    assert "more passes cannot help" in str(model) == str(rb.load(tmp_path / "m"))
+    assert "--max-passes" not in str(model)

@@ -68,7 +68,8 @@ def learn(table: Table, first: Batch, schema: Schema, plan: Plan, parts: Parts[P
 
         rows = np.concatenate(list(parts.gather_with(held, training_rows)))
         X = stacked([part.X for part in examples])
-        record = replace(record, status=training_status(first, rows, coder, X))
+        status, blurred = training_status(first, rows, coder, X)
+        record = replace(record, status=status, blurred=blurred)
     return Model(coder, fitted, record)
 
 

@@ -7,7 +7,6 @@ from rosenblatt.core.arrays import Array, Values
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.matrix import Matrix, as_matrix
-from rosenblatt.core.messages import warn
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Origin, Status
 from rosenblatt.features.coder import Coder
@@ -21,23 +20,19 @@ SECONDS = 0.5
 FEW_CLASSES = 10
 
 
-def training_status(batch: Batch, training: Array, coder: Coder, features: Values) -> Status:
-    """The verdict on the training rows as they were typed, not as they were standardised."""
+def training_status(
+    batch: Batch, training: Array, coder: Coder, features: Values
+) -> tuple[Status, bool]:
+    """The verdict on the training rows as they were typed, and whether rounding undid it."""
     schema = coder.schema
     assert schema.label is not None
     coded = exact_matrix(batch, schema, find_levels(Memory([batch]), schema))
     labels = coder.classes.encode(read_labels(batch.columns[schema.label.position]))
     rows = np.flatnonzero(training & ~coded.incomplete)
     status = _multiclass_status(coded.matrix.take(rows), labels[rows])
-    if status != "separable":
-        return status
-    rounded = _multiclass_status(as_matrix(features), labels[training])
-    if rounded == "inseparable" and not coded.lacking:
-        warn(
-            "The training rows are separable as typed, but not once they are rounded to the seven "
-            "digits of train's features, so no number of passes gets all right."
-        )
-    return "separable" if rounded == "separable" and not coded.lacking else "undecided"
+    if status != "separable" or coded.lacking:
+        return "undecided" if status == "separable" else status, False
+    return status, _multiclass_status(as_matrix(features), labels[training]) == "inseparable"
 
 
 def _multiclass_status(matrix: Matrix, labels: Array) -> Status:

@@ -66,6 +66,8 @@ class TrainingRecord:
     tested: Score | None = None
     status: Status = "undecided"
     """Whether the training rows are separable, if that was quick to prove."""
+    blurred: bool = False
+    """Whether they are separable only until they are rounded to features."""
     points: tuple[Array, Array] | None = None
     """Some training rows to draw, if there are two features. They are not saved."""
     sources: tuple[PathLike, ...] = ()
@@ -215,7 +217,12 @@ class Model:
         ]
         if self.record.tested:
             lines.append(f"Accuracy on unseen rows: {self.record.tested}.")
-        if self.train_accuracy < 1 and isinstance(self.fit.classifier, Linear):
+        if self.record.blurred:
+            lines.append(
+                "A hyperplane does separate the training rows as typed (proved), but not once they "
+                "are rounded to about seven digits for training, so more passes cannot help."
+            )
+        elif self.train_accuracy < 1 and isinstance(self.fit.classifier, Linear):
             rows = "the training rows" if self.record.tested else "these rows"
             rows = rows if len(names) == 2 else "one pair of the training classes"
             lines.append(advice(self.record.status, rows=rows))

@@ -29,6 +29,7 @@ class _Model(msgspec.Struct):
     terms: list[list[str]]
     unknown_test_labels: dict[str, Annotated[int, msgspec.Meta(ge=0)]] | None
     outlook: Status
+    blurred: bool = False
 
 
 def save(model: "Model | Estimator", path: PathLike) -> None:
@@ -64,6 +65,7 @@ def _put_model(archive: Archive, model: Model) -> None:
         "terms": coding.terms,
         "unknown_test_labels": tested and dict(tested.strangers),
         "outlook": model.record.status,
+        **({"blurred": True} if model.record.blurred else {}),
     }
     archive.put(centre=coding.centre, scale=coding.scale, indices=coding.indices)
     archive.put(rarity=coding.idf, train_confusion=model.record.trained.confusion)
@@ -94,7 +96,7 @@ def _get_model(archive: Archive) -> Model:
     if (strangers := meta.unknown_test_labels) is not None:
         tested = Score(archive.get("test_confusion", "iu", k, k), Counter(strangers))
     require(trained.n_rows and (tested or trained).n_rows, "no rows")
-    record = TrainingRecord(trained, tested, meta.outlook)
+    record = TrainingRecord(trained, tested, meta.outlook, meta.blurred)
     return Model(Coder(schema, coding, classes), get_fit(archive, k, coding.width), record)
 
 
