@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
@@ -34,6 +35,7 @@ from rosenblatt.separability.search.rounding import unit_plane
 BLOCKING_SECONDS = 10
 
 
+@quiet_underflow
 def max_margin(
     X: object,
     y: object = None,
@@ -73,6 +75,7 @@ def margin_of(problem: Problem, oracle: Oracle) -> Margin:
     return Margin(float_below(lower), float_above(upper), plane, (first, last), oracle.intercept)
 
 
+@quiet_underflow
 def mistake_bound(
     X: object,
     y: object = None,
@@ -114,6 +117,7 @@ def bound_of(oracle: Oracle, rate: Number = 1, start: Iterable[Number] = ()) -> 
     )
 
 
+@quiet_underflow
 def blocking_rows(
     X: object,
     y: object = None,
@@ -152,6 +156,7 @@ def blocking_of(problem: Problem, deadline: Deadline, known: Status = "undecided
     return Blocking(rows.tolist(), least, problem.sample.origin.of(rows), problem.intercept)
 
 
+@quiet_underflow
 def find_separation(
     X: object,
     y: object = None,

@@ -10,7 +10,7 @@ from rosenblatt.api.analyses import (
 )
 from rosenblatt.api.explaining import explained
 from rosenblatt.cluster.running import runner
-from rosenblatt.core.arrays import blocks
+from rosenblatt.core.arrays import blocks, quiet_underflow
 from rosenblatt.core.deadline import Deadline, require_seconds
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
@@ -29,6 +29,7 @@ MAX_PAIRED_CLASSES = 100
 PARTITION_CELLS = 2**21
 
 
+@quiet_underflow
 def check(
     X: object,
     y: object = None,
@@ -127,6 +128,7 @@ def verdict_on(problem: Problem, deadline: Deadline, parts: Parts[Block] | None 
     return Verdict("separable", evidence, *simplest_plane(proof, problem.sample.width))
 
 
+@quiet_underflow
 def _quick_margin(problem: Problem, seconds: float) -> Margin | None:
     if seconds and not problem.sample.blocks.remote:
         with suppress(TimeoutError):

@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, quiet_underflow
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
@@ -118,6 +118,7 @@ def trace(
     return Run(reason, mistakes, record)
 
 
+@quiet_underflow
 def _quick_verdict(problem: Problem, setup: Setup) -> QuickVerdict:
     """Whether more passes could help, and the bound, as far as they are quick to find."""
     from rosenblatt.api.analyses import bound_of

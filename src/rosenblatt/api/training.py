@@ -6,6 +6,7 @@ from functools import partial
 from rosenblatt.api.pipeline import Plan, learn
 from rosenblatt.api.scoring import score_table
 from rosenblatt.cluster.running import runner
+from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Label
@@ -28,6 +29,7 @@ from rosenblatt.learning.settings import (
 from rosenblatt.results.model import Model
 
 
+@quiet_underflow
 def train(
     data: object,
     label: str | int | None = None,

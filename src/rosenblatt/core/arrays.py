@@ -123,3 +123,7 @@ def numpy_types(X: Any) -> set[np.dtype[Any]]:
         return set()
     kinds = set(X.dtypes)
     return kinds if all(isinstance(x, np.dtype) and x.kind in "biuf" for x in kinds) else set()
+
+
+quiet_underflow = np.errstate(under="ignore")
+"""A decorator. Our bounds allow for underflow, whatever the caller has asked of `np.seterr`."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import DTypeLike
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, quiet_underflow
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.partitions import Parts, Spool
@@ -34,6 +34,7 @@ class TrainingSet:
     dtype: DTypeLike
 
 
+@quiet_underflow
 def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None) -> Fit:
     """Learn from zero, from given weights, or on from an earlier fit. `start` is not changed."""
     keep, parts = KEEP[settings.keep], data.parts
