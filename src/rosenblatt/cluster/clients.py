@@ -42,7 +42,7 @@ def _local_cluster(workers: int | None) -> Iterator[LocalCluster]:
         stack.callback(lambda: [os.environ.pop(name, None) for name in added])
         with held_signals():  # Dask cannot close a cluster that has only half started.
             cluster = LocalCluster(n_workers=workers, threads_per_worker=1, **loopback, **quiet)
-            stack.enter_context(cluster)
+            stack.callback(held_signals()(cluster.close))  # A second Ctrl-C must wait too.
             added |= set(os.environ) - before  # Dask sets its workers' environment in ours.
         yield cluster
 
