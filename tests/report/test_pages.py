@@ -246,6 +246,7 @@ def test_the_same_input_gives_the_same_page():
 
 def test_the_busiest_picture_still_fits_in_a_page():
     draw = np.random.default_rng(0)
-    regions = lambda grid: draw.integers(1000, size=len(grid)), draw.random((9, 2)), range(9), None
+    rows = draw.random((9, 2)), range(9), None
+    regions = lambda grid: draw.integers(1000, size=len(grid)), np.arange(1000), *rows
     picture = figure(lambda ax: report.plot_regions(*regions, ax), "")
     assert len(render("card.html", lines=[""], picture=picture).encode()) < LIMIT / 2
