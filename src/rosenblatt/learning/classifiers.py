@@ -1,6 +1,5 @@
 """The things that score rows. Predicting needs no compiled code."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.host.progress import progress
+from rosenblatt.core.host.progress import in_turn
 from rosenblatt.learning.settings import AnyKernel
 
 MAX_WEIGHTS = 2**28
@@ -79,7 +78,7 @@ class Voted:
         scores = np.empty((X.shape[0], len(self.visits)))
         size = max(1, 2**21 // max(1, len(self.log)))
         count = self._joint_vote if self.joint else self._vote
-        for some in _in_turn("Counting the votes", X, size):
+        for some in in_turn("Counting the votes", X.shape[0], size):
             rows = X[some].astype(float)
             products = dense(self.support @ rows.T)[self.log[:, 1]]
             changes = self.steps[:, None] * products + self.bias_steps[:, None]
@@ -162,18 +161,11 @@ class Dual:
             centre = support.mean(axis=0)  # Distances lose their digits far from the origin.
             support = support - centre
         scores = np.tile(self.b, (X.shape[0], 1))
-        for block in _in_turn("Scoring", X, 1024):
+        for block in in_turn("Scoring", X.shape[0], 1024):
             rows = X[block] if centre is None else X[block] - centre
             for some in blocks(self.support_rows[:, None], 2048):
                 scores[block] += self.kernel(rows, support[some]) @ self.coefficients[:, some].T
         return scores
-
-
-def _in_turn(what: str, X: Values, size: int) -> Iterator[slice]:
-    with progress(what, "rows", X.shape[0]) as advance:
-        for first in range(0, X.shape[0], size):
-            yield slice(first, first + size)
-            advance(min(size, X.shape[0] - first))
 
 
 Classifier = Linear | Voted | Dual

@@ -9,9 +9,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, Features, Filled, blocks, require_finite
+from rosenblatt.core.arrays import Array, Features, Filled, require_finite
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.host.progress import progress
+from rosenblatt.core.host.progress import in_turn
 from rosenblatt.learning.classifiers import Classifier, Dual, Linear, Voted, winners
 from rosenblatt.learning.state import Learner
 
@@ -80,15 +80,9 @@ class Fit:
         self, X: Features, names: Sequence[str] | None = None, first_row: int = 0
     ) -> Iterator[tuple[slice, Array]]:
         """The scores of a few rows at a time, since with many classes they dwarf the rows."""
-        n, size = X.shape[0], self._block_rows
-        if n <= size:
-            yield slice(0, n), self.scores(X, names, first_row)
-            return
-        with progress("Scoring", "rows", n) as advance:
-            for first in range(0, n, size):
-                rows = slice(first, min(first + size, n))
-                yield rows, self.scores(X[rows], names, first_row + first)
-                advance(rows.stop - first)
+        for rows in in_turn("Scoring", X.shape[0], self._block_rows):
+            some = X if X.shape[0] <= self._block_rows else X[rows]  # A sparse slice is a copy.
+            yield rows, self.scores(some, names, first_row + rows.start)
 
     def choose(self, X: Features, names: Sequence[str] | None = None, first_row: int = 0) -> Array:
         """The class number of each row."""
@@ -100,7 +94,7 @@ class Fit:
         if isinstance(kept := self.classifier, Linear):
             return np.asarray(self.scores(rows.X) + rows.marks @ (rows.values @ kept.w.T))
         scores, marked = self.scores(rows.X), np.flatnonzero(rows.marks.any(axis=1))
-        for some in blocks(np.broadcast_to(0, (len(marked), rows.values.size)), BLOCK_SCORES):
+        for some in in_turn("Scoring", len(marked), max(1, BLOCK_SCORES // rows.values.size)):
             scores[marked[some]] = self.scores(rows[marked[some]].laid_out())
         return scores
 

@@ -89,6 +89,14 @@ def progress(
         _line.end(task)
 
 
+def in_turn(what: str, rows: int, size: int) -> Iterator[slice]:
+    """So many rows at a time, with a bar."""
+    with progress(what, "rows", rows) as advance:
+        for first in range(0, rows, size):
+            yield slice(first, last := min(first + size, rows))
+            advance(last - first)
+
+
 @contextmanager
 def clear_of_progress() -> Iterator[None]:
     """For writing to the terminal."""
