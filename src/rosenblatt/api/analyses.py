@@ -141,11 +141,9 @@ def blocking_rows(
 
 def blocking_of(problem: Problem, deadline: Deadline, known: Status = "undecided") -> Blocking:
     """`known` is the verdict, if there is one already."""
-    sides = problem.sides_rows()
-    rows = min(sides, key=len) if problem.intercept else np.sort(np.concatenate(sides))
     least = int(known == "inseparable")
     if known == "separable":
-        rows = rows[:0]
+        rows = np.empty(0, int)
     elif deadline.remaining:
         shard = problem.shard()
         blockers = Blockers(shard.signs, problem.intercept)
@@ -153,6 +151,9 @@ def blocking_of(problem: Problem, deadline: Deadline, known: Status = "undecided
             for _ in blockers.narrow(oracle_on(shard, problem.intercept, deadline)):
                 advance(1)
         rows, least = shard.numbers[sorted(blockers.rows)], max(least, blockers.lower_bound)
+    else:  # Where the search would begin, with no time even to gather its rows.
+        sides = problem.sides_rows()
+        rows = min(sides, key=len) if problem.intercept else np.sort(np.concatenate(sides))
     return Blocking(rows.tolist(), least, problem.sample.origin.of(rows), problem.intercept)
 
 

@@ -5,9 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
-from rosenblatt.api.analyses import (
-    margin_of,
-)
+from rosenblatt.api.analyses import margin_of
 from rosenblatt.api.explaining import explained
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import blocks, quiet_underflow
