@@ -6,26 +6,23 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from rosenblatt.core.files import Json
-from rosenblatt.core.host.outputs import require_unread
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
+from rosenblatt.core.messages import counted, listed
+from rosenblatt.core.options import require_choice
 from rosenblatt.core.sample import Status
 from rosenblatt.features.coder import Coder
-from rosenblatt.learning.classifiers import flattened
+from rosenblatt.io.reading import Reading
+from rosenblatt.learning.classifiers import Linear, flattened
 from rosenblatt.learning.fitted import Fit, StopReason
 from rosenblatt.results.advice import advice
 from rosenblatt.results.reporting import report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike
-from rosenblatt.core.host.outputs import write_text
-from rosenblatt.core.messages import counted, listed
-from rosenblatt.core.options import require_choice
-from rosenblatt.io.reading import Reading
-from rosenblatt.learning.classifiers import Linear
 
 _STOPS = {
     "converged": "its weights got every training row right",
