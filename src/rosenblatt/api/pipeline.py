@@ -77,7 +77,7 @@ def _coder(stats: ColumnStats, schema: Schema, typed: bool, plan: Plan) -> Coder
     assert schema.label is not None
     if stats.unlabelled.count:
         rows = counted(stats.unlabelled.count, "row")
-        warn(f"Left out {rows} with no label: {stats.unlabelled}.")
+        warn(f"Left out {rows} with no label: {stats.unlabelled}. See --missing.")
     classes = Classes.find(stats.labels, schema.label.name, typed)
     if plan.positive is not None:
         classes = classes.against_rest(plan.positive)

@@ -14,6 +14,7 @@ from rosenblatt.features.columns.classes import key_of
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.batches import require_few_columns
 from rosenblatt.io.cells import tidy
+from rosenblatt.io.marks import USUAL
 from rosenblatt.io.reading import Names, Reading
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.report.text.predictions import predictions_csv
@@ -89,7 +90,7 @@ def _as_numbers(
     require_few_columns(width, "the estimator")
     names = estimator.feature_names_in_ if named else [f"column {j + 1}" for j in range(width)]
     columns = tuple(Column(tidy(name), j, "numeric") for j, name in enumerate(names))
-    schema = Schema(columns, Column("label", width), width + 1, named, None)
+    schema = Schema(columns, Column("label", width), width + 1, named, None, USUAL)
     for new in read_new_rows(schema, map(key_of, labels), data, reading):
         X = new.part.numbers.T
         for row, j in np.argwhere(np.isnan(X))[:1].tolist():

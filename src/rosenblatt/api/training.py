@@ -67,7 +67,7 @@ def train(
         workers: Start a local Dask cluster of so many processes.
         scheduler: Or else join the cluster at this address.
         **reading: `columns`, `ignore`, `numeric`, `categorical`, `text`, `header`, `skip`,
-            `delimiter`, `quote`, `decimal`, `encoding`, `sheet` and `format`.
+            `delimiter`, `quote`, `decimal`, `missing`, `encoding`, `sheet` and `format`.
 
     >>> model = train({"hours": [1, 2, 8, 9], "result": ["fail", "fail", "pass", "pass"]})
     >>> model.predict({"hours": [0, 7]}).tolist()

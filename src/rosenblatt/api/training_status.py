@@ -10,7 +10,6 @@ from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Origin, Status
 from rosenblatt.features.coder import Coder
-from rosenblatt.features.columns.classes import read_labels
 from rosenblatt.features.exact import exact_matrix, find_levels
 from rosenblatt.features.sample import Labelled, assemble
 from rosenblatt.io.batches import Batch
@@ -27,7 +26,7 @@ def training_status(
     schema = coder.schema
     assert schema.label is not None
     coded = exact_matrix(batch, schema, find_levels(Memory([batch]), schema))
-    labels = coder.classes.encode(read_labels(batch.columns[schema.label.position]))
+    labels = coder.classes.encode(schema.label.labels(batch))
     rows = np.flatnonzero(training & ~coded.incomplete)
     status = _multiclass_status(coded.matrix.take(rows), labels[rows])
     if status != "separable" or coded.lacking:

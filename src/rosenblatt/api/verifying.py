@@ -2,7 +2,6 @@
 
 import json
 import os
-from dataclasses import fields
 from itertools import chain
 
 import numpy as np
@@ -14,7 +13,8 @@ from rosenblatt.core.matrix import Row
 from rosenblatt.core.messages import counted, listed, log, plain, quoted, through_origin
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of
-from rosenblatt.io.reading import LISTS, Reading
+from rosenblatt.io.marks import RELEASE_1, USUAL, Marks
+from rosenblatt.io.reading import OPTIONS, Reading
 from rosenblatt.results.verification import Verification
 from rosenblatt.separability.certificate import verifier
 from rosenblatt.separability.certificate.writer import label_text
@@ -62,16 +62,17 @@ def verification(
         certificate = _read_certificate(certificate)
     proof: Json = certificate if isinstance(certificate, dict) else {}
     options = _recorded(proof) if y is None else {}
-    if options is None:
+    if options is None or (marks := _remembered(proof)) is None:
         return Verification(None, reason="The certificate fails: its reading options are damaged.")
-    if options:
-        shown = listed([f"{name} = {value}" for name, value in options.items()])
+    unusual = {} if marks in (USUAL, RELEASE_1) else {"missing": list(marks.listed)}
+    if stated := unusual | options:
+        shown = listed([f"{name} = {value}" for name, value in stated.items()])
         log.info("The certificate reads the data with %s.", shown)
     recorded = options.pop("drop_incomplete", False)
     drop = recorded if drop_incomplete is None else drop_incomplete
     options |= Reading.of(verification, reading).to_dict()
     columns = proof["columns"] if isinstance(proof.get("columns"), list) else []
-    sample = read_sample(X, y, Reading(**options), drop, columns)
+    sample = read_sample(X, y, Reading(**options, remembered=marks), drop, columns)
     chosen = None if positive is None else label_text(sides_of(sample, positive).positive)
 
     if reason := _rejection(certificate, sample):
@@ -148,8 +149,17 @@ def _read_certificate(path: PathLike) -> Json:
 
 def _recorded(proof: Json) -> Json | None:
     """The reading options in a certificate. Those of a newer release are left to the verifier."""
-    kinds: dict[str, type] = {x.name: list if x.name in LISTS else str for x in fields(Reading)}
-    kinds |= {"header": bool, "drop_incomplete": bool, "skip": int}
+    kinds = OPTIONS | {"drop_incomplete": bool}
     reading = proof.get("reading", {}) if proof.get("version") == 1 else {}
     sound = isinstance(reading, dict) and all(type(v) is kinds.get(k) for k, v in reading.items())
-    return dict(reading) if sound else None
+    return dict(reading) if sound and _are_marks(reading.get("missing", [])) else None
+
+
+def _remembered(proof: Json) -> Marks | None:
+    if "missing" not in proof or proof.get("version") != 1:
+        return RELEASE_1
+    return Marks(tuple(proof["missing"])) if _are_marks(proof["missing"]) else None
+
+
+def _are_marks(marks: object) -> bool:
+    return isinstance(marks, list) and all(isinstance(mark, str) for mark in marks)

@@ -108,6 +108,13 @@ file_options = together(
     ),
     click.option("--quote", type=click.Choice(['"', "'", "none"]), help="What encloses a cell."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option(
+        "--missing",
+        multiple=True,
+        metavar="MARKS",
+        callback=lambda _, __, given: ",".join(given) if given else None,
+        help="All the marks of a missing cell, such as NA,-999. Give '' for none.",
+    ),
     click.option("--encoding", metavar="NAME", help="Such as utf-8, cp1252 or gbk."),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position."),
     click.option("--format", type=click.Choice(FORMATS), help="The kind of file."),

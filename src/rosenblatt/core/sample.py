@@ -58,6 +58,8 @@ class Origin:
     """How many incomplete rows of the source were left out."""
     unused: Sequence[str] = ()
     """The columns of the source that were left out."""
+    missing: list[str] | None = None
+    """The marks of a missing cell, if any cell could be one."""
 
     @property
     def caveats(self) -> list[str]:

@@ -1,7 +1,8 @@
 """All that turns the rows of a new table into features and class numbers."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from os.path import exists
 
 from rosenblatt.core.arrays import Features
@@ -11,7 +12,7 @@ from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.matching import match
 from rosenblatt.features.columns.parsing import Parsed, parse
-from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.reading import Reading
@@ -43,21 +44,38 @@ class Coder:
                 f"there is no file {quoted(data)}; to classify a text, pass it in a list"
             )
         missing = MissingCells()
-        for rows in read_new_rows(self.schema, self.classes.numbers, data, reading, labelled):
+        labels = self.classes.numbers
+        for rows in read_new_rows(self.schema, labels, data, reading, labelled, self._is_level):
             unseen = self.coding.unseen(rows.part, rows.schema)
             missing += MissingCells.of(rows.part, rows.schema) + MissingCells(unseen=unseen)
             yield rows, self.coding.encode_new(rows.part)
         missing.report()
 
+    def _is_level(self, column: Column, cell: str) -> bool:
+        return cell in self._levels.get(column.name, self.classes.spellings)
+
+    @cached_property
+    def _levels(self) -> dict[str, Container[str]]:
+        columns = self.schema.of_kind("categorical")
+        return {c.name: set(x) for c, x in zip(columns, self.coding.levels, strict=True)}
+
 
 def read_new_rows(
-    trained: Schema, labels: Iterable[str], data: object, reading: Reading, labelled: bool = False
+    trained: Schema,
+    labels: Iterable[str],
+    data: object,
+    reading: Reading,
+    labelled: bool = False,
+    is_level: Callable[[Column, str], bool] | None = None,
 ) -> Iterator[NewRows]:
+    reading = replace(reading, remembered=trained.marks)
     with (
         open_table(data, reading, trained.expected(labels, labelled)) as (table, first),
         progress("Predicting", "rows") as advance,
     ):
         schema = match(trained, table, first, reading, labelled)
+        if is_level and reading.marks == trained.marks:
+            schema = schema.knowing(is_level)
         for batch in table.batches:
             yield NewRows(table, batch, schema, parse(batch, schema))
             advance(len(batch))

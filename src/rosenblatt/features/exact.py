@@ -13,9 +13,9 @@ from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.sample import Block
 from rosenblatt.features.columns.parsing import column_numbers, entry_numbers, index_range
-from rosenblatt.features.columns.schema import Schema, level_name
+from rosenblatt.features.columns.schema import Column, Schema, level_name
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells import Cells, exact_numbers, exact_text, is_text, levels_of
+from rosenblatt.io.cells import Cells, exact_numbers, exact_text, is_text
 
 MAX_DENSE_CODING = 2**24
 
@@ -37,13 +37,13 @@ class Coded:
 
 
 def find_levels(batches: Parts[Batch], schema: Schema) -> Levels:
-    positions = [column.position for column in schema.of_kind("categorical")]
-    found = zip(*batches.gather(_levels, positions), strict=True) if positions else ()
-    return {j: sorted(set().union(*some)) for j, some in zip(positions, found, strict=True)}
+    columns = schema.of_kind("categorical")
+    found = zip(*batches.gather(_levels, columns), strict=True) if columns else ()
+    return {c.position: sorted(set().union(*some)) for c, some in zip(columns, found, strict=True)}
 
 
-def _levels(batch: Batch, positions: list[int]) -> list[list[str]]:
-    return [levels_of(batch.columns[j])[0] for j in positions]
+def _levels(batch: Batch, columns: list[Column]) -> list[list[str]]:
+    return [column.levels(batch)[0] for column in columns]
 
 
 def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
@@ -55,7 +55,7 @@ def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
             f"only train takes free text, as in {listed(texts)}; leave it out with --ignore, "
             "or name it with --categorical"
         )
-    if not levels and (integers := _integers(batch, schema)):
+    if not (levels or schema.marks.numbers) and (integers := _integers(batch, schema)):
         return Coded(integers, {}, uncategorised)
     names: list[str] = []
     floats, numbers, ones, lacking = {}, {}, [], {}
@@ -66,7 +66,7 @@ def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
                 lacking[column.name] = gaps
             names.append(column.name)
             continue
-        found, codes = levels_of(batch.columns[column.position])
+        found, codes = column.levels(batch)
         rank = {level: k for k, level in enumerate(levels[column.position], len(names))}
         for level in (level for level in found if level not in rank):
             raise DataError(f"there is no weight for {quoted(level_name(column.name, level))}")

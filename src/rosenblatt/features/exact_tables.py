@@ -17,12 +17,13 @@ from rosenblatt.core.messages import counted, quoted, warn
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.core.sample import Origin, Sample
-from rosenblatt.features.columns.classes import Classes, read_labels
+from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.schema import (
     NO_LEVEL,
     Schema,
     infer,
     is_category,
+    level_name,
     plain_schema,
     unused_columns,
 )
@@ -77,9 +78,10 @@ def read_table(
             raise DataError(f"{table.name} has no complete rows")
     path = os.fspath(source) if is_path(source) else None
     dropped, rows = faults.either.count * drop_incomplete, parts.map(lambda part: part.rows)
-    origin = Origin(
-        places, path, not table.typed, None, dropped, unused_columns(table, first, schema)
-    )
+    unused, marks = unused_columns(table, first, schema), schema.marks
+    could_be_marked = marks.numbers or not all(map(is_number, first.columns))
+    missing = list(marks.listed) if could_be_marked else None
+    origin = Origin(places, path, not table.typed, None, dropped, unused, missing)
     if (label := schema.label) is None:
         return assemble(rows, origin)
     options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})
@@ -92,6 +94,7 @@ def table_matrix(source: object, columns: Sequence[str]) -> Matrix:
     with open_table(source, Reading()) as (table, first):
         first, batch = as_known(table, first, columns), Batch.joined(list(table.batches))
         schema, _ = _schema(table, first, Reading(), labelled=False)
+    schema = schema.knowing(lambda column, cell: level_name(column.name, cell) in columns)
     levels = find_levels(Memory([batch]), schema)
     for column in schema.of_kind("categorical"):
         start = f"{column.name}="
@@ -119,7 +122,7 @@ def as_known(table: Table, first: Batch, columns: Sequence[str] | None) -> Batch
 def _schema(table: Table, first: Batch, reading: Reading, labelled: bool) -> tuple[Schema, bool]:
     """The columns, and whether they have names. Beside a y, a table of numbers is a matrix."""
     if not labelled and reading == Reading() and table.typed and _is_matrix(first):
-        schema = plain_schema(table, first)
+        schema = plain_schema(table, first, reading.marks)
         return schema, schema.headed
     return infer(table, first, reading, labelled), True
 
@@ -143,7 +146,7 @@ def _held(table: Table) -> Parts[Batch]:
 def _part(batch: Batch, schema: Schema, levels: Levels, named: bool, drop: bool) -> _Part:
     coded, places = exact_matrix(batch, schema, levels), batch.places
     if schema.label:
-        labels = read_labels(batch.columns[schema.label.position])
+        labels = schema.label.labels(batch)
     else:
         assert batch.labels is not None
         labels = Labels.given(
@@ -164,7 +167,7 @@ def _first_fault(batch: Batch, coded: Coded, labelled: Array) -> str | None:
     for row in np.flatnonzero(coded.incomplete | ~labelled)[:1].tolist():
         columns = [name for name, gaps in coded.lacking.items() if gaps[row]]
         what = f", column {quoted(columns[0])}: the number" if columns else ": the label"
-        return f"{batch.places.name(row)}{what} is missing (empty, ?, NA or NaN)"
+        return f"{batch.places.name(row)}{what} is missing (empty, or a mark; see --missing)"
     return None
 
 

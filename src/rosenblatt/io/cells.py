@@ -16,13 +16,11 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, Number, as_number, nearest_float
+from rosenblatt.io.marks import Marks
 
 Cells: TypeAlias = "pa.Array | pa.ChunkedArray"
 """A column of integers, floats, booleans or text."""
 
-MISSING = frozenset(
-    ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL"]
-)
 SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 
 # These patterns are read by Python and by Arrow, so they keep to what both understand.
@@ -84,13 +82,13 @@ def as_text(cells: Cells) -> Cells:
     return cells.fill_null("") if cells.null_count else cells
 
 
-def levels_of(cells: Cells) -> tuple[list[str], Array]:
+def levels_of(cells: Cells, marks: Marks) -> tuple[list[str], Array]:
     """The distinct cells, tidied, with "" for any missing one; and each cell's place among them."""
     coded = as_text(cells).dictionary_encode()
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
     found: dict[str, int] = {}
     tidied = map(tidy, coded.dictionary.to_pylist())
-    numbers = [found.setdefault("" if x in MISSING else x, len(found)) for x in tidied]
+    numbers = [found.setdefault("" if x in marks else x, len(found)) for x in tidied]
     return list(found), np.array(numbers, np.int32)[coded.indices.to_numpy()]
 
 
@@ -129,7 +127,11 @@ def plain_floats(cells: Cells) -> Array | None:
 
 
 def read_numbers(
-    cells: Cells, decimal: str | None, place: Callable[[int], str], exact: bool = False
+    cells: Cells,
+    decimal: str | None,
+    marks: Marks,
+    place: Callable[[int], str],
+    exact: bool = False,
 ) -> tuple[Array, Cells]:
     """The nearest floats, with NaN where a cell is missing, and the cells in plain form.
 
@@ -137,6 +139,18 @@ def read_numbers(
     """
     if pa.types.is_boolean(cells.type):
         cells = cells.cast(pa.uint8())
+    values, cells = _numbers(cells, decimal, marks, place, exact)
+    if marks.numbers:
+        with np.errstate(over="ignore"):
+            stored = np.array(marks.numbers, np.float32 if cells.type == pa.float32() else float)
+        marked = np.isin(values, stored[np.isfinite(stored)])
+        values, cells = np.where(marked, np.nan, values), pc.if_else(marked, None, cells)
+    return values, cells
+
+
+def _numbers(
+    cells: Cells, decimal: str | None, marks: Marks, place: Callable[[int], str], exact: bool
+) -> tuple[Array, Cells]:
     if is_number(cells):
         values = pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         for row in np.flatnonzero(np.isinf(values))[:1]:
@@ -146,9 +160,10 @@ def read_numbers(
     cells = as_text(cells)
     quick = plain_floats(cells) if decimal != "," else None
     if quick is None and (ratios := _are_ratios(cells)).any():
-        return _with_ratios(cells, ratios, decimal, place, exact)
+        others = _numbers(pc.if_else(ratios, "0", cells), decimal, marks, place, exact)
+        return _with_ratios(*others, cells, ratios, place, exact)
     if quick is None:
-        cells = _made_plain(cells, decimal, place)
+        cells = _made_plain(cells, decimal, marks, place)
     values = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False) if quick is None else quick
 
     extreme = np.isinf(values) | (values == 0)
@@ -176,10 +191,14 @@ def _are_ratios(cells: Cells) -> Array:
 
 
 def _with_ratios(
-    cells: Cells, ratios: Array, decimal: str | None, place: Callable[[int], str], exact: bool
+    values: Array,
+    plain: Cells,
+    cells: Cells,
+    ratios: Array,
+    place: Callable[[int], str],
+    exact: bool,
 ) -> tuple[Array, Cells]:
-    """`read_numbers` where some cells are fractions, such as 1/3."""
-    values, plain = read_numbers(pc.if_else(ratios, "0", cells), decimal, place, exact)
+    """Put the cells that are fractions, such as 1/3, among the others."""
     values = values.copy()
     values[ratios] = list(map(nearest_float, exact_numbers(cells.filter(ratios))))
     for row in () if exact else np.flatnonzero(np.isinf(values))[:1].tolist():
@@ -187,13 +206,17 @@ def _with_ratios(
     return values, pc.if_else(ratios, cells, plain)
 
 
-def _made_plain(typed: Cells, decimal: str | None, place: Callable[[int], str]) -> Cells:
+def _made_plain(
+    typed: Cells, decimal: str | None, marks: Marks, place: Callable[[int], str]
+) -> Cells:
     cells = respelled(typed)
-    missing = pc.is_in(cells, pa.array(sorted(MISSING), cells.type))
+    missing = pc.is_in(cells, respelled(pa.array(sorted(marks.cells), cells.type)))
     fine = are_numbers(cells, decimal) | missing.to_numpy(zero_copy_only=False)
     for row in np.flatnonzero(~fine)[:1].tolist():
         cell, cause = cells[row : row + 1], "is not a number"
-        advice = "correct it, or name the column with --categorical or --ignore"
+        advice = (
+            "correct it, list it with --missing, or name the column with --categorical or --ignore"
+        )
         advice += " (if this is the header, pass over the lines above it with --skip)" * (row == 0)
         if matches(cell, "(?i)[+-]?(?:inf|infinity|∞)")[0]:
             cause, advice = "is infinity, not a finite number", "correct it, or leave it empty"

@@ -1,19 +1,20 @@
 """`save` and `load`."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
-from rosenblatt.core.files import PathLike
+from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread
 from rosenblatt.core.sample import Status
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.kinds import FEATURES
-from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.columns.schema import Column, Schema
+from rosenblatt.io.marks import RELEASE_1
 from rosenblatt.results.model import Model, Score, TrainingRecord
 from rosenblatt.storage.archive import Archive, open_archive, require
 from rosenblatt.storage.fits import get_fit, put_fit
@@ -59,7 +60,7 @@ def _put_model(archive: Archive, model: Model) -> None:
     coding, tested = model.coder.coding, model.record.tested
     archive.meta |= {
         "kind": "Model",
-        "schema": asdict(model.coder.schema),
+        "schema": _saved_schema(model.coder.schema),
         "classes": asdict(model.coder.classes),
         "levels": coding.levels,
         "terms": coding.terms,
@@ -74,6 +75,19 @@ def _put_model(archive: Archive, model: Model) -> None:
     if tested:
         archive.put(test_confusion=tested.confusion)
     put_fit(archive, model.fit, {})
+
+
+def _saved_schema(schema: Schema) -> Json:
+    """A model from release 1 is written as it was read."""
+    assert schema.label is not None
+    found = asdict(replace(schema, features=()))
+    found |= {"features": [*map(_saved_column, schema.features)]}
+    found |= {"label": _saved_column(schema.label)}
+    return {name: x for name, x in found.items() if name != "marks" or schema.marks != RELEASE_1}
+
+
+def _saved_column(column: Column) -> Json:
+    return {name: x for name, x in vars(column).items() if name != "marks"}
 
 
 def _get_model(archive: Archive) -> Model:

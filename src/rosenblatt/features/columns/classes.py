@@ -23,6 +23,7 @@ from rosenblatt.core.labels import (
 )
 from rosenblatt.core.messages import listed, log, quoted, warn
 from rosenblatt.io.cells import PLAIN, Cells, is_text, levels_of, loosely
+from rosenblatt.io.marks import Marks
 
 UNKNOWN = -2
 
@@ -30,14 +31,14 @@ Plain = str | int | float | bool
 """A label as a column of a table holds it."""
 
 
-def read_labels(cells: Cells) -> Labels:
+def read_labels(cells: Cells, marks: Marks) -> Labels:
     levels: Sequence[Label]
     if is_text(cells):
-        levels, codes = levels_of(cells)
+        levels, codes = levels_of(cells, marks)
     else:
         values = cells.unique()
         levels, codes = values.to_pylist(), pc.index_in(cells, values).to_numpy()
-    present = np.array([x not in ("", None) and x == x for x in levels], bool)
+    present = np.array([x not in ("", None, *marks.numbers) and x == x for x in levels], bool)
     places = np.where(present, np.cumsum(present) - 1, NO_LABEL).astype(np.int32)
     return Labels(list(compress(levels, present)), places[codes])
 

@@ -15,6 +15,7 @@ from rosenblatt.io.cells import (
     plain_floats,
     respelled,
 )
+from rosenblatt.io.marks import Marks
 
 FEATURES = ("numeric", "categorical", "text")
 LEFT_OUT = {
@@ -42,7 +43,7 @@ _ID_NAME = re.compile(
 )
 
 
-def guess_kind(cells: Cells) -> str:
+def guess_kind(cells: Cells, marks: Marks) -> str:
     """A feature's kind, or a reason to leave the column out.
 
     Numbers with a stray word or a currency sign are numeric, so that reading them fails aloud.
@@ -51,7 +52,7 @@ def guess_kind(cells: Cells) -> str:
         return "empty"
     if not is_text(cells) or plain_floats(cells) is not None:
         return "numeric"
-    levels, counts = _counted_levels(cells)
+    levels, counts = _counted_levels(cells, marks)
     if not levels:
         return "empty"
     numbers = number_mask(levels)
@@ -72,8 +73,8 @@ def guess_kind(cells: Cells) -> str:
     return "id" if counts.sum() >= 20 and len(levels) > 0.9 * counts.sum() else "categorical"
 
 
-def _counted_levels(cells: Cells) -> tuple[list[str], np.ndarray]:
-    levels, codes = levels_of(cells)
+def _counted_levels(cells: Cells, marks: Marks) -> tuple[list[str], np.ndarray]:
+    levels, codes = levels_of(cells, marks)
     present = np.array([bool(level) for level in levels])
     return [level for level in levels if level], np.bincount(codes)[present]
 
@@ -87,7 +88,7 @@ def number_mask(levels: list[str]) -> np.ndarray:
     return mask
 
 
-def doubt(name: str, kind: str, cells: Cells, leading: bool) -> str | None:
+def doubt(name: str, kind: str, cells: Cells, marks: Marks, leading: bool) -> str | None:
     """What deserves a warning about a feature. `leading` marks a first column with no name."""
     if kind == "numeric":
         values = plain_floats(cells)
@@ -103,7 +104,7 @@ def doubt(name: str, kind: str, cells: Cells, leading: bool) -> str | None:
                 "leave it out with --ignore"
             )
     elif kind == "categorical" and is_text(cells):
-        levels, counts = _counted_levels(cells)
+        levels, counts = _counted_levels(cells, marks)
         if len(levels) >= 6 and counts.max() == 1:
             return "has a new value in every row, like an id; leave it out with --ignore"
         if number_mask(levels).any():

@@ -43,7 +43,11 @@ def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelle
         else:
             notes.append("columns matched by position")
     log.info("Reading %s: %s.", table.name, "; ".join(notes) or "columns matched by name")
-    placed = [replace(c, position=j) for c, j in zip(wanted, found, strict=True) if j is not None]
+    placed = [
+        replace(column, position=j, marks=reading.marks.in_column(first.declared.get(j)))
+        for column, j in zip(wanted, found, strict=True)
+        if j is not None
+    ]
     alike = table.delimiter in (trained.delimiter or NO_DELIMITER, NO_DELIMITER)
     features = with_decimals(placed[: len(trained.features)], table, first, reading, alike)
     if labelled and len(placed) == len(features):

@@ -13,12 +13,12 @@ from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.partitions import Parts, Spool
 from rosenblatt.core.places import Places
-from rosenblatt.features.columns.classes import read_labels
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.features.columns.words import Counts, count_terms
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells import MISSING, Cells, as_text, levels_of, read_numbers
+from rosenblatt.io.cells import Cells, as_text, read_numbers
+from rosenblatt.io.marks import USUAL
 
 AHEAD = 2
 
@@ -42,12 +42,16 @@ def parse(batch: Batch, schema: Schema) -> Parsed:
     numbers = np.empty((len(numeric), len(batch)))
     for row, column in zip(numbers, numeric, strict=True):
         row[:] = column_numbers(batch, column)[0]
-    categories = [levels_of(batch.columns[c.position]) for c in schema.of_kind("categorical")]
-    texts = [as_text(batch.columns[c.position]).to_pylist() for c in schema.of_kind("text")]
-    counts = [count_terms(["" if x in MISSING else x for x in column]) for column in texts]
+    categories = [column.levels(batch) for column in schema.of_kind("categorical")]
+    counts = [_terms(batch, column) for column in schema.of_kind("text")]
     entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
-    labels = read_labels(batch.columns[schema.label.position]) if schema.label else None
+    labels = schema.label.labels(batch) if schema.label else None
     return Parsed(numbers, categories, counts, entries, labels, batch.places)
+
+
+def _terms(batch: Batch, column: Column) -> Counts:
+    texts = as_text(batch.columns[column.position]).to_pylist()
+    return count_terms(["" if text in column.marks else text for text in texts])
 
 
 def parse_all(batches: Iterable[Batch], schema: Schema) -> Parts[Parsed]:
@@ -73,7 +77,7 @@ def column_numbers(batch: Batch, column: Column, exact: bool = False) -> tuple[A
     cells, mark, place = batch.columns[column.position], column.decimal, column.place(batch)
     if mark == UNSETTLED:
         mark = Evidence.of(cells, commas_likely=True).settle(cells, None, place)
-    return read_numbers(cells, mark, place, exact)
+    return read_numbers(cells, mark, column.marks, place, exact)
 
 
 def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Cells]:
@@ -84,7 +88,7 @@ def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Cells]:
         row = int(np.searchsorted(entries.indptr, at, side="right")) - 1
         return f"{batch.places.name(row)}, index {entries.indices[at]}"
 
-    values, cells = read_numbers(entries.values, None, place, exact)
+    values, cells = read_numbers(entries.values, None, USUAL, place, exact)
     for at in np.flatnonzero(np.isnan(values))[:1].tolist():
         raise DataError(f"{place(at)}: the value is missing or NaN; leave the pair out to mean 0")
     return values, cells

@@ -4,17 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, cast
 
 import pyarrow as pa
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.features.columns.classes import read_labels, require_few
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.columns.kinds import FEATURES, LEFT_OUT, doubt, guess_kind
 from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.cells import is_text, loosely, plain_floats, tidy
+from rosenblatt.io.cells import is_text, levels_of, loosely, plain_floats, tidy
+from rosenblatt.io.marks import RELEASE_1, USUAL, Marks
 from rosenblatt.io.reading import Names, Reading
 
 FeatureKind = Literal["numeric", "categorical", "text"]
@@ -30,6 +34,14 @@ class Column:
     position: int
     kind: FeatureKind | Literal["label"] = "label"
     decimal: str | None = None
+    marks: Marks = USUAL
+    """Those of the table that it is in. They are not saved."""
+
+    def levels(self, batch: Batch) -> tuple[list[str], Array]:
+        return levels_of(batch.columns[self.position], self.marks)
+
+    def labels(self, batch: Batch) -> Labels:
+        return read_labels(batch.columns[self.position], self.marks)
 
     def place(self, batch: Batch) -> Callable[[int], str]:
         return lambda row: f"{batch.places.name(row)}, column {quoted(self.name)}"
@@ -43,6 +55,8 @@ class Schema:
     width: int
     headed: bool
     delimiter: str | None
+    marks: Marks = RELEASE_1
+    """Release 1 saved none."""
 
     def of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.features if column.kind == kind]
@@ -50,6 +64,17 @@ class Schema:
     @property
     def is_prose(self) -> bool:
         return [column.kind for column in self.features] == ["text"]
+
+    def knowing(self, is_level: Callable[[Column, str], bool]) -> "Schema":
+        """The same, where no mark is missing that a model has as a level or a class."""
+
+        def known(column: Column) -> Column:
+            if column.kind in ("numeric", "text"):
+                return column
+            return replace(column, marks=column.marks.without(partial(is_level, column)))
+
+        label = self.label and known(self.label)
+        return replace(self, features=tuple(map(known, self.features)), label=label)
 
     def expected(self, labels: Iterable[str], labelled: bool) -> Expected:
         names = tuple(column.name for column in self.features) if self.headed else None
@@ -61,11 +86,12 @@ def level_name(column: str, level: str) -> str:
     return f"{column}={level or NO_LEVEL}"
 
 
-def plain_schema(table: Table, first: Batch) -> Schema:
+def plain_schema(table: Table, first: Batch, marks: Marks = USUAL) -> Schema:
     """Every column as a number, under the name that it has."""
     names = table.header or list(map(str, range(len(first.columns))))
-    columns = tuple(Column(name, j, "numeric") for j, name in enumerate(names))
-    return Schema(columns, None, len(columns), bool(table.header) and not table.numbered, None)
+    columns = tuple(Column(name, j, "numeric", marks=marks) for j, name in enumerate(names))
+    headed = bool(table.header) and not table.numbered
+    return Schema(columns, None, len(columns), headed, None, marks)
 
 
 def is_category(batch: Batch, j: int) -> bool:
@@ -75,14 +101,14 @@ def is_category(batch: Batch, j: int) -> bool:
 
 def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -> Schema:
     """Guess from the first batch what the user has not said, and report it."""
-    names = column_names(table, first)
+    names, marks = column_names(table, first), reading.marks
     if first.entries is not None:
         if reading.label not in (None, 1, "1", "label") or any(
             (reading.columns, reading.ignore, reading.categorical, reading.text)
         ):
             raise DataError("a LIBSVM file has its label first, and its columns cannot be chosen")
         log.info("Reading %s: %s.", table.name, ", ".join(table.notes))
-        return Schema((), Column("label", 0), 1, True, None)
+        return Schema((), Column("label", 0, marks=marks), 1, True, None, marks)
 
     stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
     ignored, wanted = find_columns(reading.ignore, names), find_columns(reading.columns, names)
@@ -102,16 +128,17 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         if j in index and j not in (*wanted, *stated):
             notes.append("index column left out")
             continue
-        kind = stated.get(j) or first.declared.get(j) or guess_kind(first.columns[j])
+        kind = stated.get(j) or first.declared.get(j) or guess_kind(first.columns[j], marks)
         if kind in LEFT_OUT:
             undo = " To use it, name it with --categorical or --numeric." * (kind != "nested")
             if kind != "empty" or not table.header or table.header[j]:
                 warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
             continue
-        features.append(Column(names[j], j, cast(FeatureKind, kind)))
+        own = marks.in_column(first.declared.get(j))
+        features.append(Column(names[j], j, cast(FeatureKind, kind), marks=own))
         leading = j == 0 and not table.header
         guessed = j not in stated and first.declared.get(j) != "categorical"
-        if guessed and (cause := doubt(names[j], kind, first.columns[j], leading)):
+        if guessed and (cause := doubt(names[j], kind, first.columns[j], marks, leading)):
             warn(f"Column {quoted(names[j])} {cause}.")
     if not features:
         hint = "; if that is wrong, give --delimiter" * (len(names) == 1 and bool(table.delimiter))
@@ -126,10 +153,12 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
             counted(count, f"{kind} column") + f" ({listed(shown, 4)})" * (kind != "numeric")
         )
     log.info("Reading %s: %s.", table.name, "; ".join(notes))
-    target = None if label is None else Column(names[label], label)
-    if target:  # A continuous label need not wait for the whole file.
-        require_few(read_labels(first.columns[target.position]).tally(), target.name)
-    return Schema(tuple(features), target, len(names), table.header is not None, table.delimiter)
+    target = None
+    if label is not None:  # A continuous label need not wait for the whole file.
+        target = Column(names[label], label, marks=marks.in_column(first.declared.get(label)))
+        require_few(target.labels(first).tally(), target.name)
+    headed = table.header is not None
+    return Schema(tuple(features), target, len(names), headed, table.delimiter, marks)
 
 
 def column_names(table: Table, first: Batch) -> list[str]:

@@ -12,7 +12,8 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_batch
-from rosenblatt.io.cells import MISSING, SPACES, loosely, tidy
+from rosenblatt.io.cells import SPACES, loosely, tidy
+from rosenblatt.io.marks import USUAL
 from rosenblatt.io.reading import Reading
 
 Line = tuple[int, list[str]]
@@ -108,7 +109,7 @@ def find_layout(
 
 
 def _is_word(cell: str) -> bool:
-    return cell not in MISSING and not _NUMBER.fullmatch(cell)
+    return cell not in USUAL and not _NUMBER.fullmatch(cell)
 
 
 def _is_sparse(row: list[str], width: int) -> bool:
@@ -143,10 +144,11 @@ def _is_header(
     if _names(row, expected) or (_is_word(label := str(reading.label or "")) and label in row):
         return True
     words, strangers, numbers, repeats = [], [], [], []
+    marks = USUAL.cells | reading.marks.cells
     for j, cell in enumerate(row[:2000]):
-        below = [cells[j] for cells in body[: 200_000 // len(row) + 10] if cells[j] not in MISSING]
+        below = [cells[j] for cells in body[: 200_000 // len(row) + 10] if cells[j] not in marks]
         numeric = 2 * sum(map(_is_word, below[:50])) < len(below[:50])
-        if cell in MISSING:
+        if cell in marks:
             continue
         if not _is_word(cell):
             numbers.append(cell)

@@ -23,6 +23,7 @@ def certificate(sample: Sample, intercept: bool, claim: Json) -> Json:
         "intercept": intercept,
         "columns": None if sample.names is None else list(sample.names),
         **claim,
+        **({} if origin.missing is None else {"missing": list(origin.missing)}),
         **({} if origin.reading is None else {"reading": copy.deepcopy(origin.reading)}),
     }
 
