@@ -5,7 +5,6 @@ import csv
 import gzip
 import io
 import warnings
-from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -14,31 +13,15 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reader import decimals, read
 
 import rosenblatt as rb
-from rosenblatt.features.sample import read_sample
 from rosenblatt.io import sources, streams
 from rosenblatt.io.formats import delimited
-from rosenblatt.io.reading import Reading
 
 CLEAN = "size,weight,kind\n1.5,1200,a\n-2.25,35,b\n3,1234567.5,a\n0.125,8,b\n"
 NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 ROWS = [["1.5", "1200"], ["-2.25", "35"], ["3", "1234567.5"], ["0.125", "8"]]
-
-
-def read(path, drop_incomplete=False, **options):
-    """The names, the exact rows, the labels and the lines."""
-    sample = read_sample(path, None, Reading(**options), drop_incomplete)
-    block, d = sample.whole(), sample.width
-    rows = [[row.get(j, 0) for j in range(d)] for row in block.matrix.all_exact_rows()]
-    floats = block.matrix.values
-    assert np.array_equal(getattr(floats, "toarray", lambda: floats)(), np.array(rows, float))
-    labels = [sample.classes[k] for k in block.codes]
-    return list(block.matrix.names), rows, labels, sample.origin.places.numbers.tolist()
-
-
-def decimals(rows):
-    return [list(map(Decimal, row)) for row in rows]
 
 
 def semicolons(text):

@@ -1,0 +1,23 @@
+"""What a file is read as, for the tests of every format."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from rosenblatt.features.sample import read_sample
+from rosenblatt.io.reading import Reading
+
+
+def read(path, drop_incomplete=False, **options):
+    """The names, the exact rows, the labels and the lines."""
+    sample = read_sample(path, None, Reading(**options), drop_incomplete)
+    block, d = sample.whole(), sample.width
+    rows = [[row.get(j, 0) for j in range(d)] for row in block.matrix.all_exact_rows()]
+    floats = block.matrix.values
+    assert np.array_equal(getattr(floats, "toarray", lambda: floats)(), np.array(rows, float))
+    labels = [sample.classes[k] for k in block.codes]
+    return list(block.matrix.names), rows, labels, sample.origin.places.numbers.tolist()
+
+
+def decimals(rows):
+    return [list(map(Decimal, row)) for row in rows]
