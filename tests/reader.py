@@ -3,14 +3,17 @@
 from decimal import Decimal
 
 import numpy as np
+from oracles import FIXTURES
 
 from rosenblatt.features.sample import read_sample
 from rosenblatt.io.reading import Reading
 
+FILES = FIXTURES / "files"
+
 
 def read(path, drop_incomplete=False, **options):
     """The names, the exact rows, the labels and the lines."""
-    sample = read_sample(path, None, Reading(**options), drop_incomplete)
+    sample = read_sample(path, None, Reading.of(read, options), drop_incomplete)
     block, d = sample.whole(), sample.width
     rows = [[row.get(j, 0) for j in range(d)] for row in block.matrix.all_exact_rows()]
     floats = block.matrix.values

@@ -7,6 +7,16 @@ class DataError(ValueError):
     """The data, or a saved file, cannot be used. The message names the place and the cause."""
 
 
+class FlagError(DataError):
+    """A fault, and then advice on the reading options for a caller who has them."""
+
+    def __str__(self) -> str:
+        return "; ".join(self.args)
+
+    def advising(self, advice: str) -> DataError:
+        return DataError(f"{self.args[0]}; {advice}")
+
+
 class ArgumentError(DataError, TypeError):
     """A call has an unknown keyword, or an object of the wrong type."""
 

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import FlagError
 from rosenblatt.features.columns.parsing import column_numbers
 from rosenblatt.features.columns.schema import is_category, plain_schema
-from rosenblatt.io.cells import CellError, Cells, is_text
+from rosenblatt.io.cells import Cells, is_text
 from rosenblatt.io.memory import from_memory
 
 
@@ -30,8 +30,8 @@ def read_floats(data: object, first_row: int = 0) -> Numbers:
     try:
         for column in schema.features:
             values[:, column.position] = column_numbers(batch, column)[0]
-    except CellError as error:
-        raise DataError(f"{error.args[0]}; train takes categories and text") from None
+    except FlagError as error:
+        raise error.advising("train takes categories and text") from None
     categories = [c.name for c in schema.features if is_category(batch, c.position)]
     return Numbers(values, None if table.numbered else table.header, categories)
 

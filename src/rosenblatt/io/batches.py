@@ -108,6 +108,8 @@ class Table:
     """The columns that the source states to be a data frame's index."""
     numbered: bool = False
     """Whether the header is only the 0, 1, 2, ... that pandas gives to unnamed columns."""
+    row_names: bool = False
+    """Whether the first column is R's names for the rows."""
 
 
 def text_batch(rows: Sequence[Sequence[str]], width: int, places: Places) -> Batch:

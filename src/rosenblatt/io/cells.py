@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, Number, as_number, nearest_float
 from rosenblatt.io.marks import Marks
@@ -41,13 +41,6 @@ _RESPELLINGS = (
     (r"^\(([0-9.,][^()]*)\)$", r"-\1"),  # Accountants' brackets
     ("^([0-9.,][^-]*)-$", r"-\1"),
 )
-
-
-class CellError(DataError):
-    """A fault, and then advice on the reading options for a caller who has them."""
-
-    def __str__(self) -> str:
-        return "; ".join(self.args)
 
 
 def tidy(cell: str) -> str:
@@ -223,7 +216,7 @@ def _made_plain(
         elif are_numbers(cell, ".")[0] or are_numbers(cell, ",")[0]:
             cause = "is not written as the other numbers are"
             advice = "correct it, or give the decimal mark with --decimal"
-        raise CellError(f"{place(row)}: {quoted(typed[row].as_py())} {cause}", advice)
+        raise FlagError(f"{place(row)}: {quoted(typed[row].as_py())} {cause}", advice)
     cells = pc.if_else(missing, pa.scalar(None, cells.type), cells)
     for mark in " ’." if decimal == "," else " ’,":
         cells = pc.replace_substring(cells, mark, "")

@@ -111,14 +111,13 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         return Schema((), Column("label", 0, marks=marks), 1, True, None, marks)
 
     stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
-    ignored, wanted = find_columns(reading.ignore, names), find_columns(reading.columns, names)
-    index = [j for j, name in enumerate(table.header or ()) if _is_index(name, j, first)]
-    index += [j for j, name in enumerate(table.header or ()) if name in table.index]
+    ignored, wanted = {*find_columns(reading.ignore, names)}, find_columns(reading.columns, names)
+    index = index_positions(table, first)
     label = None
     if reading.label is not None:
         label = _find_one(reading.label, names)
     elif labelled:
-        usable = [j for j in range(len(names)) if j not in (*index, *ignored)]
+        usable = [j for j in range(len(names)) if j not in index and j not in ignored]
         label = usable[-1] if usable else len(names) - 1
 
     features, notes = [], list(table.notes)
@@ -177,12 +176,15 @@ def column_names(table: Table, first: Batch) -> list[str]:
 def unused_columns(table: Table, first: Batch, schema: Schema) -> list[str]:
     """Those that are neither features, the label nor an index."""
     used = {column.position for column in [*schema.features, schema.label] if column}
+    used |= index_positions(table, first)
     names = table.header or [f"column {j + 1}" for j in range(schema.width)]
-    return [
-        tidy(name)
-        for j, name in enumerate(names)
-        if j not in used and name and name not in table.index and not _is_index(name, j, first)
-    ]
+    return [tidy(name) for j, name in enumerate(names) if j not in used and name]
+
+
+def index_positions(table: Table, first: Batch) -> set[int]:
+    names = enumerate(table.header or ())
+    found = {j for j, name in names if name in table.index or _is_index(name, j, first)}
+    return found | {0} if table.row_names else found
 
 
 def loose_name(name: str) -> str:

@@ -19,7 +19,13 @@ from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
 from rosenblatt.io.cells import plain_floats
 from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, Line, filled, find_layout
-from rosenblatt.io.formats.sniffing import NO_DELIMITER, find_delimiter, find_quote, quotes_protect
+from rosenblatt.io.formats.sniffing import (
+    BLANKS,
+    NO_DELIMITER,
+    find_delimiter,
+    find_quote,
+    quotes_protect,
+)
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.streams import MAX_LINE, chunks
 
@@ -48,16 +54,28 @@ class Dialect:
     quote: str | None
     guessed: bool = False
     """Whether the quote is our guess, so that a pair of them may only be strays."""
+    alike: str = ""
+    """Other marks that stand for the delimiter."""
+
+    def evened(self, text: str) -> str:
+        """With the delimiter itself for each such mark outside quotes."""
+        if not any(mark in text for mark in self.alike):
+            return text
+        if not (self.quote and self.quote in text):
+            return text.translate(dict.fromkeys(map(ord, self.alike), self.delimiter))
+        quote, edges = self.quote, re.escape(self.delimiter + self.alike)
+        cell = f"(?<![^\n {edges}]){quote}(?:[^{quote}]|{quote * 2})*+{quote}"
+        return re.sub(f"({cell})|[{self.alike}]", lambda x: x[1] or self.delimiter, text)
 
     def split(self, text: str, first_line: int, file: str) -> Iterator[Line]:
         """Each row of the text that is not blank, with the line on which it begins."""
-        delimiter, quote = self.delimiter, self.quote
+        delimiter, quote, text = self.delimiter, self.quote, self.evened(text)
         if quote and f"{quote} " in text and delimiter != " ":  # Spaces after a closing quote
             edge, cell = re.escape(delimiter), f"{quote}(?:[^{quote}]|{quote * 2})*+{quote}"
             text = re.sub(f"(?m)(^|{edge}) *({cell}) *(?={edge}|$)", r"\1\2", text)
         lines = text.split("\n")
         if delimiter == " ":
-            lines = [line.replace("\t", " ").strip() for line in lines]
+            lines = [line.strip() for line in lines]
         reader = _CSV.reader(
             (line + "\n" for line in lines),
             delimiter=delimiter,
@@ -96,6 +114,7 @@ class Dialect:
 
     def regular(self, text: str, first_line: int, layout: Layout, file: str) -> Batch | None:
         """The batch, if every line is one whole row; otherwise None."""
+        text = self.evened(text)
         if self.quote and self.quote in text:
             if text.count(self.quote) % 2 or f"{self.delimiter} {self.quote}" in text:
                 return None
@@ -103,7 +122,7 @@ class Dialect:
                 return None
         if self.delimiter == NO_DELIMITER or not self.delimiter.isascii():
             return None
-        if self.delimiter == " " and "  " in text:
+        if self.delimiter == " " and any(x in f"\n{text}\n" for x in ("  ", "\n ", " \n")):
             return None
         names, data = [str(j) for j in range(layout.width)], text.encode()
         try:
@@ -131,14 +150,16 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     delimiter = reading.delimiter
     if hint := re.match(r'(?i)"?sep=(.)"?.*\n', sample):  # Excel's own hint
         delimiter, sample, first_line = delimiter or hint[1], sample[hint.end() :], first_line + 1
-    delimiter = delimiter or find_delimiter(sample)
+    marks = delimiter or find_delimiter(sample)
+    delimiter, alike = marks[0], BLANKS[1:] if marks == " " else marks[1:]
     require_few_columns(sample[: sample.find("\n")].count(delimiter) // 2, file)
 
     def attempt(quote: str | None, guessed: bool = False) -> tuple[Dialect, Layout, Batch]:
-        dialect = Dialect(delimiter, quote, guessed)
+        dialect = Dialect(delimiter, quote, guessed, alike)
         lines = dialect.split(sample, first_line, file)
         head = list(islice(lines, SAMPLE_ROWS))
-        layout = find_layout(head, file, reading, expected)
+        begun_quoted = bool(quote) and 2 * sample.count(f"\n{quote}") >= sample.count("\n")
+        layout = find_layout(head, file, reading, expected, begun_quoted)
         start = next((number for number, _ in head if number >= layout.first_line), None)
         if len(head) == SAMPLE_ROWS and start:
             body = sample.split("\n", start - first_line)[-1]
@@ -171,7 +192,10 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
             line += text.count("\n") if batch is None or text.endswith("\n\n") else len(batch)
 
     batches = chain([first], rest(first_line + sample.count("\n")))
-    return Table(file, layout.header, batches, layout.notes + notes, delimiter=delimiter)
+    notes = layout.notes + notes
+    return Table(
+        file, layout.header, batches, notes, delimiter=delimiter, row_names=layout.row_names
+    )
 
 
 def _has_a_like_column(bare: Batch, enclosed: Batch) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_batch
@@ -31,6 +31,7 @@ class Layout:
     first_line: int
     """The line on which the data begin."""
     notes: tuple[str, ...]
+    row_names: bool = False
 
     def batch(self, lines: Iterable[Line], file: str, unit: str = "line") -> Batch:
         """The rows of data among these lines, which must all be as wide as the table."""
@@ -60,9 +61,13 @@ def filled(cells: Sequence[str]) -> int:
 
 
 def find_layout(
-    lines: list[Line], file: str, reading: Reading, expected: Expected | None
+    lines: list[Line],
+    file: str,
+    reading: Reading,
+    expected: Expected | None,
+    begun_quoted: bool = False,
 ) -> Layout:
-    """`lines` are the first lines that are not blank."""
+    """`lines` are the first that are not blank. `begun_quoted` is said of their first cells."""
     if not lines:
         raise DataError(f"{file} is empty")
     require_few_columns(max(len(cells) for _, cells in lines), file)
@@ -74,11 +79,16 @@ def find_layout(
     def fits(row: list[str]) -> bool:
         return len(row) >= width and filled(row) <= usual
 
-    def has_header(at: int) -> bool:
+    def has_header(at: int, first: int = 0) -> bool:
         if reading.header is not None:
             return reading.header
-        body = [row for row in rows[at + 1 :] if fits(row)]
-        return _is_header(rows[at][:width], body, f"{file}, line {lines[at][0]}", reading, expected)
+        body = [row[first:] for row in rows[at + 1 :] if fits(row)]
+        where = f"{file}, line {lines[at][0]}"
+        return _is_header(rows[at][first:width], body, where, reading, expected)
+
+    def heads_row_names(at: int) -> bool:
+        short = len(rows[at]) == width - 1 and reading.header is not False
+        return short and _are_row_names(rows[at], rows[at + 1 :], begun_quoted, reading.header)
 
     last = 0 if reading.skip is not None else min(MAX_TITLES, len(rows) - 1)
     start = next((i for i in range(last + 1) if fits(rows[i]) and _names(rows[i], expected)), None)
@@ -86,17 +96,19 @@ def find_layout(
         full = (i for i in range(last) if fits(rows[i]) and not _is_sparse(rows[i], width))
         start = next(full, last)
     # Anything may stand above a header. Above bare data, only what cannot be a row of it.
-    headed = fits(rows[start]) and not (start and reading.header) and has_header(start)
+    headed = fits(rows[start]) and not (start and reading.header)
+    if headed and start and heads_row_names(start - 1):  # A row's name is unlike any other cell.
+        headed = has_header(start, first=1)
+    headed, row_names = headed and has_header(start), False
     if not headed and (start or not fits(rows[start])):
         start = next((i for i in range(start) if not _is_title(rows[i], width)), start)
-        if _lacks_index_name(rows[start], rows[start + 1 :], width) and reading.header is not False:
+        above = next((i for i in range(start, len(rows)) if fits(rows[i])), start + 1) - 1
+        if above >= start and heads_row_names(above):
+            start, row_names = above, True
             rows[start].insert(0, "")
         if not fits(rows[start]):
-            raise DataError(
-                f"{file}, line {lines[start][0]} has {counted(len(rows[start]), 'cell')}, but most "
-                f"lines have {usual}; if it is a title, pass over it with --skip {lines[start][0]}"
-            )
-        headed = has_header(start)
+            raise _too_short_or_long(lines[start], lines[above], usual, file, reading)
+        headed = row_names or has_header(start)
 
     notes = [f"header on line {lines[start][0]}" if headed else "no header"]
     if start:
@@ -105,7 +117,21 @@ def find_layout(
     if not headed:
         return Layout(None, width, lines[start][0], tuple(notes))
     width = max(width, filled(rows[start]))
-    return Layout(tuple(rows[start][:width]), width, lines[start][0] + 1, tuple(notes))
+    if begun_quoted and not rows[start][0]:  # As write.csv has them
+        row_names = _are_row_names([], rows[start + 1 :], begun_quoted, None)
+    return Layout(tuple(rows[start][:width]), width, lines[start][0] + 1, tuple(notes), row_names)
+
+
+def _too_short_or_long(
+    line: Line, last: Line, usual: int, file: str, reading: Reading
+) -> FlagError:
+    """`last` is the last line above the table, if these are titles."""
+    number, cells = line
+    advice = f"if it is a title, pass over it with --skip {max(number, last[0])}"
+    if len(cells) == usual - 1 and all(map(_is_word, cells)) and reading.header is None:
+        advice += ", or if it is a header over row names, give --header"
+    fault = f"{file}, line {number} has {counted(len(cells), 'cell')}, but most lines have {usual}"
+    return FlagError(fault, advice)
 
 
 def _is_word(cell: str) -> bool:
@@ -122,12 +148,16 @@ def _is_title(row: list[str], width: int) -> bool:
     return abs(len(row) - width) > 1 and _is_word(row[0]) and sum(map(_is_word, row)) > len(row) / 2
 
 
-def _lacks_index_name(row: list[str], body: list[list[str]], width: int) -> bool:
-    """R writes row names with no cell above them."""
-    index = [cells[0] for cells in body]
-    counting = index == [str(i + 1) for i in range(len(index))]
-    named = all(map(_is_word, index)) and len(set(index)) == len(index)
-    return len(row) == width - 1 and all(map(_is_word, row)) and (counting or named)
+def _are_row_names(
+    header: list[str], body: list[list[str]], begun_quoted: bool, said: bool | None
+) -> bool:
+    """R writes row names with no cell above them. Bare decimals are more likely a feature."""
+    names = [cells[0] for cells in body]
+    if said or len(set(names)) < len(names):
+        return bool(said)
+    decimals = sum(bool(_NUMBER.fullmatch(name)) and not name.isdecimal() for name in names)
+    numbered = any(map(_NUMBER.fullmatch, header))
+    return begun_quoted or not (numbered or 2 * decimals > len(names))
 
 
 def _names(row: list[str], expected: Expected | None) -> bool:

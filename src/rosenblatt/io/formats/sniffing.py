@@ -1,36 +1,90 @@
 """Guesses from the start of a text: its delimiter, its quotes, and whether it is a table at all."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rosenblatt.io.batches import Expected
 from rosenblatt.io.cells import loosely
+from rosenblatt.io.formats.layout import filled
 from rosenblatt.io.reading import Reading
 
 DELIMITERS = ",;\t|"
+BLANKS = " \t\u3000"
+MOST = 0.8
+_WIDE = {"，": ",", "；": ";"}
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+_TWO_NUMBERS = re.compile(rf"(?<!\S){_NUMBER.pattern} +{_NUMBER.pattern}(?!\S)")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d*)?")
 NO_DELIMITER = "\x1f"
-_QUOTED = r'"(?<![^\n,;\t| ]")(?:[^"]++|"")*+"(?![^\n,;\t| ])'
+_QUOTED = r'"(?<![^\n,;\t| ，；]")(?:[^"]++|"")*+"(?![^\n,;\t| ，；])'
 
 
 def _first_lines(sample: str) -> list[str]:
     """With each quoted cell shortened to a letter, so that its marks and line ends do not count."""
     enclosed = re.sub(_QUOTED, "q", "\n".join(sample.split("\n", 1000)[:1000]))
-    return [line[:2000] for line in enclosed.split("\n", 200)[:200] if line.strip()]
+    return [line for line in enclosed.split("\n", 200)[:200] if line.strip()]
 
 
 def find_delimiter(sample: str) -> str:
+    """The mark between cells, or two marks if it is typed in both widths. " " is any blanks."""
     lines = _first_lines(sample)
-    for marks in DELIMITERS, " ":
-        if found := [m for m in marks if sum(m in line for line in lines) > 0.8 * len(lines)]:
-            break
-    if found in ([], [" "]):  # A short table under long titles
-        found = [m for m in DELIMITERS if all(m in line for line in lines[-2:])] or found
-    if len(found) < 2:
-        return found[0] if found else ","
+    found = _usual_delimiter([line[:2000] for line in lines])
+    if found == "\t" and _is_spaced(lines):
+        return " "
+    rivals = [marks for wide, narrow in _WIDE.items() for marks in (wide, narrow + wide)]
+    rivals = [marks for marks in rivals if marks[-1] in "".join(lines)]
+    lines = [re.sub(" *([,，;；]) *", r"\1", line) for line in lines] if rivals else lines
+    best = max([found, *rivals], key=lambda marks: _agreeing(lines, marks))
+    return best if _agreeing(lines, best) > MOST * len(lines) else found
+
+
+def _usual_delimiter(lines: list[str]) -> str:
+    found = [m for m in DELIMITERS if sum(m in line for line in lines) > MOST * len(lines)]
+    if not found:  # A short table under long titles
+        found = [m for m in DELIMITERS if all(m in line for line in lines[-2:])]
+    if not found:
+        spaced = sum(bool(re.search(f"[{BLANKS}]", line)) for line in lines)
+        return " " if spaced > MOST * len(lines) else ","
+    if len(found) == 1:
+        return found[0]
     from clevercsv import Detector
 
     dialect = Detector().detect("\n".join(lines[:10] + lines[10:][-20:]), delimiters=found)
     return str(dialect.delimiter if dialect and dialect.delimiter else found[-1])
+
+
+def _agreeing(lines: list[str], marks: str) -> int:
+    """How many lines these marks cut into the same number of cells."""
+    counts = Counter(sum(map(line.count, marks)) for line in lines)
+    return max((n for count, n in counts.items() if count), default=0)
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether tabs are only blanks like any other: the words line up, and the tabs do not."""
+    lines = [line for line in lines if not line.startswith("#")]
+    first = next((i for i, line in enumerate(lines) if "\t" in line), None)
+    if first is None:
+        return False
+    counts = [len(line.split()) for line in lines]
+    usual = Counter(counts[::-1]).most_common(1)[0][0]
+    headed = not any(map(_NUMBER.fullmatch, lines[first].split()))
+    titled = headed or (first and counts[first - 1] != usual)
+    start = first + (headed and counts[first] == usual - 1) if titled else 0  # R's header is short.
+    rows, even = [line.split("\t") for line in lines[start:]], counts[start:].count(usual)
+    if rows and max(map(filled, rows)) > min(map(len, rows)):
+        return even == len(rows)
+    if headed and counts[first] != usual:
+        return False
+    columns = zip(*(row[:2000] for row in rows), strict=False)
+    return even > MOST * len(rows) and any(map(_holds_several, columns))
+
+
+def _holds_several(cells: Sequence[str]) -> bool:
+    """Whether a column's cells have numbers side by side, and not just groups of thousands."""
+    several = [cell.strip() for cell in cells if _TWO_NUMBERS.search(cell)]
+    return 2 * len(several) >= len(cells) and not all(map(_THOUSANDS.fullmatch, several))
 
 
 def find_quote(sample: str, delimiter: str) -> str:
