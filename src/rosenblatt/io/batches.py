@@ -58,6 +58,8 @@ class Batch:
     """The kinds that the source states for its columns, by position."""
     labels: Array | None = None
     """The caller's y for these rows, if the labels are not a column."""
+    weights: Array | None = None
+    """The weight of each row, if the source gives any."""
 
     @classmethod
     def joined(cls, batches: Sequence["Batch"]) -> "Batch":
@@ -67,11 +69,14 @@ class Batch:
         entries = [batch.entries for batch in batches if batch.entries]
         if 0 < len(entries) < len(batches):
             raise DataError("LIBSVM files cannot be read as one table with other files")
+        weights = [np.ones(len(b)) if b.weights is None else b.weights for b in batches]
+        weighted = any(batch.weights is not None for batch in batches)
         return cls(
             list(map(joined_cells, columns)),
             Places.joined([batch.places for batch in batches]),
             Entries.joined(entries) if entries else None,
             {j: kind for batch in batches[::-1] for j, kind in batch.declared.items()},
+            weights=np.concatenate(weights) if weighted else None,
         )
 
     def __len__(self) -> int:
@@ -86,7 +91,8 @@ class Batch:
         """The cells of some rows."""
         taken = pa.array(rows)
         columns = [cells.take(taken) for cells in self.columns]
-        return Batch(columns, self.places[rows], declared=self.declared)
+        weights = None if self.weights is None else self.weights[rows]
+        return Batch(columns, self.places[rows], declared=self.declared, weights=weights)
 
     def reordered(self, order: Sequence[int]) -> "Batch":
         declared = {k: self.declared[j] for k, j in enumerate(order) if j in self.declared}

@@ -26,7 +26,7 @@ SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\
 # These patterns are read by Python and by Arrow, so they keep to what both understand.
 _EXPONENT = "(?:[eE][+-]?[0-9]+)?"
 PLAIN = rf"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
-_RATIO = "-?[0-9]+/[1-9][0-9]*"
+_RATIO = "[+-]?[0-9]+/[1-9][0-9]*"
 _GROUPS = "[1-9][0-9]{0,2}(?:[%s][0-9]{3})+"
 _LAKHS = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
 _GRAMMAR = {
@@ -154,7 +154,7 @@ def _numbers(
     quick = plain_floats(cells) if decimal != "," else None
     if quick is None and (ratios := _are_ratios(cells)).any():
         others = _numbers(pc.if_else(ratios, "0", cells), decimal, marks, place, exact)
-        return _with_ratios(*others, cells, ratios, place, exact)
+        return _with_ratios(*others, respelled(cells), ratios, place, exact)
     if quick is None:
         cells = _made_plain(cells, decimal, marks, place)
     values = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False) if quick is None else quick
@@ -179,7 +179,8 @@ def _numbers(
 def _are_ratios(cells: Cells) -> Array:
     if not pc.any(pc.match_substring(cells, "/")).as_py():  # Far quicker than the pattern
         return np.zeros(len(cells), bool)
-    ratios: Array = matches(cells, _RATIO) & (pc.binary_length(cells).to_numpy() <= 2 * MAX_DIGITS)
+    short = pc.binary_length(cells).to_numpy() <= 2 * MAX_DIGITS
+    ratios: Array = matches(respelled(cells), _RATIO) & short
     return ratios
 
 

@@ -1,6 +1,8 @@
 """What kind of column some cells make."""
 
+import math
 import re
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +23,7 @@ FEATURES = ("numeric", "categorical", "text")
 LEFT_OUT = {
     "date": "it holds dates or times",
     "id": "nearly every row has its own value, like an id",
+    "codes": "it mixes numbers with many different codes, like an id",
     "empty": "it is empty, at least in the first rows",
     "nested": "its cells are neither numbers nor text",
 }
@@ -32,7 +35,10 @@ _DAY = (
     rf"|([a-z]+,? )?(\d\d?\w?\w?\.?[- ]?{_MONTH}|{_MONTH} \d\d?\w?\w?,?)[- ]?(\d\d){{1,2}}"
     rf"|(19|20)\d\d-(0\d|1[012])|{_MONTH}[- ](\d\d){{1,2}}"
 )
-_DATE = re.compile(rf"(?i)({_DAY})(,?[ t]{_TIME})?|{_TIME}")
+_DURATION = r"(-?\d+ days?,? \+?|-)?\d+:\d\d:\d\d([.,]\d+)?|-?p(\d+d)?t(\d+[.,]?\d*[hms])+"
+_DATE = re.compile(rf"(?i)({_DAY})(,?[ t]{_TIME})?|{_TIME}|{_DURATION}")
+_FRACTION = re.compile(r"[-+−]?(\d{1,1000})/([1-9]\d{0,999})")
+_CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d])[\w ./#-]{2,40}")
 _DIGITS = r"[-+−(]?\d[\d.,\s]*\)?"
 _DRESSED = re.compile(
     rf"""[-−(]?[$€£¥₹]\s?{_DIGITS}|{_DIGITS}\s?[%$€£¥₹]|=?["']{_DIGITS}["']?|(?i:[-+]?inf(inity)?)"""
@@ -58,12 +64,25 @@ def guess_kind(cells: Cells, marks: Marks) -> str:
     numbers = number_mask(levels)
     some = levels[:2000]
     numbers[:2000] |= [bool(_DRESSED.fullmatch(x)) for x in some]
+    if not marks.release_1:
+        numbers[:2000] |= _are_fractions(some, among_numbers=bool(numbers.any()))
     if 2 * counts[numbers].sum() >= counts.sum() or numbers.mean() > 0.5:
-        return "numeric"
+        return "codes" if _are_codes(some, numbers[:2000]) else "numeric"
     if np.mean([bool(_DATE.fullmatch(x)) for x in some]) > 0.8:
         return "date"
     if len(levels) > 20 and np.mean([bool(_MEASURED.fullmatch(x)) for x in some]) > 0.9:
         return "numeric"
+    return _kind_of_words(levels, counts)
+
+
+def guess_kind_of_words(cells: Cells, marks: Marks) -> str:
+    """For a column that is declared to hold no numbers."""
+    levels, counts = _counted_levels(cells, marks)
+    return _kind_of_words(levels, counts) if levels else "empty"
+
+
+def _kind_of_words(levels: list[str], counts: np.ndarray) -> str:
+    some = levels[:2000]
     length = np.mean([len(x.split()) + 0.7 * len(UNSPACED.findall(x)[1:]) for x in some])
     varied = 2 * len(levels) > counts.sum()
     if length >= 5 or (length >= 3 and (varied or len(levels) > 50)):
@@ -71,6 +90,23 @@ def guess_kind(cells: Cells, marks: Marks) -> str:
     if length >= 1.8 and varied and len(levels) > 20:
         return "text"
     return "id" if counts.sum() >= 20 and len(levels) > 0.9 * counts.sum() else "categorical"
+
+
+def _are_fractions(levels: list[str], among_numbers: bool) -> list[bool]:
+    """Alone, they must all be in lowest terms: 0/1 and 1/1 are genotypes, and 120/80 a pressure."""
+    found = [_FRACTION.fullmatch(level) for level in levels]
+    lowest = all(x and math.gcd(int(x[1]), int(x[2])) == 1 < int(x[2]) for x in found)
+    return [bool(x) and (lowest or among_numbers) for x in found]
+
+
+def _are_codes(levels: list[str], numbers: np.ndarray) -> bool:
+    """Whether the cells among these numbers are too many different codes to be slips."""
+    others = [x for x in compress(levels, ~numbers) if _CODE.fullmatch(x)]
+    codes = [x for x in others if not (_MEASURED.fullmatch(x) or _DATE.fullmatch(x))]
+    if len(codes) >= max(10, len(levels) / 20):
+        return True
+    serial = all(x.isdecimal() and len(x) > 2 for x in compress(levels, numbers))
+    return serial and sum(map(str.isupper, codes)) >= max(2, len(levels) / 10)
 
 
 def _counted_levels(cells: Cells, marks: Marks) -> tuple[list[str], np.ndarray]:

@@ -15,7 +15,13 @@ from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.features.columns.classes import read_labels, require_few
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
-from rosenblatt.features.columns.kinds import FEATURES, LEFT_OUT, doubt, guess_kind
+from rosenblatt.features.columns.kinds import (
+    FEATURES,
+    LEFT_OUT,
+    doubt,
+    guess_kind,
+    guess_kind_of_words,
+)
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.cells import is_text, levels_of, loosely, plain_floats, tidy
 from rosenblatt.io.marks import RELEASE_1, USUAL, Marks
@@ -121,22 +127,24 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         label = usable[-1] if usable else len(names) - 1
 
     features, notes = [], list(table.notes)
+    notes += ["row weights, which only train uses"] * (first.weights is not None)
     for j in dict.fromkeys(wanted or range(len(names))):
         if j == label or j in ignored:
             continue
         if j in index and j not in (*wanted, *stated):
             notes.append("index column left out")
             continue
-        kind = stated.get(j) or first.declared.get(j) or guess_kind(first.columns[j], marks)
+        kind = stated.get(j) or _kind(first, j, marks)
         if kind in LEFT_OUT:
-            undo = " To use it, name it with --categorical or --numeric." * (kind != "nested")
+            flags = "--categorical" + " or --numeric" * (kind == "empty")
+            undo = f" To use it, name it with {flags}." * (kind != "nested")
             if kind != "empty" or not table.header or table.header[j]:
                 warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
             continue
         own = marks.in_column(first.declared.get(j))
         features.append(Column(names[j], j, cast(FeatureKind, kind), marks=own))
         leading = j == 0 and not table.header
-        guessed = j not in stated and first.declared.get(j) != "categorical"
+        guessed = j not in stated and first.declared.get(j) not in ("categorical", "words")
         if guessed and (cause := doubt(names[j], kind, first.columns[j], marks, leading)):
             warn(f"Column {quoted(names[j])} {cause}.")
     if not features:
@@ -158,6 +166,13 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         require_few(target.labels(first).tally(), target.name)
     headed = table.header is not None
     return Schema(tuple(features), target, len(names), headed, table.delimiter, marks)
+
+
+def _kind(first: Batch, j: int, marks: Marks) -> str:
+    declared = first.declared.get(j)
+    if declared == "words":
+        return (guess_kind if marks.release_1 else guess_kind_of_words)(first.columns[j], marks)
+    return declared or guess_kind(first.columns[j], marks)
 
 
 def column_names(table: Table, first: Batch) -> list[str]:

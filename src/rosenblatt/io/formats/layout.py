@@ -21,7 +21,9 @@ Line = tuple[int, list[str]]
 
 SAMPLE_ROWS = 1000
 MAX_TITLES = 100
-_NUMBER = re.compile(r"[-+−–(－]?[.,]?\d[\d.,．'’\s]*([eE][-+−]?\d+)?[-)]?|(?i:[-+]?inf(inity)?)")
+_NUMBER = re.compile(
+    r"[-+−–(－]?[.,]?\d[\d.,．'’\s]*([eE][-+−]?\d+)?[-)]?|[-+−]?\d+/\d+|(?i:[-+]?inf(inity)?)"
+)
 
 
 @dataclass(frozen=True)
