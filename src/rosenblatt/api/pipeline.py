@@ -49,7 +49,7 @@ def learn(table: Table, first: Batch, schema: Schema, plan: Plan, parts: Parts[P
     coder = _coder(stats, schema, table.typed, plan)
     classes, width = coder.classes.values, coder.coding.width
 
-    examples = parts.map_with(held, _examples, coder)
+    examples = parts.map_with(held, _examples, coder, stats.weighted)
     fitted = fit(TrainingSet(examples, classes, width, np.float32), plan.settings)
     fitted = Fit(fitted.classifier, fitted.history)  # A model does not go on learning.
     trained = Score(np.asarray(sum(examples.gather(_confusion, fitted, len(classes)))))
@@ -98,10 +98,11 @@ def _stats(part: Parsed, held: Array | None, schema: Schema) -> ColumnStats:
     return ColumnStats.of(part, schema, training_rows(part, held))
 
 
-def _examples(part: Parsed, held: Array | None, coder: Coder) -> Examples:
+def _examples(part: Parsed, held: Array | None, coder: Coder, weighted: bool) -> Examples:
     X, rows = coder.coding.encode(part), training_rows(part, held)
     labels = coder.classes.encode(_labels(part))[rows].astype(np.uint16)
-    return Examples(X if rows.all() else X[rows], labels)
+    weights = np.ones(len(labels) * weighted) if part.weights is None else part.weights[rows]
+    return Examples(X if rows.all() else X[rows], labels, weights)
 
 
 def _confusion(part: Examples, fitted: Fit, n_classes: int) -> Array:

@@ -98,6 +98,7 @@ class ColumnStats:
     terms: list[Counter[str]]
     """In how many rows each term occurs."""
     indices: Indices | None
+    weighted: bool
 
     @classmethod
     def of(cls, part: Parsed, schema: Schema, rows: Array) -> "ColumnStats":
@@ -112,11 +113,13 @@ class ColumnStats:
             [+_tally(levels, codes[rows]) for levels, codes in part.categories],
             [_tally(text.terms, text.codes[rows[text.rows]]) for text in part.texts],
             Indices.of(part.entries, rows) if part.entries else None,
+            part.weights is not None,
         )
 
     def absorb(self, other: "ColumnStats") -> None:
         """Add another batch's statistics to these, in place since a vocabulary is large."""
         self.n_rows += other.n_rows
+        self.weighted |= other.weighted
         self.labels.update(other.labels)
         self.unlabelled += other.unlabelled
         self.missing += other.missing

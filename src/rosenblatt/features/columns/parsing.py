@@ -32,6 +32,7 @@ class Parsed:
     entries: Entries | None
     labels: Labels | None
     places: Places
+    weights: Array | None = None
 
     def __len__(self) -> int:
         return len(self.places)
@@ -46,7 +47,7 @@ def parse(batch: Batch, schema: Schema) -> Parsed:
     counts = [_terms(batch, column) for column in schema.of_kind("text")]
     entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
     labels = schema.label.labels(batch) if schema.label else None
-    return Parsed(numbers, categories, counts, entries, labels, batch.places)
+    return Parsed(numbers, categories, counts, entries, labels, batch.places, batch.weights)
 
 
 def _terms(batch: Batch, column: Column) -> Counts:
