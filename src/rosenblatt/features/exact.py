@@ -82,9 +82,10 @@ def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
 
 def _integers(batch: Batch, schema: Schema) -> Matrix | None:
     """Columns that are all of one integer type need no floats."""
-    columns = [batch.columns[column.position] for column in schema.features]
-    kind = columns[0].type
-    if not pa.types.is_integer(kind) or any(c.type != kind or c.null_count for c in columns):
+    if not pa.types.is_integer(kind := schema.features[0].cells(batch).type):
+        return None
+    columns = [column.cells(batch) for column in schema.features]
+    if any(cells.type != kind or cells.null_count for cells in columns):
         return None
     values = np.column_stack([cells.to_numpy() for cells in columns])
     return Matrix(values, tuple(column.name for column in schema.features))

@@ -30,7 +30,7 @@ from rosenblatt.features.columns.schema import (
 from rosenblatt.features.exact import Coded, Levels, exact_matrix, find_levels
 from rosenblatt.features.sample import Labelled, assemble
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells import Cells, is_number, is_text
+from rosenblatt.io.cells import Cells, is_list, is_number, is_text
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
 
@@ -130,7 +130,7 @@ def _schema(table: Table, first: Batch, reading: Reading, labelled: bool) -> tup
 def _is_matrix(first: Batch) -> bool:
     def numeric(j: int, cells: Cells) -> bool:
         empty = cells.null_count == len(cells) and j not in first.declared
-        return not is_text(cells) or first.declared.get(j) == "numeric" or empty
+        return not (is_text(cells) or is_list(cells)) or first.declared.get(j) == "numeric" or empty
 
     columns = list(enumerate(first.columns))
     return bool(columns) and all(numeric(j, c) and not is_category(first, j) for j, c in columns)

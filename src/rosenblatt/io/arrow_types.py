@@ -1,10 +1,18 @@
-"""What Arrow's many types mean here: each is a number, a boolean or text, of some kind."""
+"""What Arrow's many types mean here: each is a number, a boolean, text or a list of numbers."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pyarrow as pa
 
 from rosenblatt.io.cells import Cells, is_number
+
+
+def _is_vector(kind: pa.DataType) -> bool:
+    lists = pa.ListType, pa.LargeListType, pa.FixedSizeListType
+    inner = kind.value_type if isinstance(kind, lists) else pa.null()
+    return bool(pa.types.is_integer(inner) or pa.types.is_floating(inner))
+
 
 _KINDS = {
     "categorical": (pa.types.is_dictionary, pa.types.is_boolean),
@@ -16,11 +24,15 @@ _KINDS = {
         pa.types.is_large_binary,
         pa.types.is_binary_view,
     ),
+    "list": (_is_vector,),
 }
 
 
 def simplified(cells: Cells) -> Cells:
-    """Numbers, booleans or text."""
+    """Numbers, booleans, text, or lists of numbers."""
+    if _is_vector(cells.type):
+        inner = cells.type.value_type
+        return cells.cast(pa.large_list(pa.float32() if pa.types.is_float16(inner) else inner))
     if pa.types.is_dictionary(cells.type):
         values = cells.type.value_type
         if pa.types.is_string_view(values):  # Arrow cannot look these up.
@@ -33,17 +45,19 @@ def simplified(cells: Cells) -> Cells:
         return cells
     try:
         return cells.cast(pa.large_string())
-    except pa.ArrowException:  # Lists, structs and bytes, which `declared_kinds` marks.
+    except pa.ArrowException:  # Other lists, structs and bytes, which `declared_kinds` marks.
         return pa.nulls(len(cells), pa.string())
 
 
 def declared_kinds(types: Iterable[pa.DataType]) -> dict[int, str]:
-    return {
-        j: kind
-        for j, found in enumerate(types)
-        for kind, tests in _KINDS.items()
-        if any(test(found) for test in tests)
-    }
+    return {j: kind for j, found in enumerate(types) if (kind := _declared_kind(found))}
+
+
+@lru_cache(64)
+def _declared_kind(found: pa.DataType) -> str | None:
+    """The last that fits."""
+    kinds = [kind for kind, tests in _KINDS.items() if any(test(found) for test in tests)]
+    return kinds[-1] if kinds else None
 
 
 def index_columns(schema: pa.Schema) -> tuple[str, ...]:

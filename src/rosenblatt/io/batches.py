@@ -116,6 +116,8 @@ class Table:
     """Whether the header is only the 0, 1, 2, ... that pandas gives to unnamed columns."""
     row_names: bool = False
     """Whether the first column is R's names for the rows."""
+    label_last: bool = False
+    """Whether the source, though it has no header, states that its last column is y."""
 
 
 def text_batch(rows: Sequence[Sequence[str]], width: int, places: Places) -> Batch:

@@ -19,7 +19,7 @@ from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, Number, as_number,
 from rosenblatt.io.marks import Marks
 
 Cells: TypeAlias = "pa.Array | pa.ChunkedArray"
-"""A column of integers, floats, booleans or text."""
+"""A column of integers, floats, booleans, text, or lists of numbers."""
 
 SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 
@@ -66,10 +66,17 @@ def is_number(cells: Cells) -> bool:
     return bool(pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
 
 
+def is_list(cells: Cells) -> bool:
+    return bool(pa.types.is_large_list(cells.type))
+
+
 def as_text(cells: Cells) -> Cells:
     """Any Arrow column as text, with "" for a missing value."""
     if pa.types.is_floating(cells.type):  # A float has one text, however it is stored.
         cells = cells.cast(pa.float64())
+    if is_list(cells):
+        joined = pc.binary_join(cells.cast(pa.large_list(pa.string())), " ")
+        cells = joined.cast(pa.large_string())
     if not is_text(cells):
         cells = cells.cast(pa.large_string())
     return cells.fill_null("") if cells.null_count else cells
@@ -247,11 +254,22 @@ def joined_cells(pieces: Sequence[Cells]) -> Cells:
     if len(kinds) == 1:
         (kind,) = kinds
         pieces = [p if p.type == kind else pa.nulls(len(p), kind) for p in pieces]
+    elif all(map(pa.types.is_large_list, kinds)):
+        return _joined_lists([p for p in pieces if len(p)])
     else:
         pieces = _as_floats(pieces) or [
-            exact_text(p.to_pylist()) if is_number(p) else p.cast(pa.large_string()) for p in pieces
+            exact_text(p.to_pylist()) if is_number(p) else as_text(p).cast(pa.large_string())
+            for p in pieces
         ]
     return pa.chunked_array([chunk for p in pieces for chunk in getattr(p, "chunks", [p])])
+
+
+def _joined_lists(pieces: Sequence[Cells]) -> Cells:
+    lists = [p if is_list(p) else pa.nulls(len(p), pa.large_list(pa.int8())) for p in pieces]
+    values = joined_cells(list(map(pc.list_flatten, lists))).combine_chunks()
+    lengths = joined_cells(list(map(pc.list_value_length, lists))).combine_chunks()
+    offsets = np.append(0, np.cumsum(lengths.fill_null(0).to_numpy()))
+    return pa.LargeListArray.from_arrays(offsets, values, mask=lengths.is_null())
 
 
 def _as_floats(pieces: Sequence[Cells]) -> list[Cells] | None:

@@ -87,7 +87,8 @@ def _saved_schema(schema: Schema) -> Json:
 
 
 def _saved_column(column: Column) -> Json:
-    return {name: x for name, x in vars(column).items() if name != "marks"}
+    names = "name", "position", "kind", "decimal", *["element"] * bool(column.element)
+    return {name: getattr(column, name) for name in names}
 
 
 def _get_model(archive: Archive) -> Model:
@@ -119,6 +120,8 @@ def _require_sound(schema: Schema, classes: Classes) -> None:
     columns = [*schema.features, *filter(None, [schema.label])]
     placed = schema.label and all(0 <= column.position < schema.width for column in columns)
     require(placed and not schema.of_kind("label"), "a column is misdescribed")
+    elements = [column.element for column in columns if column.element]
+    require(all(0 <= index < length for index, length in elements), "a list is misdescribed")
     require(schema.delimiter is None or len(schema.delimiter) == 1, "bad delimiter")
     numbered = set(classes.numbers.values()) == set(range(len(classes.values)))
     require(numbered and len(classes.values) == len(classes.spellings), "bad classes")

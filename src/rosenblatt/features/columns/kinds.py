@@ -25,6 +25,7 @@ LEFT_OUT = {
     "id": "nearly every row has its own value, like an id",
     "codes": "it mixes numbers with many different codes, like an id",
     "empty": "it is empty, at least in the first rows",
+    "list": "its lists are not all of one length",
     "nested": "its cells are neither numbers nor text",
 }
 

@@ -1,5 +1,6 @@
 """Find a model's columns in another table."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from rosenblatt.core.errors import DataError
@@ -23,20 +24,29 @@ def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelle
         kind = "a table with columns" if trained.features else "a LIBSVM file"
         raise DataError(f"the model was trained on {kind}, and {table.name} is not one")
     names, notes = column_names(table, first), list(table.notes)
-    wanted = [*trained.features, *filter(None, [trained.label])]
-    if table.header and (trained.headed or all(c.name in names for c in trained.features)):
-        where = {loose_name(name): j for j, name in enumerate(names)}
-        own = {column.name for column in wanted}
-        where = {key: j for key, j in where.items() if names[j] not in own}
-        exact = {name: j for j, name in enumerate(names)}
-        found = [exact.get(c.name, where.get(loose_name(c.name))) for c in wanted]
-        if missing := [c.name for c, j in zip(trained.features, found, strict=False) if j is None]:
+    wanted, exact = [*trained.features, *filter(None, [trained.label])], _places(names)
+    # A list's places may be columns of their own here.
+    wanted = [replace(c, element=None) if c.element and c.name in exact else c for c in wanted]
+    if table.header and (trained.headed or all(c.source in exact for c in trained.features)):
+        own = {column.source for column in wanted}
+        where = {
+            key: j for key, j in _places(map(loose_name, names)).items() if names[j] not in own
+        }
+        found = [exact.get(c.source, where.get(loose_name(c.source))) for c in wanted]
+        absent = (
+            c.source
+            for c, j in zip(wanted, found[: len(trained.features)], strict=False)
+            if j is None
+        )
+        if missing := list(dict.fromkeys(absent)):
             raise DataError(
                 f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: "
                 f"{listed(list(map(quoted, missing)), 20)}. It has {listed(names)}"
             )
     else:
-        found = _by_position(trained, wanted, len(names), table.name)
+        found = _by_position(trained, wanted, len(names), table)
+        if len(set(found)) == len(found) > 2:  # Each feature has a column of its own.
+            wanted = [replace(column, element=None) for column in wanted]
         if trained.is_prose and trained.width == len(names) == 2 and not labelled:
             found = [_wordier(first, trained.features[0].position), None]
             notes.append(f"the text is {quoted(names[found[0] or 0])}")
@@ -55,15 +65,23 @@ def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelle
     return replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
 
 
-def _by_position(trained: Schema, wanted: list[Column], width: int, name: str) -> list[int | None]:
-    if width == trained.width:
+def _places(names: Iterable[str]) -> dict[str, int]:
+    return {name: j for j, name in enumerate(names)}
+
+
+def _by_position(
+    trained: Schema, wanted: list[Column], width: int, table: Table
+) -> list[int | None]:
+    own_label = width - 1 if table.label_last else None
+    width -= table.label_last
+    if width == trained.width and not table.label_last:
         return [column.position for column in wanted]
     if width == trained.width - 1 and (label := trained.label):
-        return [*(c.position - (c.position > label.position) for c in trained.features), None]
+        return [*(c.position - (c.position > label.position) for c in trained.features), own_label]
     if width == len(trained.features):
-        return [*range(width), None]
+        return [*range(width), own_label]
     raise DataError(
-        f"{name} has {counted(width, 'column')} and no names to match, but the model needs "
+        f"{table.name} has {counted(width, 'column')} and no names to match, but the model needs "
         f"{len(trained.features)}: {listed([column.name for column in trained.features])}"
     )
 

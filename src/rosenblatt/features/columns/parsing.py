@@ -75,7 +75,7 @@ def _parse_ahead(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
 
 
 def column_numbers(batch: Batch, column: Column, exact: bool = False) -> tuple[Array, Cells]:
-    cells, mark, place = batch.columns[column.position], column.decimal, column.place(batch)
+    cells, mark, place = column.cells(batch), column.decimal, column.place(batch)
     if mark == UNSETTLED:
         mark = Evidence.of(cells, commas_likely=True).settle(cells, None, place)
     return read_numbers(cells, mark, column.marks, place, exact)

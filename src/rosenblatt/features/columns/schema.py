@@ -22,8 +22,18 @@ from rosenblatt.features.columns.kinds import (
     guess_kind,
     guess_kind_of_words,
 )
-from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.cells import is_text, levels_of, loosely, plain_floats, tidy
+from rosenblatt.features.columns.lists import common_length, element
+from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
+from rosenblatt.io.cells import (
+    Cells,
+    as_text,
+    is_list,
+    is_text,
+    levels_of,
+    loosely,
+    plain_floats,
+    tidy,
+)
 from rosenblatt.io.marks import RELEASE_1, USUAL, Marks
 from rosenblatt.io.reading import Names, Reading
 
@@ -42,12 +52,25 @@ class Column:
     decimal: str | None = None
     marks: Marks = USUAL
     """Those of the table that it is in. They are not saved."""
+    element: tuple[int, int] | None = None
+    """In a column of lists, its index and their length."""
+
+    @property
+    def source(self) -> str:
+        """The name of the table's column."""
+        return self.name.rpartition("[")[0] if self.element else self.name
+
+    def cells(self, batch: Batch) -> Cells:
+        cells = batch.columns[self.position]
+        if self.element:
+            return element(cells, *self.element, replace(self, name=self.source).place(batch))
+        return as_text(cells) if is_list(cells) else cells
 
     def levels(self, batch: Batch) -> tuple[list[str], Array]:
-        return levels_of(batch.columns[self.position], self.marks)
+        return levels_of(self.cells(batch), self.marks)
 
     def labels(self, batch: Batch) -> Labels:
-        return read_labels(batch.columns[self.position], self.marks)
+        return read_labels(self.cells(batch), self.marks)
 
     def place(self, batch: Batch) -> Callable[[int], str]:
         return lambda row: f"{batch.places.name(row)}, column {quoted(self.name)}"
@@ -83,7 +106,7 @@ class Schema:
         return replace(self, features=tuple(map(known, self.features)), label=label)
 
     def expected(self, labels: Iterable[str], labelled: bool) -> Expected:
-        names = tuple(column.name for column in self.features) if self.headed else None
+        names = tuple(dict.fromkeys(c.source for c in self.features)) if self.headed else None
         alone = len(self.features) == 1 and not labelled
         return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels))
 
@@ -123,7 +146,8 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
     if reading.label is not None:
         label = _find_one(reading.label, names)
     elif labelled:
-        usable = [j for j in range(len(names)) if j not in index and j not in ignored]
+        passed_over = index | ignored | {j for j, x in first.declared.items() if x == "list"}
+        usable = [j for j in range(len(names)) if j not in passed_over]
         label = usable[-1] if usable else len(names) - 1
 
     features, notes = [], list(table.notes)
@@ -134,10 +158,17 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         if j in index and j not in (*wanted, *stated):
             notes.append("index column left out")
             continue
+        if not marks.release_1 and (length := common_length(first.columns[j])):
+            require_few_columns(len(features) + length, table.name)
+            features += [
+                Column(f"{names[j]}[{i}]", j, "numeric", None, marks, (i, length))
+                for i in range(length)
+            ]
+            continue
         kind = stated.get(j) or _kind(first, j, marks)
         if kind in LEFT_OUT:
             flags = "--categorical" + " or --numeric" * (kind == "empty")
-            undo = f" To use it, name it with {flags}." * (kind != "nested")
+            undo = f" To use it, name it with {flags}." * (kind not in ("list", "nested"))
             if kind != "empty" or not table.header or table.header[j]:
                 warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
             continue
@@ -177,7 +208,8 @@ def _kind(first: Batch, j: int, marks: Marks) -> str:
 
 def column_names(table: Table, first: Batch) -> list[str]:
     names, seen = [], Counter[str]()
-    for j, cell in enumerate(table.header or [""] * len(first.columns)):
+    unnamed = [""] * (len(first.columns) - 1) + ["y" * table.label_last]
+    for j, cell in enumerate(table.header or unnamed[: len(first.columns)]):
         name = tidy(cell) or f"column {j + 1}"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
@@ -254,7 +286,8 @@ def with_decimals(
     """
     if reading.decimal:
         return [replace(column, decimal=reading.decimal) for column in columns]
-    cells = {c.position: first.columns[c.position] for c in columns if c.kind == "numeric"}
+    numeric = (c.position for c in columns if c.kind == "numeric" and not c.element)
+    cells = {j: first.columns[j] for j in numeric}
     likely = table.delimiter == ";" or any(column.decimal == "," for column in columns)
     plain = [plain_floats(typed) for typed in cells.values() if is_text(typed)]
     if not likely and all(values is not None for values in plain):

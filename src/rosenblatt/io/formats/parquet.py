@@ -16,9 +16,10 @@ from rosenblatt.io.batches import BATCH_BYTES, Batch, Table, require_few_columns
 
 def read(stream: BinaryIO, file: str) -> Table:
     def batches() -> Iterator[Batch]:
-        first, size = 1, max(64, BATCH_BYTES // (8 * max(1, len(names))))
+        first = 1
         try:
             for group in range(source.num_row_groups):
+                size = max(64, BATCH_BYTES // (8 * _values_a_row(source.metadata.row_group(group))))
                 for batch in source.iter_batches(size, [group]):
                     places = Places(first + np.arange(len(batch)), "row", file)
                     yield Batch(list(map(simplified, batch.columns)), places, declared=declared)
@@ -34,6 +35,12 @@ def read(stream: BinaryIO, file: str) -> Table:
         raise DataError(f"{file} cannot be read as Parquet: {error}") from None
     require_few_columns(len(names), file)
     return Table(file, tuple(names), batches(), typed=True, index=index)
+
+
+def _values_a_row(group: parquet.RowGroupMetaData) -> int:
+    """A column of lists has many."""
+    values = sum(group.column(j).num_values for j in range(group.num_columns))
+    return int(max(1, values // max(1, group.num_rows)))
 
 
 def _written_types(source: parquet.ParquetFile) -> list[pa.DataType]:
