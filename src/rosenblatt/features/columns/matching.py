@@ -9,12 +9,12 @@ from rosenblatt.features.columns.schema import (
     Column,
     Schema,
     column_names,
-    loose_name,
     with_decimals,
 )
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.cells import as_text
 from rosenblatt.io.formats.sniffing import NO_DELIMITER
+from rosenblatt.io.names import loose_name
 from rosenblatt.io.reading import Reading
 
 

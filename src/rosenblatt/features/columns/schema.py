@@ -30,12 +30,12 @@ from rosenblatt.io.cells import (
     is_list,
     is_text,
     levels_of,
-    loosely,
     plain_floats,
     tidy,
 )
 from rosenblatt.io.marks import RELEASE_1, USUAL, Marks
-from rosenblatt.io.reading import Names, Reading
+from rosenblatt.io.names import find_column, find_columns
+from rosenblatt.io.reading import Reading
 
 FeatureKind = Literal["numeric", "categorical", "text"]
 
@@ -144,13 +144,14 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
     index = index_positions(table, first)
     label = None
     if reading.label is not None:
-        label = _find_one(reading.label, names)
+        label = find_column(reading.label, names)
     elif labelled:
         passed_over = index | ignored | {j for j, x in first.declared.items() if x == "list"}
         usable = [j for j in range(len(names)) if j not in passed_over]
         label = usable[-1] if usable else len(names) - 1
 
-    features, notes = [], list(table.notes)
+    features: list[Column] = []
+    notes = list(table.notes)
     notes += ["row weights, which only train uses"] * (first.weights is not None)
     for j in dict.fromkeys(wanted or range(len(names))):
         if j == label or j in ignored:
@@ -234,10 +235,6 @@ def index_positions(table: Table, first: Batch) -> set[int]:
     return found | {0} if table.row_names else found
 
 
-def loose_name(name: str) -> str:
-    return re.sub(r"[\s_.-]+", " ", loosely(name))
-
-
 def _is_index(name: str, j: int, first: Batch) -> bool:
     if not _INDEX_NAME.fullmatch(name):
         return False
@@ -246,35 +243,6 @@ def _is_index(name: str, j: int, first: Batch) -> bool:
     values = plain_floats(first.columns[j])
     distinct = len(first.columns[j].unique()) > 0.9 * len(first)
     return j == 0 and distinct and (values is None or not (values % 1).any())
-
-
-def find_columns(spec: Names, names: list[str]) -> list[int]:
-    if not isinstance(spec, str) and hasattr(spec, "__iter__"):
-        return [j for item in spec for j in find_columns(item, names)]
-    text = str(spec)
-    if tidy(text) not in names:
-        if "," in text:
-            return find_columns(text.split(","), names)
-        if span := re.fullmatch(r"\s*(\d+)-(\d+)\s*", text):
-            start, end = (_position(x, names) for x in span.groups())
-            return list(range(min(start, end), max(start, end) + 1))
-    return [_find_one(text, names)]
-
-
-def _find_one(spec: str | int, names: list[str]) -> int:
-    if (name := tidy(str(spec))) in names:
-        return names.index(name)
-    alike = [j for j, other in enumerate(names) if loose_name(other) == loose_name(name)]
-    return alike[0] if len(alike) == 1 else _position(name, names)
-
-
-def _position(text: str, names: list[str]) -> int:
-    if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= len(names):
-        raise DataError(
-            f"there is no column {quoted(text)}: give a position from 1 to {len(names)}, "
-            f"or one of the names {listed(names, 20)}"
-        )
-    return int(text) - 1
 
 
 def with_decimals(

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.features.coder import NewRows
-from rosenblatt.features.columns.schema import column_names, find_columns
+from rosenblatt.features.columns.schema import column_names
 from rosenblatt.io.cells import as_text
+from rosenblatt.io.names import find_columns
 from rosenblatt.io.reading import Names, flat_names
 from rosenblatt.learning.classifiers import winners
 from rosenblatt.report.text.tables import as_csv
