@@ -29,9 +29,9 @@ class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
 
 
-def require_extra(extra: str, module: str) -> None:
+def require_extra(extra: str, module: str, what: str = "this") -> None:
     if find_spec(module) is None:
         raise MissingExtraError(
-            f"this needs the {extra!r} extra, rosenblatt[{extra}]: "
+            f"{what} needs the {extra!r} extra, rosenblatt[{extra}]: "
             f"in a clone of the project, run pip install '.[{extra}]'"
         )

@@ -29,6 +29,8 @@ class Expected:
     delimiter: str | None
     labels: frozenset[str]
     """The keys of its labels."""
+    numeric: frozenset[str] = frozenset()
+    """The columns that it takes as numbers."""
 
 
 @dataclass(frozen=True)

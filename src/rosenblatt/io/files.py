@@ -14,11 +14,9 @@ from rosenblatt.core.messages import plain, warn
 from rosenblatt.core.places import Occurrences
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.cells import SPACES
-from rosenblatt.io.formats import arff, delimited, libsvm, sniffing
+from rosenblatt.io.formats import arff, delimited, jsonl, libsvm, signatures, sniffing
 from rosenblatt.io.reading import Reading
-from rosenblatt.io.streams import open_bytes, open_text, peek
-
-_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
+from rosenblatt.io.streams import open_bytes, open_text
 
 
 @contextmanager
@@ -26,7 +24,7 @@ def open_file(path: str, reading: Reading, expected: Expected | None) -> Iterato
     file = "standard input" if path == "-" else plain(path)
     with open_bytes(path, file) as stream, ExitStack() as stack:
         try:
-            yield _read(stream, file, reading, expected, stack)
+            yield _read(stream, path, file, reading, expected, stack)
         except UnicodeError as error:
             raise DataError(
                 f"{file} cannot be read as text ({error}); if it is text, give --encoding"
@@ -34,9 +32,23 @@ def open_file(path: str, reading: Reading, expected: Expected | None) -> Iterato
 
 
 def _read(
-    stream: BinaryIO, file: str, reading: Reading, expected: Expected | None, stack: ExitStack
+    stream: BinaryIO,
+    path: str,
+    file: str,
+    reading: Reading,
+    expected: Expected | None,
+    stack: ExitStack,
 ) -> Table:
-    kind = reading.format or _MAGIC.get(peek(stream, 4))
+    kind = reading.format or signatures.binary_format(stream, file)
+    stream.seek(0)
+    if kind == "numpy":
+        from rosenblatt.io.formats import npy
+
+        return npy.read(stream, file, needs_labels=expected is None)
+    if kind in ("stata", "spss", "sas"):
+        from rosenblatt.io.formats import statistical
+
+        return statistical.read(stream, path, file, kind, reading, expected)
     if kind == "parquet":
         from rosenblatt.io.formats import parquet
 
@@ -51,10 +63,14 @@ def _read(
     text.seek(0)
     if not kind and arff.resembles(head):
         kind = "arff"
+    if not (kind or reading.delimiter) and jsonl.resembles(head):
+        kind = "jsonl"
     if kind in (None, "csv") and expected and expected.alone:
         kind, reading = "csv", sniffing.for_one_column(head, reading, expected)
     if kind == "arff":
         table = arff.read(text, file, every_row=expected is not None)
+    elif kind == "jsonl":
+        table = jsonl.read(text, file)
     elif kind == "libsvm" or (not kind and not reading.delimiter and libsvm.resembles(head)):
         table = libsvm.read(text, file)
     else:

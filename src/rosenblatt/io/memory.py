@@ -1,7 +1,8 @@
 """Tables in memory: data frames, dicts of columns, arrays and lists of rows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -27,6 +28,26 @@ def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
     except pa.ArrowException as error:
         raise DataError(f"the table has a column of a type that cannot be read: {error}") from None
     require_few_columns(len(columns), "the table")
+    batch = _batch(columns, first_row)
+    header, numbered = tuple(map(str, names)) or None, names == list(range(len(names)))
+    return Table("the table", header, [batch], typed=True, index=index, numbered=numbered), batch
+
+
+def from_file_columns(
+    header: tuple[str, ...] | None, columns: Sequence[Any], file: str, size: int
+) -> Table:
+    """Columns that a library has read from a file, in batches of so many rows."""
+
+    def batch(first: int) -> Batch:
+        found = _batch([column[first : first + size] for column in columns], first + 1)
+        return replace(found, places=replace(found.places, file=file))
+
+    return Table(
+        file, header, map(batch, range(0, len(columns[0]) if columns else 0, size)), typed=True
+    )
+
+
+def _batch(columns: Sequence[Iterable[object]], first_row: int) -> Batch:
     found = list(map(_to_arrow, columns))
     arrays = [cells for cells, _ in found]
     if len(lengths := set(map(len, arrays))) > 1:
@@ -34,9 +55,7 @@ def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
     declared = declared_kinds(array.type for array in arrays)
     declared |= {j: "numeric" for j, (_, spelled_out) in enumerate(found) if spelled_out}
     places = Places.in_memory(max(lengths, default=0), first_row)
-    batch = Batch(list(map(simplified, arrays)), places, declared=declared)
-    header, numbered = tuple(map(str, names)) or None, names == list(range(len(names)))
-    return Table("the table", header, [batch], typed=True, index=index, numbered=numbered), batch
+    return Batch(list(map(simplified, arrays)), places, declared=declared)
 
 
 def _columns(data: Any) -> tuple[list[object], list[Iterable[object]], tuple[str, ...]]:

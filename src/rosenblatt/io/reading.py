@@ -10,7 +10,9 @@ from rosenblatt.core.files import Json
 from rosenblatt.core.options import require_choice, require_known
 from rosenblatt.io.marks import USUAL, Marks
 
-Format = Literal["csv", "excel", "parquet", "libsvm", "arff"]
+Format = Literal[
+    "csv", "excel", "parquet", "libsvm", "arff", "jsonl", "stata", "spss", "sas", "numpy"
+]
 FORMATS = get_args(Format)
 LISTS = {"columns", "ignore", "numeric", "categorical", "text"}
 

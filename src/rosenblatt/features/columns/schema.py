@@ -108,7 +108,8 @@ class Schema:
     def expected(self, labels: Iterable[str], labelled: bool) -> Expected:
         names = tuple(dict.fromkeys(c.source for c in self.features)) if self.headed else None
         alone = len(self.features) == 1 and not labelled
-        return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels))
+        numeric = frozenset(column.source for column in self.of_kind("numeric"))
+        return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels), numeric)
 
 
 def level_name(column: str, level: str) -> str:

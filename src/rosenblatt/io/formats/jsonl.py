@@ -1,0 +1,130 @@
+"""JSON Lines: an object on each line. A number means the decimal that is written, as in a CSV."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, TextIO
+
+import numpy as np
+import pyarrow as pa
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import Json
+from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.places import Places
+from rosenblatt.io.batches import Batch, Table, require_few_columns
+from rosenblatt.io.cells import SPACES, Cells
+from rosenblatt.io.formats.signatures import not_read
+from rosenblatt.io.streams import chunks
+
+MAX_CELLS = 2**26
+"""Of a batch. Rows that each have other keys would lay out far more cells than they hold."""
+
+
+class _Number(str):
+    """As it is written."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Json:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a key comes twice")
+    return found
+
+
+_decode = json.JSONDecoder(
+    parse_float=_Number,
+    parse_int=_Number,
+    parse_constant=lambda name: None if name == "NaN" else _Number(name),
+    object_pairs_hook=_object,
+).decode
+
+
+def resembles(head: str) -> bool:
+    """Any JSON does, so that what is not in lines is refused by name."""
+    key = r'\{\s*"(?:[^"\\\n]|\\.)*"\s*:'
+    return bool(re.match(rf'\s*({key}|\[\s*{key}|\[\s*\[\s*["\d-]|\[[-\d"].*,.*\]\s*(\n|$))', head))
+
+
+def read(stream: TextIO, file: str) -> Table:
+    stretches = _stretches(stream, file)
+    first = next((found for found in stretches if found[0]), None)
+    if first is None:
+        raise DataError(f"{file} is empty")
+    names = _names(first[0])
+    require_few_columns(len(names), file)
+    if len(first[0]) == 1 and all(map(_is_whole_column, first[0][0].values())):
+        raise _not_in_lines(file)
+
+    def batches() -> Iterator[Batch]:
+        seen = set(names)
+        for rows, places in chain([first], stretches):
+            if late := set(chain.from_iterable(rows)) - seen:
+                keys = listed(sorted(map(quoted, late)))
+                warn(f"Left out {keys}, which the first rows of {file} do not have.")
+                seen |= late
+            if len(rows) * len(names) > MAX_CELLS:
+                raise DataError(
+                    f"the lines of {file} have {len(names):,} different keys, and each has few "
+                    "of them; save such data in the LIBSVM format"
+                )
+            found = [_column([row.get(name) for row in rows]) for name in names]
+            declared = {j: kind for j, (_, kind) in enumerate(found) if kind}
+            yield Batch([cells for cells, _ in found], places, declared=declared)
+
+    return Table(file, tuple(names), batches(), ("JSON Lines",))
+
+
+def _stretches(stream: TextIO, file: str) -> Iterator[tuple[list[Json], Places]]:
+    first_line = 1
+    for text in chunks(stream, file):
+        lines = enumerate((line.strip(SPACES) for line in text.split("\n")), first_line)
+        rows = {number: _row(line, number, file) for number, line in lines if line}
+        yield list(rows.values()), Places(np.array(list(rows), int), "line", file)
+        first_line += text.count("\n")
+
+
+def _row(line: str, number: int, file: str) -> Json:
+    if line.startswith("[") or line == "{":
+        raise _not_in_lines(file, number)
+    try:
+        if isinstance(row := _decode(line), dict):
+            return row
+        cause = "it is a lone value"
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", str(error)).lower()
+    raise DataError(f"{file}, line {number} is not one JSON object ({cause}): {quoted(line)}")
+
+
+def _not_in_lines(file: str, line: int = 1) -> DataError:
+    how = "in Python, run pandas.read_json(...).to_json('data.jsonl', orient='records', lines=True)"
+    return not_read(file, f"JSON without one object on each line (see line {line})", how)
+
+
+def _is_whole_column(value: object) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and not _is_vector(value))
+
+
+def _names(rows: Sequence[Json]) -> list[str]:
+    """A row may leave out keys. The fullest one says which is last, and so the usual label."""
+    fullest: Json = max(rows, key=len)
+    last = list(fullest)[-1:]
+    return [name for name in dict.fromkeys(chain(fullest, *rows)) if name not in last] + last
+
+
+def _is_vector(value: object) -> bool:
+    return isinstance(value, list) and {*map(type, value)} <= {_Number, type(None)}
+
+
+def _column(values: list[Any]) -> tuple[Cells, str | None]:
+    """The cells, and the kind that their types declare."""
+    types = set(map(type, values)) - {type(None)}
+    if types <= {_Number, str}:
+        return pa.array(values, pa.large_string()), None
+    if types == {bool}:
+        return pa.array(values), "categorical"
+    if types == {list} and all(x is None or _is_vector(x) for x in values):
+        return pa.array(values, pa.large_list(pa.large_string())), "list"
+    texts = [x if x is None or isinstance(x, str) else json.dumps(x) for x in values]
+    nested = 2 * sum(isinstance(x, list | dict) for x in values) > len(values) - values.count(None)
+    return pa.array(texts, pa.large_string()), "nested" if nested else None
