@@ -1,36 +1,116 @@
 """Excel and OpenDocument workbooks."""
 
-import re
 import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain, islice
 from typing import Any, BinaryIO
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import numpy as np
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import listed, quoted
-from rosenblatt.io.batches import Expected, Table
-from rosenblatt.io.formats.layout import SAMPLE_ROWS, filled, find_layout
+from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.places import Places
+from rosenblatt.io.batches import Batch, Expected, Table
+from rosenblatt.io.formats.layout import SAMPLE_ROWS, Line, filled, find_layout
+from rosenblatt.io.formats.sheet_scan import Merge, scan_ods, scan_xlsx
 from rosenblatt.io.reading import Reading
 
-MAX_CELLS = 50_000_000
 MAX_UNPACKED = 2**31
+BATCH_CELLS = 2**20
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, ParseError, RuntimeError)
 
 
 def read(stream: BinaryIO, file: str, reading: Reading, expected: Expected | None) -> Table:
     try:
-        _require_modest_size(stream, file)
-        stream.seek(0)
-        book = CalamineWorkbook.from_filelike(stream)
-        sheet = _choose_sheet(book, file, reading.sheet)
-        top, rows = (sheet.start or (0, 0))[0], sheet.to_python()
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, RuntimeError) as error:
+        sheet, merges, count = _open(stream, file, reading.sheet)
+    except DataError:
+        raise
+    except (*_DAMAGE, ValueError, KeyError, StopIteration) as error:
         raise DataError(f"{file} cannot be read as a workbook: {error}") from None
-    lines = [(top + i + 1, list(map(_as_typed, row))) for i, row in enumerate(rows)]
-    lines = [line for line in lines if filled(line[1]) and line[0] > (reading.skip or 0)]
-    layout = find_layout(lines[:SAMPLE_ROWS], file, reading, expected)
-    count = len(book.sheet_names)
+    every = _lines(sheet, [] if reading.marks.release_1 and not expected else merges)
+    lines: Iterator[Line] = (line for line in every if line[0] > (reading.skip or 0))
+    head = list(islice(lines, SAMPLE_ROWS))
+    lines = _without_notes(chain(head, lines), _right_edge(head), file)
+    head = list(islice(lines, SAMPLE_ROWS))
+    layout, rest = find_layout(head, file, reading, expected), chain(head, lines)
+
+    def batches() -> Iterator[Batch]:
+        while some := list(islice(rest, max(64, BATCH_CELLS // sheet.width))):
+            yield layout.batch(some, file)
+
     notes = (f"sheet {quoted(sheet.name)}" + f" of {count}" * (count > 1), *layout.notes)
-    return Table(file, layout.header, iter([layout.batch(lines, file)]), notes)
+    return Table(file, layout.header, batches(), notes)
+
+
+def _open(
+    stream: BinaryIO, file: str, wanted: str | int | None
+) -> tuple[CalamineSheet, list[Merge], int]:
+    """The sheet, its merged cells, and how many sheets there are."""
+    archive = zipfile.ZipFile(stream) if zipfile.is_zipfile(stream) else None
+    members, extents = archive.namelist() if archive else [], {}
+    if archive and sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+        raise DataError(f"{file} unpacks to more than the limit of {MAX_UNPACKED:,} bytes")
+    if archive and "content.xml" in members:  # All its sheets are laid out as it is opened.
+        extents = scan_ods(archive.open("content.xml"))
+        for name, extent in extents.items():
+            extent.require_modest(f"sheet {quoted(name)} of {file}")
+    stream.seek(0)
+    book = CalamineWorkbook.from_filelike(stream)
+
+    def load(name: str) -> CalamineSheet:
+        if archive and "xl/workbook.xml" in members:
+            scan_xlsx(archive, name).require_modest(f"sheet {quoted(name)} of {file}")
+        return book.get_sheet_by_name(name)
+
+    sheet = _choose_sheet(book, file, wanted, load)
+    merges = [(left, top, end[0]) for (top, left), end in sheet.merged_cell_ranges or ()]
+    return sheet, extents[sheet.name].merges if extents else merges, len(book.sheet_names)
+
+
+def _lines(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[Line]:
+    """The rows that hold something. Each of them that a merged cell covers has its value."""
+    if sheet.start is None:
+        return
+    left, ahead = sheet.start[1], sorted(merges, key=lambda merge: -merge[1])
+    covering: list[tuple[int, int, str]] = []
+    for i, row in enumerate(sheet.iter_rows()):
+        if row.count("") == len(row) or not filled(cells := list(map(_as_typed, row))):
+            continue
+        while ahead and ahead[-1][1] <= i:
+            column, first, last = ahead.pop()
+            if first == i and 0 <= column - left < len(cells):
+                covering.append((column - left, last, cells[column - left]))
+        covering = [merge for merge in covering if merge[1] >= i]
+        for j, _, value in covering:
+            cells[j] = value
+        yield i + 1, cells
+
+
+def _right_edge(head: list[Line]) -> int | None:
+    """The first empty column after the last one that is commonly filled, if any lie beyond it."""
+    counts = [len(cells) - cells.count("") for cells in zip(*(row for _, row in head), strict=True)]
+    common = [j for j, count in enumerate(counts) if count > max(1, len(head) / 5)]
+    return (
+        next((j for j in range(common[-1], len(counts)) if not counts[j]), None) if common else None
+    )
+
+
+def _without_notes(lines: Iterable[Line], edge: int | None, file: str) -> Iterator[Line]:
+    """Leave out the few cells that an empty column parts from the table."""
+    noted = []
+    for number, cells in lines:
+        kept = cells if edge is None or cells[edge] else cells[: edge + 1]
+        noted += [number] * (filled(cells) > len(kept))
+        if filled(kept):
+            yield number, kept
+    if noted:
+        where = Places(np.array(noted), "line").listed()
+        warn(f"Passed over cells that stand apart, to the right of the table: {file}, {where}.")
 
 
 def _as_typed(value: Any) -> str:
@@ -40,45 +120,37 @@ def _as_typed(value: Any) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
-def _choose_sheet(book: Any, file: str, wanted: str | int | None) -> Any:
+def _choose_sheet(
+    book: Any, file: str, wanted: str | int | None, load: Callable[[str], CalamineSheet]
+) -> CalamineSheet:
     names = book.sheet_names
     if wanted is not None:
         numbered = {str(i + 1): name for i, name in enumerate(names)}
         name = (numbered | {name.casefold(): name for name in names}).get(str(wanted).casefold())
         if name is None:
             raise DataError(f"{file} has no sheet {quoted(wanted)}; it has {listed(names)}")
-        return book.get_sheet_by_name(name)
-    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets = [book.get_sheet_by_name(name) for name in shown or names]
-    if not sheets:
+        return load(name)
+    shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible] or names
+    if not shown:
         raise DataError(f"{file} has no sheets")
-    # The first sheet, unless it is only a cover or some notes.
-    sizes = [sheet.height * sheet.width * (1 if sheet.width > 1 else 0.01) for sheet in sheets]
-    enough = min(max(sizes) / 2, 100)
-    return next(s for s, n in zip(sheets, sizes, strict=True) if n >= enough or _has_data(s))
+    # The first sheet, unless it is only a cover or some notes. One is in memory at a time.
+    largest = cache(lambda: max(_size(load(name)) for name in shown))
+    return next(
+        sheet
+        for sheet in map(load, shown)
+        if len(shown) == 1
+        or _size(sheet) >= 100
+        or _has_data(sheet)
+        or 2 * _size(sheet) >= largest()
+    )
 
 
-def _has_data(sheet: Any) -> bool:
+def _size(sheet: CalamineSheet) -> float:
+    return sheet.height * sheet.width * (1 if sheet.width > 1 else 0.01)
+
+
+def _has_data(sheet: CalamineSheet) -> bool:
     """Whether a small sheet has several rows of numbers."""
     rows = sheet.to_python() if 1 < sheet.width <= 100 else []
     numeric = sum(any(type(cell) in (int, float) for cell in row) for row in rows)
     return numeric >= max(4, 0.7 * len(rows))
-
-
-def _require_modest_size(stream: BinaryIO, file: str) -> None:
-    """A sheet is laid out in full, so one stray cell in a far corner would fill the memory."""
-    if not zipfile.is_zipfile(stream):
-        return
-    with zipfile.ZipFile(stream) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
-            raise DataError(f"{file} unpacks to more than the limit of {MAX_UNPACKED:,} bytes")
-        for name in archive.namelist():
-            with archive.open(name) as member:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-            if corner:
-                width = sum((c - 64) * 26**i for i, c in enumerate(corner[1][::-1]))
-                if width * int(corner[2]) > MAX_CELLS:
-                    raise DataError(
-                        f"{file} has a sheet that reaches cell {(corner[1] + corner[2]).decode()}, "
-                        f"past the limit of {MAX_CELLS:,} cells"
-                    )
