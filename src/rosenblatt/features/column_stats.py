@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, blocks
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.places import Occurrences
@@ -32,17 +32,8 @@ class Moments:
     @classmethod
     def of(cls, columns: Array) -> "Moments":
         found = np.zeros((3, len(columns)))
-        for j, values in enumerate(columns):
-            low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
-            if np.isnan(low):
-                values = values[~np.isnan(values)]
-                low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
-            if low == high:
-                found[:, j] = len(values), low, 0
-            elif len(values):
-                unit = 2.0 ** (np.frexp(max(-low, high))[1] - 1)
-                values = values / unit
-                found[:, j] = len(values), values.mean() * unit, values.std() * unit
+        for some in blocks(columns, 2**16) if columns.size else ():
+            found[:, some] = _moments(columns[some])
         return cls(*found)
 
     def __add__(self, other: "Moments") -> "Moments":
@@ -53,6 +44,26 @@ class Moments:
         between = 2 * np.sqrt(share * (1 - share)) * half_gap
         mean = np.where(share == 1, other.mean, self.mean + share * half_gap + share * half_gap)
         return Moments(count, mean, np.hypot(within, between))
+
+
+def _moments(values: Array) -> tuple[Array, Array, Array]:
+    low, high = (
+        np.fmin.reduce(values, 1, initial=np.inf),
+        np.fmax.reduce(values, 1, initial=-np.inf),
+    )
+    unit = 2.0 ** (np.frexp(np.maximum(-low, high))[1] - 1)
+    values, gaps = values / unit[:, None], np.isnan(values)
+    count = values.shape[1] - np.count_nonzero(gaps, 1)
+    values[gaps] = 0
+    mean = values.sum(1) / np.maximum(count, 1)
+    values -= mean[:, None]
+    values[gaps] = 0
+    deviation = np.sqrt(np.square(values, out=values).sum(1) / np.maximum(count, 1))
+    return (
+        count,
+        np.where(low == high, low, mean * unit),
+        np.where(low == high, 0, deviation * unit),
+    )
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.sample import Block
-from rosenblatt.features.columns.parsing import column_numbers, entry_numbers, index_range
+from rosenblatt.features.columns.parsing import entry_numbers, exact_columns, index_range
 from rosenblatt.features.columns.schema import Column, Schema, level_name
 from rosenblatt.io.batches import Batch, Entries
 from rosenblatt.io.cells import Cells, exact_numbers, exact_text, is_text
@@ -59,9 +59,10 @@ def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
         return Coded(integers, {}, uncategorised)
     names: list[str] = []
     floats, numbers, ones, lacking = {}, {}, [], {}
+    read = exact_columns(batch, schema.of_kind("numeric"))
     for column in schema.features:
         if column.kind == "numeric":
-            floats[len(names)], numbers[len(names)] = column_numbers(batch, column, exact=True)
+            floats[len(names)], numbers[len(names)] = next(read)
             if (gaps := np.isnan(floats[len(names)])).any():
                 lacking[column.name] = gaps
             names.append(column.name)

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import FlagError
-from rosenblatt.features.columns.parsing import column_numbers
+from rosenblatt.features.columns.parsing import table_numbers
 from rosenblatt.features.columns.schema import is_category, plain_schema
 from rosenblatt.io.cells import Cells, is_text
 from rosenblatt.io.memory import from_memory
@@ -28,8 +28,7 @@ def read_floats(data: object, first_row: int = 0) -> Numbers:
     single = any(c.type == pa.float32() for c in batch.columns) and all(map(_fits, batch.columns))
     values = np.empty((len(batch), schema.width), np.float32 if single else float, order="F")
     try:
-        for column in schema.features:
-            values[:, column.position] = column_numbers(batch, column)[0]
+        table_numbers(batch, schema.features, values.T)
     except FlagError as error:
         raise error.advising("train takes categories and text") from None
     categories = [c.name for c in schema.features if is_category(batch, c.position)]

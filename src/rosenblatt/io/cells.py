@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -105,7 +106,7 @@ def respelled(cells: Cells) -> Cells:
         narrow = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
         narrow |= dict.fromkeys(map(ord, "\xa0\u2009\u202f"), ord(" "))
         cells = pa.array([cell.translate(narrow) for cell in cells.to_pylist()], cells.type)
-    if not matches(cells, "[-+]?[0-9.,]*[0-9]|").all():
+    if pc.any(pc.match_substring_regex(cells, "[−–‐'(]|-$")).as_py():
         for pattern, replacement in _RESPELLINGS:
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells
@@ -116,6 +117,17 @@ def are_numbers(cells: Cells, decimal: str | None) -> Array:
     return matches(cells, _GRAMMAR[decimal])
 
 
+def are_marks(cells: Cells, marks: Marks) -> Array:
+    """Which respelled cells are missing."""
+    found = pc.is_in(cells, _respelled_marks(marks).cast(cells.type))
+    return np.asarray(found.to_numpy(zero_copy_only=False), bool)
+
+
+@lru_cache(16)
+def _respelled_marks(marks: Marks) -> Cells:
+    return respelled(pa.array(sorted(marks.cells)))
+
+
 def plain_floats(cells: Cells) -> Array | None:
     """The quick way, for a column in which every cell is a plain finite number."""
     try:
@@ -124,6 +136,18 @@ def plain_floats(cells: Cells) -> Array | None:
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return None
     return values if np.isfinite(values).all() else None
+
+
+def plain_with_gaps(cells: Cells, marks: Marks) -> tuple[Array, Cells] | None:
+    """The same where some cells are marks, with NaN for their values and nulls for them."""
+    if (values := plain_floats(cells)) is not None:
+        return values, cells
+    gaps = are_marks(cells, marks)
+    if not gaps.any() or (found := plain_floats(cells.filter(~gaps))) is None:
+        return None
+    values = np.full(len(cells), np.nan)
+    values[~gaps] = found
+    return values, pc.if_else(gaps, None, cells)
 
 
 def read_numbers(
@@ -158,13 +182,13 @@ def _numbers(
         return values, cells
 
     cells = as_text(cells)
-    quick = plain_floats(cells) if decimal != "," else None
+    quick = plain_with_gaps(cells, marks) if decimal != "," else None
     if quick is None and (ratios := _are_ratios(cells)).any():
         others = _numbers(pc.if_else(ratios, "0", cells), decimal, marks, place, exact)
         return _with_ratios(*others, respelled(cells), ratios, place, exact)
     if quick is None:
         cells = _made_plain(cells, decimal, marks, place)
-    values = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False) if quick is None else quick
+    values, cells = quick or (pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False), cells)
 
     extreme = np.isinf(values) | (values == 0)
     if (pc.max(lengths := pc.binary_length(cells)).as_py() or 0) > MAX_DIGITS:
@@ -211,8 +235,8 @@ def _made_plain(
     typed: Cells, decimal: str | None, marks: Marks, place: Callable[[int], str]
 ) -> Cells:
     cells = respelled(typed)
-    missing = pc.is_in(cells, respelled(pa.array(sorted(marks.cells), cells.type)))
-    fine = are_numbers(cells, decimal) | missing.to_numpy(zero_copy_only=False)
+    missing = are_marks(cells, marks)
+    fine = are_numbers(cells, decimal) | missing
     for row in np.flatnonzero(~fine)[:1].tolist():
         cell, cause = cells[row : row + 1], "is not a number"
         advice = (

@@ -19,6 +19,7 @@ from rosenblatt.core.host.temporary import rewindable
 from rosenblatt.io.batches import BATCH_BYTES
 
 MAX_LINE = 2**25
+LONG_LINE, FEW_LINES = 2**14, 32
 SAMPLE_BYTES = 2**22
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh[1-9]1AY": bz2, b"\xfd7zXZ": lzma}
 
@@ -67,6 +68,10 @@ def chunks(
     """Stretches of whole lines, which do not end inside a quoted cell."""
     size = size or BATCH_BYTES
     while text := stream.read(size):
+        if len(text) > LONG_LINE and text.count("\n", 0, 2**20) < FEW_LINES:
+            # Each column of a batch has a cost of its own, so a wide table needs larger ones.
+            enough = FEW_LINES * len(text) // max(1, text.count("\n"))
+            text += stream.read(max(0, min(enough, MAX_LINE) - len(text)))
         lines, length = [text], 0
         is_open = bool(quote and quote in text and text.count(quote) % 2)
         while (is_open and length < size) or not lines[-1].endswith("\n"):

@@ -1,6 +1,6 @@
 """Whether a column's decimal mark is a point or a comma."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow.compute as pc
@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
 from rosenblatt.io.cells import Cells, are_numbers, is_text, respelled
+from rosenblatt.io.stacks import stacks
 
 UNSETTLED = "?"
 """The first rows had no mark, in a file that may well have decimal commas."""
@@ -20,16 +21,30 @@ class Evidence:
     """If no cell settles the mark, the first row whose value depends on it."""
 
     @classmethod
-    def of(cls, cells: Cells, commas_likely: bool) -> "Evidence":
+    def of_each(cls, columns: Sequence[Cells], commas_likely: bool) -> Iterator["Evidence"]:
         """1.234 is a plain number, except where decimal commas are likely."""
-        if not is_text(cells) or not pc.any(pc.match_substring_regex(cells, "[^-+0-9]")).as_py():
-            return cls()
-        cells = respelled(cells)
-        point, comma = are_numbers(cells, "."), are_numbers(cells, ",")
-        if (point != comma).any():
-            return cls("." if (point & ~comma).sum() >= (comma & ~point).sum() else ",")
-        either = point & ~are_numbers(cells, "whole" if commas_likely else None)
-        return cls(None, int(either.argmax()) if either.any() else None)
+        for run, cells in stacks(columns):
+            if (
+                not is_text(cells)
+                or not pc.any(pc.match_substring_regex(cells, "[^-+0-9]")).as_py()
+            ):
+                yield from [cls()] * len(run)
+                continue
+            cells = respelled(cells)
+            point, comma, plain = (
+                are_numbers(cells, mark).reshape(len(run), -1)
+                for mark in (".", ",", "whole" if commas_likely else None)
+            )
+            points, commas, either = (
+                (point & ~comma).sum(1),
+                (comma & ~point).sum(1),
+                point & ~plain,
+            )
+            for j in range(len(run)):
+                if points[j] or commas[j]:
+                    yield cls("." if points[j] >= commas[j] else ",")
+                else:
+                    yield cls(None, int(either[j].argmax()) if either[j].any() else None)
 
     def settle(
         self, cells: Cells, otherwise: str | None, place: Callable[[int], str]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -10,14 +11,17 @@ import pyarrow as pa
 from rosenblatt.features.columns.words import UNSPACED
 from rosenblatt.io.cells import (
     Cells,
+    are_marks,
     are_numbers,
     is_text,
     levels_of,
     loosely,
     plain_floats,
+    plain_with_gaps,
     respelled,
 )
 from rosenblatt.io.marks import Marks
+from rosenblatt.io.stacks import stacks
 
 FEATURES = ("numeric", "categorical", "text")
 LEFT_OUT = {
@@ -74,6 +78,21 @@ def guess_kind(cells: Cells, marks: Marks) -> str:
     if len(levels) > 20 and np.mean([bool(_MEASURED.fullmatch(x)) for x in some]) > 0.9:
         return "numeric"
     return _kind_of_words(levels, counts)
+
+
+def short_columns_of_numbers(columns: Sequence[Cells], marks: Marks) -> set[int]:
+    """A quick way to most of a wide table's kinds: the columns with only numbers and gaps."""
+    found: set[int] = set()
+    for run, cells in stacks(columns):
+        if len(run) > 1 and is_text(cells):
+            if plain := plain_with_gaps(cells, marks):
+                numbers = ~(gaps := np.isnan(plain[0]))
+            else:
+                gaps = are_marks(cells := respelled(cells), marks)
+                numbers = are_numbers(cells, ".") | are_numbers(cells, ",")
+            numbers, gaps = numbers.reshape(len(run), -1), gaps.reshape(len(run), -1)
+            found.update(np.compress((numbers | gaps).all(1) & numbers.any(1), run).tolist())
+    return found
 
 
 def guess_kind_of_words(cells: Cells, marks: Marks) -> str:

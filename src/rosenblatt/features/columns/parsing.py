@@ -1,9 +1,10 @@
 """A batch of cells, parsed once into numbers, categories, terms and labels."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from rosenblatt.features.columns.words import Counts, count_terms
 from rosenblatt.io.batches import Batch, Entries
 from rosenblatt.io.cells import Cells, as_text, read_numbers
 from rosenblatt.io.marks import USUAL
+from rosenblatt.io.stacks import stacks, unstacked
 
 AHEAD = 2
 
@@ -40,9 +42,7 @@ class Parsed:
 
 def parse(batch: Batch, schema: Schema) -> Parsed:
     numeric = schema.of_kind("numeric")
-    numbers = np.empty((len(numeric), len(batch)))
-    for row, column in zip(numbers, numeric, strict=True):
-        row[:] = column_numbers(batch, column)[0]
+    numbers = table_numbers(batch, numeric, np.empty((len(numeric), len(batch))))
     categories = [column.levels(batch) for column in schema.of_kind("categorical")]
     counts = [_terms(batch, column) for column in schema.of_kind("text")]
     entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
@@ -74,11 +74,35 @@ def _parse_ahead(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
         yield from (job.result() for job in waiting)
 
 
-def column_numbers(batch: Batch, column: Column, exact: bool = False) -> tuple[Array, Cells]:
-    cells, mark, place = column.cells(batch), column.decimal, column.place(batch)
-    if mark == UNSETTLED:
-        mark = Evidence.of(cells, commas_likely=True).settle(cells, None, place)
-    return read_numbers(cells, mark, column.marks, place, exact)
+def table_numbers(batch: Batch, columns: Sequence[Column], out: Array) -> Array:
+    """Fill a row of `out` for each of these columns, with NaN for a missing cell."""
+    for run, values, _ in _in_stacks(batch, columns, exact=False):
+        out[run.start : run.stop] = values
+    return out
+
+
+def exact_columns(batch: Batch, columns: Sequence[Column]) -> Iterator[tuple[Array, Cells]]:
+    """Each column's nearest floats, and its cells in plain form."""
+    for _, values, cells in _in_stacks(batch, columns, exact=True):
+        yield from zip(values, unstacked(cells, len(values)), strict=True)
+
+
+def _in_stacks(
+    batch: Batch, columns: Sequence[Column], exact: bool
+) -> Iterator[tuple[range, Array, Cells]]:
+    n, cells = len(batch), [column.cells(batch) for column in columns]
+    decimals = [column.decimal for column in columns]
+    late = [j for j, mark in enumerate(decimals) if mark == UNSETTLED]
+    for j, evidence in zip(late, Evidence.of_each([cells[j] for j in late], True), strict=True):
+        decimals[j] = evidence.settle(cells[j], None, columns[j].place(batch))
+
+    def place(first: int, at: int) -> str:
+        return columns[first + at // n].place(batch)(at % n)
+
+    for run, stack in stacks(cells, [(x, c.marks) for x, c in zip(decimals, columns, strict=True)]):
+        j = run.start
+        values, plain = read_numbers(stack, decimals[j], columns[j].marks, partial(place, j), exact)
+        yield run, values.reshape(len(run), n), plain
 
 
 def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Cells]:

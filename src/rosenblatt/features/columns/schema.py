@@ -21,6 +21,7 @@ from rosenblatt.features.columns.kinds import (
     doubt,
     guess_kind,
     guess_kind_of_words,
+    short_columns_of_numbers,
 )
 from rosenblatt.features.columns.lists import common_length, element
 from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
@@ -31,15 +32,19 @@ from rosenblatt.io.cells import (
     is_text,
     levels_of,
     plain_floats,
+    plain_with_gaps,
     tidy,
 )
 from rosenblatt.io.marks import RELEASE_1, USUAL, Marks
 from rosenblatt.io.names import find_column, find_columns
 from rosenblatt.io.reading import Reading
+from rosenblatt.io.stacks import stacks
 
 FeatureKind = Literal["numeric", "categorical", "text"]
 
 NO_LEVEL = "(missing)"
+NEAR_THE_EDGE = 1000
+"""In a wider table, only so many columns at each end are examined for ids and the like."""
 
 _INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
 
@@ -152,12 +157,12 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         label = usable[-1] if usable else len(names) - 1
 
     features: list[Column] = []
-    notes = list(table.notes)
+    notes, numbers = list(table.notes), short_columns_of_numbers(first.columns, marks)
     notes += ["row weights, which only train uses"] * (first.weights is not None)
     for j in dict.fromkeys(wanted or range(len(names))):
         if j == label or j in ignored:
             continue
-        if j in index and j not in (*wanted, *stated):
+        if j in index and j not in wanted and j not in stated:
             notes.append("index column left out")
             continue
         if not marks.release_1 and (length := common_length(first.columns[j])):
@@ -167,7 +172,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
                 for i in range(length)
             ]
             continue
-        kind = stated.get(j) or _kind(first, j, marks)
+        kind = stated.get(j) or _kind(first, j, marks, j in numbers)
         if kind in LEFT_OUT:
             flags = "--categorical" + " or --numeric" * (kind == "empty")
             undo = f" To use it, name it with {flags}." * (kind not in ("list", "nested"))
@@ -178,6 +183,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         features.append(Column(names[j], j, cast(FeatureKind, kind), marks=own))
         leading = j == 0 and not table.header
         guessed = j not in stated and first.declared.get(j) not in ("categorical", "words")
+        guessed = guessed and min(j, len(names) - j) < NEAR_THE_EDGE
         if guessed and (cause := doubt(names[j], kind, first.columns[j], marks, leading)):
             warn(f"Column {quoted(names[j])} {cause}.")
     if not features:
@@ -201,11 +207,11 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
     return Schema(tuple(features), target, len(names), headed, table.delimiter, marks)
 
 
-def _kind(first: Batch, j: int, marks: Marks) -> str:
+def _kind(first: Batch, j: int, marks: Marks, all_numbers: bool) -> str:
     declared = first.declared.get(j)
     if declared == "words":
         return (guess_kind if marks.release_1 else guess_kind_of_words)(first.columns[j], marks)
-    return declared or guess_kind(first.columns[j], marks)
+    return declared or ("numeric" if all_numbers else guess_kind(first.columns[j], marks))
 
 
 def column_names(table: Table, first: Batch) -> list[str]:
@@ -258,12 +264,12 @@ def with_decimals(
     numeric = (c.position for c in columns if c.kind == "numeric" and not c.element)
     cells = {j: first.columns[j] for j in numeric}
     likely = table.delimiter == ";" or any(column.decimal == "," for column in columns)
-    plain = [plain_floats(typed) for typed in cells.values() if is_text(typed)]
-    if not likely and all(values is not None for values in plain):
-        mark = "." if any(values is not None and (values % 1).any() for values in plain) else None
+    texts = (typed for _, typed in stacks([*cells.values()]) if is_text(typed))
+    if not likely and all(plain := [plain_with_gaps(typed, reading.marks) for typed in texts]):
+        mark = "." if any(found and (found[0] % 1 > 0).any() for found in plain) else None
         return [replace(column, decimal=mark) for column in columns]
 
-    found = {j: Evidence.of(typed, likely) for j, typed in cells.items()}
+    found = dict(zip(cells, Evidence.of_each([*cells.values()], likely), strict=True))
     marks = {evidence.mark for evidence in found.values()} - {None}
     common = next(iter(marks)) if len(marks) == 1 else None
 

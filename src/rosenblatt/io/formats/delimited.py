@@ -30,6 +30,8 @@ from rosenblatt.io.reading import Reading
 from rosenblatt.io.streams import MAX_LINE, chunks
 
 SAMPLE_CHARACTERS = 2**20
+WIDE = 10_000
+"""Past so many columns, Arrow spends longer on them than it saves on the cells."""
 
 
 def _own_csv() -> ModuleType:
@@ -120,7 +122,7 @@ class Dialect:
                 return None
             if f"\n {self.quote}" in text or f"  {self.quote}" in text or text.startswith(" "):
                 return None
-        if self.delimiter == NO_DELIMITER or not self.delimiter.isascii():
+        if self.delimiter == NO_DELIMITER or not self.delimiter.isascii() or layout.width > WIDE:
             return None
         if self.delimiter == " " and any(x in f"\n{text}\n" for x in ("  ", "\n ", " \n")):
             return None

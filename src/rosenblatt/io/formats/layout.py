@@ -1,10 +1,11 @@
 """Where the table starts among the first rows of a file, and whether it has a header."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from rosenblatt.io.reading import Reading
 Line = tuple[int, list[str]]
 """A row's line number in the file, and its cells."""
 
-SAMPLE_ROWS = 1000
+SAMPLE_ROWS, SAMPLE_CELLS = 1000, 2**20
 MAX_TITLES = 100
 _NUMBER = re.compile(
     r"[-+−–(－]?[.,]?\d[\d.,．'’\s]*([eE][-+−]?\d+)?[-)]?|[-+−]?\d+/\d+|(?i:[-+]?inf(inity)?)"
@@ -73,6 +74,8 @@ def find_layout(
     if not lines:
         raise DataError(f"{file} is empty")
     require_few_columns(max(len(cells) for _, cells in lines), file)
+    cells_so_far = list(accumulate(len(cells) for _, cells in lines))
+    lines = lines[: bisect(cells_so_far, SAMPLE_CELLS) + 1]
     rows = [[tidy(cell) for cell in cells] for _, cells in lines]
     lengths = Counter(len(row) for row in rows)
     usual = max(lengths, key=lambda n: (n > 1, lengths[n], n))
