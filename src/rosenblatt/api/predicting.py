@@ -13,8 +13,8 @@ from rosenblatt.features.coder import NewRows, read_new_rows
 from rosenblatt.features.columns.classes import key_of
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.batches import require_few_columns
-from rosenblatt.io.cells import tidy
-from rosenblatt.io.marks import USUAL
+from rosenblatt.io.cells.marks import USUAL
+from rosenblatt.io.cells.spelling import tidy
 from rosenblatt.io.reading import Names, Reading
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.report.text.predictions import predictions_csv

@@ -11,8 +11,8 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Label
 from rosenblatt.core.options import require_choice, require_real
+from rosenblatt.features.columns.inference import infer
 from rosenblatt.features.columns.parsing import parse_all
-from rosenblatt.features.columns.schema import infer
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
 from rosenblatt.learning.settings import (

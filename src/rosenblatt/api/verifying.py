@@ -13,7 +13,7 @@ from rosenblatt.core.matrix import Row
 from rosenblatt.core.messages import counted, listed, log, plain, quoted, through_origin
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of
-from rosenblatt.io.marks import RELEASE_1, USUAL, Marks
+from rosenblatt.io.cells.marks import RELEASE_1, USUAL, Marks
 from rosenblatt.io.reading import OPTIONS, Reading
 from rosenblatt.results.verification import Verification
 from rosenblatt.separability.certificate import verifier

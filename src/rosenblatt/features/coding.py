@@ -14,7 +14,7 @@ from rosenblatt.features.column_stats import ColumnStats, Moments, commonest
 from rosenblatt.features.columns.parsing import Parsed, index_range
 from rosenblatt.features.columns.schema import Schema, level_name
 from rosenblatt.io.batches import Entries
-from rosenblatt.io.cells import loosely
+from rosenblatt.io.cells.spelling import loosely
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -15,7 +15,8 @@ from rosenblatt.core.sample import Block
 from rosenblatt.features.columns.parsing import entry_numbers, exact_columns, index_range
 from rosenblatt.features.columns.schema import Column, Schema, level_name
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells import Cells, exact_numbers, exact_text, is_text
+from rosenblatt.io.cells.columns import Cells, exact_text, is_text
+from rosenblatt.io.cells.numbers import exact_numbers
 
 MAX_DENSE_CODING = 2**24
 

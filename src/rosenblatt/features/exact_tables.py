@@ -18,19 +18,18 @@ from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.features.columns.classes import Classes
+from rosenblatt.features.columns.inference import infer, unused_columns
 from rosenblatt.features.columns.schema import (
     NO_LEVEL,
     Schema,
-    infer,
     is_category,
     level_name,
     plain_schema,
-    unused_columns,
 )
 from rosenblatt.features.exact import Coded, Levels, exact_matrix, find_levels
 from rosenblatt.features.sample import Labelled, assemble
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells import Cells, is_list, is_number, is_text
+from rosenblatt.io.cells.columns import Cells, is_list, is_number, is_text
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
 

@@ -16,9 +16,9 @@ from rosenblatt.core.labels import is_missing
 from rosenblatt.core.matrix import require_equal_rows
 from rosenblatt.core.numbers import as_number
 from rosenblatt.core.places import Places
-from rosenblatt.io.arrow_types import declared_kinds, index_columns, simplified
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells import Cells, exact_text
+from rosenblatt.io.cells.arrow_types import declared_kinds, index_columns, simplified
+from rosenblatt.io.cells.columns import Cells, exact_text
 
 
 def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:

@@ -4,7 +4,7 @@ import re
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
-from rosenblatt.io.cells import loosely, tidy
+from rosenblatt.io.cells.spelling import loosely, tidy
 from rosenblatt.io.reading import Names
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
 from rosenblatt.core.options import require_choice, require_known
-from rosenblatt.io.marks import USUAL, Marks
+from rosenblatt.io.cells.marks import USUAL, Marks
 
 Format = Literal[
     "csv", "excel", "parquet", "libsvm", "arff", "jsonl", "stata", "spss", "sas", "numpy"

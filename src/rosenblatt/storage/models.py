@@ -14,7 +14,7 @@ from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.kinds import FEATURES
 from rosenblatt.features.columns.schema import Column, Schema
-from rosenblatt.io.marks import RELEASE_1
+from rosenblatt.io.cells.marks import RELEASE_1
 from rosenblatt.results.model import Model, Score, TrainingRecord
 from rosenblatt.storage.archive import Archive, open_archive, require
 from rosenblatt.storage.fits import get_fit, put_fit

@@ -22,8 +22,9 @@ from rosenblatt.core.labels import (
     says_positive,
 )
 from rosenblatt.core.messages import listed, log, quoted, warn
-from rosenblatt.io.cells import PLAIN, Cells, is_text, levels_of, loosely
-from rosenblatt.io.marks import Marks
+from rosenblatt.io.cells.columns import Cells, is_text, levels_of
+from rosenblatt.io.cells.marks import Marks
+from rosenblatt.io.cells.spelling import PLAIN, loosely
 
 UNKNOWN = -2
 

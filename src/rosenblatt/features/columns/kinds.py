@@ -9,19 +9,17 @@ import numpy as np
 import pyarrow as pa
 
 from rosenblatt.features.columns.words import UNSPACED
-from rosenblatt.io.cells import (
-    Cells,
+from rosenblatt.io.cells.columns import Cells, is_text, levels_of
+from rosenblatt.io.cells.marks import Marks
+from rosenblatt.io.cells.numbers import (
     are_marks,
     are_numbers,
-    is_text,
-    levels_of,
-    loosely,
     plain_floats,
     plain_with_gaps,
     respelled,
 )
-from rosenblatt.io.marks import Marks
-from rosenblatt.io.stacks import stacks
+from rosenblatt.io.cells.spelling import loosely
+from rosenblatt.io.cells.stacks import stacks
 
 FEATURES = ("numeric", "categorical", "text")
 LEFT_OUT = {

@@ -5,15 +5,11 @@ from dataclasses import replace
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, log, quoted
-from rosenblatt.features.columns.schema import (
-    Column,
-    Schema,
-    column_names,
-    with_decimals,
-)
+from rosenblatt.features.columns.inference import column_names, with_decimals
+from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells import as_text
-from rosenblatt.io.formats.sniffing import NO_DELIMITER
+from rosenblatt.io.cells.columns import as_text
+from rosenblatt.io.guessing.sniffing import NO_DELIMITER
 from rosenblatt.io.names import loose_name
 from rosenblatt.io.reading import Reading
 

@@ -18,9 +18,10 @@ from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.features.columns.words import Counts, count_terms
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells import Cells, as_text, read_numbers
-from rosenblatt.io.marks import USUAL
-from rosenblatt.io.stacks import stacks, unstacked
+from rosenblatt.io.cells.columns import Cells, as_text
+from rosenblatt.io.cells.marks import USUAL
+from rosenblatt.io.cells.numbers import read_numbers
+from rosenblatt.io.cells.stacks import stacks, unstacked
 
 AHEAD = 2
 

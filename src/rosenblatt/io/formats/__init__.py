@@ -1,1 +1,1 @@
-"""One reader for each file format, and the guesses that text needs."""
+"""One reader for each file format."""

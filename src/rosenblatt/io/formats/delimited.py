@@ -17,9 +17,9 @@ from pyarrow import csv as arrow_csv
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
-from rosenblatt.io.cells import plain_floats
-from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, Line, filled, find_layout
-from rosenblatt.io.formats.sniffing import (
+from rosenblatt.io.cells.numbers import plain_floats
+from rosenblatt.io.guessing.layout import SAMPLE_ROWS, Layout, Line, filled, find_layout
+from rosenblatt.io.guessing.sniffing import (
     BLANKS,
     NO_DELIMITER,
     find_delimiter,

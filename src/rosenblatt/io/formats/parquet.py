@@ -10,8 +10,8 @@ from pyarrow import parquet
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.places import Places
-from rosenblatt.io.arrow_types import declared_kinds, index_columns, simplified
 from rosenblatt.io.batches import BATCH_BYTES, Batch, Table, require_few_columns
+from rosenblatt.io.cells.arrow_types import declared_kinds, index_columns, simplified
 
 
 def read(stream: BinaryIO, file: str) -> Table:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.features.coder import NewRows
-from rosenblatt.features.columns.schema import column_names
-from rosenblatt.io.cells import as_text
+from rosenblatt.features.columns.inference import column_names
+from rosenblatt.io.cells.columns import as_text
 from rosenblatt.io.names import find_columns
 from rosenblatt.io.reading import Names, flat_names
 from rosenblatt.learning.classifiers import winners

@@ -1,13 +1,9 @@
-"""What a cell means: which cells are missing, which are alike, and what a number exactly is."""
+"""Which cells are numbers, and what numbers they exactly are."""
 
-import re
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -17,24 +13,18 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, Number, as_number, nearest_float
-from rosenblatt.io.marks import Marks
+from rosenblatt.io.cells.columns import Cells, as_text, is_number, is_text, matches
+from rosenblatt.io.cells.marks import Marks
+from rosenblatt.io.cells.spelling import EXPONENT, PLAIN, SPACES
 
-Cells: TypeAlias = "pa.Array | pa.ChunkedArray"
-"""A column of integers, floats, booleans, text, or lists of numbers."""
-
-SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
-
-# These patterns are read by Python and by Arrow, so they keep to what both understand.
-_EXPONENT = "(?:[eE][+-]?[0-9]+)?"
-PLAIN = rf"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
 _RATIO = "[+-]?[0-9]+/[1-9][0-9]*"
 _GROUPS = "[1-9][0-9]{0,2}(?:[%s][0-9]{3})+"
 _LAKHS = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
 _GRAMMAR = {
-    "whole": rf"[+-]?(?:[0-9]+|{_GROUPS % ' ’'}){_EXPONENT}",
+    "whole": rf"[+-]?(?:[0-9]+|{_GROUPS % ' ’'}){EXPONENT}",
     None: rf"{PLAIN}|[+-]?{_GROUPS % ' ’'}(?:\.[0-9]*)?",
     ".": rf"{PLAIN}|[+-]?(?:{_GROUPS % ', ’'}|{_LAKHS})(?:\.[0-9]*)?",
-    ",": rf"[+-]?(?:(?:[0-9]+|{_GROUPS % '. ’'})(?:,[0-9]*)?|,[0-9]+){_EXPONENT}",
+    ",": rf"[+-]?(?:(?:[0-9]+|{_GROUPS % '. ’'})(?:,[0-9]*)?|,[0-9]+){EXPONENT}",
 }
 _RESPELLINGS = (
     ("[−–‐]", "-"),
@@ -42,60 +32,6 @@ _RESPELLINGS = (
     (r"^\(([0-9.,][^()]*)\)$", r"-\1"),  # Accountants' brackets
     ("^([0-9.,][^-]*)-$", r"-\1"),
 )
-
-
-def tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell.strip(SPACES))
-
-
-def loosely(cell: str) -> str:
-    """The same for cells that differ only in case, spacing, a final full stop, or 1 against 1.0."""
-    text = " ".join(unicodedata.normalize("NFKC", cell).strip(SPACES).casefold().split())
-    number = re.sub(r"^([+-]?[0-9]+),([0-9]{1,2})$", r"\1.\2", text.replace("−", "-"))
-    if len(number) < 60 and re.fullmatch(PLAIN, number) and not re.search("e.{4}", number):
-        digits = f"{Decimal(number):f}"
-        digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
-        return "0" if digits == "-0" else digits
-    return text.removesuffix(".").rstrip() or text
-
-
-def is_text(cells: Cells) -> bool:
-    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
-
-
-def is_number(cells: Cells) -> bool:
-    return bool(pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
-
-
-def is_list(cells: Cells) -> bool:
-    return bool(pa.types.is_large_list(cells.type))
-
-
-def as_text(cells: Cells) -> Cells:
-    """Any Arrow column as text, with "" for a missing value."""
-    if pa.types.is_floating(cells.type):  # A float has one text, however it is stored.
-        cells = cells.cast(pa.float64())
-    if is_list(cells):
-        joined = pc.binary_join(cells.cast(pa.large_list(pa.string())), " ")
-        cells = joined.cast(pa.large_string())
-    if not is_text(cells):
-        cells = cells.cast(pa.large_string())
-    return cells.fill_null("") if cells.null_count else cells
-
-
-def levels_of(cells: Cells, marks: Marks) -> tuple[list[str], Array]:
-    """The distinct cells, tidied, with "" for any missing one; and each cell's place among them."""
-    coded = as_text(cells).dictionary_encode()
-    coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
-    found: dict[str, int] = {}
-    tidied = map(tidy, coded.dictionary.to_pylist())
-    numbers = [found.setdefault("" if x in marks else x, len(found)) for x in tidied]
-    return list(found), np.array(numbers, np.int32)[coded.indices.to_numpy()]
-
-
-def matches(cells: Cells, pattern: str) -> Array:
-    found = pc.match_substring_regex(cells, f"^(?:{pattern})$")
-    return np.asarray(found.to_numpy(zero_copy_only=False), bool)
 
 
 def respelled(cells: Cells) -> Cells:
@@ -259,45 +195,3 @@ def exact_numbers(cells: Cells) -> list[Number]:
     """Cells in plain form as the numbers that were typed, or else as their own values."""
     values = cells.to_pylist()
     return [Fraction(x) if "/" in x else Decimal(x) for x in values] if is_text(cells) else values
-
-
-def exact_text(numbers: Iterable[Number | None]) -> Cells:
-    """Numbers that no one Arrow type holds, as text from which `exact_numbers` gets them back."""
-
-    def text(x: Number) -> str:
-        if isinstance(x, Fraction):
-            return f"{Decimal(x.numerator)}/{Decimal(x.denominator)}"
-        return str(Decimal(x))
-
-    return pa.array([None if x is None or x != x else text(x) for x in numbers], pa.large_string())
-
-
-def joined_cells(pieces: Sequence[Cells]) -> Cells:
-    """One column from pieces, whose types may differ. No number is rounded."""
-    kinds = {piece.type for piece in pieces if piece.null_count < len(piece)} or {pieces[0].type}
-    if len(kinds) == 1:
-        (kind,) = kinds
-        pieces = [p if p.type == kind else pa.nulls(len(p), kind) for p in pieces]
-    elif all(map(pa.types.is_large_list, kinds)):
-        return _joined_lists([p for p in pieces if len(p)])
-    else:
-        pieces = _as_floats(pieces) or [
-            exact_text(p.to_pylist()) if is_number(p) else as_text(p).cast(pa.large_string())
-            for p in pieces
-        ]
-    return pa.chunked_array([chunk for p in pieces for chunk in getattr(p, "chunks", [p])])
-
-
-def _joined_lists(pieces: Sequence[Cells]) -> Cells:
-    lists = [p if is_list(p) else pa.nulls(len(p), pa.large_list(pa.int8())) for p in pieces]
-    values = joined_cells(list(map(pc.list_flatten, lists))).combine_chunks()
-    lengths = joined_cells(list(map(pc.list_value_length, lists))).combine_chunks()
-    offsets = np.append(0, np.cumsum(lengths.fill_null(0).to_numpy()))
-    return pa.LargeListArray.from_arrays(offsets, values, mask=lengths.is_null())
-
-
-def _as_floats(pieces: Sequence[Cells]) -> list[Cells] | None:
-    with suppress(pa.ArrowInvalid):  # Arrow refuses to round an integer.
-        if all(is_number(piece) or piece.null_count == len(piece) for piece in pieces):
-            return [piece.cast(pa.float64()) for piece in pieces]
-    return None

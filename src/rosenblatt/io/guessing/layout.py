@@ -13,8 +13,8 @@ from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_batch
-from rosenblatt.io.cells import SPACES, loosely, tidy
-from rosenblatt.io.marks import USUAL
+from rosenblatt.io.cells.marks import USUAL
+from rosenblatt.io.cells.spelling import SPACES, loosely, tidy
 from rosenblatt.io.reading import Reading
 
 Line = tuple[int, list[str]]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rosenblatt.io.batches import Expected
-from rosenblatt.io.cells import loosely
-from rosenblatt.io.formats.layout import filled
+from rosenblatt.io.cells.spelling import loosely
+from rosenblatt.io.guessing.layout import filled
 from rosenblatt.io.reading import Reading
 
 DELIMITERS = ",;\t|"

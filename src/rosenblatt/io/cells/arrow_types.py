@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from rosenblatt.io.cells import Cells, is_number
+from rosenblatt.io.cells.columns import Cells, is_number
 
 
 def _is_vector(kind: pa.DataType) -> bool:
