@@ -8,7 +8,7 @@ from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.features.columns.inference import column_names, with_decimals
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells.columns import as_text
+from rosenblatt.io.cells.columns import as_text, is_list
 from rosenblatt.io.guessing.sniffing import NO_DELIMITER
 from rosenblatt.io.names import loose_name
 from rosenblatt.io.reading import Reading
@@ -40,9 +40,11 @@ def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelle
                 f"{listed(list(map(quoted, missing)), 20)}. It has {listed(names)}"
             )
     else:
-        found = _by_position(trained, wanted, len(names), table)
-        if len(set(found)) == len(found) > 2:  # Each feature has a column of its own.
-            wanted = [replace(column, element=None) for column in wanted]
+        layout = trained
+        if any(c.element for c in trained.features) and not any(map(is_list, first.columns)):
+            wanted = [replace(c, position=j, element=None) for j, c in enumerate(wanted)]
+            layout = replace(trained, features=(*wanted[:-1],), label=wanted[-1], width=len(wanted))
+        found = _by_position(layout, wanted, len(names), table)
         if trained.is_prose and trained.width == len(names) == 2 and not labelled:
             found = [_wordier(first, trained.features[0].position), None]
             notes.append(f"the text is {quoted(names[found[0] or 0])}")
