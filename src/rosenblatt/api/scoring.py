@@ -1,11 +1,12 @@
 """How a model does on labelled rows."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, TitleError
 from rosenblatt.core.labels import Label, Labels
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.places import Occurrences
@@ -23,6 +24,16 @@ def score_rows(labels: Labels, chosen: Array, classes: Classes) -> Score:
     truth = classes.encode(labels)
     strangers = Counter({str(x): n for x, n in labels[truth == UNKNOWN].tally().items()})
     return Score(confusion(truth[truth >= 0], chosen[truth >= 0], len(classes.values)), strangers)
+
+
+def score_test(model: Model, data: object, reading: Reading) -> Score:
+    """A test file has title lines of its own, so `skip` serves only if it is what they need."""
+    try:
+        return score_table(model, data, replace(reading, skip=None))
+    except TitleError as error:
+        if error.skip != reading.skip:
+            raise error.advising("if it is a title, remove it from this test file") from None
+    return score_table(model, data, reading)
 
 
 def score_table(model: Model, data: object, reading: Reading) -> Score:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from rosenblatt.api.pipeline import Plan, learn
-from rosenblatt.api.scoring import score_table
+from rosenblatt.api.scoring import score_test
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.errors import DataError
@@ -95,6 +95,6 @@ def train(
             parts = parse_all(table.batches, schema)
         model = run(parts, partial(learn, table, first, schema, plan))
         record = replace(model.record, sources=tuple(filter(is_path, [data, test])))
-        if test is not None:  # It is a file of its own, with its own title lines.
-            record = replace(record, tested=score_table(model, test, replace(options, skip=None)))
+        if test is not None:
+            record = replace(record, tested=score_test(model, test, options))
     return replace(model, record=record)

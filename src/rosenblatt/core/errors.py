@@ -8,13 +8,19 @@ class DataError(ValueError):
 
 
 class FlagError(DataError):
-    """A fault, and then advice on the reading options for a caller who has them."""
+    """A fault, and then pieces of advice on the reading options for a caller who has them."""
 
     def __str__(self) -> str:
         return "; ".join(self.args)
 
     def advising(self, advice: str) -> DataError:
         return DataError(f"{self.args[0]}; {advice}")
+
+
+class TitleError(FlagError):
+    """The first lines of a file are not rows. `skip` would pass over them."""
+
+    skip = 0
 
 
 class ArgumentError(DataError, TypeError):

@@ -6,6 +6,7 @@ from functools import cached_property
 from os.path import exists
 
 from rosenblatt.core.arrays import Features
+from rosenblatt.core.errors import FlagError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.coding import Coding
@@ -15,6 +16,7 @@ from rosenblatt.features.columns.parsing import Parsed, parse
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.cells.numbers import BY_COLUMN
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
 
@@ -77,5 +79,9 @@ def read_new_rows(
         if is_level and reading.marks == trained.marks:
             schema = schema.knowing(is_level)
         for batch in table.batches:
-            yield NewRows(table, batch, schema, parse(batch, schema))
+            try:
+                part = parse(batch, schema)
+            except FlagError as error:
+                raise FlagError(*(x for x in error.args if x != BY_COLUMN)) from None
+            yield NewRows(table, batch, schema, part)
             advance(len(batch))

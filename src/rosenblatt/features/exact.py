@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from rosenblatt.core.arrays import Array, Values
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
@@ -51,11 +51,8 @@ def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
     n, uncategorised = len(batch), np.zeros(len(batch), bool)
     if batch.entries:
         return Coded(_from_entries(batch, batch.entries), {}, uncategorised)
-    if texts := [quoted(column.name) for column in schema.of_kind("text")]:
-        raise DataError(
-            f"only train takes free text, as in {listed(texts)}; leave it out with --ignore, "
-            "or name it with --categorical"
-        )
+    if schema.of_kind("text"):
+        raise _no_free_text(batch, schema)
     if not (levels or schema.marks.numbers) and (integers := _integers(batch, schema)):
         return Coded(integers, {}, uncategorised)
     names: list[str] = []
@@ -80,6 +77,18 @@ def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
     source = _Cells({j: _in_one(cells) for j, cells in numbers.items()}, ones) if rounded else None
     matrix = Matrix(_laid_out(floats, ones, (n, len(names))), tuple(names), source)
     return Coded(matrix, lacking, uncategorised)
+
+
+def _no_free_text(batch: Batch, schema: Schema) -> FlagError:
+    """As categories, texts that never repeat would separate any labels."""
+    texts = schema.of_kind("text")
+    repeat = all(2 * len(column.levels(batch)[0]) <= len(batch) for column in texts)
+    advice = ["leave it out with --ignore"] * (len(texts) < len(schema.features))
+    advice += ["or " * bool(advice) + "name it with --categorical"] * repeat
+    if not advice and schema.delimiter:
+        advice = ["if it holds several columns, give the mark between them with --delimiter"]
+    names = listed([quoted(column.name) for column in texts])
+    return FlagError(f"only train takes free text, as in {names}", *advice)
 
 
 def _integers(batch: Batch, schema: Schema) -> Matrix | None:

@@ -17,6 +17,9 @@ from rosenblatt.io.cells.columns import Cells, as_text, is_number, is_text, matc
 from rosenblatt.io.cells.marks import Marks
 from rosenblatt.io.cells.spelling import EXPONENT, PLAIN, SPACES
 
+BY_COLUMN = "or name the column with --categorical or --ignore"
+"""Advice for a table whose columns no model has settled yet."""
+
 _RATIO = "[+-]?[0-9]+/[1-9][0-9]*"
 _GROUPS = "[1-9][0-9]{0,2}(?:[%s][0-9]{3})+"
 _LAKHS = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
@@ -175,16 +178,14 @@ def _made_plain(
     fine = are_numbers(cells, decimal) | missing
     for row in np.flatnonzero(~fine)[:1].tolist():
         cell, cause = cells[row : row + 1], "is not a number"
-        advice = (
-            "correct it, list it with --missing, or name the column with --categorical or --ignore"
-        )
-        advice += " (if this is the header, pass over the lines above it with --skip)" * (row == 0)
+        advice = ["correct it, or list all the marks of a missing cell with --missing", BY_COLUMN]
+        advice += ["if this is the header, pass over the lines above it with --skip"] * (row == 0)
         if matches(cell, "(?i)[+-]?(?:inf|infinity|∞)")[0]:
-            cause, advice = "is infinity, not a finite number", "correct it, or leave it empty"
+            cause, advice = "is infinity, not a finite number", ["correct it, or leave it empty"]
         elif are_numbers(cell, ".")[0] or are_numbers(cell, ",")[0]:
             cause = "is not written as the other numbers are"
-            advice = "correct it, or give the decimal mark with --decimal"
-        raise FlagError(f"{place(row)}: {quoted(typed[row].as_py())} {cause}", advice)
+            advice = ["correct it, or give the decimal mark with --decimal"]
+        raise FlagError(f"{place(row)}: {quoted(typed[row].as_py())} {cause}", *advice)
     cells = pc.if_else(missing, pa.scalar(None, cells.type), cells)
     for mark in " ’." if decimal == "," else " ’,":
         cells = pc.replace_substring(cells, mark, "")

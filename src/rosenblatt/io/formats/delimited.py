@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
 from types import ModuleType
@@ -162,6 +162,7 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
         head = list(islice(lines, SAMPLE_ROWS))
         begun_quoted = bool(quote) and 2 * sample.count(f"\n{quote}") >= sample.count("\n")
         layout = find_layout(head, file, reading, expected, begun_quoted)
+        layout = replace(layout, tabbed=delimiter == "\t")
         start = next((number for number, _ in head if number >= layout.first_line), None)
         if len(head) == SAMPLE_ROWS and start:
             body = sample.split("\n", start - first_line)[-1]

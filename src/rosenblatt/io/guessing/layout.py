@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from rosenblatt.core.errors import DataError, FlagError
+from rosenblatt.core.errors import DataError, TitleError
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_batch
@@ -35,6 +35,7 @@ class Layout:
     """The line on which the data begin."""
     notes: tuple[str, ...]
     row_names: bool = False
+    tabbed: bool = False
 
     def batch(self, lines: Iterable[Line], file: str, unit: str = "line") -> Batch:
         """The rows of data among these lines, which must all be as wide as the table."""
@@ -46,9 +47,11 @@ class Layout:
                 if not filled(cells):
                     continue
                 if len(cells) < width or filled(cells) > width:
+                    spaced = self.tabbed and len(" ".join(cells).split()) == width
+                    advice = "; if any blanks part the cells, give --delimiter space" * spaced
                     raise DataError(
                         f"{file}, {unit} {number} has {counted(len(cells), 'cell')}, but the "
-                        f"table has {counted(width, 'column')}: {quoted(', '.join(cells))}"
+                        f"table has {counted(width, 'column')}: {quoted(', '.join(cells))}{advice}"
                     )
             numbers.append(number)
             rows.append(cells[:width])
@@ -129,14 +132,16 @@ def find_layout(
 
 def _too_short_or_long(
     line: Line, last: Line, usual: int, file: str, reading: Reading
-) -> FlagError:
+) -> TitleError:
     """`last` is the last line above the table, if these are titles."""
-    number, cells = line
-    advice = f"if it is a title, pass over it with --skip {max(number, last[0])}"
+    (number, cells), skip = line, max(line[0], last[0])
+    advice = f"if it is a title, pass over it with --skip {skip}"
     if len(cells) == usual - 1 and all(map(_is_word, cells)) and reading.header is None:
         advice += ", or if it is a header over row names, give --header"
     fault = f"{file}, line {number} has {counted(len(cells), 'cell')}, but most lines have {usual}"
-    return FlagError(fault, advice)
+    error = TitleError(fault, advice)
+    error.skip = skip
+    return error
 
 
 def _is_word(cell: str) -> bool:
