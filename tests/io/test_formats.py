@@ -263,3 +263,20 @@ def test_a_format_that_is_known_and_not_read_is_refused_by_name(write, content, 
 @pytest.mark.parametrize("name", ["X", "ORC", "[id]", "{a}", "Obj", "<5", "RDX2"])
 def test_a_header_that_only_resembles_a_signature_is_a_header(write, name):
     assert read(write(f"{name},y\n1,a\n2,b\n"))[0] == [name]
+
+
+def test_json_lines_under_a_comment_or_a_title_are_never_a_csv(write):
+    text = (FILES / "numbers.jsonl").read_text()
+    for above in "# by hand", "// by hand", "```json":
+        assert read(write(f"{above}\n{text}"))[::3] == (["x", "z"], [2, 3, 4, 5, 6, 7])
+    with pytest.raises(rb.DataError, match="line 1 is not one JSON object"):
+        read(write("My data\n" + text))
+    tabbed = write('{"a": 1}\t1\tp\n{"a": 2}\t2\tq\n')
+    with pytest.raises(rb.DataError, match="--format csv"):
+        read(tabbed)
+    assert read(tabbed, format="csv", ignore=1)[2] == ["p", "q"]
+
+
+def test_a_key_that_one_line_adds_is_not_the_label(write):
+    text = (FILES / "numbers.jsonl").read_text().replace("}", ', "seen": 1}', 1)
+    assert read(write(text), ignore="seen")[2] == [0, 0, 1, 1, 1, 0]

@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TextIO
 
 import numpy as np
@@ -43,8 +44,15 @@ _decode = json.JSONDecoder(
 
 def resembles(head: str) -> bool:
     """Any JSON does, so that what is not in lines is refused by name."""
+    lines = [line for line in map(str.strip, head.split("\n", 20)[:20]) if _is_data(line)]
     key = r'\{\s*"(?:[^"\\\n]|\\.)*"\s*:'
-    return bool(re.match(rf'\s*({key}|\[\s*{key}|\[\s*\[\s*["\d-]|\[[-\d"].*,.*\]\s*(\n|$))', head))
+    begun = re.match(rf'{key}|\[\s*{key}|\[\s*\[\s*["\d-]|\[[-\d"].*,.*\](\n|$)', "\n".join(lines))
+    objects = sum(bool(re.match(key, line)) and line.endswith("}") for line in lines)
+    return bool(begun) or 2 * objects > len(lines)
+
+
+def _is_data(line: str) -> bool:
+    return bool(line) and not line.startswith(("#", "//", "```"))
 
 
 def read(stream: TextIO, file: str) -> Table:
@@ -80,7 +88,7 @@ def _stretches(stream: TextIO, file: str) -> Iterator[tuple[list[Json], Places]]
     first_line = 1
     for text in chunks(stream, file):
         lines = enumerate((line.strip(SPACES) for line in text.split("\n")), first_line)
-        rows = {number: _row(line, number, file) for number, line in lines if line}
+        rows = {number: _row(line, number, file) for number, line in lines if _is_data(line)}
         yield list(rows.values()), Places(np.array(list(rows), int), "line", file)
         first_line += text.count("\n")
 
@@ -94,7 +102,8 @@ def _row(line: str, number: int, file: str) -> Json:
         cause = "it is a lone value"
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", str(error)).lower()
-    raise DataError(f"{file}, line {number} is not one JSON object ({cause}): {quoted(line)}")
+    hint = "; if this is a table of text, give --format csv" * (number == 1)
+    raise DataError(f"{file}, line {number} is not one JSON object ({cause}): {quoted(line)}{hint}")
 
 
 def _not_in_lines(file: str, line: int = 1) -> DataError:
@@ -107,9 +116,10 @@ def _is_whole_column(value: object) -> bool:
 
 
 def _names(rows: Sequence[Json]) -> list[str]:
-    """A row may leave out keys. The fullest one says which is last, and so the usual label."""
+    """A row may lack keys, or have more. The key that is most often last is the usual label."""
+    ends = Counter(name for row in rows for name in islice(reversed(row), 1))
+    last = [name for name, _ in ends.most_common(1)]
     fullest: Json = max(rows, key=len)
-    last = list(fullest)[-1:]
     return [name for name in dict.fromkeys(chain(fullest, *rows)) if name not in last] + last
 
 
