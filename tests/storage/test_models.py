@@ -199,3 +199,20 @@ def test_files_with_the_optional_parts_of_format_1_open_whole():
     assert a < 0 < b and new == pytest.approx(0.75 * a + 0.25 * b, rel=1e-5)
     scale = rb.load(SAVED / "perceptron-scale.model").fit_.learner.scale
     assert (scale.importance.mean, scale.size.row) == pytest.approx((0.2, (18 + 25 + 2) / 3))
+
+
+@pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+def test_onnx_takes_the_models_marks_as_missing():
+    onnxruntime = pytest.importorskip("onnxruntime", reason="it has no build for this Python")
+    model = rb.train({"x": [1, 2, -9, 5], "y": [0, 0, 1, 1]}, missing=[-9, 99.9])
+    rows = np.float32([[-9], [99.9], [np.nan], [7]])
+    session = onnxruntime.InferenceSession(rb.to_onnx(model).SerializeToString())
+    found = session.run(["scores"], {"X": rows})[0].ravel()
+    assert found == pytest.approx(model.scores(rows), abs=1e-5) and found[0] == found[2] != found[3]
+
+
+@pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+def test_a_file_with_marks_and_a_list_opens_whole():
+    model = rb.load(SAVED / "table-marks-lists.model")
+    marked, empty, other = model.scores({"v": [[-9, 2], [None, 2], [0, 2]]})
+    assert model.features == ["v[0]", "v[1]"] and marked == empty != other

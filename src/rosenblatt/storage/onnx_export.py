@@ -54,9 +54,13 @@ def to_onnx(
         nodes += [
             node("Sub", ["numbers", "centre"], ["centred"]),
             node("Div", ["centred", "scale"], ["standard"]),
-            node("IsNaN", ["X"], ["missing"]),
-            node("Where", ["missing", "zero", "standard"], ["filled"]),
+            node("IsNaN", ["X"], [missing := "missing"]),
         ]
+        for j, mark in enumerate(model.coder.schema.marks.numbers):
+            constants[f"mark {j}"] = np.array(mark, dtype)
+            nodes.append(node("Equal", ["X", f"mark {j}"], [f"marked {j}"]))
+            nodes.append(node("Or", [missing, f"marked {j}"], [missing := f"missing {j}"]))
+        nodes.append(node("Where", [missing, "zero", "standard"], ["filled"]))
     else:
         classes, names = model.classes_, list(getattr(model, "feature_names_in_", ()))
     nodes += [node("MatMul", [features, "w"], ["dot"]), node("Add", ["dot", "b"], ["scores"])]
