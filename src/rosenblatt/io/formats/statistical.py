@@ -86,7 +86,7 @@ def _load(
             "encoding" in str(error) or isinstance(error, UnicodeError)
         )
         raise DataError(f"{file} cannot be read as {PROGRAMS[kind]}: {error}{hint}") from None
-    return dict(data), labels
+    return {name or "": cells for name, cells in data.items()}, labels
 
 
 def _catalog(path: Path) -> Path | None:
