@@ -1,6 +1,5 @@
 """What a release promises. Names and arguments may be added, but none may change or go."""
 
-import dataclasses
 import inspect
 
 import click
@@ -9,7 +8,7 @@ from oracles import EXAMPLES, FIXTURES, THREE_POINTS
 
 import rosenblatt as rb
 from rosenblatt.cli import command
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.reading import OPTIONS
 
 
 def signature(function):
@@ -32,7 +31,7 @@ def interface(shell):
         thing = getattr(rb, name)
         made_by_users = inspect.isfunction(thing) or name.endswith(("Perceptron", "Hyperplane"))
         yield f"rb.{name}{signature(thing) if made_by_users else ''}"
-    yield from (f"reading option {field.name}" for field in dataclasses.fields(Reading))
+    yield from (f"reading option {name}" for name in OPTIONS)
 
     run, model = rb.trace(X, y), rb.train(EXAMPLES / "three_points.csv")
     results = [run, next(run.steps()), run.hyperplane, rb.check(X, y), model]
