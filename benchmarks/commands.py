@@ -45,11 +45,13 @@ y, coder = X.pop("y"), StandardScaler()
 
 def main(folder):
     write_csv(large := folder / "large.csv", 10**6, 20)
+    write_csv(wide := folder / "wide.csv", 60, 99_999)  # And the label
     header("file to model", "ours, s", "pandas and scikit-learn, s", "ratio")
     for name, path, flags, script in [
         ("SMS spam", DATA / "SMSSpamCollection", ["--label", "1"], TEXT),
         ("adult", DATA / "adult.data.gz", [], MIXED),
         ("1,000,000 × 20 CSV", large, [], NUMERIC),
+        ("60 × 100,000 CSV", wide, [], NUMERIC),
     ]:
         commands = (
             [*COMMAND, "train", path, *flags, "--output", folder / "ours"],
