@@ -141,3 +141,31 @@ def test_a_header_that_is_one_short_over_decimals_is_refused_with_both_ways_out(
         read(path)
     assert read(path, skip=1)[1] == [[1.5, 2], [2.5, 3]]
     assert read(path, header=True)[:2] == (["len"], [[2], [3]])
+
+
+@pytest.mark.parametrize("cell", ["Jan {} 2020", "won {} 1 today", "{}.5 red", "1{} 100"])
+def test_where_spaces_may_or_may_not_part_cells_the_tabs_do_with_a_warning(write, cell):
+    path = write("".join(f"{cell.format(i + 1)}\t{i}.5\t{i % 2}\n" for i in range(4)))
+    with pytest.warns(rb.DataWarning, match="--delimiter space.*--delimiter tab"):
+        assert read(path, ignore=1)[0] == ["column 2"]
+    with warnings.catch_warnings(action="error"):
+        assert read(path, ignore=1, delimiter="\t")[0] == ["column 2"]
+
+
+def test_measurements_beside_a_word_are_parted_by_blanks(write):
+    assert read(write("0.5 1.5 red\ta\n2.5 3.5 red\tb\n"))[1] == [[0.5, 1.5, 1], [2.5, 3.5, 1]]
+
+
+@pytest.mark.parametrize("gap", " \t")
+def test_decimal_commas_between_blanks(write, gap):
+    path = write(f"0,5 0,5{gap}1\n1,5 1,5{gap}1\n0,5 -1,5{gap}-1\n")
+    assert read(path)[1:3] == ([[0.5, 0.5], [1.5, 1.5], [0.5, -1.5]], [1, 1, -1])
+
+
+def test_what_was_saved_with_tabs_as_the_delimiter_keeps_them(write):
+    path = write("10 20\t1\ta\n30 40\t2\tb\n")
+    assert len(read(path)[0]) == 3
+    assert rb.train(path, delimiter="\t").predict(path).tolist() == ["a", "b"]
+    old = rb.check(path, delimiter="\t").certificate | {"reading": {}}
+    del old["missing"]
+    assert rb.verify(old, path)

@@ -152,7 +152,8 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     delimiter = reading.delimiter
     if hint := re.match(r'(?i)"?sep=(.)"?.*\n', sample):  # Excel's own hint
         delimiter, sample, first_line = delimiter or hint[1], sample[hint.end() :], first_line + 1
-    marks = delimiter or find_delimiter(sample)
+    settled = (expected.delimiter or "") if expected else ",\t" * reading.marks.release_1
+    marks = delimiter or find_delimiter(sample, file, settled)
     delimiter, alike = marks[0], BLANKS[1:] if marks == " " else marks[1:]
     require_few_columns(sample[: sample.find("\n")].count(delimiter) // 2, file)
 

@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container
 from dataclasses import replace
 
+from rosenblatt.core.messages import warn
 from rosenblatt.io.batches import Expected
 from rosenblatt.io.cells.spelling import loosely
-from rosenblatt.io.guessing.layout import filled
+from rosenblatt.io.guessing.blanks import (
+    MOST,
+    commas_are_decimal,
+    tabs_are_blanks,
+    tabs_may_be_blanks,
+)
 from rosenblatt.io.reading import Reading
 
 DELIMITERS = ",;\t|"
 BLANKS = " \t\u3000"
-MOST = 0.8
 _WIDE = {"，": ",", "；": ";"}
-_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
-_TWO_NUMBERS = re.compile(rf"(?<!\S){_NUMBER.pattern} +{_NUMBER.pattern}(?!\S)")
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d*)?")
 NO_DELIMITER = "\x1f"
 _QUOTED = r'"(?<![^\n,;\t| ，；]")(?:[^"]++|"")*+"(?![^\n,;\t| ，；])'
 
@@ -27,12 +29,23 @@ def _first_lines(sample: str) -> list[str]:
     return [line for line in enclosed.split("\n", 200)[:200] if line.strip()]
 
 
-def find_delimiter(sample: str) -> str:
-    """The mark between cells, or two marks if it is typed in both widths. " " is any blanks."""
+def find_delimiter(sample: str, file: str, settled: Container[str]) -> str:
+    """The mark between cells, or two marks if it is typed in both widths. " " is any blanks.
+
+    A model or a certificate may have `settled` that the cells between some mark are whole.
+    """
     lines = _first_lines(sample)
     found = _usual_delimiter([line[:2000] for line in lines])
-    if found == "\t" and _is_spaced(lines):
+    doubtful = found not in settled
+    if found == "\t" and tabs_are_blanks(lines, may_split_cells=doubtful):
         return " "
+    if found == "," and doubtful and commas_are_decimal(lines):
+        return " "
+    if found == "\t" and doubtful and tabs_may_be_blanks(lines):
+        warn(
+            f"Only the tabs of {file} are taken to part its cells. If the spaces do too, give "
+            "--delimiter space, and otherwise --delimiter tab."
+        )
     rivals = [marks for wide, narrow in _WIDE.items() for marks in (wide, narrow + wide)]
     rivals = [marks for marks in rivals if marks[-1] in "".join(lines)]
     lines = [re.sub(" *([,，;；]) *", r"\1", line) for line in lines] if rivals else lines
@@ -59,32 +72,6 @@ def _agreeing(lines: list[str], marks: str) -> int:
     """How many lines these marks cut into the same number of cells."""
     counts = Counter(sum(map(line.count, marks)) for line in lines)
     return max((n for count, n in counts.items() if count), default=0)
-
-
-def _is_spaced(lines: list[str]) -> bool:
-    """Whether tabs are only blanks like any other: the words line up, and the tabs do not."""
-    lines = [line for line in lines if not line.startswith("#")]
-    first = next((i for i, line in enumerate(lines) if "\t" in line), None)
-    if first is None:
-        return False
-    counts = [len(line.split()) for line in lines]
-    usual = Counter(counts[::-1]).most_common(1)[0][0]
-    headed = not any(map(_NUMBER.fullmatch, lines[first].split()))
-    titled = headed or (first and counts[first - 1] != usual)
-    start = first + (headed and counts[first] == usual - 1) if titled else 0  # R's header is short.
-    rows, even = [line.split("\t") for line in lines[start:]], counts[start:].count(usual)
-    if rows and max(map(filled, rows)) > min(map(len, rows)):
-        return even == len(rows)
-    if headed and counts[first] != usual:
-        return False
-    columns = zip(*(row[:2000] for row in rows), strict=False)
-    return even > MOST * len(rows) and any(map(_holds_several, columns))
-
-
-def _holds_several(cells: Sequence[str]) -> bool:
-    """Whether a column's cells have numbers side by side, and not just groups of thousands."""
-    several = [cell.strip() for cell in cells if _TWO_NUMBERS.search(cell)]
-    return 2 * len(several) >= len(cells) and not all(map(_THOUSANDS.fullmatch, several))
 
 
 def find_quote(sample: str, delimiter: str) -> str:
