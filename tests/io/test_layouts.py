@@ -106,6 +106,7 @@ def test_full_width_commas_in_sentences_are_text(write, delimiter):
     assert read(write(text), categorical=1)[0] == ["评论=太贵，难吃", "评论=好吃，便宜"]
 
 
+@pytest.mark.filterwarnings("ignore:.*header over row names")
 @pytest.mark.parametrize("delimiter", " ,;\t")
 @pytest.mark.parametrize("corner", [[], ['""']])
 @pytest.mark.parametrize(
@@ -169,3 +170,29 @@ def test_what_was_saved_with_tabs_as_the_delimiter_keeps_them(write):
     old = rb.check(path, delimiter="\t").certificate | {"reading": {}}
     del old["missing"]
     assert rb.verify(old, path)
+
+
+def test_bare_row_names_that_could_be_a_feature_bring_a_warning_with_a_way_out(write):
+    path = write("Training set\n0 0 1\n1 1 1\n2 1 -1\n3 0 -1\n")
+    with pytest.warns(rb.DataWarning, match="header over row names.*--skip 1"):
+        assert read(path)[0] == ["Training"]
+    assert read(path, skip=1)[1] == [[0, 0], [1, 1], [2, 1], [3, 0]]
+
+
+def test_row_names_with_no_header_are_known_by_their_quotes(write):
+    text = '"1" 0 0 "a"\n"2" 1 1 "a"\n"3" 0 1 "b"\n"4" 1 0 "b"\n'
+    assert rb.check(write(text)).status == "inseparable"
+    assert len(read(write('"1","0","a"\n"2","1","a"\n"3","0","b"\n'))[0]) == 2
+
+
+def test_a_quote_that_r_has_escaped(write):
+    text = '"x" "note" "y"\n"3" 0 "5\\" disk" "a"\n"7" 1 "a \\"b\\"" "b"\n'
+    assert read(write(text))[0] == ["x", 'note=5" disk', 'note=a "b"']
+    assert read(write('x,note,y\n0,"C:\\",a\n1,"D:\\",b\n'))[0] == ["x", "note=C:\\", "note=D:\\"]
+
+
+def test_a_certificate_of_release_1_keeps_row_names_that_it_took_for_a_feature(write):
+    path = write('"","x","y"\n"1.5",0,"a"\n"2.5",1,"a"\n"3.5",0,"b"\n')
+    old = rb.check(path, numeric=1).certificate | {"reading": {}}
+    del old["missing"]
+    assert old["columns"] == ["column 1", "x"] and rb.verify(old, path)

@@ -58,9 +58,13 @@ class Dialect:
     """Whether the quote is our guess, so that a pair of them may only be strays."""
     alike: str = ""
     """Other marks that stand for the delimiter."""
+    escapes: bool = False
+    """Whether a quote within a cell follows a backslash, as R's write.table has it."""
 
     def evened(self, text: str) -> str:
-        """With the delimiter itself for each such mark outside quotes."""
+        """With the delimiter itself for each such mark outside quotes, and no escaped quote."""
+        if self.escapes:
+            text = text.replace('\\"', '""')
         if not any(mark in text for mark in self.alike):
             return text
         if not (self.quote and self.quote in text):
@@ -157,8 +161,10 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     delimiter, alike = marks[0], BLANKS[1:] if marks == " " else marks[1:]
     require_few_columns(sample[: sample.find("\n")].count(delimiter) // 2, file)
 
-    def attempt(quote: str | None, guessed: bool = False) -> tuple[Dialect, Layout, Batch]:
-        dialect = Dialect(delimiter, quote, guessed, alike)
+    def attempt(
+        quote: str | None, guessed: bool = False, escapes: bool = False
+    ) -> tuple[Dialect, Layout, Batch]:
+        dialect = Dialect(delimiter, quote, guessed, alike, escapes)
         lines = dialect.split(sample, first_line, file)
         head = list(islice(lines, SAMPLE_ROWS))
         begun_quoted = bool(quote) and 2 * sample.count(f"\n{quote}") >= sample.count("\n")
@@ -171,18 +177,20 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
                 return dialect, layout, batch
         return dialect, layout, layout.batch(chain(head, lines), file)
 
-    def possible(quote: str | None) -> tuple[Dialect, Layout, Batch] | None:
+    def possible(quote: str | None, escapes: bool = False) -> tuple[Dialect, Layout, Batch] | None:
         with suppress(DataError):
-            return attempt(quote)
+            return attempt(quote, escapes=escapes)
         return None
 
     quote = reading.quote or find_quote(sample, delimiter)
     try:
         dialect, layout, first = attempt(None if quote == "none" else quote, not reading.quote)
     except QuoteError:
-        if reading.quote:
+        old = reading.marks.release_1 and not expected
+        escaped = quote == '"' and '\\"' in sample and not old and possible(quote, escapes=True)
+        if reading.quote and not escaped:
             raise
-        bare, enclosed = possible(None), possible(quote)
+        bare, enclosed = (None, escaped) if escaped else (possible(None), possible(quote))
         if bare and enclosed and not _has_a_like_column(bare[2], enclosed[2]):
             raise
         dialect, layout, first = bare or enclosed or attempt(quote)
@@ -197,9 +205,16 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
 
     batches = chain([first], rest(first_line + sample.count("\n")))
     notes = layout.notes + notes
-    return Table(
-        file, layout.header, batches, notes, delimiter=delimiter, row_names=layout.row_names
-    )
+    bare_names = not (layout.header or reading.marks.release_1) and _begin_named(sample, delimiter)
+    row_names = layout.row_names or bare_names
+    return Table(file, layout.header, batches, notes, delimiter=delimiter, row_names=row_names)
+
+
+def _begin_named(sample: str, delimiter: str) -> bool:
+    """With no header, R's row names still show: they are quoted, and the other numbers are not."""
+    edge, lines = re.escape(delimiter), sample.strip().split("\n", 50)[:50]
+    found = [re.match(f'"(\\d+)"{edge}(.*{edge})?-?[\\d.]+({edge}|$)', line) for line in lines]
+    return len({name and name[1] for name in found} - {None}) == len(lines) > 2
 
 
 def _has_a_like_column(bare: Batch, enclosed: Batch) -> bool:

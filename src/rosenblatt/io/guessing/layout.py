@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from rosenblatt.core.errors import DataError, TitleError
-from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_batch
 from rosenblatt.io.cells.marks import USUAL
@@ -114,6 +114,12 @@ def find_layout(
         if above >= start and heads_row_names(above):
             start, row_names = above, True
             rows[start].insert(0, "")
+            if not (begun_quoted or reading.header or _are_plainly_names(rows[start + 1 :])):
+                number = lines[start][0]
+                warn(
+                    f"{file}, line {number} is taken as a header over row names, which are left "
+                    f"out. If the first column is a feature, give --skip {number}."
+                )
         if not fits(rows[start]):
             raise _too_short_or_long(lines[start], lines[above], usual, file, reading)
         headed = row_names or has_header(start)
@@ -125,7 +131,7 @@ def find_layout(
     if not headed:
         return Layout(None, width, lines[start][0], tuple(notes))
     width = max(width, filled(rows[start]))
-    if begun_quoted and not rows[start][0]:  # As write.csv has them
+    if begun_quoted and not rows[start][0] and not reading.marks.release_1:  # From write.csv
         row_names = _are_row_names([], rows[start + 1 :], begun_quoted, None)
     return Layout(tuple(rows[start][:width]), width, lines[start][0] + 1, tuple(notes), row_names)
 
@@ -168,6 +174,11 @@ def _are_row_names(
     decimals = sum(bool(_NUMBER.fullmatch(name)) and not name.isdecimal() for name in names)
     numbered = any(map(_NUMBER.fullmatch, header))
     return begun_quoted or not (numbered or 2 * decimals > len(names))
+
+
+def _are_plainly_names(body: list[list[str]]) -> bool:
+    names = [cells[0] for cells in body]
+    return names == [str(i + 1) for i in range(len(names))] or all(map(_is_word, names))
 
 
 def _names(row: list[str], expected: Expected | None) -> bool:
