@@ -188,6 +188,8 @@ def test_row_names_with_no_header_are_known_by_their_quotes(write):
 def test_a_quote_that_r_has_escaped(write):
     text = '"x" "note" "y"\n"3" 0 "5\\" disk" "a"\n"7" 1 "a \\"b\\"" "b"\n'
     assert read(write(text))[0] == ["x", 'note=5" disk', 'note=a "b"']
+    text = text.replace('a \\"b\\"', "c") + '"8" 2 "c" "b"\n"9" 3 "c" "a"\n'
+    assert read(write(text))[0] == ["x", 'note=5" disk', "note=c"]
     assert read(write('x,note,y\n0,"C:\\",a\n1,"D:\\",b\n'))[0] == ["x", "note=C:\\", "note=D:\\"]
 
 

@@ -185,10 +185,10 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     quote = reading.quote or find_quote(sample, delimiter)
     try:
         dialect, layout, first = attempt(None if quote == "none" else quote, not reading.quote)
-    except QuoteError:
+    except DataError as error:
         old = reading.marks.release_1 and not expected
         escaped = quote == '"' and '\\"' in sample and not old and possible(quote, escapes=True)
-        if reading.quote and not escaped:
+        if not escaped and (reading.quote or not isinstance(error, QuoteError)):
             raise
         bare, enclosed = (None, escaped) if escaped else (possible(None), possible(quote))
         if bare and enclosed and not _has_a_like_column(bare[2], enclosed[2]):
