@@ -62,3 +62,10 @@ def test_genotypes_and_pressures_are_not_fractions(write, cells):
 def test_durations_are_left_out_as_times_are(write, cell):
     with pytest.warns(rb.DataWarning, match="'c': it holds dates or times"):
         assert read(column(write, map(cell.format, range(4))))[0] == ["x"]
+
+
+@pytest.mark.parametrize("cells", [["2019/20", "2020/21"], ["1/2", "12/25", "11/30"]])
+def test_fractions_that_could_be_seasons_or_days_need_the_flag_that_the_warning_names(write, cells):
+    with pytest.warns(rb.DataWarning, match="if it holds fractions.*--numeric"):
+        assert f"c={cells[0]}" in read(column(write, cells))[0]
+    assert [row[0] for row in read(column(write, cells), numeric="c")[1]] == [*map(Fraction, cells)]

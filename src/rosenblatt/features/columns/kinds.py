@@ -111,10 +111,18 @@ def _kind_of_words(levels: list[str], counts: np.ndarray) -> str:
 
 
 def _are_fractions(levels: list[str], among_numbers: bool) -> list[bool]:
-    """Alone, they must all be in lowest terms: 0/1 and 1/1 are genotypes, and 120/80 a pressure."""
+    """Alone, they must be in lowest terms, and unlike days of the year or seasons."""
     found = [_FRACTION.fullmatch(level) for level in levels]
-    lowest = all(x and math.gcd(int(x[1]), int(x[2])) == 1 < int(x[2]) for x in found)
-    return [bool(x) and (lowest or among_numbers) for x in found]
+    terms = [(int(x[1]), int(x[2])) for x in found if x]
+    days = all(max(pair) <= 31 for pair in terms) and any(max(pair) > 12 for pair in terms)
+    alone = _in_lowest_terms(levels) and not days and not all(a > 1900 for a, _ in terms)
+    return [bool(x) and (alone or among_numbers) for x in found]
+
+
+def _in_lowest_terms(levels: list[str]) -> bool:
+    """0/1 and 1/1 are genotypes, and 120/80 is a pressure."""
+    found = map(_FRACTION.fullmatch, levels)
+    return all(x and math.gcd(int(x[1]), int(x[2])) == 1 < int(x[2]) for x in found)
 
 
 def _are_codes(levels: list[str], numbers: np.ndarray) -> bool:
@@ -159,6 +167,8 @@ def doubt(name: str, kind: str, cells: Cells, marks: Marks, leading: bool) -> st
             )
     elif kind == "categorical" and is_text(cells):
         levels, counts = _counted_levels(cells, marks)
+        if levels and _in_lowest_terms(levels):
+            return "is read as categories; if it holds fractions, name it with --numeric"
         if len(levels) >= 6 and counts.max() == 1:
             return "has a new value in every row, like an id; leave it out with --ignore"
         if number_mask(levels).any():
