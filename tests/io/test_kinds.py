@@ -69,3 +69,8 @@ def test_fractions_that_could_be_seasons_or_days_need_the_flag_that_the_warning_
     with pytest.warns(rb.DataWarning, match="if it holds fractions.*--numeric"):
         assert f"c={cells[0]}" in read(column(write, cells))[0]
     assert [row[0] for row in read(column(write, cells), numeric="c")[1]] == [*map(Fraction, cells)]
+
+
+def test_fortran_exponents(write):
+    rows = read(write("0.35D+00 a\n-1.5d-01 b\n"))[1]
+    assert rows == [[Fraction(35, 100)], [Fraction(-15, 100)]]

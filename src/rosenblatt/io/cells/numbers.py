@@ -33,6 +33,7 @@ _RESPELLINGS = (
     ("[−–‐]", "-"),
     ("([0-9])'([0-9])", r"\1’\2"),
     (r"^\(([0-9.,][^()]*)\)$", r"-\1"),  # Accountants' brackets
+    (r"^([+-]?[0-9]*\.[0-9]+)[dD]([+-][0-9]+)$", r"\1e\2"),  # Fortran's exponent
     ("^([0-9.,][^-]*)-$", r"-\1"),
 )
 
@@ -45,7 +46,7 @@ def respelled(cells: Cells) -> Cells:
         narrow = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
         narrow |= dict.fromkeys(map(ord, "\xa0\u2009\u202f"), ord(" "))
         cells = pa.array([cell.translate(narrow) for cell in cells.to_pylist()], cells.type)
-    if pc.any(pc.match_substring_regex(cells, "[−–‐'(]|-$")).as_py():
+    if pc.any(pc.match_substring_regex(cells, "[−–‐'(]|-$|[0-9][dD][-+]")).as_py():
         for pattern, replacement in _RESPELLINGS:
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells

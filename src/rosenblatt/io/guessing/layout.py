@@ -23,7 +23,7 @@ Line = tuple[int, list[str]]
 SAMPLE_ROWS, SAMPLE_CELLS = 1000, 2**20
 MAX_TITLES = 100
 _NUMBER = re.compile(
-    r"[-+−–(－]?[.,]?\d[\d.,．'’\s]*([eE][-+−]?\d+)?[-)]?|[-+−]?\d+/\d+|(?i:[-+]?inf(inity)?)"
+    r"[-+−–(－]?[.,]?\d[\d.,．'’\s]*([eE][-+−]?\d+|[dD][-+]\d+)?[-)]?|[-+−]?\d+/\d+|(?i:[-+]?inf(inity)?)"
 )
 
 
