@@ -280,3 +280,10 @@ def test_json_lines_under_a_comment_or_a_title_are_never_a_csv(write):
 def test_a_key_that_one_line_adds_is_not_the_label(write):
     text = (FILES / "numbers.jsonl").read_text().replace("}", ', "seen": 1}', 1)
     assert read(write(text), ignore="seen")[2] == [0, 0, 1, 1, 1, 0]
+
+
+def test_a_decimal_mark_is_found_in_a_float_of_stata(tmp_path):
+    frame = pd.DataFrame({"a": np.float32([1.5, -999.9, 2.5]), "y": [0, 0, 1]})
+    frame.to_stata(tmp_path / "t", write_index=False)
+    with pytest.warns(rb.DataWarning, match="row 2"):
+        assert read(tmp_path / "t", True, missing="-999.9")[1] == [[1.5], [2.5]]

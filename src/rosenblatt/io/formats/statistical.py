@@ -34,7 +34,9 @@ def read(
     stated = {names[j] for j in find_columns(reading.categorical, names)}
 
     def column(name: str) -> Cells:
-        cells = _whole_if_possible(pa.array(data.pop(name), from_pandas=True))
+        cells = data.pop(name)
+        cells = cells if isinstance(cells, pa.Array) else pa.array(cells, from_pandas=True)
+        cells = _whole_if_possible(cells)
         values = cells.drop_null().unique().to_pylist() if name in labels else []
         named = [x for x in values if x in labels[name] and x not in reading.marks.numbers]
         if not named or loose_name(name) in numeric:
@@ -86,6 +88,9 @@ def _load(
             "encoding" in str(error) or isinstance(error, UnicodeError)
         )
         raise DataError(f"{file} cannot be read as {PROGRAMS[kind]}: {error}{hint}") from None
+    for name in (x for x, stored in about.readstat_variable_types.items() if stored == "float"):
+        with suppress(pa.ArrowException):  # Dates may be stored so too.
+            data[name] = pa.array(data[name], pa.float32(), from_pandas=True)
     return {name or "": cells for name, cells in data.items()}, labels
 
 
