@@ -287,3 +287,10 @@ def test_a_decimal_mark_is_found_in_a_float_of_stata(tmp_path):
     frame.to_stata(tmp_path / "t", write_index=False)
     with pytest.warns(rb.DataWarning, match="row 2"):
         assert read(tmp_path / "t", True, missing="-999.9")[1] == [[1.5], [2.5]]
+
+
+def test_lines_that_are_nearly_json_objects_are_refused(write):
+    with pytest.raises(rb.DataError, match="line 1 is not one JSON object"):
+        read(write("{'x': 0, 'y': 1}\n{'x': 1, 'y': 0}\n"))
+    with pytest.raises(rb.DataError, match=r"read_json\(\.\.\., lines=True\)"):
+        read(write("[0, 0, 1]\n[1, 1, 0]\n"))

@@ -45,7 +45,7 @@ _decode = json.JSONDecoder(
 def resembles(head: str) -> bool:
     """Any JSON does, so that what is not in lines is refused by name."""
     lines = [line for line in map(str.strip, head.split("\n", 20)[:20]) if _is_data(line)]
-    key = r'\{\s*"(?:[^"\\\n]|\\.)*"\s*:'
+    key = r"""\{\s*(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*')\s*:"""
     begun = re.match(rf'{key}|\[\s*{key}|\[\s*\[\s*["\d-]|\[[-\d"].*,.*\](\n|$)', "\n".join(lines))
     objects = sum(bool(re.match(key, line)) and line.endswith("}") for line in lines)
     return bool(begun) or 2 * objects > len(lines)
@@ -95,7 +95,7 @@ def _stretches(stream: TextIO, file: str) -> Iterator[tuple[list[Json], Places]]
 
 def _row(line: str, number: int, file: str) -> Json:
     if line.startswith("[") or line == "{":
-        raise _not_in_lines(file, number)
+        raise _not_in_lines(file, number, bool(re.fullmatch(r"\[[^[{]*\]", line)))
     try:
         if isinstance(row := _decode(line), dict):
             return row
@@ -106,8 +106,9 @@ def _row(line: str, number: int, file: str) -> Json:
     raise DataError(f"{file}, line {number} is not one JSON object ({cause}): {quoted(line)}{hint}")
 
 
-def _not_in_lines(file: str, line: int = 1) -> DataError:
-    how = "in Python, run pandas.read_json(...).to_json('data.jsonl', orient='records', lines=True)"
+def _not_in_lines(file: str, line: int = 1, of_arrays: bool = False) -> DataError:
+    how = f"in Python, run pandas.read_json(...{', lines=True' * of_arrays})"
+    how += ".to_json('data.jsonl', orient='records', lines=True, double_precision=15)"
     return not_read(file, f"JSON without one object on each line (see line {line})", how)
 
 
