@@ -1,6 +1,7 @@
 """A small job is mostly imports, so the command's own process skips those that it will not use."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,8 @@ def quick_start() -> Iterator[None]:
     if not uses_dask and "numpy" not in sys.modules:
         sys.meta_path.insert(0, _Unwanted)
     gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    # An idle thread of NumPy's would spin for 2^28 cycles, and slow the imports beside it.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     try:
         yield
     finally:
