@@ -84,7 +84,18 @@ def test_a_certificate_remembers_its_marks():
         assert not rb.verify(dotted | {"missing": damage}, FILES / "sas_dot.csv")
 
 
-@pytest.mark.parametrize("name", ["dots.csv", "declared.arff", "halves.csv", "lists.parquet"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "dots.csv",
+        "declared.arff",
+        "halves.csv",
+        "lists.parquet",
+        "escaped.csv",
+        "numbered.csv",
+        "merged.xlsx",
+    ],
+)
 def test_a_certificate_of_release_1_reads_its_data_as_it_did(name):
     old = json.loads((OLD / name).with_suffix(".json").read_text())
     assert rb.verify(old, OLD / name)
