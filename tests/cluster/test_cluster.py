@@ -41,7 +41,7 @@ def kill_a_worker(monkeypatch, client, at):
             os.kill(client.run(os.getpid)[max(held, key=lambda w: len(held[w]))], signal.SIGKILL)
         return compute(*args)
 
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     monkeypatch.setattr(dask, "compute", fatal)
     return calls
 
@@ -127,6 +127,15 @@ def test_the_command_joins_a_cluster_and_survives_the_loss_of_a_worker(
             assert shell(*verb, *arguments).json == calm
             assert len(calls) > at
     assert calm["lines"] == shell("check", path, "--json").json["lines"]
+
+
+def test_a_worker_that_is_slow_to_restart_is_not_given_up():
+    hasty = dask.config.set({"distributed.deploy.lost-worker-timeout": "1ms"})
+    with hasty, connect(1, None) as alone:
+        (lost,) = alone.run(os.getpid).values()
+        os.kill(lost, signal.SIGKILL)
+        assert alone.submit(os.getpid, pure=False).result(timeout=30) != lost
+        assert len(alone.cluster.workers) == 1
 
 
 def test_the_command_starts_its_own_workers(shell):

@@ -38,6 +38,8 @@ def _local_cluster(workers: int | None) -> Iterator[LocalCluster]:
     loopback = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     quiet = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
     with ExitStack() as stack:
+        # Dask would retire a worker that is slow to restart, and then wait for ever with none.
+        stack.enter_context(dask.config.set({"distributed.deploy.lost-worker-timeout": "52w"}))
         before, added = set(os.environ), set[str]()
         stack.callback(lambda: [os.environ.pop(name, None) for name in added])
         with held_signals():  # Dask cannot close a cluster that has only half started.
