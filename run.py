@@ -32,7 +32,8 @@ if __name__ == "__main__":
         sys.exit("rosenblatt needs Python 3.11 or newer.")
     if sys.argv[1:2] == ["test"]:
         install("[test]")
-        tests = [PYTHON, "-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *sys.argv[2:]]
+        chosen = sys.argv[2:] or ["-m", "not slow"]
+        tests = [PYTHON, "-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *chosen]
         sys.exit(subprocess.call(tests, cwd=ROOT))
     install("")
     sys.exit(subprocess.call([PYTHON, "-m", "rosenblatt", *sys.argv[1:]]))

@@ -6,6 +6,16 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
+# Parts of the ids of the tests that wait for Dask, a browser, a new process or a large input.
+SLOW = (
+    "cluster/",
+    "dask, ",
+    "test_limits.py",
+    "test_pages.py",
+    "test_process.py",
+    "test_public_data.py",
+    "test_wide.py",
+)
 
 settings.register_profile(
     "seeded",
@@ -24,6 +34,11 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return lambda name: folder / name
+
+
+def pytest_itemcollected(item):
+    if any(part in item.nodeid for part in SLOW):
+        item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)
