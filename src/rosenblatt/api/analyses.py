@@ -25,11 +25,11 @@ from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.separability.analyses.blocking import Blockers
 from rosenblatt.separability.analyses.margin import widest
 from rosenblatt.separability.analyses.radius import squared_radius
-from rosenblatt.separability.analyses.ties import separation
 from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import BIAS, float_above, float_below, root_bounds
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.problem import Problem, oracle_on
+from rosenblatt.separability.regression.ties import separation
 from rosenblatt.separability.search.rounding import unit_plane
 
 BLOCKING_SECONDS = 10

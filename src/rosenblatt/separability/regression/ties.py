@@ -10,10 +10,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.host.progress import progress
-from rosenblatt.separability.analyses.span import Span
 from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import BIAS, Point, Vector
 from rosenblatt.separability.oracle import Oracle
+from rosenblatt.separability.regression.span import Span
 from rosenblatt.separability.search.working_set import working_size
 from rosenblatt.separability.shards import Shard
 

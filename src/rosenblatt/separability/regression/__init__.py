@@ -1,0 +1,1 @@
+"""Separation in a regression: which rows are decided, and which estimates are infinite."""
