@@ -73,12 +73,14 @@ class Batch:
             raise DataError("LIBSVM files cannot be read as one table with other files")
         weights = [np.ones(len(b)) if b.weights is None else b.weights for b in batches]
         weighted = any(batch.weights is not None for batch in batches)
+        labels = [batch.labels for batch in batches if batch.labels is not None]
         return cls(
             list(map(joined_cells, columns)),
             Places.joined([batch.places for batch in batches]),
             Entries.joined(entries) if entries else None,
             {j: kind for batch in batches[::-1] for j, kind in batch.declared.items()},
-            weights=np.concatenate(weights) if weighted else None,
+            np.concatenate(labels) if labels else None,
+            np.concatenate(weights) if weighted else None,
         )
 
     def __len__(self) -> int:
@@ -120,6 +122,8 @@ class Table:
     """Whether the first column is R's names for the rows."""
     label_last: bool = False
     """Whether the source, though it has no header, states that its last column is y."""
+    orders: dict[int, list[str]] = field(default_factory=dict)
+    """By position, the levels of each category to which the source gives an order."""
 
 
 def text_batch(rows: Sequence[Sequence[str]], width: int, places: Places) -> Batch:

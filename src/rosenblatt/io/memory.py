@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.core.arrays import dense, is_table
+from rosenblatt.core.arrays import dense, is_dask, is_table
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import is_missing
 from rosenblatt.core.matrix import require_equal_rows
 from rosenblatt.core.numbers import as_number
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells.arrow_types import declared_kinds, index_columns, simplified
+from rosenblatt.io.cells.arrow_types import declared_kinds, index_columns, level_order, simplified
 from rosenblatt.io.cells.columns import Cells, exact_text
 
 
@@ -30,7 +30,19 @@ def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
     require_few_columns(len(columns), "the table")
     batch = _batch(columns, first_row)
     header, numbered = tuple(map(str, names)) or None, names == list(range(len(names)))
-    return Table("the table", header, [batch], typed=True, index=index, numbered=numbered), batch
+    orders = {j: order for j, x in enumerate(columns) if (order := declared_order(x))}
+    table = Table("the table", header, [batch], typed=True, index=index, numbered=numbered)
+    return replace(table, orders=orders), batch
+
+
+def declared_order(column: Any) -> list[str] | None:
+    """The levels of a categorical column, if it gives them an order."""
+    kind = getattr(column, "dtype", getattr(column, "type", None))
+    if not (hasattr(kind, "categories") or isinstance(kind, pa.DictionaryType)) or is_dask(column):
+        return None
+    return level_order(
+        _to_arrow(column)[0], from_pandas=hasattr(kind, "ordered") and hasattr(kind, "categories")
+    )
 
 
 def from_file_columns(

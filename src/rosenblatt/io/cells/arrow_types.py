@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from rosenblatt.io.cells.columns import Cells, is_number
+from rosenblatt.io.cells.columns import Cells, as_text, is_number
+from rosenblatt.io.cells.spelling import tidy
 
 
 def _is_vector(kind: pa.DataType) -> bool:
@@ -47,6 +48,17 @@ def simplified(cells: Cells) -> Cells:
         return cells.cast(pa.large_string())
     except pa.ArrowException:  # Other lists, structs and bytes, which `declared_kinds` marks.
         return pa.nulls(len(cells), pa.string())
+
+
+def level_order(cells: Cells, from_pandas: bool) -> list[str] | None:
+    """A category's levels, if their order is meant. Others than pandas list them as they come."""
+    if not pa.types.is_dictionary(cells.type) or not len(cells):
+        return None
+    levels = (cells.chunk(0) if isinstance(cells, pa.ChunkedArray) else cells).dictionary
+    values = levels.drop_null().to_pylist()
+    if cells.type.ordered or (from_pandas and values != sorted(values)):
+        return list(map(tidy, as_text(simplified(levels)).to_pylist()))
+    return None
 
 
 def declared_kinds(types: Iterable[pa.DataType]) -> dict[int, str]:
