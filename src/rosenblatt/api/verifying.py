@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
@@ -78,7 +79,9 @@ def verification(
     if reason := _rejection(certificate, sample):
         if sample.origin.decimal and proof.get("numbers") == "exact":
             reason += " It was made from numbers in memory, which may differ from these decimals."
-    elif chosen is not None and (proof.get("pairs") or proof["labels"]["positive"] != chosen):
+    elif chosen is not None and (
+        _is_joint(proof) or proof.get("pairs") or proof["labels"]["positive"] != chosen
+    ):
         reason = f"The certificate does not set {quoted(positive)} against the rest."
     if reason:
         return Verification(sample.n_rows, reason=reason)
@@ -91,12 +94,17 @@ def _rejection(certificate: object, sample: Sample) -> str | None:
     """Why the certificate fails, or None if it holds."""
     labels = list(map(label_text, sample.classes))
     counts = dict(zip(labels, sample.counts, strict=True))
+
+    def cited(rows: Iterable[int]) -> list[tuple[int, str, Row]]:
+        return list(chain.from_iterable(sample.blocks.gather(_cited_rows, sorted(rows), labels)))
+
     try:
         verifier.require(len(counts) == len(labels), "two labels have the same text")
         for claim in verifier.read_claims(certificate, counts, sample.width, sample.names):
-            if claim.plane is None:
-                cited = sample.blocks.gather(_cited_rows, sorted(claim.multipliers), labels)
-                verifier.check_meeting(claim, list(chain.from_iterable(cited)))
+            if isinstance(claim, verifier.JointClaim) and claim.terms:
+                verifier.check_contest(claim, cited({row for row, _, _ in claim.terms}))
+            elif isinstance(claim, verifier.Claim) and claim.multipliers:
+                verifier.check_meeting(claim, cited(claim.multipliers))
             else:
                 for reason in sample.blocks.gather(_plane_fault, claim, labels):
                     verifier.require(reason is None, str(reason))
@@ -110,18 +118,33 @@ def _cited_rows(block: Block, numbers: list[int], labels: list[str]) -> list[tup
     return [(number, labels[k], row) for number, k, row in here]
 
 
-def _plane_fault(block: Block, claim: verifier.Claim, labels: list[str]) -> str | None:
-    rows = np.flatnonzero(np.array([label in claim.labels for label in labels])[block.codes])
+def _plane_fault(
+    block: Block, claim: verifier.Claim | verifier.JointClaim, labels: list[str]
+) -> str | None:
+    covered = [isinstance(claim, verifier.JointClaim) or x in claim.labels for x in labels]
+    rows = (
+        (n, labels[k], x) for n, k, x in block.exact(np.flatnonzero(np.array(covered)[block.codes]))
+    )
     try:
-        verifier.check_plane(claim, ((n, labels[k], x) for n, k, x in block.exact(rows)))
+        if isinstance(claim, verifier.JointClaim):
+            verifier.check_scores(claim, rows)
+        else:
+            verifier.check_plane(claim, rows)
     except verifier.Rejected as reason:
         return str(reason)
     return None
 
 
+def _is_joint(proof: Json) -> bool:
+    """Of one that holds."""
+    return bool(proof["version"] == verifier.JOINT_VERSION)
+
+
 def _claim(proof: Json, sample: Sample) -> str:
     status = proof["status"] + through_origin(proof["intercept"])
-    if pairs := proof.get("pairs"):
+    if _is_joint(proof):
+        claim = f"the rows are {status}, for one linear model with a score for each class"
+    elif pairs := proof.get("pairs"):
         count = sum(pair["status"] == proof["status"] for pair in pairs)
         claim = f"of the {len(pairs)} pairs of classes, {count} proved {status}"
     else:
@@ -150,13 +173,13 @@ def _read_certificate(path: PathLike) -> Json:
 def _recorded(proof: Json) -> Json | None:
     """The reading options in a certificate. Those of a newer release are left to the verifier."""
     kinds = OPTIONS | {"drop_incomplete": bool}
-    reading = proof.get("reading", {}) if proof.get("version") == 1 else {}
+    reading = proof.get("reading", {}) if proof.get("version") in (1, 2) else {}
     sound = isinstance(reading, dict) and all(type(v) is kinds.get(k) for k, v in reading.items())
     return dict(reading) if sound and _are_marks(reading.get("missing", [])) else None
 
 
 def _remembered(proof: Json) -> Marks | None:
-    if "missing" not in proof or proof.get("version") != 1:
+    if "missing" not in proof or proof.get("version") not in (1, 2):
         return RELEASE_1
     return Marks(tuple(proof["missing"])) if _are_marks(proof["missing"]) else None
 
