@@ -222,7 +222,7 @@ class Model:
         elif self.train_accuracy < 1 and isinstance(self.fit.classifier, Linear):
             rows = "the training rows" if self.record.tested else "these rows"
             rows = rows if len(names) == 2 else "one pair of the training classes"
-            lines.append(advice(self.record.status, rows=rows))
+            lines.append(advice(self.record.status, rows=rows, joint=len(names) > 2))
             if self.record.status == "separable":
                 lines.append("To make more, add --no-early-stop and raise --max-passes.")
         return "\n".join(lines)
