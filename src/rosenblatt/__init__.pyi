@@ -1,10 +1,10 @@
 from .api.analyses import blocking_rows as blocking_rows
-from .api.analyses import find_separation as find_separation
 from .api.analyses import max_margin as max_margin
 from .api.analyses import mistake_bound as mistake_bound
 from .api.checking import check as check
 from .api.predicting import predict as predict
 from .api.predicting import write_predictions as write_predictions
+from .api.separation import find_separation as find_separation
 from .api.tracing import trace as trace
 from .api.training import train as train
 from .api.verifying import verification as verification
@@ -16,11 +16,11 @@ from .estimators.linear import Perceptron as Perceptron
 from .results.findings import Blocking as Blocking
 from .results.findings import Margin as Margin
 from .results.findings import MistakeBound as MistakeBound
-from .results.findings import Separation as Separation
 from .results.hyperplane import Hyperplane as Hyperplane
 from .results.model import Model as Model
 from .results.run import Run as Run
 from .results.run import Step as Step
+from .results.separation import Separation as Separation
 from .results.verdict import PairVerdicts as PairVerdicts
 from .results.verdict import Verdict as Verdict
 from .results.verification import Verification as Verification
@@ -29,3 +29,5 @@ from .storage.models import save as save
 from .storage.onnx_export import to_onnx as to_onnx
 
 __version__: str
+from .results.counts import RegressionCheck as RegressionCheck
+from .results.joint import JointVerdict as JointVerdict

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
@@ -110,6 +111,7 @@ def test_the_margin_is_attained_and_the_radius_is_safe(problem, intercept):
     assert radius == np.inf or Fraction(radius) ** 2 >= max(sum(x * x for x in z) for z in Z)
 
 
+@pytest.mark.filterwarnings("ignore:Fragile")
 @settings(derandomize=True)
 @given(problems() | problems([SMALL]), st.booleans())
 def test_the_decided_rows_are_those_in_no_core_and_the_columns_suffice(problem, intercept):

@@ -80,7 +80,7 @@ def test_separation_has_a_time_limit():
 
 def test_a_page_keeps_to_what_is_left_of_the_limit(clock, write, tmp_path):
     path = write(to_csv(*TABLES["classes"]))
-    for limit, pictures in (0, 0), (None, 4):
+    for limit, pictures in (0, 0), (None, 6):
         rb.check(path, time_limit=limit).to_html(tmp_path / "page")
         page = (tmp_path / "page").read_text(encoding="utf-8")
         assert page.count("<img") == pictures

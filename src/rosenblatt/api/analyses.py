@@ -1,9 +1,9 @@
-"""What lies behind a verdict: the margin, the mistake bound, and the rows and columns at fault.
+"""What lies behind a verdict: the margin, the mistake bound, and the rows in the way.
 
 Each takes its data as `check` does.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 
@@ -20,7 +20,7 @@ from rosenblatt.core.sample import Status
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.textbook.setup import given_start
-from rosenblatt.results.findings import Blocking, Margin, MistakeBound, Separation
+from rosenblatt.results.findings import Blocking, Margin, MistakeBound
 from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.separability.analyses.blocking import Blockers
 from rosenblatt.separability.analyses.margin import widest
@@ -29,7 +29,6 @@ from rosenblatt.separability.decision import Core, decide
 from rosenblatt.separability.exact.rationals import BIAS, float_above, float_below, root_bounds
 from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.problem import Problem, oracle_on
-from rosenblatt.separability.regression.ties import separation
 from rosenblatt.separability.search.rounding import unit_plane
 
 BLOCKING_SECONDS = 10
@@ -155,57 +154,6 @@ def blocking_of(problem: Problem, deadline: Deadline, known: Status = "undecided
         sides = problem.sides_rows()
         rows = min(sides, key=len) if problem.intercept else np.sort(np.concatenate(sides))
     return Blocking(rows.tolist(), least, problem.sample.origin.of(rows), problem.intercept)
-
-
-@quiet_underflow
-def find_separation(
-    X: object,
-    y: object = None,
-    intercept: bool = True,
-    positive: Label = None,
-    *,
-    time_limit: float | None = None,
-    drop_incomplete: bool = False,
-    **reading: object,
-) -> Separation:
-    """Decide exactly whether a logistic regression has finite coefficients: only with "none".
-
-    The kind is "undecided" if the time limit ends first.
-
-    >>> find_separation([[0, 1], [0, 2], [0, 3], [0, 4], [1, 1], [1, 3]], [0, 1, 1, 0, 1, 1])
-    Separation(kind='quasi-complete', columns=[0], rows=[4, 5])
-    """
-    problem = _problem(find_separation, X, y, intercept, positive, drop_incomplete, reading)
-    return separation_of(problem, Deadline(time_limit))
-
-
-def separation_of(
-    problem: Problem, deadline: Deadline, weights: Sequence[int] | None = None
-) -> Separation:
-    """`weights` are those of a hyperplane that is known to separate all the rows."""
-    sample, timed_out = problem.sample, True
-    rows, columns = None, [j for j, w in enumerate(weights or ()) if w]
-    if weights:
-        rows = np.sort(np.concatenate(problem.sides_rows()))
-    with suppress(TimeoutError):
-        deadline.check()
-        shard = problem.shard()
-        for decided, enough in separation(oracle_on(shard, problem.intercept, deadline)):
-            rows, columns = shard.numbers[decided], enough
-        timed_out = False
-    if rows is None:
-        return Separation("undecided", [], [], sample.origin.of([]), None, problem.intercept, True)
-    whole = sample.whole()
-    classes = np.unique(whole.codes[rows])
-    return Separation(
-        "complete" if len(rows) == problem.n_rows else "quasi-complete" if len(rows) else "none",
-        list(map(whole.matrix.name, columns)),
-        rows.tolist(),
-        sample.origin.of(rows),
-        sample.spellings[classes[0]] if len(classes) == 1 else None,
-        problem.intercept,
-        timed_out,
-    )
 
 
 def _problem(

@@ -4,23 +4,28 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from typing import Literal
 
 from rosenblatt.api.analyses import margin_of
-from rosenblatt.api.explaining import explained
+from rosenblatt.api.explaining import diagnosis_of, explained
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import blocks, quiet_underflow
 from rosenblatt.core.deadline import Deadline, require_seconds
+from rosenblatt.core.design import Family
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Label, Sides, choose_sides
+from rosenblatt.core.options import require_choice
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.reading import Names, Reading
+from rosenblatt.results.counts import RegressionCheck, no_classes
 from rosenblatt.results.findings import Margin
+from rosenblatt.results.joint import JointVerdict
 from rosenblatt.results.verdict import Evidence, PairVerdicts, Verdict
 from rosenblatt.separability.decision import Core, decide
-from rosenblatt.separability.exact.rationals import simplest_plane
+from rosenblatt.separability.exact.rationals import BIAS, simplest_plane
 from rosenblatt.separability.problem import Problem
 
 MAX_PAIRED_CLASSES = 100
@@ -38,11 +43,16 @@ def check(
     margin: bool = False,
     blocking: bool = False,
     separation: bool = False,
+    multiclass: Literal["pairs", "joint"] = "pairs",
+    formula: str | None = None,
+    family: Family | None = None,
+    weights: object = None,
+    order: Names | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     drop_incomplete: bool = False,
     **reading: object,
-) -> Verdict | PairVerdicts:
+) -> Verdict | PairVerdicts | RegressionCheck:
     """Prove that a hyperplane separates the classes, or that none does. No tolerance takes part.
 
     Args:
@@ -54,6 +64,11 @@ def check(
             for each pair.
         margin, blocking, separation: Add the results of `max_margin` and `mistake_bound`, of
             `blocking_rows` and of `find_separation`, under those names.
+        multiclass: With "joint", more than two classes get a verdict on one linear model with a
+            score for each class, as well as on each pair.
+        formula, family, weights, order: The regression, as in `find_separation`. Each implies
+            `separation`. The verdict takes the formula's columns as they stand, and ignores the
+            weights. A response that is not a column of classes gets no verdict.
         workers, scheduler: Start a local Dask cluster, or join the one at this address.
         drop_incomplete: Leave out the rows that have a missing cell.
         **reading: `label`, and the other reading options of `train`.
@@ -65,8 +80,22 @@ def check(
     [Fraction(2, 3), Fraction(1, 1), Fraction(1, 3)]
     """
     require_seconds(time_limit)
+    require_choice("multiclass", multiclass, ("pairs", "joint"))
+    joint, model_options = multiclass == "joint", (formula, family, weights, order)
     with runner(workers, scheduler) as run:
-        sample = read_sample(X, y, Reading.of(check, reading), drop_incomplete)
+        how, model = Reading.of(check, reading), None
+        if separation or any(option is not None for option in model_options):
+            from rosenblatt.features.regression import reading as regression
+
+            options = regression.Options(bool(intercept), positive, *model_options)
+            data = regression.read_observations(X, y, how, drop_incomplete, options)
+            sample, model = data.sample, regression.regression_of(data, options)
+            if not data.has_label:
+                if margin or blocking or joint:
+                    raise no_classes("margin, blocking row or joint verdict")
+                return RegressionCheck(diagnosis_of(model, Deadline(time_limit)))
+        else:
+            sample = read_sample(X, y, how, drop_incomplete)
         paired = positive is None and len(sample.classes) > 2
         questions = pairs_of(sample) if paired else [sides_of(sample, positive)]
         problems = [Problem(sample, sides, bool(intercept)) for sides in questions]
@@ -75,12 +104,37 @@ def check(
             parts = _cut(sample.whole(), deadline)
         decide_all = partial(_verdicts, problems, deadline)
         verdicts = run(parts, decide_all) if deadline.remaining else decide_all(parts)
-        if margin or blocking or separation:
-            verdicts = explained(verdicts, deadline, margin, blocking, separation)
+        found = _jointly(verdicts, deadline) if paired and joint else PairVerdicts(verdicts)
+        if margin or blocking or model:
+            found = explained(found, deadline, margin, blocking, model)
     if time_limit is not None:
         spare = deadline.remaining
-        verdicts = [replace(v, evidence=replace(v.evidence, spare=spare)) for v in verdicts]
-    return PairVerdicts(verdicts) if paired else verdicts[0]
+        pairs = [replace(v, evidence=replace(v.evidence, spare=spare)) for v in found.pairs]
+        found = replace(found, pairs=pairs)
+    return found if paired else found.pairs[0]
+
+
+def _jointly(pairs: list[Verdict], deadline: Deadline) -> JointVerdict:
+    """The proof for one inseparable pair will do. Only if there is none is there more to search."""
+    from rosenblatt.separability.joint import Contest, decide_jointly
+
+    sample, intercept = pairs[0].evidence.problem.sample, pairs[0].intercept
+    if cores := [(pair, core) for pair in pairs if (core := pair.evidence.core)]:
+        pair, core = min(cores, key=lambda x: len(x[1].points))
+        rivals = [pair.classes[point.sign < 0] for point in core.points]
+        return JointVerdict(
+            pairs, rows=core.rows, rivals=rivals, multipliers=core.multipliers(False)
+        )
+    try:
+        deadline.check()
+        proof = decide_jointly(sample.in_memory(), intercept, deadline)
+    except TimeoutError:
+        return JointVerdict(pairs)
+    if isinstance(proof, Contest):
+        rivals = [sample.classes[k] for k in proof.rivals]
+        return JointVerdict(pairs, rows=proof.rows, rivals=rivals, multipliers=proof.multipliers)
+    weights = [[plane.get(j, 0) for j in range(sample.width)] for plane in proof]
+    return JointVerdict(pairs, weights=weights, bias=[plane.get(BIAS, 0) for plane in proof])
 
 
 def pairs_of(sample: Sample) -> list[Sides]:

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from rosenblatt.api.analyses import (
-    BLOCKING_SECONDS,
-    blocking_of,
-    bound_of,
-    margin_of,
-    separation_of,
-)
+from rosenblatt.api.analyses import BLOCKING_SECONDS, blocking_of, bound_of, margin_of
 from rosenblatt.core.deadline import Deadline
+from rosenblatt.core.design import Regression
+from rosenblatt.core.errors import TooLargeError
 from rosenblatt.core.host.progress import progress
-from rosenblatt.results.verdict import Verdict
+from rosenblatt.core.messages import warn
+from rosenblatt.results.separation import Separation
+from rosenblatt.results.verdict import PairVerdicts, Verdict
 from rosenblatt.separability.problem import Problem
 
 SECONDS_A_FINDING, SECONDS_A_ROW = 3e-4, 5e-7
@@ -23,9 +21,10 @@ GRACE = 0.5
 
 
 def explained(
-    verdicts: list[Verdict], deadline: Deadline, margin: bool, blocking: bool, separation: bool
-) -> list[Verdict]:
+    result: PairVerdicts, deadline: Deadline, margin: bool, blocking: bool, model: Regression | None
+) -> PairVerdicts:
     """The search for blocking rows comes last, since it can use any amount of time."""
+    verdicts, diagnosis = result.pairs, None
     sample = verdicts[0].evidence.problem.sample.in_memory()
     found = [replace(verdict, margin_sought=margin) for verdict in verdicts]
     reporting = 0.0
@@ -42,10 +41,19 @@ def explained(
 
     for k, problem in in_turn("margins") if margin else ():
         found[k] = _with_margin(found[k], problem, deadline)
-    for k, problem in in_turn("separation") if separation else ():
-        tied = separation_of(problem, deadline, found[k].weights)
+    if model and len(found) == 1:
+        known = None if model.design.formula or model.weighted else found[0]
+        found[0] = replace(found[0], separation=diagnosis_of(model, deadline, known))
+    elif model:
+        try:
+            diagnosis = diagnosis_of(model, deadline)
+        except TooLargeError as error:
+            warn(f"Only the pairs are examined for separation: {error}.")
+    plain = model and len(found) > 1 and not (model.design.formula or model.weighted)
+    for k, problem in in_turn("separation") if plain else ():
+        tied = _between(problem, deadline, found[k])
         found[k] = replace(found[k], separation=tied)
-        reporting += SECONDS_A_FINDING + SECONDS_A_ROW * len(tied.rows)
+        reporting += SECONDS_A_FINDING + SECONDS_A_ROW * (len(tied.rows) + problem.n_rows / 10)
     searches = sum(verdict.status != "separable" for verdict in found)
     for k, problem in in_turn("blocking rows") if blocking else ():
         share = max(0, deadline.remaining - reporting) / max(1, searches)
@@ -54,7 +62,27 @@ def explained(
         found[k] = replace(found[k], blocking_rows=blockers)
         reporting += SECONDS_A_FINDING + SECONDS_A_ROW * len(blockers.rows)
         searches -= found[k].status != "separable"
-    return found
+    return replace(result, pairs=found, separation=diagnosis)
+
+
+def diagnosis_of(model: Regression, deadline: Deadline, known: Verdict | None = None) -> Separation:
+    from rosenblatt.api.separation import (
+        separation_of,  # It loads SciPy, which a verdict is spared.
+    )
+
+    return separation_of(model, deadline, known)
+
+
+def _between(problem: Problem, deadline: Deadline, known: Verdict) -> Separation:
+    from rosenblatt.api.separation import separation_of
+    from rosenblatt.features.regression.reading import regression_on_pair
+
+    return separation_of(
+        regression_on_pair(problem.sample, problem.sides, problem.intercept),
+        deadline,
+        known,
+        table=False,
+    )
 
 
 def _with_margin(verdict: Verdict, problem: Problem, deadline: Deadline) -> Verdict:

@@ -19,7 +19,22 @@ _DRAWING = "rosenblatt.report.pages.check", "rosenblatt.report.plots.verdict", "
 @click.option("--certificate", type=shared.Output(), help="Write the proof, for verify.")
 @click.option("--margin", is_flag=True, help="Find the widest margin and the mistake bound.")
 @click.option("--blocking", is_flag=True, help="Find few rows whose removal would separate.")
-@click.option("--separation", is_flag=True, help="Say if a logistic regression can converge.")
+@click.option(
+    "--separation", is_flag=True, help="Say which estimates of a regression are infinite."
+)
+@click.option("--formula", metavar="TEXT", help="That regression, such as 'y ~ C(site) * age'.")
+@click.option(
+    "--family",
+    type=click.Choice(["binomial", "multinomial", "ordinal", "poisson"]),
+    help="Its family. Default: binomial, or multinomial for many classes.",
+)
+@click.option("--weights", metavar="COLUMN", help="Its frequency weights.")
+@click.option("--order", metavar="LABELS", help="Its classes in order, such as low,mid,high.")
+@click.option(
+    "--multiclass",
+    type=click.Choice(["pairs", "joint"]),
+    help="With joint, ask about one model for all the classes. Default: pairs.",
+)
 @click.option(
     "--time-limit",
     type=click.FloatRange(0),
@@ -46,6 +61,7 @@ def check(
 
     \b
     rosenblatt check examples/xor.csv --blocking --certificate proof.json
+    rosenblatt check examples/exposure.csv --separation --weights count
     """
     if options["time_limit"] is not None and (plot or html):  # Loading these would overrun it.
         for module in _DRAWING:

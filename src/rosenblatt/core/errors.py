@@ -27,6 +27,10 @@ class ArgumentError(DataError, TypeError):
     """A call has an unknown keyword, or an object of the wrong type."""
 
 
+class TooLargeError(DataError):
+    """An analysis is past its stated limit."""
+
+
 class DataWarning(UserWarning):
     """The work went on, but something in the data deserves a look."""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -38,6 +38,8 @@ class Matrix:
     names: tuple[str, ...] | None = None
     source: Callable[[Array], list[Row]] | None = None
     """Gives the true numbers of some rows, when `values` only holds the nearest floats."""
+    unrounded: Callable[[int], bool] | None = None
+    """With a source, whether the floats of a column are known to be its true numbers."""
 
     @classmethod
     def joined(cls, matrices: Sequence["Matrix"]) -> "Matrix":
@@ -69,8 +71,21 @@ class Matrix:
             yield from self.exact_rows(np.arange(block.start, block.stop))
 
     def take(self, rows: Array) -> "Matrix":
-        source = self.source
-        return Matrix(self.values[rows], self.names, source and partial(_among, source, rows))
+        source = self.source and partial(_among, self.source, rows)
+        return replace(self, values=self.values[rows], source=source)
+
+    def reordered(self, columns: Sequence[int]) -> "Matrix":
+        """With all its columns, in this order."""
+        names, values = (
+            self.names and tuple(self.names[j] for j in columns),
+            self.values[:, columns],
+        )
+        values = values.sorted_indices() if is_sparse(values) else values
+        moved = _Reordered(self, columns) if self.source else None
+        return Matrix(values, names, moved, moved.unrounded if moved else None)
+
+    def holds_exactly(self, column: int) -> bool:
+        return self.source is None or bool(self.unrounded and self.unrounded(column))
 
     def floats(self) -> Array:
         """A dense float64 array."""
@@ -110,6 +125,19 @@ class _Stacked:
             some = rows[homes == k]
             found |= zip(some.tolist(), self.matrices[k].exact_rows(some - starts[k]), strict=True)
         return [found[row] for row in rows.tolist()]
+
+
+@dataclass(frozen=True)
+class _Reordered:
+    matrix: Matrix
+    columns: Sequence[int]
+
+    def __call__(self, rows: Array) -> list[Row]:
+        places = {j: k for k, j in enumerate(self.columns)}
+        return [{places[j]: x for j, x in row.items()} for row in self.matrix.exact_rows(rows)]
+
+    def unrounded(self, column: int) -> bool:
+        return self.matrix.holds_exactly(self.columns[column])
 
 
 def _among(source: Callable[[Array], list[Row]], rows: Array, some: Array) -> list[Row]:

@@ -54,3 +54,7 @@ def square_root(x: Fraction) -> float:
     """√x, also where x itself is outside the range of floats."""
     context = Context(prec=40)
     return float(context.divide(x.numerator, x.denominator).sqrt(context))
+
+
+def negated(x: Number) -> Number:
+    return x.copy_negate() if isinstance(x, Decimal) else -x  # A Decimal's minus would round it.

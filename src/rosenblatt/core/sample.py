@@ -54,12 +54,24 @@ class Origin:
     """Whether numbers were typed as decimals, as opposed to stored in binary."""
     reading: Json | None = None
     """The options that were given, if the labels were read from a column."""
-    dropped: int = 0
-    """How many incomplete rows of the source were left out."""
+    left_out: Places | None = None
+    """The incomplete rows of the source that were left out, if any."""
     unused: Sequence[str] = ()
     """The columns of the source that were left out."""
     missing: list[str] | None = None
     """The marks of a missing cell, if any cell could be one."""
+    kept: Array | None = None
+    """If any were left out, the position of each row among those of the source."""
+    label: str | None = None
+    """The name of the label column."""
+    label_order: Sequence[str] | None = None
+    """The order that the source declares for the classes."""
+    categories: Sequence[Sequence[int]] = ()
+    """For each category, the columns of its levels in their order."""
+
+    @property
+    def dropped(self) -> int:
+        return len(self.left_out or ())
 
     @property
     def caveats(self) -> list[str]:

@@ -1,10 +1,13 @@
 """A batch as exact numbers, with a column for each level of a category. No number is invented."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rosenblatt.core.arrays import Array, Values
 from rosenblatt.core.errors import DataError, FlagError
@@ -15,8 +18,9 @@ from rosenblatt.core.sample import Block
 from rosenblatt.features.columns.parsing import entry_numbers, exact_columns, index_range
 from rosenblatt.features.columns.schema import Column, Schema, level_name
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells.columns import Cells, exact_text, is_text
+from rosenblatt.io.cells.columns import Cells, as_text, exact_text, is_text
 from rosenblatt.io.cells.numbers import exact_numbers
+from rosenblatt.io.cells.spelling import PLAIN
 
 MAX_DENSE_CODING = 2**24
 
@@ -47,6 +51,27 @@ def _levels(batch: Batch, columns: list[Column]) -> list[list[str]]:
     return [column.levels(batch)[0] for column in columns]
 
 
+def in_order(levels: Sequence[str], declared: Sequence[str] | None) -> list[str]:
+    """As the source declares them, or else sorted, as numbers if they are. Missing comes last."""
+    places = {level: k for k, level in enumerate(declared or ())}
+    numeric = all(re.fullmatch(PLAIN, level) for level in levels if level)
+    return sorted(
+        levels,
+        key=lambda x: (not x, places.get(x, len(places)), float(x or 0) if numeric else 0, x),
+    )
+
+
+def category_columns(schema: Schema, levels: Levels, orders: Levels) -> list[list[int]]:
+    """For each category, the columns that `exact_matrix` gives its levels, in their order."""
+    found, start = [], 0
+    for column in schema.features if levels else ():
+        own = levels[column.position] if column.kind == "categorical" else []
+        columns = {level: j for j, level in enumerate(own, start)}
+        found += [[columns[x] for x in in_order(own, orders.get(column.position))]] * bool(own)
+        start += len(own) or 1
+    return found
+
+
 def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
     n, uncategorised = len(batch), np.zeros(len(batch), bool)
     if batch.entries:
@@ -63,6 +88,8 @@ def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
             floats[len(names)], numbers[len(names)] = next(read)
             if (gaps := np.isnan(floats[len(names)])).any():
                 lacking[column.name] = gaps
+            elif numbers[len(names)].type == pa.uint8():  # Many dummies wait here in a byte each.
+                floats[len(names)] = floats[len(names)].astype(np.uint8)
             names.append(column.name)
             continue
         found, codes = column.levels(batch)
@@ -74,8 +101,9 @@ def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
         names += [level_name(column.name, level) for level in rank]
 
     rounded = any(_rounds(numbers[j], values) for j, values in floats.items())
-    source = _Cells({j: _in_one(cells) for j, cells in numbers.items()}, ones) if rounded else None
-    matrix = Matrix(_laid_out(floats, ones, (n, len(names))), tuple(names), source)
+    source = _Cells({j: in_one(cells) for j, cells in numbers.items()}, ones) if rounded else None
+    values = _laid_out(floats, ones, (n, len(names)))
+    matrix = Matrix(values, tuple(names), source, source.unrounded if source else None)
     return Coded(matrix, lacking, uncategorised)
 
 
@@ -109,7 +137,14 @@ def _rounds(cells: Cells, values: Array) -> bool:
     )
 
 
-def _in_one(cells: Cells) -> Cells:
+def is_unrounded(cells: Cells) -> bool:
+    """Whether they are floats, or whole numbers that are short enough for floats."""
+    if pa.types.is_floating(cells.type):
+        return True
+    return bool(pc.all(pc.match_substring_regex(as_text(cells), r"^-?\d{1,15}$")).as_py())
+
+
+def in_one(cells: Cells) -> Cells:
     """One array, since Arrow joins the chunks anew for every `take`."""
     cells = cells.cast(pa.large_string()) if is_text(cells) else cells
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
@@ -149,6 +184,9 @@ class _Cells:
                 row[j] = 1
         return found
 
+    def unrounded(self, column: int) -> bool:
+        return column not in self.numbers or is_unrounded(self.numbers[column])
+
 
 @dataclass(frozen=True)
 class _Pairs:
@@ -173,9 +211,7 @@ def _from_entries(batch: Batch, entries: Entries) -> Matrix:
     used = index_range(np.unique(entries.indices))
     columns = np.searchsorted(used, entries.indices)
     X = sparse.csr_array((values.copy(), columns, entries.indptr), (len(batch), len(used)))
-    return Matrix(
-        X, tuple(map(str, used.tolist())), _Pairs(_in_one(cells), columns, entries.indptr)
-    )
+    return Matrix(X, tuple(map(str, used.tolist())), _Pairs(in_one(cells), columns, entries.indptr))
 
 
 def detached(block: Block, rows: slice) -> Block:

@@ -26,12 +26,14 @@ from rosenblatt.features.columns.schema import (
     level_name,
     plain_schema,
 )
-from rosenblatt.features.exact import Coded, Levels, exact_matrix, find_levels
+from rosenblatt.features.exact import Coded, Levels, category_columns, exact_matrix, find_levels
 from rosenblatt.features.sample import Labelled, assemble
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.cells.columns import Cells, is_list, is_number, is_text
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
+
+DROP_FLAG = "drop_incomplete=True (--drop-incomplete)"
 
 
 @dataclass(frozen=True)
@@ -57,35 +59,65 @@ class _Faults:
 class _Part:
     rows: Labelled
     places: Places
+    complete: Array
+    """Both are of all the batch's rows, before any are left out."""
     faults: _Faults
 
 
 def read_table(
-    source: object, y: object, reading: Reading, drop_incomplete: bool, known: Sequence[str] | None
+    source: object,
+    y: object,
+    reading: Reading,
+    drop_incomplete: bool,
+    known: Sequence[str] | None,
+    lone: bool,
 ) -> Sample:
     with open_table(source, reading, y=y) as (table, first):
-        schema, named = _schema(table, as_known(table, first, known), reading, labelled=y is None)
-        batches = _held(table)
-    parts = batches.map(_part, schema, find_levels(batches, schema), named, drop_incomplete)
+        first = as_known(table, first, known)
+        return table_sample(source, table, first, reading, drop_incomplete, y is None, lone)
+
+
+def table_sample(
+    source: object,
+    table: Table,
+    first: Batch,
+    reading: Reading,
+    drop_incomplete: bool,
+    labelled: bool,
+    lone: bool,
+) -> Sample:
+    """`labelled` says whether the label is a column. For `lone`, see `assemble`."""
+    schema, named = _schema(table, first, reading, labelled)
+    batches = _held(table)
+    levels = find_levels(batches, schema)
+    parts = batches.map(_part, schema, levels, named, drop_incomplete)
     faults = reduce(operator.add, parts.gather(lambda part: part.faults))
     _report(faults, drop_incomplete)
 
-    places = None
-    if not parts.remote or (drop_incomplete and faults.either.count):
-        places = Places.joined(list(parts.gather(lambda part: part.places)))
-        if not len(places):
-            raise DataError(f"{table.name} has no complete rows")
-    path = os.fspath(source) if is_path(source) else None
-    dropped, rows = faults.either.count * drop_incomplete, parts.map(lambda part: part.rows)
-    unused, marks = unused_columns(table, first, schema), schema.marks
+    path, marks = os.fspath(source) if is_path(source) else None, schema.marks
     could_be_marked = marks.numbers or not all(map(is_number, first.columns))
-    missing = list(marks.listed) if could_be_marked else None
-    origin = Origin(places, path, not table.typed, None, dropped, unused, missing)
+    origin = Origin(
+        path=path,
+        decimal=not table.typed,
+        unused=unused_columns(table, first, schema),
+        missing=list(marks.listed) if could_be_marked else None,
+        categories=category_columns(schema, levels, table.orders),
+    )
+    dropped = drop_incomplete and faults.either.count
+    if dropped or not parts.remote:
+        origin = replace(origin, places=Places.joined(list(parts.gather(lambda x: x.places))))
+    if dropped and origin.places is not None:
+        places, complete = origin.places, np.concatenate(list(parts.gather(lambda x: x.complete)))
+        if not len(kept := np.flatnonzero(complete)):
+            raise DataError(f"{table.name} has no complete rows")
+        origin = replace(origin, places=places[kept], left_out=places[~complete], kept=kept)
+    rows = parts.map(lambda part: part.rows)
     if (label := schema.label) is None:
-        return assemble(rows, origin)
+        return assemble(rows, origin, lone=lone)
     options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})
-    classify = partial(Classes.find, column=label.name, typed=table.typed)
-    return assemble(rows, replace(origin, reading=options), classify)
+    order = table.orders.get(label.position)
+    origin = replace(origin, reading=options, label=label.name, label_order=order)
+    return assemble(rows, origin, partial(Classes.find, column=label.name, typed=table.typed))
 
 
 def table_matrix(source: object, columns: Sequence[str]) -> Matrix:
@@ -158,8 +190,8 @@ def _part(batch: Batch, schema: Schema, levels: Levels, named: bool, drop: bool)
     matrix = coded.matrix if named else replace(coded.matrix, names=None)
     if drop and either.any():
         rows = np.flatnonzero(~either)
-        matrix, labels, places = matrix.take(rows), labels[rows], places[rows]
-    return _Part(Labelled(matrix, labels), places, faults)
+        matrix, labels = matrix.take(rows), labels[rows]
+    return _Part(Labelled(matrix, labels), places, ~either, faults)
 
 
 def _first_fault(batch: Batch, coded: Coded, labelled: Array) -> str | None:
@@ -171,7 +203,6 @@ def _first_fault(batch: Batch, coded: Coded, labelled: Array) -> str | None:
 
 
 def _report(faults: _Faults, dropped: bool) -> None:
-    flag = "drop_incomplete=True (--drop-incomplete)"
     if dropped:
         if faults.either.count:
             warn(f"Left out {counted(faults.either.count, 'incomplete row')}: {faults.either}.")
@@ -179,10 +210,11 @@ def _report(faults: _Faults, dropped: bool) -> None:
         where = faults.incomplete.first.listed(rows)
         raise DataError(
             f"{faults.first}. Exact work never invents a value: leave out "
-            f"{counted(rows, 'incomplete row')} ({where}) with {flag}"
+            f"{counted(rows, 'incomplete row')} ({where}) with {DROP_FLAG}"
         )
     elif rows := faults.uncategorised.count:
         warn(
             f"A category is missing in {counted(rows, 'row')}: {faults.uncategorised}. "
-            f"{quoted(NO_LEVEL)} counts as a category of its own; or leave them out with {flag}."
+            f"{quoted(NO_LEVEL)} counts as a category of its own; "
+            f"or leave them out with {DROP_FLAG}."
         )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import is_table, numpy_types
+from rosenblatt.core.arrays import is_dask, is_table, numpy_types
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import (
@@ -48,18 +48,36 @@ def read_sample(
     reading: Reading,
     drop_incomplete: bool = False,
     known: Sequence[str] | None = None,
+    lone: bool = False,
 ) -> Sample:
     """Without y, X is a table that holds the label. For `known`, see `exact_tables.as_known`."""
-    if y is not None and reading.label is not None:
-        raise DataError("give the labels as y or name their column with label=, not both")
+    require_one_label(y, reading)
     plain = y is not None and not drop_incomplete and reading == Reading()
-    if plain and (matrix := _array_inside(X)):
+    if plain and (matrix := _design_matrix(X) or _array_inside(X)):
         X = matrix
     if not plain or is_table(X) or is_path(X):
         from rosenblatt.features.exact_tables import read_table
 
-        return read_table(X, y, reading, drop_incomplete, known)
-    return assemble(in_pieces(X, y).map(_plain), Origin())
+        return read_table(X, y, reading, drop_incomplete, known, lone)
+    return assemble(in_pieces(X, y).map(_plain), Origin(), lone=lone)
+
+
+def require_one_label(y: object, reading: Reading) -> None:
+    if y is not None and reading.label is not None:
+        raise DataError("give the labels as y or name their column with label=, not both")
+
+
+def _design_matrix(X: Any) -> Matrix | None:
+    """What formulaic or patsy has coded is a plain array with names."""
+    for attribute in "model_spec", "design_info":
+        if not is_dask(X) and (names := getattr(getattr(X, attribute, None), "column_names", None)):
+            inside = getattr(X, "__wrapped__", X)
+            if len(names) == inside.shape[-1] and list(getattr(inside, "columns", names)) == [
+                *names
+            ]:
+                values = inside.to_numpy(np.float64) if is_table(inside) else inside
+                return replace(as_matrix(values), names=tuple(names))
+    return None
 
 
 def _array_inside(X: Any) -> Matrix | None:
@@ -79,8 +97,12 @@ def assemble(
     parts: Parts[Labelled],
     origin: Origin,
     classify: "Callable[[Counter[Label]], Classes] | None" = None,
+    lone: bool = False,
 ) -> Sample:
-    """`classify` finds the classes of a label column. Those of a y are its labels as they are."""
+    """`classify` finds the classes of a label column. Those of a y are its labels as they are.
+
+    With `lone`, a y may have just one.
+    """
     tallies, widths, names = zip(*parts.gather(_summary), strict=True)
     if len(set(widths)) > 1:
         raise DataError("the partitions do not all have the same number of columns")
@@ -91,7 +113,8 @@ def assemble(
         numbers = {label: found.lookup(label) for label in tally}
     else:
         classes = find_classes(np.fromiter(tally, object, len(tally))).tolist()
-        require_two_classes(classes)
+        if not lone:
+            require_two_classes(classes)
         spellings, numbers = list(map(str, classes)), {label: k for k, label in enumerate(classes)}
     counts = [0] * len(classes)
     for label, count in tally.items():
@@ -109,14 +132,20 @@ def _block(part: Labelled, start: int, numbers: dict[Label, int]) -> Block:
     return Block(part.matrix, part.labels.numbered(lambda x: numbers.get(x, NO_LABEL)), start)
 
 
-def sides_of(sample: Sample, positive: Label) -> Sides:
-    """The positive class against the rest. Of a label column, it may be spelled in any way."""
-    if sample.origin.reading is None:
-        return choose_sides(sample.classes, positive)
+def named_class(sample: Sample, label: Label) -> Label:
+    """A class of a label column may be spelled in any way."""
+    if label is None or sample.origin.reading is None:
+        return label
     from rosenblatt.features.columns.classes import number_among
 
-    named = None if positive is None else sample.classes[number_among(sample.spellings, positive)]
-    sides = choose_sides(sample.classes, named)
+    return sample.classes[number_among(sample.spellings, label)]
+
+
+def sides_of(sample: Sample, positive: Label) -> Sides:
+    """The positive class against the rest."""
+    sides = choose_sides(sample.classes, named_class(sample, positive))
+    if sample.origin.reading is None:
+        return sides
     spelling = sample.spellings[sample.classes.index(sides.positive)]
     log.info("The positive class is %s.", quoted(spelling))
     return sides

@@ -1,6 +1,7 @@
 from .pages.cards import run_card as run_card
 from .pages.cards import verdict_card as verdict_card
 from .pages.check import check_page as check_page
+from .pages.check import separation_page as separation_page
 from .pages.trace import trace_page as trace_page
 from .pages.train import train_page as train_page
 from .plots.animation import save_animation as save_animation
@@ -11,6 +12,10 @@ from .plots.run import plot_run as plot_run
 from .plots.saving import save_plot as save_plot
 from .plots.verdict import plot_verdict as plot_verdict
 from .text.model import model_text as model_text
+from .text.pairs import pairs_summary as pairs_summary
+from .text.pairs import pairs_text as pairs_text
 from .text.run import run_text as run_text
+from .text.separation import methods_sentence as methods_sentence
+from .text.separation import separation_text as separation_text
 from .text.steps import write_steps as write_steps
 from .text.verdict import verdict_text as verdict_text

@@ -1,11 +1,10 @@
-"""What lies behind a verdict: the margin, the mistake bound, and the rows and columns at fault."""
+"""What lies behind a verdict: the margin, the mistake bound, and the rows in the way."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
-from rosenblatt.core.messages import counted, listed, quoted, through_origin
+from rosenblatt.core.messages import counted, through_origin
 from rosenblatt.core.numerals import json_number, number, update_count
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
@@ -97,51 +96,6 @@ class Blocking:
             f"{through_origin(self.intercept)}: {self.places.listed()}. "
             f"{'That is the fewest.' if self.fewest else least}"
         )
-
-
-@dataclass(frozen=True)
-class Separation:
-    kind: Literal["complete", "quasi-complete", "none", "undecided"]
-    columns: list[str | int]
-    """Columns that are enough to decide the rows."""
-    rows: list[int]
-    """The rows whose fitted probability a logistic regression would drive to 0 or 1."""
-    places: Places = field(repr=False, compare=False)
-    only_class: str | None = field(repr=False, compare=False)
-    """The class of those rows, if they all have the same."""
-    intercept: bool = field(repr=False)
-    timed_out: bool = field(default=False, repr=False)
-    """Then the kind is undecided, or else some of the columns may be needless."""
-
-    @property
-    def lines(self) -> list[int]:
-        """Where the rows are in the source."""
-        return list(self.places.numbers.tolist())
-
-    def to_dict(self) -> Json:
-        names = "kind", "columns", "rows", "lines", "timed_out"
-        return {name: getattr(self, name) for name in names}
-
-    def __str__(self) -> str:
-        origin = through_origin(self.intercept)
-        model = "a logistic regression" + " with no intercept" * (not self.intercept)
-        if self.kind == "undecided":
-            return time_ran_out(f"it was decided whether {model} has finite coefficients")
-        if self.kind == "none":
-            return (
-                f"There is no separation{origin}, complete or quasi-complete, so {model} has "
-                "finite coefficients."
-            )
-        which = f"{counted(len(self.rows), 'row')}: {self.places.listed()}"
-        which = "every row" if self.kind == "complete" else which
-        which += "" if self.only_class is None else f" (all {quoted(self.only_class)})"
-        columns = listed(list(map(quoted, self.columns)), 20)
-        return (
-            f"The separation{origin} is {self.kind}, through {columns}, "
-            f"which decide{'s' * (len(self.columns) == 1)} the label of {which}.\n"
-            f"So some coefficients of {model} grow without limit, and it cannot "
-            "converge without a penalty such as Firth's."
-        ) + f"\n{time_ran_out('the needless columns were dropped')}" * self.timed_out
 
 
 @dataclass(frozen=True)

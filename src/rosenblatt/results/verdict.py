@@ -1,7 +1,6 @@
 """What `check` returns: a verdict with its proof, or one for each pair of classes."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,12 +10,13 @@ from typing import TYPE_CHECKING
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import counted, listed, log, quoted, through_origin
+from rosenblatt.core.messages import counted, log, quoted, through_origin
 from rosenblatt.core.numerals import json_labels
 from rosenblatt.core.sample import Sample, Status
-from rosenblatt.results.findings import Blocking, Margin, MistakeBound, Separation
+from rosenblatt.results.findings import Blocking, Margin, MistakeBound
 from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.results.reporting import report
+from rosenblatt.results.separation import Separation
 from rosenblatt.separability.analyses.cover import chance_of_separation
 from rosenblatt.separability.certificate import writer
 from rosenblatt.separability.decision import Core
@@ -150,7 +150,7 @@ class Verdict:
     def to_html(self, path: PathLike) -> None:
         """Write a page that shows the proof, and needs no other file."""
         require_unread(path, self.evidence.problem.sample.origin.path)
-        write_text(path, report.check_page([self], self.certificate))
+        write_text(path, report.check_page(self))
 
     def _repr_html_(self) -> str:
         return report.verdict_card(self)
@@ -179,6 +179,8 @@ class PairVerdicts:
 
     pairs: list[Verdict]
     """One for each pair of classes, in sorted order. Their rows count in the whole data."""
+    separation: Separation | None = None
+    """Of the regression on all the classes. Each pair's is about its two classes alone."""
 
     @property
     def status(self) -> Status:
@@ -188,42 +190,47 @@ class PairVerdicts:
 
     @property
     def timed_out(self) -> bool:
-        return any(pair.timed_out for pair in self.pairs)
+        return any(x.timed_out for x in (*self.pairs, self.separation) if x)
 
     @property
-    def _sample(self) -> Sample:
+    def intercept(self) -> bool:
+        return self.pairs[0].intercept
+
+    @property
+    def sample(self) -> Sample:
         return self.pairs[0].evidence.problem.sample
 
     @property
     def n_rows(self) -> int:
-        return self._sample.n_rows
+        return self.sample.n_rows
 
     @property
     def columns(self) -> tuple[str, ...] | None:
-        return self._sample.names
+        return self.sample.names
 
     @property
     def classes(self) -> list[Label]:
-        return list(self._sample.classes)
+        return list(self.sample.classes)
 
     @property
     def certificate(self) -> Json:
         """One certificate for all the pairs."""
         claim = {"status": self.status, "n_rows": self.n_rows, "pairs": [*map(_claim, self.pairs)]}
-        return writer.certificate(self._sample, self.pairs[0].intercept, claim)
+        return writer.certificate(self.sample, self.intercept, claim)
 
     def to_dict(self) -> Json:
         """What `check --json` prints."""
         found: Json = {"n_rows": self.n_rows, "status": self.status}
-        found |= {"intercept": self.pairs[0].intercept, "timed_out": self.timed_out}
-        found["n_dropped_rows"] = self._sample.origin.dropped
+        found |= {"intercept": self.intercept, "timed_out": self.timed_out}
+        found["n_dropped_rows"] = self.sample.origin.dropped
         found["columns"] = self.columns and list(self.columns)
         found |= next(({"lines": pair.lines} for pair in self.pairs if pair.rows), {})
+        found |= {"separation": self.separation.to_dict()} if self.separation else {}
         return found | {"classes": json_labels(self.classes), "pairs": [*map(_as_dict, self.pairs)]}
 
     def to_text(self) -> str:
         """What the command prints."""
-        return report.verdict_text(*self.pairs)
+        return report.pairs_text(self)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the first pair. Each of `pairs` can draw itself."""
@@ -231,19 +238,15 @@ class PairVerdicts:
         return self.pairs[0].plot(ax)
 
     def save_plot(self, path: PathLike) -> None:
-        require_unread(path, self._sample.origin.path)
+        require_unread(path, self.sample.origin.path)
         report.save_plot(path, self.plot)
 
     def to_html(self, path: PathLike) -> None:
-        require_unread(path, self._sample.origin.path)
-        write_text(path, report.check_page(self.pairs, self.certificate))
+        require_unread(path, self.sample.origin.path)
+        write_text(path, report.check_page(self))
 
     def __str__(self) -> str:
-        counts = Counter(pair.status for pair in self.pairs)
-        found = listed([f"{count:,} {status}" for status, count in sorted(counts.items())])
-        origin = "" if self.pairs[0].intercept else ", by hyperplanes through the origin"
-        head = f"Of the {len(self.pairs):,} pairs of classes{origin}: {found}."
-        return "\n".join([head, *map(str, self.pairs)])
+        return "\n".join([report.pairs_summary(self), *map(str, self.pairs)])
 
     def __repr__(self) -> str:
         return f"<PairVerdicts: {self.status}, {counted(len(self.pairs), 'pair')}>"

@@ -49,6 +49,12 @@ class Shard:
     values: Values
     """The matrix's values, with any awkward columns shifted and scaled. See `coordinates`."""
 
+    @classmethod
+    def of_signed(cls, matrix: Matrix) -> "Shard":
+        """Rows that already carry their signs."""
+        n = matrix.shape[0]
+        return cls(matrix, np.ones(n, np.int8), np.arange(n), matrix.values)
+
     def __len__(self) -> int:
         return len(self.numbers)
 

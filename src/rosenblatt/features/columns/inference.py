@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -52,13 +53,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
     stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
     ignored, wanted = {*find_columns(reading.ignore, names)}, find_columns(reading.columns, names)
     index = index_positions(table, first)
-    label = None
-    if reading.label is not None:
-        label = find_column(reading.label, names)
-    elif labelled:
-        passed_over = index | ignored | {j for j, x in first.declared.items() if x == "list"}
-        usable = [j for j in range(len(names)) if j not in passed_over]
-        label = usable[-1] if usable else len(names) - 1
+    label = label_position(table, first, reading, names) if labelled else None
 
     features: list[Column] = []
     notes, numbers = list(table.notes), short_columns_of_numbers(first.columns, marks)
@@ -109,6 +104,40 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         require_few(target.labels(first).tally(), target.name)
     headed = table.header is not None
     return Schema(tuple(features), target, len(names), headed, table.delimiter, marks)
+
+
+def label_position(table: Table, first: Batch, reading: Reading, names: list[str]) -> int:
+    if reading.label is not None:
+        return find_column(reading.label, names)
+    passed_over = index_positions(table, first) | {*find_columns(reading.ignore, names)}
+    passed_over |= {j for j, kind in first.declared.items() if kind == "list"}
+    return max(set(range(len(names))) - passed_over, default=len(names) - 1)
+
+
+def columns_at(
+    table: Table,
+    first: Batch,
+    reading: Reading,
+    names: list[str],
+    wanted: Sequence[str],
+    levels: Sequence[str] = (),
+) -> list[Column]:
+    """Columns that the caller needs, as numbers or categories. Any words among `levels` will do."""
+    stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
+    columns = []
+    for j in map(names.index, wanted):
+        kind = stated.get(j) or _kind(first, j, reading.marks, False)
+        if kind not in ("numeric", "categorical") and names[j] not in levels:
+            cause = LEFT_OUT.get(kind, "it is free text")
+            raise DataError(
+                f"column {quoted(names[j])} cannot be used: {cause}; "
+                "name it with --categorical or --numeric, or leave it out"
+            )
+        own = reading.marks.in_column(first.declared.get(j))
+        columns.append(
+            Column(names[j], j, "numeric" if kind == "numeric" else "categorical", marks=own)
+        )
+    return with_decimals(columns, table, first, reading)
 
 
 def _kind(first: Batch, j: int, marks: Marks, all_numbers: bool) -> str:

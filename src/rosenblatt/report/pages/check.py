@@ -1,70 +1,102 @@
-"""The page of a verdict: the sentence, the picture, the evidence and the certificate."""
+"""The page of a check, for someone who has nothing else: what was checked, and what was found."""
 
 import json
 import shlex
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.files import Json
-from rosenblatt.core.messages import counted, through_origin
-from rosenblatt.core.sample import Origin
-from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs, separator
-from rosenblatt.report.geometry.projection import distances, unit_normal
-from rosenblatt.report.geometry.rulers import column_ends
+from rosenblatt.core.messages import counted, listed, through_origin
+from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.report.pages.cards import verdict_figure
-from rosenblatt.report.pages.markup import Cell, Grid, data_url, fits, render
-from rosenblatt.report.text.verdict import findings
-from rosenblatt.report.wording import number, rounded, sentence, short
-from rosenblatt.results.findings import Margin, time_ran_out
-from rosenblatt.results.verdict import Verdict
+from rosenblatt.report.pages.markup import MAX_BYTES, Cell, Grid, data_url, fits, render
+from rosenblatt.report.pages.proofs import joint_grid, proof_grids
+from rosenblatt.report.pages.rows import rows_grid, runs
+from rosenblatt.report.text import separation as words
+from rosenblatt.report.text.pairs import MARKS, pairs_summary, remarks, statuses
+from rosenblatt.report.text.verdict import findings, reconciled
+from rosenblatt.report.wording import sentence, short
+from rosenblatt.results.findings import time_ran_out
+from rosenblatt.results.joint import JointVerdict
+from rosenblatt.results.separation import Separation
+from rosenblatt.results.verdict import PairVerdicts, Verdict
 
-MAX_PAIRS, MAX_PICTURES, MAX_FINDINGS = 45, 4, 100
-MAX_ROWS, MAX_COLUMNS = 12, 8
+MAX_PAIRS, MAX_PICTURES, MAX_COEFFICIENTS = 300, 12, 2000
+CELLS = 24_000
+"""What the tables of rows share."""
 GRACE = 0.5
 """The seconds past the time limit in which a picture or a table may still be begun."""
 SECONDS_A_ROW = 2e-6
 
 
-def check_page(verdicts: Sequence[Verdict], certificate: Json) -> str:
-    """For one verdict, or one for each pair of classes."""
-    several = len(verdicts) > 1
-    deadline, articles, pictures = Deadline(verdicts[0].evidence.spare + GRACE), [], 0
-    late = False
-    for verdict in verdicts[:MAX_PAIRS]:
-        in_time = deadline.remaining > verdict.n_rows * SECONDS_A_ROW
-        pictures += (drawn := in_time and pictures < MAX_PICTURES)
-        articles.append(_pair(verdict, drawn, in_time, several))
-        late = late or not in_time
-    while len(articles) > 1 and not fits("".join(articles * 2)):  # Half is for the rest.
-        articles.pop()
-    notes = list(verdicts[0].evidence.problem.sample.origin.caveats)
-    if len(articles) < len(verdicts):
-        notes.append(f"These are the first {len(articles)} of {len(verdicts):,} pairs of classes.")
-    if late:
-        notes.append(time_ran_out("all the pictures and tables were made"))
-    elif len(verdicts) > MAX_PICTURES:
-        notes.append(f"Only the first {MAX_PICTURES} pairs have a picture.")
-    decided = any(verdict.status != "undecided" for verdict in verdicts)
+def check_page(found: Verdict | PairVerdicts) -> str:
+    several = found if isinstance(found, PairVerdicts) else None
+    verdicts = found.pairs if isinstance(found, PairVerdicts) else [found]
+    sample, separation = verdicts[0].evidence.problem.sample, found.separation
+    separation = separation if separation and separation.estimates else None
+    articles, notes = _articles(verdicts)
     page = partial(
         render,
         "check.html",
-        origin=through_origin(verdicts[0].intercept),
+        title=f"Can a hyperplane{through_origin(found.intercept)} separate the classes?",
+        checked=_checked(
+            sample.origin, sample.n_rows, sample.names, sample.width, _classes(sample)
+        ),
+        caveats=sample.origin.caveats,
+        diagnosis=separation and _diagnosis(separation),
+        overview=several and _overview(several, len(articles)),
         articles=articles,
         notes=notes,
-        findings=_findings(
-            [f"{_name(x)}: {line}" for x in verdicts if several for line in findings(x)]
-        ),
-        command=decided and _command(verdicts[0].evidence.problem.sample.origin),
+        command=any(x.status != "undecided" for x in [found, *verdicts])
+        and _command(sample.origin),
     )
-    content = json.dumps(certificate).encode()
+    content = json.dumps(found.certificate).encode()
     whole = page(address=data_url("application/json", content))
     return whole if fits(whole) else page(address=None, megabytes=f"{len(content) / 1e6:.1f}")
+
+
+def separation_page(found: Separation) -> str:
+    model, matrix = found.model, found.model.design.matrix
+    return render(
+        "check.html",
+        title="Are this regression's estimates finite?",
+        checked=_checked(model.origin, matrix.shape[0], matrix.names, matrix.shape[1], None),
+        caveats=model.origin.caveats,
+        diagnosis=_diagnosis(found),
+        overview=None,
+        articles=[],
+        notes=[],
+        command=None,
+    )
+
+
+def _classes(sample: Sample) -> str:
+    sizes = zip(sample.spellings, sample.counts, strict=True)
+    return listed([f"{short(name)} ({counted(count, 'row')})" for name, count in sizes], 100)
+
+
+def _checked(
+    origin: Origin, n_rows: int, names: Sequence[str] | None, width: int, classes: str | None
+) -> dict[str, str]:
+    left_out = origin.left_out
+    facts = {
+        "Data": "a table in memory" if origin.path is None else _file_name(origin.path),
+        "Label column": origin.label and short(origin.label, 200),
+        "Classes": classes,
+        "Rows": f"{n_rows:,}",
+        "Columns": f"{width:,}"
+        + (f": {listed([*map(short, names[:60])], 60, width)}" if names else ""),
+        "Left out": left_out and f"{counted(len(left_out), 'incomplete row')}: {runs(left_out)}",
+    }
+    return {name: str(fact) for name, fact in facts.items() if fact}
+
+
+def _file_name(path: str) -> str:
+    return "standard input" if path == "-" else Path(path).name or path
 
 
 def _command(origin: Origin) -> str:
@@ -75,112 +107,135 @@ def _command(origin: Origin) -> str:
     )
 
 
-def _name(verdict: Verdict) -> str:
-    return " against ".join(map(short, verdict.classes[::-1]))
+def _diagnosis(found: Separation) -> Json:
+    head, rows, hidden = words.table_rows(
+        found, MAX_COEFFICIENTS // max(1, len(found.estimates or ()))
+    )
+    cells = [
+        [short(name, 80), *(Cell(x, "" if x == "finite" else "flagged") for x in row)]
+        for name, *row in rows
+    ]
+    note = " ".join([*words.legend(found), *[f"{hidden:,} more are in --json."] * bool(hidden)])
+    grids = [Grid("Coefficients", [*map(short, head)], cells, note, narrow=True)] * (
+        found.kind != "undecided"
+    )
+    return {
+        "status": {"none": "separable", "undecided": "undecided"}.get(found.kind, "inseparable"),
+        "answer": list(map(sentence, words.answer(found))),
+        "grids": grids + _decided(found, CELLS // 2),
+        "remedies": list(map(sentence, words.remedies(found))),
+        "methods": found.methods and sentence(found.methods),
+    }
 
 
-def _findings(lines: list[str]) -> list[str]:
-    rest = [f"{len(lines) - MAX_FINDINGS:,} more."] * (len(lines) > MAX_FINDINGS)
-    return [*map(sentence, lines[:MAX_FINDINGS]), *rest]
-
-
-def _pair(verdict: Verdict, drawn: bool, tables: bool, among_others: bool) -> str:
-    grids = [_proof(verdict)] if verdict.rows and tables else []
-    if verdict.weights and tables:
-        grids = _separation(
-            verdict, verdict.max_margin or (verdict.evidence.margin if drawn else None)
+def _decided(found: Separation, cells: int) -> list[Grid]:
+    if not found.rows:
+        return []
+    model, rows, matrix = found.model, np.array(found.rows), found.model.design.matrix
+    outcomes, named = model.outcome[np.searchsorted(model.rows, rows)], set(found.columns)
+    first = [j for j in range(matrix.shape[1]) if matrix.name(j) in named]
+    title = f"The {counted(len(rows), 'row')} that the separation decides"
+    return [
+        rows_grid(
+            title, matrix, rows, found.places, lambda i: model.spellings[outcomes[i]], cells, first
         )
+    ]
+
+
+def _blocking(verdict: Verdict, cells: int) -> list[Grid]:
+    sample, found = verdict.evidence.problem.sample, verdict.blocking_rows
+    if not found or not found.rows or sample.blocks.remote:
+        return []
+    whole, rows = sample.whole(), np.array(found.rows)
+    title = f"The {counted(len(rows), 'blocking row')}"
+    return [
+        rows_grid(
+            title,
+            whole.matrix,
+            rows,
+            found.places,
+            lambda i: sample.spellings[whole.codes[rows[i]]],
+            cells,
+        )
+    ]
+
+
+def _overview(found: PairVerdicts, articles: int) -> Json:
+    names, number = (
+        [short(x, 24) for x in found.sample.spellings],
+        {x: k for k, x in enumerate(found.pairs)},
+    )
+
+    def cell(pair: Verdict | None) -> Cell | str:
+        if pair is None:
+            return ""
+        text = pair.status if len(names) <= 10 else MARKS[pair.status]
+        return Cell(text, pair.status, link=f"#pair{number[pair]}" * (number[pair] < articles))
+
+    rows = [[name, *map(cell, row)] for name, row in zip(names, statuses(found), strict=True)]
+    key = ", ".join(f"{mark} = {status}" for status, mark in MARKS.items()) * (len(names) > 10)
+    joint = found if isinstance(found, JointVerdict) else None
+    return {
+        "status": found.status,
+        "sentences": [
+            sentence(x)
+            for x in [*([str(joint)] if joint else []), pairs_summary(found), *remarks(found)]
+        ],
+        "grids": [
+            *(joint_grid(joint) if joint else []),
+            Grid("Every pair", ["", *names], rows, key),
+        ],
+    }
+
+
+def _articles(verdicts: Sequence[Verdict]) -> tuple[list[str], list[str]]:
+    """One for each pair. Pictures and tables go first to the pairs that are in some way apart."""
+    deadline, shown = Deadline(verdicts[0].evidence.spare + GRACE), verdicts[:MAX_PAIRS]
+    article = partial(_article, verdicts=shown, cells=CELLS // (2 * len(shown)))
+    articles, late = [article(k) for k in range(len(shown))], False
+    order = sorted(range(len(shown)), key=lambda k: not _is_apart(shown[k]))
+    done = {"tables": 0, "pictures": 0}
+    for what, most in ("tables", len(shown)), ("pictures", MAX_PICTURES):
+        for k in order[:most] if len(shown) > 1 or what == "pictures" else ():
+            if late := late or deadline.remaining <= shown[k].n_rows * SECONDS_A_ROW:
+                break
+            fuller = article(k, tables=True, drawn=what == "pictures")
+            if sum(map(len, articles)) - len(articles[k]) + len(fuller) > 0.6 * MAX_BYTES:
+                break
+            articles[k], done[what] = fuller, done[what] + 1
+    notes = [time_ran_out("all the pictures and tables were made")] * late
+    if len(shown) < len(verdicts):
+        notes.append(f"Only the first {len(shown)} of {len(verdicts):,} pairs are described.")
+    if not late and len(shown) > 1:
+        notes += [
+            f"To keep the page small, {len(shown) - count} of the pairs have no {what}."
+            for what, count in done.items()
+            if count < len(shown)
+        ]
+    return articles, notes
+
+
+def _is_apart(verdict: Verdict) -> bool:
+    return verdict.status == "separable" or bool(verdict.separation and verdict.separation.rows)
+
+
+def _article(
+    k: int, verdicts: Sequence[Verdict], cells: int, tables: bool = False, drawn: bool = False
+) -> str:
+    verdict, several = verdicts[k], len(verdicts) > 1
+    grids = proof_grids(verdict, drawn, cells) + _blocking(verdict, cells) if tables else []
+    if tables and several and verdict.separation and verdict.status != "separable":
+        grids += _decided(verdict.separation, cells)
+    name = " against ".join(map(short, verdict.classes[::-1]))
+    lines = [*findings(verdict), *reconciled(verdict)]
     return render(
         "pair.html",
-        heading=among_others and _name(verdict),
+        number=k,
+        heading=name if several else "The verdict",
         status=verdict.status,
         sentence=sentence(str(verdict)),
         remote=verdict.evidence.problem.sample.blocks.remote,
-        findings=_findings([] if among_others else findings(verdict)),
+        findings=[sentence(f"{name}: " * several + line) for line in lines],
         picture=verdict_figure(verdict) if drawn else None,
         grids=grids,
     )
-
-
-def _separation(verdict: Verdict, margin: Margin | None) -> list[Grid]:
-    plane, widest = separator(verdict, margin), margin is not None
-    normal, length = unit_normal(plane)
-    shard, effect = verdict.evidence.shard, abs(normal)
-    if shard is not None:
-        low, high = column_ends(shard.matrix.values)
-        with np.errstate(all="ignore"):
-            ranged = effect * (high - low)
-        effect = ranged if 0 < ranged.max() < np.inf else effect
-    used = np.flatnonzero(plane.weights)
-    columns = used[np.argsort(-effect[used], kind="stable")[:MAX_COLUMNS]]
-    rows = [
-        [
-            _column(verdict, j),
-            rounded(Fraction(plane.weights[j]) / length, 4),
-            Cell.bar(effect[j] / effect.sum(), f"{effect[j] / effect.sum():.0%}"),
-        ]
-        for j in columns
-    ]
-    text = (
-        f"The {'widest' if widest else 'proved'} hyperplane{through_origin(verdict.intercept)} "
-        f"uses {len(used):,} of {counted(len(normal), 'column')}. With ‖w‖ = 1, its bias is about "
-        f"{rounded(Fraction(plane.bias) / length, 4)}. "
-        f"A column's share is its |weight|{' times its range' * (shard is not None)}."
-    )
-    text += f" These are the {len(columns)} largest." * (len(columns) < len(used))
-    head = ["column", "weight", "share"]
-    parts = [Grid("Columns that separate", head, rows, text)]
-    if shard is None:
-        return parts
-
-    found, ruler = distances(shard.matrix, plane)
-    order = np.argsort(abs(found), kind="stable")
-    nearest = np.concatenate([order[found[order] > 0][:3], order[found[order] < 0][:3]])
-    numbers, place = shard.numbers[nearest], verdict.evidence.problem.sample.origin.place
-    rows = [
-        [place(int(row)), label, rounded(Fraction(abs(found[i])) * ruler.unit, 4)]
-        for i, row, label in zip(nearest, numbers, _labels(verdict, nearest), strict=True)
-    ]
-    return [*parts, Grid("The nearest rows on each side", ["where", "class", "distance"], rows)]
-
-
-def _proof(verdict: Verdict) -> Grid:
-    shares, numbers = verdict.multipliers or [], verdict.rows or []
-    place, shard = verdict.evidence.problem.sample.origin.place, verdict.evidence.shard
-    heaviest = sorted(sorted(range(len(shares)), key=lambda i: -shares[i])[:MAX_ROWS])
-    head = ["where", "multiplier"]
-    rows = [[place(numbers[i]), _share(shares[i])] for i in heaviest]
-    text = (
-        "Weighted by their multipliers, the rows of each class have the same mean. "
-        "No hyperplane can put that one point on both of its sides."
-        if verdict.intercept
-        else "Weighted by their multipliers, the rows y·x sum to zero, "
-        "so no w makes every y·(w·x) positive."
-    )
-    if len(rows) < len(shares):
-        text += f" These are the {len(rows)} of {len(shares):,} rows with the largest multipliers."
-    if shard is not None:
-        matrix = shard.matrix
-        inside, columns = proof_rows(verdict)[heaviest], range(min(matrix.shape[1], MAX_COLUMNS))
-        head += ["class", *(_column(verdict, j) for j in columns)]
-        cells = zip(rows, _labels(verdict, inside), matrix.exact_rows(inside), strict=True)
-        rows = [[*row, label, *(number(x.get(j, 0)) for j in columns)] for row, label, x in cells]
-        if verdict.intercept and verdict.point:
-            rows.append(["shared point", "", "both", *(_share(verdict.point[j]) for j in columns)])
-        if len(columns) < matrix.shape[1]:
-            text += f" The first {len(columns)} of {matrix.shape[1]:,} columns are shown."
-    return Grid("Rows that prove it", head, rows, text)
-
-
-def _share(x: Fraction) -> str:
-    """Exact if that is short, and otherwise marked as rounded."""
-    text = number(x, 4)
-    return text if abs(x) < 1e300 and Fraction(text) == x else f"≈ {text}"
-
-
-def _column(verdict: Verdict, j: int) -> str:
-    return short(verdict.columns[j]) if verdict.columns else f"column {j}"
-
-
-def _labels(verdict: Verdict, rows: Array) -> list[str]:
-    return [short(verdict.classes[int(sign > 0)], 24) for sign in rows_and_signs(verdict)[1][rows]]

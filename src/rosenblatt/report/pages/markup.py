@@ -20,6 +20,7 @@ class Cell:
     text: str
     kind: str
     style: str = ""
+    link: str = ""
 
     @classmethod
     def bar(cls, share: float, text: str) -> "Cell":
@@ -34,6 +35,9 @@ class Grid:
     head: Sequence[object]
     rows: Sequence[Sequence[object]]
     note: str = ""
+    below: str = ""
+    narrow: bool = False
+    """Whether it is fit to stand beside a picture."""
 
 
 def _asset(name: str) -> Markup:

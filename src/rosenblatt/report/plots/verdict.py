@@ -44,6 +44,7 @@ def plot_verdict(verdict: Verdict, margin: Margin | None, ax: Axes | None = None
         notes = _draw_classes(ax, verdict, scene, view, proof)
         if len(proof):
             _draw_proof(ax, verdict, scene, proof)
+        _draw_findings(ax, verdict, scene)
         if scene.projected and (verdict.intercept or not len(proof)):
             notes.append(
                 "The star is shared in all of them; other overlap may be only the projection's."
@@ -53,6 +54,24 @@ def plot_verdict(verdict: Verdict, margin: Margin | None, ax: Axes | None = None
     canvas.headline(ax, title, notes + verdict.evidence.problem.sample.origin.caveats)
     canvas.legend(ax)
     return ax
+
+
+def _draw_findings(ax: Axes, verdict: Verdict, scene: Scene) -> None:
+    """Every row that a finding names, whether or not it is among those sampled."""
+    shard, size = verdict.evidence.shard, marks.base_size(min(len(scene.points), MAX_ROWS))
+    for found, name, marker, colour in (
+        (verdict.blocking_rows, "blocking rows", "s", "#CC79A7"),
+        (verdict.separation, "decided rows", "D", "#009E73"),
+    ):
+        if shard and found and 0 < len(found.rows) < len(shard):
+            points = scene.points[shard.locate(np.array(found.rows))]
+            if len(points) > MAX_ROWS:  # Of those that fall on one spot, one will do.
+                spots = np.rint(
+                    200 * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-300)
+                )
+                points = points[np.unique(spots[:, 0] * 256 + spots[:, 1], return_index=True)[1]]
+            style = {"marker": marker, "edgecolors": colour, "linewidths": 1.1, "label": name}
+            marks.draw_rings(ax, points, size, gid=name.replace(" ", "-"), **style)
 
 
 def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:

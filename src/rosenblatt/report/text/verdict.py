@@ -1,38 +1,65 @@
 """A verdict, its proof and its findings, in plain sentences."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from rosenblatt.core.messages import counted, plain, quoted, through_origin
 from rosenblatt.core.numerals import number, shortened
+from rosenblatt.core.sample import Origin
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.findings import time_ran_out
+from rosenblatt.results.separation import Separation
 from rosenblatt.results.verdict import Verdict
 
 SHOWN = 12
 
 
-def verdict_text(*verdicts: Verdict) -> str:
-    """For one verdict, or one for each pair of classes."""
-    caveats = verdicts[0].evidence.problem.sample.origin.caveats
-    return ("\n\n" if len(verdicts) > 1 else "\n").join([*map(_text, verdicts), *caveats])
+def verdict_text(verdict: Verdict) -> str:
+    """A diagnosis comes first, and leaves the fractions of a proof to the certificate."""
+    found = verdict.separation if verdict.separation and verdict.separation.estimates else None
+    proof = [] if found and verdict.rows else proof_text(verdict)
+    text = "\n".join([str(verdict), *proof, *findings(verdict), *reconciled(verdict)])
+    return led_by(found, text, verdict.evidence.problem.sample.origin)
 
 
-def _text(verdict: Verdict) -> str:
-    proof = _hyperplane(verdict) if verdict.weights else _meeting(verdict) if verdict.rows else []
-    return "\n".join([str(verdict), *proof, *findings(verdict)])
+def led_by(diagnosis: Separation | None, text: str, origin: Origin) -> str:
+    """The diagnosis if there is one, the text, and what the text does not cover."""
+    lead = "" if diagnosis is None else f"{diagnosis}\n\n"
+    return "\n".join([lead + text, *(x for x in origin.caveats if x not in lead)])
 
 
-def _hyperplane(verdict: Verdict) -> list[str]:
-    weights, (negative, positive) = verdict.weights or [], map(quoted, verdict.classes)
-    names = verdict.columns or [f"x{j + 1}" for j in range(len(weights))]
+def proof_text(verdict: Verdict) -> list[str]:
+    if not verdict.weights:
+        return _meeting(verdict) if verdict.rows else []
+    negative, positive = map(quoted, verdict.classes)
+    score = score_text(verdict.weights, verdict.bias or 0, verdict.columns)
+    return [f"  {score}", f"is above 0 for every {positive} and below 0 for every {negative}."]
+
+
+def score_text(weights: Sequence[int], bias: int | Fraction, columns: Sequence[str] | None) -> str:
+    names = columns or [f"x{j + 1}" for j in range(len(weights))]
     terms: list[tuple[int | Fraction, str]]
     terms = [(w, f"·{plain(name)}") for w, name in zip(weights, names, strict=True) if w]
-    shown = terms[:SHOWN] + ([(verdict.bias, "")] if verdict.bias else [])
+    shown = terms[:SHOWN] + ([(bias, "")] if bias else [])
     signed = [f" {'-' if w < 0 else '+'} {number(max(w, -w))}{name}" for w, name in shown]
     signed.insert(SHOWN, f" + … ({len(terms) - SHOWN:,} more terms)" * (len(terms) > SHOWN))
     score = "".join(signed).replace(" 1·", " ").removeprefix(" +").strip()
-    score = "-" + score[2:] if score.startswith("- ") else score
-    return [f"  {score}", f"is above 0 for every {positive} and below 0 for every {negative}."]
+    return "-" + score[2:] if score.startswith("- ") else score or "0"
+
+
+def reconciled(verdict: Verdict) -> list[str]:
+    """Why the verdict and the diagnosis may seem to differ."""
+    if (found := verdict.separation) is None:
+        return []
+    if found.model.design.formula or found.model.weighted:
+        return ["This verdict takes every row and column as it stands, with no formula or weights."]
+    if verdict.status == "inseparable" and found.kind == "quasi-complete":
+        return [
+            f"Both hold: no hyperplane{through_origin(verdict.intercept)} gets every row right, "
+            f"but one gets {counted(len(found.rows), 'row')} right and has all the others exactly "
+            "on it. That is what quasi-complete means."
+        ]
+    return []
 
 
 def _meeting(verdict: Verdict) -> list[str]:
@@ -54,7 +81,8 @@ def _meeting(verdict: Verdict) -> list[str]:
     return [table, *more, f"So weighted, each class's rows {how} to the same point, ({point})."]
 
 
-def findings(verdict: Verdict) -> list[str]:
+def findings(verdict: Verdict, separation: bool = True) -> list[str]:
+    """Of a separation, only that of a pair among others."""
     sample, lines = verdict.evidence.problem.sample, []
     if verdict.status == "separable" and verdict.chance >= 0.5:
         chance = f"{verdict.chance:.0%}" if verdict.chance < 0.995 else "over 99%"
@@ -73,10 +101,12 @@ def findings(verdict: Verdict) -> list[str]:
         lines.append(time_ran_out(f"the {lacking} was found"))
     if verdict.findings_skipped and verdict.status != "undecided":
         lines.append(time_ran_out("every finding was begun"))
-    found = verdict.max_margin, verdict.mistake_bound, verdict.blocking_rows, verdict.separation
+    tied = verdict.separation if separation and verdict.separation else None
+    tied = None if tied and tied.estimates else tied
+    found = verdict.max_margin, verdict.mistake_bound, verdict.blocking_rows, tied
     lines += [line for finding in found if finding for line in str(finding).split("\n")]
     whole_file = sample.origin.path and verdict.n_rows == sample.n_rows
-    if verdict.status == "inseparable" and whole_file and not lines:
+    if verdict.status == "inseparable" and whole_file and not (lines or verdict.separation):
         lines.append(
             "Add --blocking for the rows in the way, or --separation for whether a logistic "
             "regression has finite coefficients."

@@ -1,111 +1,106 @@
 """Quasi-complete separation: which rows a hyperplane can get right while it gets none wrong.
 
 Such a hyperplane scores 0 on every row of a core, and so on their whole span. Those rows are tied.
-Factor the span out, and look for another core; what is left at the end is separable.
+Factor the span out, and look for another core; what is left at the end is decided.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.host.progress import progress
 from rosenblatt.separability.decision import Core, decide
-from rosenblatt.separability.exact.rationals import BIAS, Point, Vector
+from rosenblatt.separability.exact.rationals import BIAS, Vector
 from rosenblatt.separability.oracle import Oracle
+from rosenblatt.separability.regression.cone import Cone
+from rosenblatt.separability.regression.overlap import overlap
 from rosenblatt.separability.regression.span import Span
-from rosenblatt.separability.search.working_set import working_size
+from rosenblatt.separability.regression.zeros import off_planes
 from rosenblatt.separability.shards import Shard
 
 EFFORT = 4_000_000
 """How many numbers the search for fewer columns may visit, roughly."""
 
 
-def separation(oracle: Oracle) -> Iterator[tuple[Array, list[int]]]:
-    """The decided rows and columns enough to decide them, and again with ever fewer columns."""
-    span, rows, proof = Span(), np.arange(oracle.n_rows), decide(oracle)
-    decided = oracle
-    if isinstance(proof, Core):
-        span, rows, proof = _untie(
-            oracle, proof.points, len(oracle.coordinates.low) + oracle.intercept
-        )
-        if not len(rows):
-            yield rows, []
-            return
-        decided = oracle.only(rows)
-    yield rows, sorted(set(proof) - {BIAS})
-    # A level that decides rows could as well be written as all the other levels of its category.
-    # To name the level itself, drop first the columns that are commonest among the tied rows.
-    everywhere, among_decided = (
-        np.sum(list(o.shards.gather(_filled)), axis=0) for o in (oracle, decided)
-    )
-    columns = np.lexsort((everywhere, everywhere - among_decided))[::-1].tolist()
-    for plane in _with_fewer_columns(decided, span, proof, columns):
-        yield rows, sorted(set(plane) - {BIAS})
+@dataclass(frozen=True)
+class Split:
+    decided: Array
+    plane: Vector
+    """It gets the decided rows right, and scores 0 on the others."""
+    cone: Cone
+    """All such hyperplanes. Its span is that of the tied rows."""
+    fragile: frozenset[int]
 
 
-def _filled(shard: Shard) -> Array:
-    return np.asarray((shard.matrix.values != 0).sum(axis=0)).ravel()
-
-
-def _untie(oracle: Oracle, tied: list[Point], dimension: int) -> tuple[Span, Array, Vector]:
-    span, rows, pool = Span(), np.arange(oracle.n_rows), _pool(oracle)
+def split(oracle: Oracle) -> Split:
+    (shard,) = oracle.shards
     with progress("finding tied rows", "rounds") as advance:
-        while True:
-            if outside := [point.entries for point in tied if span.reduce(point.entries)]:
-                span = span.grown(outside, set(), oracle.deadline)
-                tied += [point for point in pool.values() if not span.reduce(point.entries)]
-                gone = [point.number for point in tied]
-            else:  # The span has stopped growing, so it is worth a visit to every row.
-                chunks = np.array_split(rows, len(rows) // 1000 + 1)
-                points = (point for chunk in chunks for point in oracle.points(chunk))
-                gone = [point.number for point in points if not span.reduce(point.entries)]
-            rows = np.setdiff1d(rows, gone)
-            if len(span.tails) == dimension or not len(rows):
-                return span, rows[:0], {}
-            for number in gone:
-                pool.pop(number, None)
-            found = _attempt(oracle.only(rows), span, pool)
+        known = overlap(oracle, shard)
+        rows = shard.numbers
+        if known.proved:
+            rows = outside(oracle, known.span, np.delete(rows, known.rows))
+        cone = Cone(oracle.only(rows) if len(rows) < len(shard) else oracle, known.span)
+        while len(rows):
+            found = cone.find() if cone.span.tails else decide(cone.oracle)
             if isinstance(found, dict):
-                return span, rows, found
-            tied = found
+                return Split(rows, found, cone, known.fragile_given(rows, cone.span))
+            tied = found.points if isinstance(found, Core) else found
+            span = cone.span.grown([point.entries for point in tied], oracle.deadline)
+            if len(span.tails) in (len(cone.span.tails), len(columns_of(oracle))):
+                # The span has stopped growing, so it is worth a visit to every row.
+                gone = np.setdiff1d(rows, outside(oracle, span, rows)).tolist()
+            else:
+                gone = [
+                    p.number for p in [*tied, *cone.pool.values()] if not span.reduce(p.entries)
+                ]
+            rows = np.setdiff1d(rows, gone)
+            cone = cone.narrowed(span, oracle.only(rows), gone)
             advance(1)
+    return Split(rows, {}, cone, known.fragile_given(rows, cone.span))
 
 
-def _pool(oracle: Oracle) -> dict[int, Point]:
-    sample = oracle.sample(working_size(oracle))
-    return {point.number: point for point in oracle.points(sample.numbers)}
+def columns_of(oracle: Oracle) -> range:
+    return range(BIAS if oracle.intercept else 0, len(oracle.coordinates.low))
 
 
-def _attempt(oracle: Oracle, span: Span, pool: dict[int, Point]) -> Vector | list[Point]:
-    """`Span.separate` for all the oracle's rows, by a working set that it adds to."""
-    while True:
-        found = span.separate(list(pool.values()), oracle.deadline)
-        if isinstance(found, list) or not (wrong := oracle.offenders(found, working_size(oracle))):
-            return found
-        pool.update(zip(wrong, oracle.points(wrong), strict=True))
+def outside(oracle: Oracle, span: Span, rows: Array) -> Array:
+    """Those of the numbered rows that are not in the span."""
+    if not len(rows) or not (planes := span.planes(columns_of(oracle))):
+        return rows[:0]
+    (shard,) = oracle.only(rows).shards
+    found = off_planes(shard.matrix, planes.values(), oracle.deadline)
+    return np.concatenate([rows[:0], *(rows[some] for some in found)])
 
 
-def _with_fewer_columns(
-    oracle: Oracle, span: Span, plane: Vector, columns: Sequence[int]
-) -> Iterator[Vector]:
-    """Ban each column that can be spared, trying many at once and halving on failure."""
-    rank = len(span.tails)
-    free = len(columns) + 1 - rank
-    trials = EFFORT // (min(oracle.n_rows, 20 * free) * free + rank * len(columns))
-    pool, groups = _pool(oracle) if trials else {}, [list(columns)]
-    spared: set[int] = set()
-    with progress("finding the columns", "columns", len(columns)) as advance:
-        while groups and trials:
-            group = groups.pop()
-            if not plane.keys().isdisjoint(group):
+def with_fewer_columns(found: Split, groups: Sequence[Sequence[int]]) -> Iterator[Vector]:
+    """Spare each group of columns in turn if it can be, trying many at once and halving on failure.
+
+    Each hyperplane decides the same rows as the last, with fewer of the groups.
+    """
+    cone, plane = found.cone, found.plane
+    dimension = len(columns_of(cone.oracle))
+    free = dimension - len(cone.span.tails)
+    trials = EFFORT // (min(cone.oracle.n_rows, 20 * free) * free + dimension)
+    waiting = [list(groups)]
+    with progress("finding the columns", "columns", len(groups)) as advance:
+        while waiting and trials:
+            batch = waiting.pop()
+            columns = [j for group in batch for j in group]
+            narrower = cone.narrowed(cone.span.without(columns, cone.deadline))
+            if not plane.keys().isdisjoint(columns):
                 trials -= 1
-                found = _attempt(oracle, span.grown([], {*spared, *group}, oracle.deadline), pool)
-                if isinstance(found, list):
-                    half = len(group) // 2
-                    groups += [group[half:], group[:half]] if half else []
+                if isinstance(answer := narrower.find(), list):
+                    half = len(batch) // 2
+                    waiting += [batch[half:], batch[:half]] if half else []
                     advance(not half)
                     continue
-                yield (plane := found)
-            spared.update(group)
-            advance(len(group))
+                yield (plane := answer)
+            cone = narrower
+            advance(len(batch))
+
+
+def filled(shard: Shard) -> Array:
+    """For each column, the number of rows in which it is not 0."""
+    return np.asarray((shard.matrix.values != 0).sum(axis=0)).ravel()

@@ -1,0 +1,1 @@
+"""A table, and what its author says of the model, as a `Regression`."""

@@ -1,0 +1,127 @@
+"""A formula, by formulaic. It runs Python code, so it comes only from the caller."""
+
+import math
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import formulaic
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import listed, quoted
+from rosenblatt.io.batches import MAX_COLUMNS
+
+_AS_CATEGORY = re.compile(r"C\(\s*`?(.+?)`?\s*(?:,.*)?\)")
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    left: Any
+    right: Any
+    """The terms on each side, as formulaic has them."""
+
+    @classmethod
+    def parse(cls, text: object, names: Sequence[str], spare: Sequence[str]) -> "Formula":
+        """`names` are the table's columns, of which a "." stands for the `spare` ones."""
+        if not isinstance(text, str):
+            raise DataError(f'the formula must be text such as "y ~ a + b", not {quoted(text)}')
+        if "cbind(" in text:
+            raise DataError('write successes and failures with a plus, as in "dead + alive ~ dose"')
+        with _blamed(text, "read"):
+            context = {"__formulaic_variables_available__": list(spare)}
+            parsed = formulaic.Formula(text, _context=context)
+            formula = cls(text, getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed))
+            if isinstance(formula.right, tuple) or (
+                formula.left != () and "|" in text.split("~")[0]
+            ):
+                raise ValueError("it has parts divided by |; write a factor as C(name)")
+            used = [*variables(formula.left), *variables(formula.right)]
+        if unknown := [quoted(name) for name in used if name not in names]:
+            raise DataError(
+                f"the formula names {listed(unknown)}, but the columns are {listed(names, 20)}; "
+                "put a name that has spaces or signs between backticks"
+            )
+        if len(formula.left) > 2 or any(len(term.factors) > 1 for term in formula.left):
+            raise DataError("the left of a formula is the label, or successes + failures")
+        if not variables(formula.right):
+            raise DataError(f"the formula {quoted(text)} has no column on its right")
+        return formula
+
+    @property
+    def responses(self) -> list[str | None]:
+        """For each term on the left, the column that it is, unless it is computed."""
+        found = [(term.factors[0].expr, variables([term])) for term in self.left]
+        return [x[0] if x and expr in (x[0], f"C({x[0]})") else None for expr, x in found]
+
+    @property
+    def categories(self) -> list[str]:
+        """The columns that stand alone in a C()."""
+        factors = (factor for term in self.right for factor in term.factors)
+        found = (_AS_CATEGORY.fullmatch(x.expr) for x in factors if not is_lookup(x))
+        return list(dict.fromkeys(x[1] for x in found if x and x[1] in variables(self.right)))
+
+    def response(self, k: int, frame: pd.DataFrame) -> Array:
+        """A computed term of the left side."""
+        term = self.left[k]
+        with _blamed(self.text, "evaluated"):
+            coded = type(self.left)([term]).get_model_matrix(frame, na_action="ignore")
+            if coded.shape[1] != 1:
+                raise ValueError(f"{term} is not one column of numbers")
+        return np.asarray(coded, np.float64)[:, 0]
+
+    def learned(self, frame: pd.DataFrame, intercept: bool) -> tuple["sparse.csc_array", Any]:
+        """The right side's columns, and the levels, centres and knots with which they are made."""
+        terms = [term for term in self.right if intercept or str(term) != "1"]
+        for term in terms:
+            factors = [
+                x for x in variables([term]) if x in self.categories or frame[x].dtype == "category"
+            ]
+            if (width := math.prod(int(frame[x].nunique()) for x in factors)) > MAX_COLUMNS:
+                raise DataError(
+                    f"the term {quoted(term)} has {width:,} columns; the limit is {MAX_COLUMNS:,}"
+                )
+        with _blamed(self.text, "evaluated"):
+            coded = type(self.right)(terms).get_model_matrix(
+                frame, output="sparse", na_action="ignore"
+            )
+        return sparse.csc_array(coded.__wrapped__, dtype=np.float64), coded.model_spec
+
+    def coded(self, spec: Any, frame: pd.DataFrame) -> "sparse.csc_array":
+        with _blamed(self.text, "evaluated"):
+            return sparse.csc_array(spec.get_model_matrix(frame).__wrapped__, dtype=np.float64)
+
+
+def is_lookup(factor: Any) -> bool:
+    """Whether it is a column as it stands."""
+    return bool(factor.eval_method.value == "lookup")
+
+
+def variables(terms: Any) -> list[str]:
+    """The columns that the terms use."""
+    found: list[str] = []
+    for factor in (factor for term in terms for factor in term.factors):
+        if is_lookup(factor):
+            found.append(factor.expr)
+        else:
+            found += sorted(map(str, factor.required_variables))
+            found += [name for _, name in re.findall(r"""\bQ\((['"])(.*?)\1\)""", factor.expr)]
+    return list(dict.fromkeys(found))
+
+
+@contextmanager
+def _blamed(text: str, verb: str) -> Iterator[None]:
+    """The caller's own code can raise anything. What it makes of a bad number is checked later."""
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            yield
+    except Exception as error:
+        cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+        raise DataError(f"the formula {quoted(text)} cannot be {verb}: {cause}") from None

@@ -1,0 +1,144 @@
+"""What each row's response means to a family, and which rows take part."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.design import Family
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label, Sides, choose_sides, label_array, require_two_classes
+from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.numbers import as_number, nearest_float
+from rosenblatt.core.numerals import number
+from rosenblatt.core.sample import Sample
+from rosenblatt.features.columns.classes import key_of
+from rosenblatt.features.sample import named_class
+from rosenblatt.io.reading import Names, flat_names
+
+ABSENT = -1
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    family: Family
+    codes: Array
+    """As in `Regression.outcome`, for every row, and ABSENT for one that takes no part."""
+    classes: Sequence[Label]
+    spellings: Sequence[str]
+
+    def among(self, present: Array) -> "Outcomes":
+        return replace(self, codes=np.where(present, self.codes, ABSENT))
+
+
+def spelled(sample: Sample, sides: Sides) -> tuple[str, str]:
+    """The negative side and the positive one, as the source writes them."""
+    words = dict(zip(sample.classes, sample.spellings, strict=True))
+    positive = words[sides.positive]
+    return words[sides.negative[0]] if len(sides.negative) == 1 else f"not {positive}", positive
+
+
+def of_classes(
+    sample: Sample, present: Array, family: Family | None, positive: Label, order: Names | None
+) -> Outcomes:
+    codes = sample.whole().codes
+    seen = np.unique(codes[present]).tolist()
+    classes = [sample.classes[k] for k in seen]
+    require_two_classes(classes, "without the rows of weight 0, the label")
+    if family is None and positive is None and len(seen) > 2:
+        family = "multinomial"
+        if all(isinstance(x, float) and 0 <= x <= 1 for x in classes):
+            warn(
+                "The labels look like proportions, but each is taken as a class. For grouped "
+                'data, write the successes and failures in a formula, as in "dead + alive ~ dose".'
+            )
+    if family in (None, "binomial"):
+        if positive is None and len(seen) > 2:
+            raise DataError(
+                f"a binomial model has two classes, but the label has {len(seen):,} "
+                f"({listed(classes)}); name one with positive= (--positive), or choose the family "
+                "multinomial, ordinal or poisson"
+            )
+        sides = choose_sides(classes, named_class(sample, positive))
+        successes = (sample.signs(sides) > 0).astype(np.int8)[codes]
+        return Outcomes("binomial", successes, sides.pair, spelled(sample, sides)).among(present)
+
+    ranked = _ranked(sample, seen, order, family == "ordinal")
+    places = np.full(len(sample.classes), ABSENT)
+    places[ranked] = np.arange(len(ranked))
+    classes, spellings = [sample.classes[k] for k in ranked], [sample.spellings[k] for k in ranked]
+    return Outcomes(family, places[codes], classes, spellings).among(present)
+
+
+def _ranked(sample: Sample, seen: list[int], order: Names | None, needed: bool) -> list[int]:
+    """The classes in the order that is given, declared or evident."""
+    words = [sample.spellings[k] for k in seen]
+    given = order.split(",") if isinstance(order, str) else None if order is None else order
+    if (stated := sample.origin.label_order if given is None else flat_names(given)) is not None:
+        places = {key_of(label): k for k, label in enumerate(stated)}
+        if lacking := [quoted(word) for word in words if key_of(word) not in places]:
+            raise DataError(f"the order of the classes leaves out {listed(lacking)}")
+        return sorted(seen, key=lambda k: places[key_of(sample.spellings[k])])
+    numeric = not any(isinstance(sample.classes[k], str) for k in seen)
+    if (
+        not needed
+        or numeric
+        or len(seen) == 2
+        or all(re.fullmatch("[A-Za-z0-9]", x) for x in words)
+    ):
+        return seen
+    numbers = [float(x[0]) if (x := re.search(r"-?\d+(\.\d+)?", word)) else None for word in words]
+    if len(set(numbers) - {None}) < len(seen):
+        raise DataError(
+            f"an ordinal model needs the order of its classes, and {listed([*map(quoted, words)])} "
+            "have none; list them from the lowest with order= (--order), or number them"
+        )
+    return [k for _, k in sorted(zip(numbers, seen, strict=True))]
+
+
+def of_counts(counts: Array, family: Family | None) -> Outcomes:
+    """One column of counts, or the successes and the failures."""
+    if counts.shape[1] == 1:
+        return Outcomes("poisson", (counts[:, 0] > 0).astype(np.int8), (), ("0", "above 0"))
+    if family not in (None, "binomial"):
+        raise DataError(f"successes and failures make a binomial model, not a {family} one")
+    codes = np.array([ABSENT, 1, 0, 2], np.int8)[(counts > 0) @ np.array([1, 2])]
+    return Outcomes("binomial", codes, (), ("failures", "successes", "both"))
+
+
+def as_amounts(given: object, what: str) -> Array:
+    """The caller's counts or weights as floats, with NaN for a missing one."""
+    try:
+        cells = label_array(given)
+    except DataError:
+        raise DataError(f"there must be one {what} for each row") from None
+    if cells.dtype.kind not in "biuf":
+        missing = (x is None or x is not x or str(x) in ("nan", "<NA>") for x in cells.tolist())
+        found = enumerate(zip(cells.tolist(), missing, strict=True))
+        cells = np.array(
+            [
+                np.nan if gap else nearest_float(as_number(x, f"row {i}: the {what}"))
+                for i, (x, gap) in found
+            ]
+        )
+    return require_amounts(cells.astype(np.float64), what, lambda row: f"row {row}")
+
+
+def require_amounts(values: Array, what: str, place: Callable[[int], str]) -> Array:
+    for row in np.flatnonzero((values < 0) | np.isinf(values))[:1].tolist():
+        cause = "negative" if values[row] < 0 else "infinite"
+        raise DataError(f"{place(row)}: the {what} is {number(values[row])}, and cannot be {cause}")
+    return values
+
+
+def present_rows(weights: Array, n_rows: int, place: Callable[[int], str]) -> Array:
+    if len(weights) != n_rows:
+        found = counted(len(weights), "weight")
+        raise DataError(f"the data has {counted(n_rows, 'row')}, but there are {found}")
+    for row in np.flatnonzero(np.isnan(weights))[:1].tolist():
+        raise DataError(f"{place(row)}: the weight is missing; give 0 to leave the row out")
+    if not weights.any():
+        raise DataError("every weight is 0, so there are no rows")
+    return weights > 0

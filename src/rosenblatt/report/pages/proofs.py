@@ -1,0 +1,151 @@
+"""The tables that show a verdict's proof on a page."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.messages import counted, through_origin
+from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs
+from rosenblatt.report.geometry.projection import distances, unit_normal
+from rosenblatt.report.geometry.rulers import column_ends
+from rosenblatt.report.pages.markup import Cell, Grid
+from rosenblatt.report.pages.rows import (
+    MAX_COLUMNS,
+    column_title,
+    more_columns,
+    runs,
+    shown_columns,
+)
+from rosenblatt.report.text.pairs import CONTEST, contest
+from rosenblatt.report.wording import number, rounded, short
+from rosenblatt.results.hyperplane import Hyperplane
+from rosenblatt.results.joint import JointVerdict
+from rosenblatt.results.verdict import Verdict
+
+MAX_CITED = 1000
+
+
+def proof_grids(verdict: Verdict, drawn: bool, cells: int) -> list[Grid]:
+    if verdict.rows:
+        return [_meeting(verdict, cells)]
+    if (plane := verdict.hyperplane) is None:
+        return []
+    origin = through_origin(verdict.intercept)
+    proved = f"This hyperplane{origin} is the one in the certificate."
+    grids = [_weights(verdict, plane, "The hyperplane of the proof", proved)]
+    if margin := verdict.max_margin or (verdict.evidence.margin if drawn else None):
+        plane = margin.hyperplane
+        widest = (
+            f"Many hyperplanes{origin} separate these rows. This one keeps furthest from them"
+            f"{', and is the one in the picture' * drawn}; it need not use the same columns."
+        )
+        grids.append(_weights(verdict, plane, "The widest hyperplane", widest))
+    return grids + _nearest(verdict, plane, "widest hyperplane" if margin else "hyperplane")
+
+
+def _weights(verdict: Verdict, plane: Hyperplane, title: str, text: str) -> Grid:
+    normal, _ = unit_normal(plane)
+    shard, effect = verdict.evidence.shard, abs(normal)
+    if shard is not None:
+        low, high = column_ends(shard.matrix.values)
+        with np.errstate(all="ignore"):
+            ranged = effect * (high - low)
+        effect = ranged if 0 < ranged.max() < np.inf else effect
+    used = np.flatnonzero(plane.weights)
+    columns = used[np.argsort(-effect[used], kind="stable")[:MAX_COLUMNS]]
+    rows = [
+        [
+            _column(verdict, j),
+            number(plane.weights[j], 4),
+            Cell.bar(effect[j] / effect.sum(), f"{effect[j] / effect.sum():.0%}"),
+        ]
+        for j in columns
+    ]
+    text += (
+        f" It uses {len(used):,} of {counted(len(normal), 'column')}, and its bias is "
+        f"{number(plane.bias, 4)}. "
+        f"A column's share is its |weight|{' times its range' * (shard is not None)}."
+    )
+    text += f" These are the {len(columns)} largest." * (len(columns) < len(used))
+    return Grid(title, ["column", "weight", "share"], rows, text, narrow=True)
+
+
+def _nearest(verdict: Verdict, plane: Hyperplane, name: str) -> list[Grid]:
+    if (shard := verdict.evidence.shard) is None:
+        return []
+    found, ruler = distances(shard.matrix, plane)
+    order = np.argsort(abs(found), kind="stable")
+    nearest = np.concatenate([order[found[order] > 0][:3], order[found[order] < 0][:3]])
+    numbers, place = shard.numbers[nearest], verdict.evidence.problem.sample.origin.place
+    rows = [
+        [place(int(row)), label, rounded(Fraction(abs(found[i])) * ruler.unit, 4)]
+        for i, row, label in zip(nearest, numbers, _labels(verdict, nearest), strict=True)
+    ]
+    title = f"The rows nearest the {name}"
+    return [Grid(title, ["where", "class", "distance"], rows, narrow=True)]
+
+
+def _meeting(verdict: Verdict, cells: int) -> Grid:
+    shares, numbers = verdict.multipliers or [], verdict.rows or []
+    place, shard = verdict.evidence.problem.sample.origin.place, verdict.evidence.shard
+    most = max(12, cells // (min(verdict.evidence.problem.sample.width, MAX_COLUMNS) + 4))
+    heaviest = sorted(sorted(range(len(shares)), key=lambda i: -shares[i])[:most])
+    head = ["where", "multiplier"]
+    rows = [[place(numbers[i]), _share(shares[i])] for i in heaviest]
+    text = (
+        "Weighted by their multipliers, the rows of each class have the same mean. "
+        "No hyperplane can put that one point on both of its sides."
+        if verdict.intercept
+        else "Weighted by their multipliers, the rows y·x sum to zero, "
+        "so no w makes every y·(w·x) positive."
+    )
+    below = ""
+    if others := sorted(set(numbers) - {numbers[i] for i in heaviest}):
+        text += f" These are the {len(rows)} of {len(shares):,} rows with the largest multipliers."
+        below = f"The others: {runs(verdict.evidence.problem.sample.origin.of(others))}."
+    if shard is not None:
+        matrix, inside = shard.matrix, proof_rows(verdict)[heaviest]
+        more = more_columns(matrix, columns := shown_columns(matrix, inside))
+        head += ["class", *(_column(verdict, j) for j in columns), *more]
+        found = zip(rows, _labels(verdict, inside), matrix.exact_rows(inside), strict=True)
+        rows = [[*row, label, *(number(x.get(j, 0)) for j in columns)] for row, label, x in found]
+        if verdict.intercept and verdict.point:
+            rows.append(["shared point", "", "both", *(_share(verdict.point[j]) for j in columns)])
+        rows = [row + ["…"] * len(more) for row in rows]
+    return Grid("Rows that prove it", head, rows, text, below, narrow=len(head) <= 6)
+
+
+def joint_grid(found: JointVerdict) -> list[Grid]:
+    if found.weights and found.bias:
+        used = [j for j in range(found.sample.width) if any(w[j] for w in found.weights)]
+        shown = used[: 10 * MAX_CITED // len(found.weights)]
+        rows = [
+            [column_title(found.columns, j), *(number(w[j]) for w in found.weights)] for j in shown
+        ]
+        text = "On every row, the score of its own class is the highest."
+        text += f" These are {len(shown):,} of the {len(used):,} columns that it uses." * (
+            shown != used
+        )
+        head = ["column", *(short(name, 24) for name in found.sample.spellings)]
+        return [
+            Grid("The model's weights", head, [["bias", *map(number, found.bias)], *rows], text)
+        ]
+    rows = [list(map(short, row)) for row in contest(found)]
+    rest = f"The certificate has the other {len(rows) - MAX_CITED:,}." * (len(rows) > MAX_CITED)
+    head = ["where", "label", "rival", "multiplier"]
+    return [Grid("Rows that prove it", head, rows[:MAX_CITED], CONTEST, rest, True)] * bool(rows)
+
+
+def _share(x: Fraction) -> str:
+    """Exact if that is short, and otherwise marked as rounded."""
+    text = number(x, 4)
+    return text if abs(x) < 1e300 and Fraction(text) == x else f"≈ {text}"
+
+
+def _column(verdict: Verdict, j: int) -> str:
+    return column_title(verdict.columns, j)
+
+
+def _labels(verdict: Verdict, rows: Array) -> list[str]:
+    return [short(verdict.classes[int(sign > 0)], 24) for sign in rows_and_signs(verdict)[1][rows]]
