@@ -30,19 +30,19 @@ def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
     require_few_columns(len(columns), "the table")
     batch = _batch(columns, first_row)
     header, numbered = tuple(map(str, names)) or None, names == list(range(len(names)))
-    orders = {j: order for j, x in enumerate(columns) if (order := declared_order(x))}
+    was_pandas = isinstance(data, pa.Table) and bool(data.schema.pandas_metadata)
+    orders = {j: order for j, x in enumerate(columns) if (order := declared_order(x, was_pandas))}
     table = Table("the table", header, [batch], typed=True, index=index, numbered=numbered)
     return replace(table, orders=orders), batch
 
 
-def declared_order(column: Any) -> list[str] | None:
+def declared_order(column: Any, was_pandas: bool = False) -> list[str] | None:
     """The levels of a categorical column, if it gives them an order."""
     kind = getattr(column, "dtype", getattr(column, "type", None))
     if not (hasattr(kind, "categories") or isinstance(kind, pa.DictionaryType)) or is_dask(column):
         return None
-    return level_order(
-        _to_arrow(column)[0], from_pandas=hasattr(kind, "ordered") and hasattr(kind, "categories")
-    )
+    is_pandas = hasattr(kind, "ordered") and hasattr(kind, "categories")
+    return level_order(_to_arrow(column)[0], is_pandas or was_pandas)
 
 
 def from_file_columns(

@@ -1,16 +1,21 @@
 """A formula, by formulaic. It runs Python code, so it comes only from the caller."""
 
+import ast
+import builtins
 import math
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import formulaic
 import numpy as np
 import pandas as pd
+from formulaic.errors import DataMismatchWarning
+from formulaic.transforms import TRANSFORMS
 from scipy import sparse
 
 from rosenblatt.core.arrays import Array
@@ -24,6 +29,7 @@ _AS_CATEGORY = re.compile(r"C\(\s*`?(.+?)`?\s*(?:,.*)?\)")
 @dataclass(frozen=True)
 class Formula:
     text: str
+    names: Sequence[str]
     left: Any
     right: Any
     """The terms on each side, as formulaic has them."""
@@ -38,12 +44,12 @@ class Formula:
         with _blamed(text, "read"):
             context = {"__formulaic_variables_available__": list(spare)}
             parsed = formulaic.Formula(text, _context=context)
-            formula = cls(text, getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed))
+            formula = cls(text, names, getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed))
             if isinstance(formula.right, tuple) or (
                 formula.left != () and "|" in text.split("~")[0]
             ):
                 raise ValueError("it has parts divided by |; write a factor as C(name)")
-            used = [*variables(formula.left), *variables(formula.right)]
+            used = formula.variables([*formula.left, *formula.right])
         if unknown := [quoted(name) for name in used if name not in names]:
             raise DataError(
                 f"the formula names {listed(unknown)}, but the columns are {listed(names, 20)}; "
@@ -51,14 +57,22 @@ class Formula:
             )
         if len(formula.left) > 2 or any(len(term.factors) > 1 for term in formula.left):
             raise DataError("the left of a formula is the label, or successes + failures")
-        if not variables(formula.right):
+        if not formula.variables(formula.right):
             raise DataError(f"the formula {quoted(text)} has no column on its right")
         return formula
+
+    def variables(self, terms: Iterable[Any]) -> list[str]:
+        """The columns that these terms use."""
+        return self.variables_in(factor for term in terms for factor in term.factors)
+
+    def variables_in(self, factors: Iterable[Any]) -> list[str]:
+        found = ([x.expr] if is_lookup(x) else _names_in(x.expr, self.names) for x in factors)
+        return list(dict.fromkeys(chain.from_iterable(found)))
 
     @property
     def responses(self) -> list[str | None]:
         """For each term on the left, the column that it is, unless it is computed."""
-        found = [(term.factors[0].expr, variables([term])) for term in self.left]
+        found = [(term.factors[0].expr, self.variables([term])) for term in self.left]
         return [x[0] if x and expr in (x[0], f"C({x[0]})") else None for expr, x in found]
 
     @property
@@ -66,7 +80,7 @@ class Formula:
         """The columns that stand alone in a C()."""
         factors = (factor for term in self.right for factor in term.factors)
         found = (_AS_CATEGORY.fullmatch(x.expr) for x in factors if not is_lookup(x))
-        return list(dict.fromkeys(x[1] for x in found if x and x[1] in variables(self.right)))
+        return list(dict.fromkeys(x[1] for x in found if x and x[1] in self.variables(self.right)))
 
     def response(self, k: int, frame: pd.DataFrame) -> Array:
         """A computed term of the left side."""
@@ -82,13 +96,16 @@ class Formula:
         terms = [term for term in self.right if intercept or str(term) != "1"]
         for term in terms:
             factors = [
-                x for x in variables([term]) if x in self.categories or frame[x].dtype == "category"
+                x
+                for x in self.variables([term])
+                if x in self.categories or frame[x].dtype == "category"
             ]
             if (width := math.prod(int(frame[x].nunique()) for x in factors)) > MAX_COLUMNS:
                 raise DataError(
                     f"the term {quoted(term)} has {width:,} columns; the limit is {MAX_COLUMNS:,}"
                 )
         with _blamed(self.text, "evaluated"):
+            warnings.simplefilter("error", DataMismatchWarning)  # A level that levels= leaves out
             coded = type(self.right)(terms).get_model_matrix(
                 frame, output="sparse", na_action="ignore"
             )
@@ -104,16 +121,17 @@ def is_lookup(factor: Any) -> bool:
     return bool(factor.eval_method.value == "lookup")
 
 
-def variables(terms: Any) -> list[str]:
-    """The columns that the terms use."""
-    found: list[str] = []
-    for factor in (factor for term in terms for factor in term.factors):
-        if is_lookup(factor):
-            found.append(factor.expr)
-        else:
-            found += sorted(map(str, factor.required_variables))
-            found += [name for _, name in re.findall(r"""\bQ\((['"])(.*?)\1\)""", factor.expr)]
-    return list(dict.fromkeys(found))
+def _names_in(code: str, columns: Sequence[str]) -> list[str]:
+    """What a factor's code looks up. formulaic's own list misses those inside bs() and poly()."""
+    nodes = list(ast.walk(ast.parse(re.sub("`(.*?)`", lambda x: f"Q({x[1]!r})", code).strip())))
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    callees = {id(call.func) for call in calls}
+    bare = [x.id for x in nodes if isinstance(x, ast.Name) and id(x) not in callees]
+    in_quotes = (x.args[0] for x in calls if getattr(x.func, "id", None) == "Q" and x.args)
+    spelled = [str(x.value) for x in in_quotes if isinstance(x, ast.Constant)]
+    return [
+        x for x in bare if x in columns or not (x in TRANSFORMS or hasattr(builtins, x))
+    ] + spelled
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from rosenblatt.features.columns.inference import (
     label_position,
 )
 from rosenblatt.features.columns.parsing import exact_columns
+from rosenblatt.features.columns.schema import NO_LEVEL
 from rosenblatt.features.exact_tables import DROP_FLAG, table_sample
 from rosenblatt.features.regression import outcomes
 from rosenblatt.features.regression.baselines import plain_design
@@ -187,18 +188,15 @@ class _Source:
 
     def _formula(self, text: str) -> "tuple[Formula, Variables]":
         require_extra("stats", "formulaic", "a formula")
-        from rosenblatt.features.regression.formulas import Formula, variables
+        from rosenblatt.features.regression.formulas import Formula
 
         reading, names = self.reading, self.names
         unwanted = index_positions(self.table, self.first) | {*find_columns(reading.ignore, names)}
-        if (
-            self.batch.labels is None
-            and not str(text).partition("~")[2 * ("~" not in str(text))].strip()
-        ):
+        if self.batch.labels is None and not str(text).rpartition("~")[0].strip():
             unwanted.add(label_position(self.table, self.first, reading, names))
         wanted = find_columns(reading.columns, names) or range(len(names))
         formula = Formula.parse(text, names, [names[j] for j in wanted if j not in unwanted])
-        used = variables(formula.right)
+        used = formula.variables(formula.right)
         if both := [quoted(name) for name in used if name in formula.responses]:
             raise DataError(f"the formula has {listed(both)} on both sides")
         data = self._variables(used, formula.categories)
@@ -222,14 +220,12 @@ class _Source:
             if name is not None:
                 values = self._numbers(self._set_aside(name), "count")
             else:
-                from rosenblatt.features.regression.formulas import variables
-
                 assert formula is not None
                 name, frame = (
                     str(formula.left[k]),
-                    self._variables(variables([formula.left[k]])).frame,
+                    self._variables(formula.variables([formula.left[k]])).frame,
                 )
-                gaps = (frame.isna() | frame.isin(["(missing)"])).any(axis=1).to_numpy()
+                gaps = (frame.isna() | frame.isin([NO_LEVEL])).any(axis=1).to_numpy()
                 values = np.where(gaps, np.nan, formula.response(k, frame))
             place = partial(self._place, name)
             for row in (

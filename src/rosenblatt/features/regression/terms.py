@@ -24,7 +24,7 @@ from rosenblatt.core.numbers import nearest_float
 from rosenblatt.features.columns.parsing import exact_columns
 from rosenblatt.features.columns.schema import NO_LEVEL, Column
 from rosenblatt.features.exact import in_one, in_order, is_unrounded
-from rosenblatt.features.regression.formulas import Formula, is_lookup, variables
+from rosenblatt.features.regression.formulas import Formula, is_lookup
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells.columns import Cells
 from rosenblatt.io.cells.numbers import exact_numbers
@@ -36,12 +36,13 @@ class Variables:
 
     frame: pd.DataFrame
     cells: dict[str, Cells]
+    coded: Sequence[str] = ()
+    """Numbers that stand for levels. If they are whole, their names should not end in ".0"."""
 
     @classmethod
     def read(
         cls, table: Table, batch: Batch, columns: Sequence[Column], levels: Sequence[str] = ()
     ) -> "Variables":
-        """A column of numbers that is among `levels` keeps its type, which shows in their names."""
         series, cells = {}, {}
         for column in columns:
             name, stored = column.name, column.cells(batch)
@@ -50,26 +51,23 @@ class Variables:
             elif column.kind == "numeric":
                 series[name], plain = next(exact_columns(batch, [column]))
                 cells[name] = in_one(plain)
-                if name in levels and not pa.types.is_floating(plain.type):
-                    series[name] = _whole_if_it_is(cells[name], series[name])
             else:
                 found, codes = column.levels(batch)
                 order = in_order(found, table.orders.get(column.position))
                 coded = pd.Categorical.from_codes(codes, [x or NO_LEVEL for x in found])
                 series[name] = coded.reorder_categories([x or NO_LEVEL for x in order])
-        return cls(pd.DataFrame(series), cells)
+        coded = [x for x in levels if x in cells and not pa.types.is_floating(cells[x].type)]
+        return cls(pd.DataFrame(series), cells, coded)
 
     def take(self, rows: Array) -> "Variables":
         frame = self.frame.iloc[rows].reset_index(drop=True)
         for name in frame.select_dtypes("category"):
             frame[name] = frame[name].cat.remove_unused_categories()
-        return Variables(frame, {name: x.take(pa.array(rows)) for name, x in self.cells.items()})
-
-
-def _whole_if_it_is(cells: Cells, values: Array) -> Array:
-    if np.isnan(values).any() or (values != np.rint(values)).any() or abs(values).max() >= 2**63:
-        return values
-    return np.array(list(map(int, exact_numbers(cells))))
+        cells = {name: x.take(pa.array(rows)) for name, x in self.cells.items()}
+        for name in self.coded:
+            if ((frame[name] % 1 == 0) & (frame[name].abs() < 2**63)).all():
+                frame[name] = list(map(int, exact_numbers(cells[name])))
+        return Variables(frame, cells)
 
 
 def formula_design(
@@ -89,7 +87,7 @@ def formula_design(
     pieces, products, levels = list[Any](), dict[int, tuple[str, ...]](), set[int]()
     for term, span in spans.items():
         here = range(start := sum(piece.shape[1] for piece in pieces), start + len(span))
-        factors, piece = _exact_factors(term, data), values[:, span]
+        factors, piece = _exact_factors(formula, term, data), values[:, span]
         if factors and len(span):
             ones = formula.coded(
                 spec.subset([term]), data.frame.assign(**dict.fromkeys(factors, 1))
@@ -106,11 +104,11 @@ def formula_design(
     return Design(matrix, has_intercept, frozenset(), frozenset(levels), formula.text)
 
 
-def _exact_factors(term: Any, data: Variables) -> tuple[str, ...]:
+def _exact_factors(formula: Formula, term: Any, data: Variables) -> tuple[str, ...]:
     """The columns of numbers that the term multiplies as they stand, if floats would round them."""
     plain = tuple(x.expr for x in term.factors if is_lookup(x) and x.expr in data.cells)
     computed = [x for x in term.factors if not is_lookup(x)]
-    if computed and not set(plain).isdisjoint(variables([type(term)(computed)])):
+    if not set(plain).isdisjoint(formula.variables_in(computed)):
         return ()
     return () if len(plain) == 1 and is_unrounded(data.cells[plain[0]]) else plain
 
