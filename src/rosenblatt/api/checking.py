@@ -86,8 +86,9 @@ def check(
         how, model = Reading.of(check, reading), None
         if separation or any(option is not None for option in model_options):
             from rosenblatt.features.regression import reading as regression
+            from rosenblatt.features.regression.observations import Options
 
-            options = regression.Options(bool(intercept), positive, *model_options)
+            options = Options(bool(intercept), positive, *model_options)
             data = regression.read_observations(X, y, how, drop_incomplete, options)
             sample, model = data.sample, regression.regression_of(data, options)
             if not data.has_label:

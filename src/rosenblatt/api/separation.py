@@ -9,7 +9,8 @@ from rosenblatt.core.deadline import Deadline, require_seconds
 from rosenblatt.core.design import Family, Regression
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import warn
-from rosenblatt.features.regression.reading import Options, read_observations, regression_of
+from rosenblatt.features.regression.observations import Options
+from rosenblatt.features.regression.reading import read_observations, regression_of
 from rosenblatt.io.reading import Names, Reading
 from rosenblatt.report.text.separation import fragility
 from rosenblatt.results.separation import Separation, Tables, Value, coefficient_names

@@ -1,83 +1,29 @@
 """The caller's data and model options as a `Regression`. The source is read once."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from numbers import Integral
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
-from rosenblatt.core.design import FAMILIES, Design, Family, Regression
-from rosenblatt.core.errors import DataError, FlagError, require_extra
-from rosenblatt.core.labels import Label, Sides
-from rosenblatt.core.messages import listed, quoted
-from rosenblatt.core.options import require_choice
+from rosenblatt.core.design import Design, Regression
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Sides
+from rosenblatt.core.messages import quoted
 from rosenblatt.core.sample import Sample
-from rosenblatt.features.columns.inference import (
-    column_names,
-    columns_at,
-    index_positions,
-    label_position,
-)
-from rosenblatt.features.columns.parsing import exact_columns
-from rosenblatt.features.columns.schema import NO_LEVEL
-from rosenblatt.features.exact_tables import DROP_FLAG, table_sample
+from rosenblatt.features.exact_tables import DROP_FLAG
 from rosenblatt.features.regression import outcomes
 from rosenblatt.features.regression.baselines import plain_design
-from rosenblatt.features.regression.outcomes import ABSENT, as_amounts, require_amounts
+from rosenblatt.features.regression.observations import Observations, Options, presence
+from rosenblatt.features.regression.outcomes import ABSENT, as_amounts
+from rosenblatt.features.regression.source import Source
 from rosenblatt.features.sample import read_sample, require_one_label
-from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.batches import Batch
 from rosenblatt.io.memory import declared_order
-from rosenblatt.io.names import find_column, find_columns
-from rosenblatt.io.reading import Names, Reading, flat_names
+from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
 
 if TYPE_CHECKING:
-    from rosenblatt.features.regression.formulas import Formula
-    from rosenblatt.features.regression.terms import Variables
-
-
-@dataclass(frozen=True)
-class Options:
-    intercept: bool = True
-    positive: Label = None
-    formula: str | None = None
-    family: Family | None = None
-    weights: object = None
-    order: Names | None = None
-
-    def __post_init__(self) -> None:
-        if self.family is not None:
-            require_choice("family", self.family, FAMILIES)
-        if self.positive is not None and self.family not in (None, "binomial"):
-            raise DataError(f"positive= (--positive) makes a binomial model, not {self.family}")
-        if self.order is not None and self.family not in ("multinomial", "ordinal"):
-            raise DataError("order= (--order) is for the families ordinal and multinomial")
-
-    @property
-    def weights_column(self) -> str | None:
-        return str(self.weights) if isinstance(self.weights, str | Integral) else None
-
-
-@dataclass(frozen=True)
-class Observations:
-    """The sample, and what was read beside it for each row of the source."""
-
-    sample: Sample
-    counts: Array | None = None
-    """In place of classes: a column of counts, or the successes and failures."""
-    present: Array | None = None
-    formula: "tuple[Formula, Variables] | None" = None
-    response: str | None = None
-    computed: bool = False
-    """Whether the labels are the formula's work."""
-
-    @property
-    def has_label(self) -> bool:
-        """Whether the sample's classes are the source's own, so that a verdict can be verified."""
-        return self.counts is None and not self.computed
+    pass
 
 
 def read_observations(
@@ -87,12 +33,12 @@ def read_observations(
     counts = (
         as_amounts(y, "count")[:, None] if options.family == "poisson" and y is not None else None
     )
-    labels = y if counts is None else _presence(counts)
+    labels = y if counts is None else presence(counts)
     named = options.formula is not None or options.weights_column is not None
     if named or (options.family == "poisson" and y is None):
         with open_table(X, reading, y=labels) as (table, first):
             batch = Batch.joined(list(table.batches))
-        source = _Source(X, replace(table, batches=[batch]), first, batch, reading, drop_incomplete)
+        source = Source(X, replace(table, batches=[batch]), first, batch, reading, drop_incomplete)
         found = source.observations(options)
     else:
         found = Observations(
@@ -108,134 +54,6 @@ def read_observations(
         found = replace(found, sample=replace(found.sample, origin=origin), counts=counts)
         found = replace(found, response=name if isinstance(name, str) and name else None)
     return found
-
-
-def _presence(counts: Array) -> Array:
-    """Labels that say only whether the response is missing."""
-    return np.asarray(0 * counts.sum(axis=1))
-
-
-@dataclass
-class _Source:
-    """A table in memory, from which the columns with a part to play are set aside."""
-
-    given: object
-    table: Table
-    first: Batch
-    batch: Batch
-    reading: Reading
-    drop_incomplete: bool
-
-    def __post_init__(self) -> None:
-        self.names = column_names(self.table, self.first)
-
-    def observations(self, options: Options) -> Observations:
-        present, formula, poisson = None, None, options.family == "poisson"
-        if options.weights_column is not None:
-            name = self._set_aside(options.weights_column)
-            place = partial(self._place, name)
-            weights = require_amounts(self._numbers(name, "weight"), "weight", place)
-            present = outcomes.present_rows(weights, len(self.batch), place)
-        if options.formula is not None:
-            formula = self._formula(options.formula)
-        terms = formula[0].responses if formula else []
-        if terms and (self.batch.labels is not None or self._other_label(terms)):
-            raise DataError("the formula names the response, so give no other as y or label=")
-        if not terms and self.batch.labels is None and (poisson or formula):
-            terms = [self.names[label_position(self.table, self.first, self.reading, self.names)]]
-
-        counts, response = None, None
-        if len(terms) == 1 and terms[0] is not None and not poisson:
-            self.reading = replace(self.reading, label=terms[0])
-        elif terms:
-            values, response = self._response(terms, formula and formula[0], poisson)
-            counts = values if poisson or len(terms) == 2 else None
-            labels = values[:, 0] if counts is None else _presence(counts)
-            self.batch = replace(self.batch, labels=labels)
-            self.reading = replace(self.reading, label=None)
-        table, labelled = replace(self.table, batches=[self.batch]), self.batch.labels is None
-        lone = poisson or counts is not None
-        sample = table_sample(
-            self.given, table, self.first, self.reading, self.drop_incomplete, labelled, lone=lone
-        )
-        return Observations(sample, counts, present, formula, response, response is not None)
-
-    def _other_label(self, terms: Sequence[str | None]) -> bool:
-        label = self.reading.label
-        return label is not None and [self.names[find_column(label, self.names)]] != terms
-
-    def _set_aside(self, column: str) -> str:
-        name = self.names[find_column(column, self.names)]
-        self.reading = replace(self.reading, ignore=(*flat_names(self.reading.ignore), name))
-        return name
-
-    def _place(self, name: str, row: int) -> str:
-        return f"{self.batch.places.name(row)}, column {quoted(name)}"
-
-    def _numbers(self, name: str, what: str) -> Array:
-        reading = replace(self.reading, numeric=(name,), categorical=(), text=())
-        columns = columns_at(self.table, self.first, reading, self.names, [name])
-        try:
-            return next(exact_columns(self.batch, columns))[0]
-        except FlagError as error:
-            raise DataError(f"{error.args[0]}, as a {what} must be") from None
-
-    def _variables(self, names: Sequence[str], levels: Sequence[str] = ()) -> "Variables":
-        from rosenblatt.features.regression.terms import Variables
-
-        columns = columns_at(self.table, self.first, self.reading, self.names, names, levels)
-        return Variables.read(self.table, self.batch, columns, levels)
-
-    def _formula(self, text: str) -> "tuple[Formula, Variables]":
-        require_extra("stats", "formulaic", "a formula")
-        from rosenblatt.features.regression.formulas import Formula
-
-        reading, names = self.reading, self.names
-        unwanted = index_positions(self.table, self.first) | {*find_columns(reading.ignore, names)}
-        if self.batch.labels is None and not str(text).rpartition("~")[0].strip():
-            unwanted.add(label_position(self.table, self.first, reading, names))
-        wanted = find_columns(reading.columns, names) or range(len(names))
-        formula = Formula.parse(text, names, [names[j] for j in wanted if j not in unwanted])
-        used = formula.variables(formula.right)
-        if both := [quoted(name) for name in used if name in formula.responses]:
-            raise DataError(f"the formula has {listed(both)} on both sides")
-        data = self._variables(used, formula.categories)
-        words = [x for x in used if x in formula.categories or data.frame[x].dtype == "category"]
-        self.reading = replace(
-            reading,
-            columns=tuple(used),
-            ignore=tuple(
-                names[j] for j in find_columns(reading.ignore, names) if names[j] not in used
-            ),
-            categorical=(*flat_names(reading.categorical), *words),
-        )
-        return formula, data
-
-    def _response(
-        self, terms: Sequence[str | None], formula: "Formula | None", poisson: bool
-    ) -> tuple[Array, str]:
-        """A column for each term, with NaN where it is missing, and a name for them."""
-        columns, titles = [], []
-        for k, name in enumerate(terms):
-            if name is not None:
-                values = self._numbers(self._set_aside(name), "count")
-            else:
-                assert formula is not None
-                name, frame = (
-                    str(formula.left[k]),
-                    self._variables(formula.variables([formula.left[k]])).frame,
-                )
-                gaps = (frame.isna() | frame.isin([NO_LEVEL])).any(axis=1).to_numpy()
-                values = np.where(gaps, np.nan, formula.response(k, frame))
-            place = partial(self._place, name)
-            for row in (
-                () if self.drop_incomplete else np.flatnonzero(np.isnan(values))[:1].tolist()
-            ):
-                raise DataError(f"{place(row)}: the response is missing; see {DROP_FLAG}")
-            counts = poisson or len(terms) == 2
-            columns.append(require_amounts(values, "count", place) if counts else values)
-            titles.append(name)
-        return np.column_stack(columns), " + ".join(titles)
 
 
 def regression_of(data: Observations, options: Options) -> Regression:
