@@ -19,8 +19,8 @@ class _Unwanted:
 @contextmanager
 def quick_start() -> Iterator[None]:
     finders = sys.meta_path.copy()
-    uses_dask = any(word.startswith(("--workers", "--scheduler")) for word in sys.argv)
-    if not uses_dask and "numpy" not in sys.modules:
+    needs_pandas = any(x.startswith(("--workers", "--scheduler", "--formula")) for x in sys.argv)
+    if not needs_pandas and "numpy" not in sys.modules:
         sys.meta_path.insert(0, _Unwanted)
     gc.set_threshold(200_000)  # Imports make many objects and no garbage.
     # An idle thread of NumPy's would spin for 2^28 cycles, and slow the imports beside it.

@@ -1,7 +1,6 @@
 """The caller's data and model options as a `Regression`. The source is read once."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,9 +20,6 @@ from rosenblatt.io.batches import Batch
 from rosenblatt.io.memory import declared_order
 from rosenblatt.io.reading import Reading
 from rosenblatt.io.sources import open_table
-
-if TYPE_CHECKING:
-    pass
 
 
 def read_observations(

@@ -116,7 +116,7 @@ def _diagnosis(found: Separation) -> Json:
         for name, *row in rows
     ]
     note = " ".join([*words.legend(found), *[f"{hidden:,} more are in --json."] * bool(hidden)])
-    grids = [Grid("Coefficients", [*map(short, head)], cells, note, narrow=True)] * (
+    grids = [Grid("Coefficients", [*map(short, head)], cells, note, narrow=len(head) <= 4)] * (
         found.kind != "undecided"
     )
     return {
@@ -227,7 +227,7 @@ def _article(
     if tables and several and verdict.separation and verdict.status != "separable":
         grids += _decided(verdict.separation, cells)
     name = " against ".join(map(short, verdict.classes[::-1]))
-    lines = [*findings(verdict), *reconciled(verdict)]
+    lines = [*reconciled(verdict), *findings(verdict)]
     return render(
         "pair.html",
         number=k,

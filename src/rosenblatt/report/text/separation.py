@@ -128,9 +128,17 @@ def _estimates(found: Separation) -> list[Estimate]:
 
 
 def _names(found: Separation, *wanted: Estimate) -> list[str]:
-    tables = (found.estimates or {}).values()
-    chosen = {name for table in tables for name, x in table.items() if x in wanted}
-    return [_title(name) for name in coefficient_names(found.model) if name in chosen]
+    """A coefficient that is so for only some classes has them beside it."""
+    tables, names = list((found.estimates or {}).values()), []
+    for name in tables[0] if tables else ():
+        chosen = [k + 1 for k, table in enumerate(tables) if table[name] in wanted]
+        if len(chosen) == len(tables):
+            names.append(_title(name))
+        elif chosen:
+            names.append(
+                f"{_title(name)} (for {listed([found.model.spellings[k] for k in chosen], 3)})"
+            )
+    return names
 
 
 def _title(name: Name) -> str:

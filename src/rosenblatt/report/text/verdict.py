@@ -18,7 +18,7 @@ def verdict_text(verdict: Verdict) -> str:
     """A diagnosis comes first, and leaves the fractions of a proof to the certificate."""
     found = verdict.separation if verdict.separation and verdict.separation.estimates else None
     proof = [] if found and verdict.rows else proof_text(verdict)
-    text = "\n".join([str(verdict), *proof, *findings(verdict), *reconciled(verdict)])
+    text = "\n".join([str(verdict), *proof, *reconciled(verdict), *findings(verdict)])
     return led_by(found, text, verdict.evidence.problem.sample.origin)
 
 
@@ -55,9 +55,9 @@ def reconciled(verdict: Verdict) -> list[str]:
         return ["This verdict takes every row and column as it stands, with no formula or weights."]
     if verdict.status == "inseparable" and found.kind == "quasi-complete":
         return [
-            f"Both hold: no hyperplane{through_origin(verdict.intercept)} gets every row right, "
-            f"but one gets {counted(len(found.rows), 'row')} right and has all the others exactly "
-            "on it. That is what quasi-complete means."
+            "Yet the separation is quasi-complete: a hyperplane"
+            f"{through_origin(verdict.intercept)} gets {counted(len(found.rows), 'row')} right and "
+            "has all the others exactly on it. A separable verdict would need every row right."
         ]
     return []
 
