@@ -1,0 +1,56 @@
+"""An answer that rests on the last digits says so, and no other does."""
+
+import warnings
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import FIXTURES
+
+import rosenblatt as rb
+
+RANDOM = np.random.default_rng(0)
+A, B = RANDOM.normal(size=(2, 3000))
+COIN = RANDOM.random(3000) < 0.5
+LINE = np.concatenate([-1 - abs(A), [1, 1], 3 + abs(B)])
+SIDES = [0] * 3001 + [1] * 3001
+NUDGE = np.eye(1, len(LINE), 3001)[0]
+
+
+def test_rounded_contrasts_are_fragile_and_their_factor_is_not():
+    table = pd.read_csv(path := FIXTURES / "separation" / "rounded_contrasts.csv")
+    with pytest.warns(rb.DataWarning, match="last digits of .*'dose.L:x'"):
+        found = rb.find_separation(path)
+    assert found.to_dict()["fragile"] and "Fragile" in str(found) and "last digits" in found.methods
+    table["dose"] = np.repeat([1, 2, 3], 4)
+    found = rb.find_separation(table, formula="y ~ C(dose) * x")
+    assert (found.kind, found.rows, found.fragile) == ("quasi-complete", [8, 9, 10, 11], False)
+
+
+@pytest.mark.parametrize(
+    ("columns", "y", "kind", "blamed"),
+    [
+        ({"x": LINE + 1e-13 * NUDGE}, SIDES, "complete", ["x"]),
+        ({"x": LINE - 1e-13 * NUDGE}, SIDES, "none", ["x"]),
+        ({"x": LINE + 1e-9 * NUDGE}, SIDES, "complete", []),
+        ({"x": LINE - 1e-9 * NUDGE}, SIDES, "none", []),
+        ({"x": LINE}, SIDES, "quasi-complete", []),
+        ({"a": A, "z": A**2, "b": B, "sum": A + B}, COIN, "none", ["a", "b", "sum"]),
+        ({"a": A[:50], "twice": 2 * A[:50]}, COIN[:50], "none", []),
+        (
+            {"t": 17 * 10**17 + 10**8 * np.rint(LINE).astype(int) + NUDGE.astype(int)},
+            SIDES,
+            "complete",
+            ["t"],
+        ),
+        ({"t": [1_700_000_000, 1_700_000_001]}, [0, 1], "complete", []),
+        ({"a": [0.1, 0.3, 0.2], "b": [0.3, 0.9, 0.6]}, [1, 1, 0], "complete", ["a", "b"]),
+        ({"x": [Decimal("1e-400"), 0, 0, 1]}, [1, 0, 1, 1], "quasi-complete", []),
+    ],
+)
+def test_the_columns_at_fault_are_named(columns, y, kind, blamed):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        found = rb.find_separation(columns, y)
+    assert (found.kind, found.fragile_columns, len(caught)) == (kind, blamed, bool(blamed))
