@@ -43,6 +43,13 @@ def test_a_missing_extra_is_named(tmp_path, module, flag, extra):
     assert f"rosenblatt[{extra}]" in result.stderr
 
 
+def test_a_formula_has_pandas_and_names_its_extra():
+    arguments = "check", XOR, "--formula", "y ~ x1 * x2"
+    assert python(MAIN, *arguments).stdout.startswith("The estimates for x1:x2 are infinite")
+    lacking = python(f"import sys; sys.modules['formulaic'] = None; {MAIN}", *arguments)
+    assert (lacking.returncode, "rosenblatt[stats]" in lacking.stderr) == (1, True)
+
+
 def test_the_loop_is_compiled_once_and_says_so(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     first, second = (python(MAIN, "train", IRIS, env=environment) for _ in range(2))

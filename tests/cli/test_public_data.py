@@ -1,8 +1,15 @@
 """Real files, as they were published."""
 
+import html
+import re
 from collections import Counter
+from pathlib import Path
 
+import pandas as pd
 import pytest
+from firthmodels import FirthLogisticRegression
+
+import rosenblatt as rb
 
 TABLES = [
     ("sonar.csv", None, {"M": 111, "R": 97}),
@@ -85,3 +92,47 @@ def test_endometrial_is_explained_in_plain_words(shell, data):
 
 def test_the_watermelon_row_number_brings_a_warning(shell, data):
     assert "'编号' looks like a row number" in shell("check", data("watermelon3-utf8.csv")).stderr
+
+
+@pytest.mark.parametrize("number", range(1, 19))
+def test_the_poisson_suite_of_ppmlhdfe(shell, data, number):
+    table = pd.read_csv(path := data(f"poisson/{number:02}.csv"))
+    names = list(table.columns[1:-1])
+    factors = [name for name in names if name.startswith("id")]
+    flags = ["--label", "y", "--ignore", "separated", *(f"--categorical={x}" for x in factors)]
+    formula = "y ~ " + " + ".join(f"C({x})" if x in factors else x for x in names)
+    plain, written = (
+        shell("check", path, "--family", "poisson", "--json", *more).json["separation"]
+        for more in (flags, ["--formula", formula])
+    )
+    assert plain["rows"] == written["rows"] == list(table.index[table.separated == 1])
+    assert list(plain["coefficients"].values()) == list(written["coefficients"].values())
+
+
+def test_firths_estimate_for_the_endometrial_data(data):
+    table = pd.read_csv(data("endometrial.csv"))
+    X = rb.find_separation(table, formula="HG ~ NV + PI + EH").design.drop(columns="Intercept")
+    assert FirthLogisticRegression(backend="numpy").fit(X, table.HG).coef_[0] == pytest.approx(
+        2.93, abs=0.005
+    )
+
+
+def page_of(shell, *arguments):
+    shell("check", *arguments, "--html", "page")
+    return html.unescape(Path("page").read_text(encoding="utf-8"))
+
+
+def test_the_page_for_wine_has_every_pair_with_its_own_finding(shell, data):
+    page = page_of(shell, data("winequality-white.csv"), "--separation")
+    pairs = re.findall(r'(?s)<article id="pair\d+">\s*<h2>(.*?)</h2>(.*?)</article>', page)
+    assert len(pairs) == 21 and all(f"<li>{name}: " in text for name, text in pairs)
+    assert ["<img" in text for _, text in pairs if "Separable:" in text] == [True] * 4
+    assert "winequality-white.csv" in page and "<dd>quality</dd>" in page
+
+
+def test_the_page_for_penguins_tells_its_two_hyperplanes_apart(shell, data):
+    page = page_of(shell, data("penguins.csv"), "--label", "species", "--drop-incomplete")
+    assert "11 incomplete rows: lines 5, 10–13, 49, 180, 220, 258, 270, 273" in page
+    proof, widest = page.split("<h2>Gentoo against Chinstrap")[1].split("<h2>The widest hyperplane")
+    assert {x.split("=")[0] for x in re.findall('scope="row">(.*?)<', proof)} == {"island"}
+    assert "need not use the same columns" in widest
