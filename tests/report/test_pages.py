@@ -63,12 +63,6 @@ def train_page(classes=("no", "yes"), names=("height", "age"), confusion=((4, 1)
     return report.train_page(rb.Model(coder, replace(model.fit, classifier=weights), record))
 
 
-def check_page(verdict, certificate=None):
-    return report.check_page(
-        getattr(verdict, "pairs", [verdict]), certificate or verdict.certificate
-    )
-
-
 @pytest.mark.parametrize("form", ["primal", "dual"])
 def test_the_arrow_keys_step_through_the_textbooks_weights(visit, form):
     tab = visit(report.trace_page(rb.trace(*THREE_POINTS, form=form, order="first")))
@@ -166,7 +160,7 @@ def test_names_are_plain_text_and_the_page_fits_a_phone(visit, kind):
     run, verdict = rb.trace(X, y), rb.check(X, y, separation=True)
     markup = {
         "trace": lambda: report.trace_page(run),
-        "check": lambda: check_page(verdict),
+        "check": lambda: report.check_page(verdict),
         "train": lambda: train_page(classes=NAMES, names=NAMES),
         "cards": lambda: f"<meta charset=utf-8>{run._repr_html_()}{verdict._repr_html_()}",
     }[kind]()
@@ -184,7 +178,7 @@ def test_names_are_plain_text_and_the_page_fits_a_phone(visit, kind):
 def test_the_downloaded_certificate_verifies(visit):
     X, y = read_example("xor.csv")
     command = "rosenblatt verify xor.csv certificate.json"
-    tab = visit(check_page(rb.check(EXAMPLES / "xor.csv")))
+    tab = visit(report.check_page(rb.check(EXAMPLES / "xor.csv")))
     assert tab.inner_text(".verdict").startswith("Inseparable")
     assert texts(tab, "tbody tr")[::4] == ["line 2\t0.5\t-1\t1\t1", "shared point\t\tboth\t0\t0"]
     assert tab.inner_text("pre") == command
@@ -196,15 +190,16 @@ def test_the_downloaded_certificate_verifies(visit):
 
 def test_each_pair_of_penguins_names_its_own_rows(visit, data):
     table = pd.read_csv(data("penguins.csv")).dropna()
-    tab = visit(check_page(rb.check(table.iloc[:, 2:6], table.species)))
+    tab = visit(report.check_page(rb.check(table.iloc[:, 2:6], table.species)))
     assert tab.locator("article img").count() == 3
     cited = [row.split("\t") for row in texts(tab, "tbody tr") if row.startswith("row ")]
     assert len(cited) == 18
     assert all(table.species.iloc[int(where[4:])] == label for where, label, _ in cited)
 
 
-def test_a_certificate_that_would_not_fit_is_left_out():
-    markup = check_page(rb.check(*THREE_POINTS), certificate={"a": "1" * LIMIT})
+def test_a_certificate_that_would_not_fit_is_left_out(monkeypatch):
+    monkeypatch.setattr(rb.Verdict, "certificate", {"a": "1" * LIMIT})
+    markup = report.check_page(rb.check(*THREE_POINTS))
     assert len(markup.encode()) < LIMIT
     assert "too large for this page" in markup
 
@@ -213,7 +208,7 @@ def test_a_certificate_that_would_not_fit_is_left_out():
 def test_rows_on_a_cluster_get_a_page_without_a_picture(name):
     array = pytest.importorskip("dask.array")
     verdict = rb.check(*(array.from_array(np.array(x), chunks=2) for x in read_example(name)))
-    markup = check_page(verdict)
+    markup = report.check_page(verdict)
     assert "<img" not in markup and "no picture" in markup
     with pytest.raises(rb.DataError, match="cluster"):
         verdict.plot()
@@ -239,7 +234,7 @@ def test_the_same_input_gives_the_same_page():
     def both():
         verdict = rb.check(*THREE_POINTS)
         trace = report.trace_page(rb.trace(*THREE_POINTS))
-        return trace, check_page(verdict)
+        return trace, report.check_page(verdict)
 
     assert both() == both()
 
