@@ -21,7 +21,8 @@ def members(name, thing):
     inherited = dir(rb.Perceptron.__mro__[2]) + dir(rb.Perceptron.__mro__[3])
     for key in dir(thing):
         if not key.startswith(("_", "set_")) and key not in inherited:
-            value = getattr(thing, key)
+            computed = isinstance(getattr(type(thing), key, None), property)
+            value = None if computed else getattr(thing, key)
             yield f"{name}.{key}{signature(value) if callable(value) else ''}"
 
 
@@ -36,6 +37,10 @@ def interface(shell):
     run, model = rb.trace(X, y), rb.train(EXAMPLES / "three_points.csv")
     results = [run, next(run.steps()), run.hyperplane, rb.check(X, y), model]
     results += [rb.check(X, [0, 1, 2]), rb.verification({}, X, y)]
+    results += [
+        rb.check(X, [0, 1, 2], multiclass="joint"),
+        rb.check(X, [0, 1, 2], family="poisson"),
+    ]
     results += [
         f(X, y) for f in (rb.max_margin, rb.mistake_bound, rb.blocking_rows, rb.find_separation)
     ]
@@ -54,6 +59,8 @@ def interface(shell):
         ("check", three, "--margin", "--separation", "--certificate", "proof"),
         ("check", xor, "--blocking"),
         ("check", three, "--label", "x1"),
+        ("check", three, "--label", "x1", "--multiclass", "joint"),
+        ("check", FIXTURES / "separation" / "pairs_not_joint.csv", "--multiclass", "joint"),
         ("verify", three, "proof"),
         ("train", three, "--test", three),
     ]:
