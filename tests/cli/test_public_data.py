@@ -7,9 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from firthmodels import FirthLogisticRegression
-
-import rosenblatt as rb
+from oracles import ROOT
 
 TABLES = [
     ("sonar.csv", None, {"M": 111, "R": 97}),
@@ -109,12 +107,13 @@ def test_the_poisson_suite_of_ppmlhdfe(shell, data, number):
     assert list(plain["coefficients"].values()) == list(written["coefficients"].values())
 
 
-def test_firths_estimate_for_the_endometrial_data(data):
-    table = pd.read_csv(data("endometrial.csv"))
-    X = rb.find_separation(table, formula="HG ~ NV + PI + EH").design.drop(columns="Intercept")
-    assert FirthLogisticRegression(backend="numpy").fit(X, table.HG).coef_[0] == pytest.approx(
-        2.93, abs=0.005
-    )
+def test_the_manuals_recipe_gives_firths_estimate_for_the_endometrial_data(data, monkeypatch):
+    page = (ROOT / "docs" / "regression.md").read_text(encoding="utf-8")
+    (recipe,) = re.findall(r"(?s)```python\n(.*?)```", page)
+    monkeypatch.chdir(data(""))
+    exec(recipe, names := {})
+    assert names["found"].coefficients["NV"] == "+inf"
+    assert names["estimates"]["NV"] == pytest.approx(2.93, abs=0.005)
 
 
 def page_of(shell, *arguments):
