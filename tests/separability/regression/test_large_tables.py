@@ -1,5 +1,7 @@
 """The cheap proof, on tables whose answer is known by construction."""
 
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,6 +29,13 @@ def test_levels_of_one_class_are_found_with_no_search_for_cores(monkeypatch, for
     assert found.rows == np.flatnonzero(np.isin(g, [7, 9, 40])).tolist()
     infinite = {k: x for k, x in enumerate(found.coefficients.values()) if x != "finite"}
     assert (infinite, len(found.columns)) == ({7: "+inf", 9: "-inf", 40: "+inf"}, 3)
+
+
+def test_a_relation_that_fails_on_one_row_by_less_than_floats_can_see_is_no_alias():
+    X = [[a, 3 * a + Fraction(a == 57, 10**30)] for a in range(100)]
+    with pytest.warns(rb.DataWarning, match="last digits"):
+        found = rb.find_separation(X, [0, 1] * 50)
+    assert (found.rows, found.coefficients) == ([57], {"Intercept": "finite", 0: "-inf", 1: "+inf"})
 
 
 def test_with_more_columns_than_rows_the_later_ones_are_aliased():

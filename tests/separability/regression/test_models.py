@@ -185,6 +185,26 @@ def test_a_bad_model_is_refused_with_the_cause(options, cause):
         rb.find_separation(TABLE, **options)
 
 
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ("y ~ C(gap)", "line 3, column 'gap': the number is missing"),
+        ("y + gap ~ x", "line 3, column 'gap': the response is missing"),
+        ("I(gap > 1) ~ x", "line 3, column 'I(gap > 1)': the response is missing"),
+    ],
+)
+def test_a_gap_in_a_formulas_column_is_named_or_dropped(shell, write, formula, cause):
+    arguments = "check", write("x,gap,y\n1,1,0\n2,,1\n3,2,1\n"), "--formula", formula
+    assert cause in shell(*arguments, status=1).stderr
+    assert shell(*arguments, "--drop-incomplete", "--json").json["n_dropped_rows"] == 1
+
+
+def test_an_interaction_of_too_many_levels_is_refused_before_it_is_made():
+    table = {"a": np.arange(400), "b": np.arange(400), "y": [0, 1] * 200}
+    with pytest.raises(rb.DataError, match="has 160,000 columns"):
+        rb.find_separation(table, formula="y ~ C(a):C(b)")
+
+
 def test_a_negative_weight_in_a_file_is_named_by_its_line(shell, write):
     path = write("x,y,n\n1,0,2\n2,1,-3\n")
     assert (
