@@ -199,6 +199,13 @@ def test_a_gap_in_a_formulas_column_is_named_or_dropped(shell, write, formula, c
     assert shell(*arguments, "--drop-incomplete", "--json").json["n_dropped_rows"] == 1
 
 
+@pytest.mark.parametrize("formula", [None, "y ~ site", "y ~ C(site)"])
+def test_a_misspelt_level_that_decides_its_row_brings_a_warning(write, formula):
+    path = write("site,y\nnorth,0\nnorth,1\nNorth,1\nsouth,0\nsouth,1\n")
+    with pytest.warns(rb.DataWarning, match="differ only in case"):
+        assert rb.find_separation(path, formula=formula).rows == [2]
+
+
 def test_an_interaction_of_too_many_levels_is_refused_before_it_is_made():
     table = {"a": np.arange(400), "b": np.arange(400), "y": [0, 1] * 200}
     with pytest.raises(rb.DataError, match="has 160,000 columns"):

@@ -71,7 +71,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
                 for i in range(length)
             ]
             continue
-        kind = stated.get(j) or _kind(first, j, marks, j in numbers)
+        kind = stated.get(j) or kind_at(first, j, marks, j in numbers)
         if kind in LEFT_OUT:
             flags = "--categorical" + " or --numeric" * (kind == "empty")
             undo = f" To use it, name it with {flags}." * (kind not in ("list", "nested"))
@@ -126,7 +126,7 @@ def columns_at(
     stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
     columns = []
     for j in map(names.index, wanted):
-        kind = stated.get(j) or _kind(first, j, reading.marks, False)
+        kind = stated.get(j) or kind_at(first, j, reading.marks)
         if kind not in ("numeric", "categorical") and names[j] not in levels:
             cause = LEFT_OUT.get(kind, "it is free text")
             raise DataError(
@@ -140,7 +140,7 @@ def columns_at(
     return with_decimals(columns, table, first, reading)
 
 
-def _kind(first: Batch, j: int, marks: Marks, all_numbers: bool) -> str:
+def kind_at(first: Batch, j: int, marks: Marks, all_numbers: bool = False) -> str:
     declared = first.declared.get(j)
     if declared == "words":
         return (guess_kind if marks.release_1 else guess_kind_of_words)(first.columns[j], marks)

@@ -14,6 +14,7 @@ from rosenblatt.features.columns.inference import (
     column_names,
     columns_at,
     index_positions,
+    kind_at,
     label_position,
 )
 from rosenblatt.features.columns.parsing import exact_columns
@@ -116,7 +117,9 @@ class Source:
         if both := [quoted(name) for name in used if name in formula.responses]:
             raise DataError(f"the formula has {listed(both)} on both sides")
         data = self._variables(used, formula.categories)
-        words = [x for x in used if x in formula.categories or data.frame[x].dtype == "category"]
+        # To state what would be guessed anyway would silence the warnings about misspelt levels.
+        kinds = {x: kind_at(self.first, names.index(x), reading.marks) for x in formula.categories}
+        words = [name for name, kind in kinds.items() if kind != "categorical"]
         self.reading = replace(
             reading,
             columns=tuple(used),
