@@ -102,4 +102,4 @@ def nearly_holds(shard: Shard, guess: Array) -> bool:
     columns = np.flatnonzero(guess[:-1])
     values, weights = shard.values[:, columns].astype(np.float64), guess[columns]
     room = LAST_DIGITS * (abs(values) @ abs(weights) + abs(guess[-1]))
-    return np.count_nonzero(guess) > 1 and bool(np.all(abs(values @ weights + guess[-1]) <= room))
+    return bool(np.count_nonzero(guess) > 1 and np.all(abs(values @ weights + guess[-1]) <= room))
