@@ -8,13 +8,14 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 import formulaic
 import numpy as np
 import pandas as pd
 from formulaic.errors import DataMismatchWarning
+from formulaic.parser.algos import tokenize
 from formulaic.transforms import TRANSFORMS
 from scipy import sparse
 
@@ -24,6 +25,17 @@ from rosenblatt.core.messages import listed, quoted
 from rosenblatt.io.batches import MAX_COLUMNS
 
 _AS_CATEGORY = re.compile(r"C\(\s*`?(.+?)`?\s*(?:,.*)?\)")
+_LEFT = (
+    "the left of a formula is the label, or successes + failures, with a plus and with any "
+    'arithmetic inside I(), as in "dead + I(n - dead) ~ dose"'
+)
+_HABITS = {
+    r"\boffset\(": "leave the offset out, since it has no bearing on separation",
+    r"\bfactor\(": "write a factor as C(name)",
+    r"\|": "there are no random effects, so write a grouping as C(name)",
+    r"[(\{][^()]*\^": "write a power as **",
+}
+"""What R's formulas have, and what to write here."""
 
 
 @dataclass(frozen=True)
@@ -40,23 +52,25 @@ class Formula:
         if not isinstance(text, str):
             raise DataError(f'the formula must be text such as "y ~ a + b", not {quoted(text)}')
         if "cbind(" in text:
-            raise DataError('write successes and failures with a plus, as in "dead + alive ~ dose"')
+            raise DataError(_LEFT)
         with _blamed(text, "read"):
             context = {"__formulaic_variables_available__": list(spare)}
             parsed = formulaic.Formula(text, _context=context)
             formula = cls(text, names, getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed))
-            if isinstance(formula.right, tuple) or (
-                formula.left != () and "|" in text.split("~")[0]
-            ):
-                raise ValueError("it has parts divided by |; write a factor as C(name)")
+            if isinstance(formula.right, tuple):
+                raise ValueError("it has parts divided by |")
+            # To formulaic, "dead + (n - dead)" is the two columns dead and n.
+            operators = (x.token for x in tokenize(text) if x.kind.value == "operator")
+            if "~" in text and set(takewhile(lambda x: "~" not in x, operators)) - {"+"}:
+                raise ValueError(_LEFT)
             used = formula.variables([*formula.left, *formula.right])
         if unknown := [quoted(name) for name in used if name not in names]:
             raise DataError(
                 f"the formula names {listed(unknown)}, but the columns are {listed(names, 20)}; "
-                "put a name that has spaces or signs between backticks"
+                "put a name that has spaces, dots or signs between backticks"
             )
-        if len(formula.left) > 2 or any(len(term.factors) > 1 for term in formula.left):
-            raise DataError("the left of a formula is the label, or successes + failures")
+        if len(formula.left) > 2:
+            raise DataError(_LEFT)
         if not formula.variables(formula.right):
             raise DataError(f"the formula {quoted(text)} has no column on its right")
         return formula
@@ -142,4 +156,5 @@ def _blamed(text: str, verb: str) -> Iterator[None]:
             yield
     except Exception as error:
         cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+        cause += "".join(f"; {hint}" for habit, hint in _HABITS.items() if re.search(habit, text))
         raise DataError(f"the formula {quoted(text)} cannot be {verb}: {cause}") from None
