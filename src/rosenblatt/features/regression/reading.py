@@ -7,9 +7,7 @@ import numpy as np
 from rosenblatt.core.design import Design, Regression
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Sides
-from rosenblatt.core.messages import quoted
 from rosenblatt.core.sample import Sample
-from rosenblatt.features.exact_tables import DROP_FLAG
 from rosenblatt.features.regression import outcomes
 from rosenblatt.features.regression.baselines import plain_design
 from rosenblatt.features.regression.observations import Observations, Options, presence
@@ -77,9 +75,6 @@ def regression_of(data: Observations, options: Options) -> Regression:
         from rosenblatt.features.regression.terms import formula_design
 
         formula, variables = data.formula[0], data.formula[1].take(kept)
-        for row, j in np.argwhere(variables.frame.isna().to_numpy())[:1].tolist():
-            where = f"{origin.of([row]).name(0)}, column {quoted(variables.frame.columns[j])}"
-            raise DataError(f"{where}: the number is missing; see {DROP_FLAG}")
         design = formula_design(
             formula, variables, rows, intercept, lambda i: origin.of([i]).name(0)
         )

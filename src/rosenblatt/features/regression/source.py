@@ -117,6 +117,12 @@ class Source:
         if both := [quoted(name) for name in used if name in formula.responses]:
             raise DataError(f"the formula has {listed(both)} on both sides")
         data = self._variables(used, formula.categories)
+        gaps = data.frame[formula.categories].isna().to_numpy(bool) & (not self.drop_incomplete)
+        for row, j in np.argwhere(gaps)[:1].tolist():
+            raise DataError(
+                f"{self._place(formula.categories[j], row)}: the number is missing; see "
+                f"{DROP_FLAG}, or name the column with --categorical to make that a level"
+            )
         # To state what would be guessed anyway would silence the warnings about misspelt levels.
         kinds = {x: kind_at(self.first, names.index(x), reading.marks) for x in formula.categories}
         words = [name for name, kind in kinds.items() if kind != "categorical"]
