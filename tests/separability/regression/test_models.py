@@ -150,6 +150,16 @@ def test_an_ordinal_label_has_the_order_that_is_given_declared_or_evident():
     assert list(found.coefficients) == ["up to 5|up to 10", "up to 10|over 11", 0]
 
 
+def test_an_order_chooses_the_reference_or_the_event():
+    found = rb.find_separation(TABLE, formula="grade ~ dose", order="mid,low,high")
+    assert list(found.coefficients) == ["low", "high"]
+    X, y = [[1], [2]], pd.Categorical(["control", "case"], ["control", "case"])
+    with pytest.warns(rb.DataWarning, match="chance of 'control', though .* ends with 'case'"):
+        assert rb.find_separation(X, y).coefficients[0] == "-inf"
+    for choice in {"order": "control,case"}, {"positive": "case"}:
+        assert rb.find_separation(X, y, **choice).coefficients[0] == "+inf"
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -185,6 +195,10 @@ def test_an_ordinal_label_has_the_order_that_is_given_declared_or_evident():
         ({"formula": "y ~ factor(dose)"}, r"as C\(name\)"),
         ({"formula": "y ~ dose + (1 | g)"}, r"no random effects"),
         ({"formula": "y ~ I(dose^2)"}, r"a power as \*\*"),
+        ({"order": "low,mid,high,low"}, "names one of them twice"),
+        ({"order": "low,mid,high", "positive": "low"}, "not both"),
+        ({"order": "0,1", "formula": "y + n ~ g"}, "counts have none"),
+        ({"formula": "I(y / n) ~ g", "family": "binomial"}, "write the successes and failures"),
         ({"family": "gamma"}, "family must be one of"),
     ],
 )

@@ -33,8 +33,8 @@ class Options:
             require_choice("family", self.family, FAMILIES)
         if self.positive is not None and self.family not in (None, "binomial"):
             raise DataError(f"positive= (--positive) makes a binomial model, not {self.family}")
-        if self.order is not None and self.family not in ("multinomial", "ordinal"):
-            raise DataError("order= (--order) is for the families ordinal and multinomial")
+        if self.order is not None and self.positive is not None:
+            raise DataError("give order= (--order) or positive= (--positive), not both")
 
     @property
     def weights_column(self) -> str | None:

@@ -19,6 +19,7 @@ from rosenblatt.features.sample import named_class
 from rosenblatt.io.reading import Names, flat_names
 
 ABSENT = -1
+_GROUPED = 'for grouped data, write the successes and failures, as in "dead + I(n - dead) ~ dose"'
 
 
 @dataclass(frozen=True)
@@ -47,21 +48,22 @@ def of_classes(
     seen = np.unique(codes[present]).tolist()
     classes = [sample.classes[k] for k in seen]
     require_two_classes(classes, "without the rows of weight 0, the label")
+    shares = all(isinstance(x, float) and 0 <= x <= 1 for x in classes)
     if family is None and positive is None and len(seen) > 2:
         family = "multinomial"
-        if all(isinstance(x, float) and 0 <= x <= 1 for x in classes):
-            warn(
-                "The labels look like proportions, but each is taken as a class. For grouped "
-                'data, write the successes and failures in a formula, as in "dead + alive ~ dose".'
-            )
+        if shares:
+            warn(f"The labels look like proportions, but each is taken as a class: {_GROUPED}.")
     if family in (None, "binomial"):
         if positive is None and len(seen) > 2:
+            advice = (
+                "name one with positive= (--positive), or choose the family multinomial, ordinal "
+                "or poisson"
+            )
             raise DataError(
                 f"a binomial model has two classes, but the label has {len(seen):,} "
-                f"({listed(classes)}); name one with positive= (--positive), or choose the family "
-                "multinomial, ordinal or poisson"
+                f"({listed(classes)}); {_GROUPED if shares else advice}"
             )
-        sides = choose_sides(classes, named_class(sample, positive))
+        sides = _sides(sample, seen, positive, order)
         successes = (sample.signs(sides) > 0).astype(np.int8)[codes]
         return Outcomes("binomial", successes, sides.pair, spelled(sample, sides)).among(present)
 
@@ -72,12 +74,30 @@ def of_classes(
     return Outcomes(family, places[codes], classes, spellings).among(present)
 
 
+def _sides(sample: Sample, seen: list[int], positive: Label, order: Names | None) -> Sides:
+    """The event is the positive class of every other verb, unless the caller says otherwise."""
+    classes = [sample.classes[k] for k in seen]
+    if positive is not None:
+        return choose_sides(classes, named_class(sample, positive))
+    last = _ranked(sample, seen, order, needed=False)[-1]
+    sides = choose_sides(classes, None if order is None else sample.classes[last])
+    if sample.origin.label_order and sides.positive != sample.classes[last]:
+        event, other = quoted(spelled(sample, sides)[1]), quoted(sample.spellings[last])
+        warn(
+            f"The signs are for the chance of {event}, though the label's own order ends with "
+            f"{other}; choose with positive= (--positive)."
+        )
+    return sides
+
+
 def _ranked(sample: Sample, seen: list[int], order: Names | None, needed: bool) -> list[int]:
     """The classes in the order that is given, declared or evident."""
     words = [sample.spellings[k] for k in seen]
     given = order.split(",") if isinstance(order, str) else None if order is None else order
     if (stated := sample.origin.label_order if given is None else flat_names(given)) is not None:
         places = {key_of(label): k for k, label in enumerate(stated)}
+        if given is not None and len(places) < len(stated):
+            raise DataError("the order of the classes names one of them twice")
         if lacking := [quoted(word) for word in words if key_of(word) not in places]:
             raise DataError(f"the order of the classes leaves out {listed(lacking)}")
         return sorted(seen, key=lambda k: places[key_of(sample.spellings[k])])

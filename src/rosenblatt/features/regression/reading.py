@@ -59,8 +59,8 @@ def regression_of(data: Observations, options: Options) -> Regression:
         found = outcomes.of_classes(
             sample, present, options.family, options.positive, options.order
         )
-    elif options.positive is not None:
-        raise DataError("positive= (--positive) names a class, and counts have none")
+    elif options.positive is not None or options.order is not None:
+        raise DataError("positive= and order= (--positive, --order) name classes; counts have none")
     else:
         found = outcomes.of_counts(data.counts[kept], options.family).among(present)
     if not len(rows := np.flatnonzero(found.codes != ABSENT)):
