@@ -81,6 +81,16 @@ def test_successes_and_failures_are_the_rows_that_they_count(shell):
     assert (found.rows, found.coefficients) == ([0, 3], {"Intercept": "-inf", "dose": "+inf"})
 
 
+def test_a_y_of_two_columns_is_successes_and_failures_unless_it_only_marks_the_classes():
+    table = {"dose": [1, 2, 3], "dead": [0, 3, 10], "alive": [10, 7, 0], "ill": ["no", "yes", "no"]}
+    for make in patsy.dmatrices, formulaic.model_matrix:
+        y, X = make("dead + alive ~ dose", pd.DataFrame(table))
+        assert rb.find_separation(X, y).coefficients == {"Intercept": "-inf", "dose": "+inf"}
+        y, X = make("ill ~ dose", pd.DataFrame(table))
+        with pytest.raises(rb.DataError, match="the event's column alone"):
+            rb.find_separation(X, y)
+
+
 def test_weights_keep_to_their_rows_when_others_are_dropped():
     table = {"x": [None, 0, 0, 1, 1], "y": [1, 0, 1, 0, 1]}
     with pytest.warns(rb.DataWarning, match="Left out 1"):

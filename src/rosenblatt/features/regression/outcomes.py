@@ -128,6 +128,16 @@ def of_counts(counts: Array, family: Family | None) -> Outcomes:
     return Outcomes("binomial", codes, (), ("failures", "successes", "both"))
 
 
+def counts_in(y: object, family: Family | None) -> Array | None:
+    """The caller's y if it is not classes: a column of counts, or the successes and failures."""
+    if getattr(y, "shape", ())[1:] != (2,):
+        return as_amounts(y, "count")[:, None] if family == "poisson" else None
+    counts = np.column_stack([as_amounts(column, "count") for column in np.asarray(y).T])
+    if np.isin(counts, (0, 1)).all() and (counts.sum(axis=1) == 1).all():
+        raise DataError("y marks each of two classes in a column; give the event's column alone")
+    return counts
+
+
 def as_amounts(given: object, what: str) -> Array:
     """The caller's counts or weights as floats, with NaN for a missing one."""
     try:

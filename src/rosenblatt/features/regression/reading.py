@@ -24,9 +24,7 @@ def read_observations(
     X: object, y: object, reading: Reading, drop_incomplete: bool, options: Options
 ) -> Observations:
     require_one_label(y, reading)
-    counts = (
-        as_amounts(y, "count")[:, None] if options.family == "poisson" and y is not None else None
-    )
+    counts = None if y is None else outcomes.counts_in(y, options.family)
     labels = y if counts is None else presence(counts)
     named = options.formula is not None or options.weights_column is not None
     if named or (options.family == "poisson" and y is None):
