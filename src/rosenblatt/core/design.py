@@ -1,8 +1,10 @@
 """A regression as its author means it: the coded columns, the family, and each row's outcome."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, get_args
+
+import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
@@ -17,6 +19,15 @@ INTERCEPT = "Intercept"
 
 
 @dataclass(frozen=True)
+class Factor:
+    codes: Array
+    levels: Sequence[str]
+
+    def __getitem__(self, row: int) -> str:
+        return self.levels[int(self.codes[row])]
+
+
+@dataclass(frozen=True)
 class Design:
     matrix: Matrix
     """Every row that has a number, present or not. The intercept has no column."""
@@ -26,6 +37,10 @@ class Design:
     levels: frozenset[int] = frozenset()
     """Columns that mark a level of a category."""
     formula: str | None = None
+    factors: Mapping[str, Factor] = field(default_factory=dict)
+    """A formula's categories, which its columns need not show: a baseline has none."""
+    crossings: Sequence[Sequence[str]] = ()
+    """The factors of each term, the fewest first."""
 
     @property
     def columns(self) -> list[int]:
@@ -53,3 +68,21 @@ class Regression:
         """Of the rows that take part."""
         whole = self.design.matrix
         return whole if len(self.rows) == whole.shape[0] else whole.take(self.rows)
+
+    def cells_at_fault(self, rows: Sequence[int]) -> list[str]:
+        """The levels of a formula, and combinations of them, that lack an outcome and hold only
+        these decided rows. One is not named if those before it account for its rows."""
+        factors, decided = self.design.factors, np.isin(self.rows, rows)
+        found, unexplained, count = list[str](), decided.copy(), max(2, len(self.classes))
+        for names in self.design.crossings:
+            cell = np.zeros(len(self.rows), np.int64)
+            for name in names:
+                keys = cell * len(factors[name].levels) + factors[name].codes[self.rows]
+                _, firsts, cell = np.unique(keys, return_index=True, return_inverse=True)
+            outcomes = np.bincount(np.unique(np.column_stack([cell, self.outcome]), axis=0)[:, 0])
+            whole, new = np.bincount(cell, ~decided) == 0, np.bincount(cell, unexplained) > 0
+            faulty = whole & new & (outcomes < count)
+            unexplained &= ~faulty[cell]
+            for row in self.rows[firsts[faulty]]:
+                found.append(" & ".join(f"{name}={factors[name][row]}" for name in names))
+        return found

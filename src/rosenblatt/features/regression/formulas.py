@@ -96,6 +96,11 @@ class Formula:
         found = (_AS_CATEGORY.fullmatch(x.expr) for x in factors if not is_lookup(x))
         return list(dict.fromkeys(x[1] for x in found if x and x[1] in self.variables(self.right)))
 
+    def factors(self, term: Any, frame: pd.DataFrame) -> tuple[str, ...]:
+        """The term's columns that are categories."""
+        used, stated = self.variables([term]), self.categories
+        return tuple(x for x in used if x in stated or frame[x].dtype.name in ("category", "bool"))
+
     def response(self, k: int, frame: pd.DataFrame) -> Array:
         """A computed term of the left side."""
         term = self.left[k]
@@ -109,11 +114,7 @@ class Formula:
         """The right side's columns, and the levels, centres and knots with which they are made."""
         terms = [term for term in self.right if intercept or str(term) != "1"]
         for term in terms:
-            factors = [
-                x
-                for x in self.variables([term])
-                if x in self.categories or frame[x].dtype == "category"
-            ]
+            factors = self.factors(term, frame)
             if (width := math.prod(int(frame[x].nunique()) for x in factors)) > MAX_COLUMNS:
                 raise DataError(
                     f"the term {quoted(term)} has {width:,} columns; the limit is {MAX_COLUMNS:,}"

@@ -16,7 +16,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.design import Design
+from rosenblatt.core.design import Design, Factor
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import quoted
@@ -101,7 +101,20 @@ def formula_design(
     pattern.eliminate_zeros()
     has_intercept = len(spans) < len(spec.term_indices)
     matrix = _Products(pattern, products, data.cells).matrix(names, data.frame)
-    return Design(matrix, has_intercept, frozenset(), frozenset(levels), formula.text)
+    crossings = [*filter(None, dict.fromkeys(formula.factors(term, data.frame) for term in spans))]
+    return Design(
+        matrix,
+        has_intercept,
+        levels=frozenset(levels),
+        formula=formula.text,
+        factors={name: _factor(data.frame[name]) for names in crossings for name in names},
+        crossings=sorted(crossings, key=len),
+    )
+
+
+def _factor(column: pd.Series) -> Factor:
+    codes, levels = pd.factorize(column, sort=True)
+    return Factor(codes, list(map(str, levels)))
 
 
 def _exact_factors(formula: Formula, term: Any, data: Variables) -> tuple[str, ...]:

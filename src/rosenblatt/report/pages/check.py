@@ -137,7 +137,14 @@ def _decided(found: Separation, cells: int) -> list[Grid]:
     title = f"The {counted(len(rows), 'row')} that the separation decides"
     return [
         rows_grid(
-            title, matrix, rows, found.places, lambda i: model.spellings[outcomes[i]], cells, first
+            title,
+            matrix,
+            rows,
+            found.places,
+            lambda i: model.spellings[outcomes[i]],
+            cells,
+            first,
+            model.design.factors,
         )
     ]
 

@@ -1,10 +1,12 @@
 """The rows that a finding names, all of them, for a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.design import Factor
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.places import Places
 from rosenblatt.report.pages.markup import Grid
@@ -22,21 +24,25 @@ def rows_grid(
     label: Callable[[int], str],
     cells: int,
     first: Sequence[int] = (),
+    factors: Mapping[str, Factor] | None = None,
 ) -> Grid:
     """As many as fit in so many cells are in the table, and the rest are listed below it."""
     columns = shown_columns(matrix, rows, first)
-    shown = rows[: max(12, cells // (len(columns) + 3))]
+    factors = dict(islice((factors or {}).items(), MAX_COLUMNS))
+    shown = rows[: max(12, cells // (len(columns) + len(factors) + 3))]
     more = more_columns(matrix, columns)
     table = [
         [
             places.brief(i),
             short(label(i), 24),
+            *(short(factor[shown[i]], 24) for factor in factors.values()),
             *(number(x.get(j, 0)) for j in columns),
             *["…"] * len(more),
         ]
         for i, x in enumerate(matrix.exact_rows(shown))
     ]
-    head = ["where", "label", *(column_title(matrix.names, j) for j in columns), *more]
+    head = ["where", "label", *map(short, factors)]
+    head += [*(column_title(matrix.names, j) for j in columns), *more]
     rest = (
         f"The other {len(rows) - len(shown):,}: {runs(places[len(shown) :])}."
         if len(shown) < len(rows)

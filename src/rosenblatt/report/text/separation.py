@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from rosenblatt.core.design import INTERCEPT, Estimate, Regression
+from rosenblatt.core.design import Estimate, Regression
 from rosenblatt.core.messages import counted, listed, quoted, through_origin
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.findings import time_ran_out
@@ -188,16 +188,17 @@ def remedies(found: Separation) -> list[str]:
     if not found.rows:
         return []
     design = found.model.design
-    levels = {design.matrix.name(j) for j in design.levels}
-    named = [quoted(name) for name in found.columns if name in levels]
+    if design.formula:
+        named = list(map(quoted, found.model.cells_at_fault(found.rows)))
+    else:
+        levels = {design.matrix.name(j) for j in design.levels}
+        named = [quoted(name) for name in found.columns if name in levels]
     merge = f"the level{'s' * (len(named) > 1)} {listed(named)}" if named else "any level at fault"
     lines = [f"Merge {merge} with a similar one, or coarsen or drop a column that is named above."]
-    if design.formula and len(named) > 1 and _names(found, "+inf", "-inf")[:1] == [INTERCEPT]:
-        lines[0] += " Where most levels of a factor are named, the fault is in its baseline."
     if len(found.rows) < len(found.model.rows):
         lines.append(
             f"Drop the {counted(len(found.rows), 'decided row')}, with any column that is then "
-            "constant, and report the infinite estimates as such. "
+            "constant or aliased, and report the infinite estimates as such. "
             + (
                 "The finite ones stay as they are."
                 if found.family in ("binomial", "poisson")
