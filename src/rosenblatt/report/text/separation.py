@@ -117,10 +117,15 @@ def _decided(found: Separation) -> str:
     effect = f"decide{s} the label of"
     if found.family == "poisson":
         effect = f"force{s} a mean of 0 on"
-    elif found.family != "binomial" and found.kind != "complete":
+    elif _is_partial(found):
         effect = f"rule{s} out a class for"
     origin = through_origin(found.intercept)
     return f"The separation{origin} is {found.kind}, through {columns}, which {effect} {which}."
+
+
+def _is_partial(found: Separation) -> bool:
+    """Whether a decided row may still be in doubt between other classes."""
+    return found.family in ("multinomial", "ordinal") and found.kind != "complete"
 
 
 def _estimates(found: Separation) -> list[Estimate]:
@@ -221,15 +226,20 @@ def methods_sentence(found: Separation) -> str | None:
             f"are finite{doubt}."
         )
     fates = [
-        f"{_estimates_for(names)} {'are' if len(names) > 1 else 'is'} {fate}"
+        f"the estimates for {len(names):,} terms are {fate}"
+        if len(names) > 10
+        else f"{_estimates_for(names)} {'are' if len(names) > 1 else 'is'} {fate}"
         for names, fate in (
             (_names(found, "+inf", "-inf"), "infinite"),
             (_names(found, "either"), "not determined"),
         )
         if names
     ]
+    grouped = found.model.weighted or (found.family == "binomial" and not found.model.classes)
+    rows = f"{len(found.rows):,} of {counted(len(found.model.rows), 'row')}"
+    rows += " of the grouped data" * grouped
+    where = f", which rules out a class for {rows}" if _is_partial(found) else f" in {rows}"
     return (
-        f"{start} and found {found.kind} separation in {len(found.rows):,} of "
-        f"{counted(len(found.model.rows), 'row')}, so under maximum likelihood "
+        f"{start} and found {found.kind} separation{where}, so under maximum likelihood "
         f"{', and '.join(fates)}{doubt}."
     )
