@@ -82,7 +82,8 @@ def fragility(found: Separation) -> str:
     return (
         f"Fragile: this answer rests on the last digits of {columns}, and a change in about the "
         "twelfth would alter it. If those are rounded, expect a fit to behave as if the numbers "
-        "that nearly agree did agree; code factors as 0 and 1, and let a formula make the products."
+        "that nearly agree did agree; code factors as 0 and 1, not by polynomial contrasts, "
+        "and let a formula make the products."
     )
 
 

@@ -52,7 +52,10 @@ def reconciled(verdict: Verdict) -> list[str]:
     if (found := verdict.separation) is None:
         return []
     if found.model.design.formula or found.model.weighted:
-        return ["This verdict takes every row and column as it stands, with no formula or weights."]
+        return [
+            "That verdict is about the plain columns, with no weights and no terms made from "
+            "them, so it can differ from the regression's."
+        ]
     if verdict.status == "inseparable" and found.kind == "quasi-complete":
         return [
             "Yet the separation is quasi-complete: a hyperplane"
