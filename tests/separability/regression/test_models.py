@@ -3,6 +3,7 @@
 import json
 import pickle
 from fractions import Fraction
+from functools import partial
 
 import formulaic
 import numpy as np
@@ -92,7 +93,7 @@ def test_successes_and_failures_are_the_rows_that_they_count(shell):
 
 def test_a_y_of_two_columns_is_successes_and_failures_unless_it_only_marks_the_classes():
     table = {"dose": [1, 2, 3], "dead": [0, 3, 10], "alive": [10, 7, 0], "ill": ["no", "yes", "no"]}
-    for make in patsy.dmatrices, formulaic.model_matrix:
+    for make in patsy.dmatrices, partial(formulaic.model_matrix, output="sparse"):
         y, X = make("dead + alive ~ dose", pd.DataFrame(table))
         assert rb.find_separation(X, y).coefficients == {"Intercept": "-inf", "dose": "+inf"}
         y, X = make("ill ~ dose", pd.DataFrame(table))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.design import Family
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label, Sides, choose_sides, label_array, require_two_classes
@@ -132,7 +132,8 @@ def counts_in(y: object, family: Family | None) -> Array | None:
     """The caller's y if it is not classes: a column of counts, or the successes and failures."""
     if getattr(y, "shape", ())[1:] != (2,):
         return as_amounts(y, "count")[:, None] if family == "poisson" else None
-    counts = np.column_stack([as_amounts(column, "count") for column in np.asarray(y).T])
+    columns = np.asarray(y.toarray() if is_sparse(y) else y).T
+    counts = np.column_stack([as_amounts(column, "count") for column in columns])
     if np.isin(counts, (0, 1)).all() and (counts.sum(axis=1) == 1).all():
         raise DataError("y marks each of two classes in a column; give the event's column alone")
     return counts
