@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, takewhile
 from typing import Any
 
@@ -89,7 +90,7 @@ class Formula:
         found = [(term.factors[0].expr, self.variables([term])) for term in self.left]
         return [x[0] if x and expr in (x[0], f"C({x[0]})") else None for expr, x in found]
 
-    @property
+    @cached_property
     def categories(self) -> list[str]:
         """The columns that stand alone in a C()."""
         factors = (factor for term in self.right for factor in term.factors)
