@@ -9,7 +9,14 @@ import numpy as np
 from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.design import Family
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import Label, Sides, choose_sides, label_array, require_two_classes
+from rosenblatt.core.labels import (
+    Label,
+    Sides,
+    choose_sides,
+    is_missing,
+    label_array,
+    require_two_classes,
+)
 from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.core.numbers import as_number, nearest_float
 from rosenblatt.core.numerals import number
@@ -146,14 +153,11 @@ def as_amounts(given: object, what: str) -> Array:
     except DataError:
         raise DataError(f"there must be one {what} for each row") from None
     if cells.dtype.kind not in "biuf":
-        missing = (x is None or x is not x or str(x) in ("nan", "<NA>") for x in cells.tolist())
-        found = enumerate(zip(cells.tolist(), missing, strict=True))
-        cells = np.array(
-            [
-                np.nan if gap else nearest_float(as_number(x, f"row {i}: the {what}"))
-                for i, (x, gap) in found
-            ]
+        numbers = (
+            np.nan if is_missing(x) else nearest_float(as_number(x, f"row {i}: the {what}"))
+            for i, x in enumerate(cells.tolist())
         )
+        cells = np.fromiter(numbers, np.float64)
     return require_amounts(cells.astype(np.float64), what, lambda row: f"row {row}")
 
 
