@@ -77,12 +77,10 @@ def _between(problem: Problem, deadline: Deadline, known: Verdict) -> Separation
     from rosenblatt.api.separation import separation_of
     from rosenblatt.features.regression.reading import regression_on_pair
 
-    return separation_of(
-        regression_on_pair(problem.sample, problem.sides, problem.intercept),
-        deadline,
-        known,
-        table=False,
+    model = regression_on_pair(
+        problem.sample, problem.sides, problem.sides_rows(), problem.intercept
     )
+    return separation_of(model, deadline, known, table=False)
 
 
 def _with_margin(verdict: Verdict, problem: Problem, deadline: Deadline) -> Verdict:

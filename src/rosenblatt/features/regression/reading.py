@@ -1,9 +1,11 @@
 """The caller's data and model options as a `Regression`. The source is read once."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.design import Design, Regression
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Sides
@@ -93,10 +95,12 @@ def regression_of(data: Observations, options: Options) -> Regression:
     )
 
 
-def regression_on_pair(sample: Sample, sides: Sides, intercept: bool) -> Regression:
+def regression_on_pair(
+    sample: Sample, sides: Sides, members: Sequence[Array], intercept: bool
+) -> Regression:
     """Only its rows and columns are asked for, so it needs no baselines."""
     whole, signs = sample.whole(), sample.signs(sides)
-    rows = np.sort(np.concatenate([sample.members[k] for k in np.flatnonzero(signs).tolist()]))
+    rows = np.sort(np.concatenate(members))
     outcome, words = (signs[whole.codes[rows]] > 0).astype(np.int8), outcomes.spelled(sample, sides)
     design = Design(whole.matrix, intercept)
     return Regression(design, "binomial", rows, outcome, sides.pair, words, sample.origin)
