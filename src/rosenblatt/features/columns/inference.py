@@ -50,7 +50,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         log.info("Reading %s: %s.", table.name, ", ".join(table.notes))
         return Schema((), Column("label", 0, marks=marks), 1, True, None, marks)
 
-    stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
+    stated = _stated_kinds(reading, names)
     ignored, wanted = {*find_columns(reading.ignore, names)}, find_columns(reading.columns, names)
     index = index_positions(table, first)
     label = label_position(table, first, reading, names) if labelled else None
@@ -123,7 +123,7 @@ def columns_at(
     levels: Sequence[str] = (),
 ) -> list[Column]:
     """Columns that the caller needs, as numbers or categories. Any words among `levels` will do."""
-    stated = {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
+    stated = _stated_kinds(reading, names)
     columns = []
     for j in map(names.index, wanted):
         kind = stated.get(j) or kind_at(first, j, reading.marks)
@@ -138,6 +138,10 @@ def columns_at(
             Column(names[j], j, "numeric" if kind == "numeric" else "categorical", marks=own)
         )
     return with_decimals(columns, table, first, reading)
+
+
+def _stated_kinds(reading: Reading, names: list[str]) -> dict[int, str]:
+    return {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
 
 
 def kind_at(first: Batch, j: int, marks: Marks, all_numbers: bool = False) -> str:
