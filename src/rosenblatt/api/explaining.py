@@ -42,14 +42,14 @@ def explained(
     for k, problem in in_turn("margins") if margin else ():
         found[k] = _with_margin(found[k], problem, deadline)
     if model and len(found) == 1:
-        known = None if model.design.formula or model.weighted else found[0]
+        known = found[0] if model.is_plain else None
         found[0] = replace(found[0], separation=diagnosis_of(model, deadline, known))
     elif model:
         try:
             diagnosis = diagnosis_of(model, deadline)
         except TooLargeError as error:
             warn(f"Only the pairs are examined for separation: {error}.")
-    plain = model and len(found) > 1 and not (model.design.formula or model.weighted)
+    plain = model and len(found) > 1 and model.is_plain
     for k, problem in in_turn("separation") if plain else ():
         tied = _between(problem, deadline, found[k])
         found[k] = replace(found[k], separation=tied)

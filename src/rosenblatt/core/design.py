@@ -64,6 +64,14 @@ class Regression:
     response: str | None = None
     weighted: bool = False
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has the same rows and columns as the verdict beside it."""
+        return not (self.design.formula or self.weighted)
+
+    def outcomes_of(self, rows: Sequence[int]) -> Array:
+        return self.outcome[np.searchsorted(self.rows, rows)]
+
     def matrix(self) -> Matrix:
         """Of the rows that take part."""
         whole = self.design.matrix

@@ -75,7 +75,7 @@ class Separation:
     @property
     def only_class(self) -> str | None:
         """The outcome of the rows, if they all have the same."""
-        outcomes = np.unique(self.model.outcome[np.searchsorted(self.model.rows, self.rows)])
+        outcomes = np.unique(self.model.outcomes_of(self.rows))
         return self.model.spellings[outcomes[0]] if len(outcomes) == 1 else None
 
     @property

@@ -132,7 +132,7 @@ def _decided(found: Separation, cells: int) -> list[Grid]:
     if not found.rows:
         return []
     model, rows, matrix = found.model, np.array(found.rows), found.model.design.matrix
-    outcomes, named = model.outcome[np.searchsorted(model.rows, rows)], set(found.columns)
+    outcomes, named = model.outcomes_of(found.rows), set(found.columns)
     first = [j for j in range(matrix.shape[1]) if matrix.name(j) in named]
     title = f"The {counted(len(rows), 'row')} that the separation decides"
     return [

@@ -51,7 +51,7 @@ def reconciled(verdict: Verdict) -> list[str]:
     """Why the verdict and the diagnosis may seem to differ."""
     if (found := verdict.separation) is None:
         return []
-    if found.model.design.formula or found.model.weighted:
+    if not found.model.is_plain:
         return [
             "That verdict is about the plain columns, with no weights and no terms made from "
             "them, so it can differ from the regression's."
