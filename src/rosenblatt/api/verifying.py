@@ -173,13 +173,13 @@ def _read_certificate(path: PathLike) -> Json:
 def _recorded(proof: Json) -> Json | None:
     """The reading options in a certificate. Those of a newer release are left to the verifier."""
     kinds = OPTIONS | {"drop_incomplete": bool}
-    reading = proof.get("reading", {}) if proof.get("version") in (1, 2) else {}
+    reading = proof.get("reading", {}) if proof.get("version") in verifier.VERSIONS else {}
     sound = isinstance(reading, dict) and all(type(v) is kinds.get(k) for k, v in reading.items())
     return dict(reading) if sound and _are_marks(reading.get("missing", [])) else None
 
 
 def _remembered(proof: Json) -> Marks | None:
-    if "missing" not in proof or proof.get("version") not in (1, 2):
+    if "missing" not in proof or proof.get("version") not in verifier.VERSIONS:
         return RELEASE_1
     return Marks(tuple(proof["missing"])) if _are_marks(proof["missing"]) else None
 

@@ -12,7 +12,7 @@ from itertools import combinations
 from typing import Any
 
 FORMAT = "rosenblatt-certificate"
-VERSION, JOINT_VERSION = 1, 2
+VERSIONS = VERSION, JOINT_VERSION = 1, 2
 MAX_BITS = 2**21
 
 _INTEGER = "(0x[0-9a-f]+|[0-9]{1,640})"
