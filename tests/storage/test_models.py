@@ -95,8 +95,8 @@ def rewritten(name, change):
 
 
 def test_a_newer_format_is_named(write):
-    with pytest.raises(rb.DataError, match="newer release, in format 2"):
-        rb.load(write(rewritten("table", lambda meta, _: meta.update(version=2))))
+    with pytest.raises(rb.DataError, match="newer release, in format 3"):
+        rb.load(write(rewritten("table", lambda meta, _: meta.update(version=3))))
 
 
 def test_a_pickle_inside_is_refused(write):
@@ -121,7 +121,8 @@ def test_damaged_bytes_give_our_own_error_or_the_same_model(tmp_path_factory, na
     path.write_bytes(whole[:at] + tail * data.draw(st.booleans()))
     with suppress(rb.DataError):
         rb.save(rb.load(path), path)
-        assert path.read_bytes() == whole
+        rb.save(rb.load(SAVED / f"{name}.model"), intact := path.with_name("intact.model"))
+        assert path.read_bytes() == intact.read_bytes()
 
 
 def leaves(value):

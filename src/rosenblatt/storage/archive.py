@@ -18,7 +18,7 @@ from rosenblatt.core.host.outputs import atomic_write
 from rosenblatt.core.host.temporary import rewindable
 from rosenblatt.core.messages import plain
 
-FORMAT, VERSION = "rosenblatt-model", 1
+FORMAT, VERSION = "rosenblatt-model", 2
 Shape = TypeVar("Shape")
 
 MAX_UNPACKED = 2**32
