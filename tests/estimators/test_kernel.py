@@ -2,10 +2,13 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from oracles import GRID, blobs
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracles import GRID, blobs, integer_problems
 from scipy import sparse
 from sklearn import datasets
 from sklearn.metrics import pairwise
+from sklearn.svm import SVC
 
 import rosenblatt as rb
 from rosenblatt.learning.fit import kernels
@@ -13,7 +16,9 @@ from rosenblatt.learning.fit import kernels
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 
-@pytest.mark.parametrize("options", [{}, {"kernel": "poly", "degree": 2}, {"margin": 0}])
+@pytest.mark.parametrize(
+    "options", [{}, {"kernel": "poly", "degree": 2}, {"kernel": "poly"}, {"margin": 0}]
+)
 def test_a_kernel_solves_xor(options):
     model = rb.KernelPerceptron(**options).fit(GRID, list("abba"))
     assert (model.predict(GRID).tolist(), model.converged_) == (list("abba"), True)
@@ -66,3 +71,45 @@ def test_the_whole_kernel_matrix_is_never_built():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(X) ** 2 * np.float32().itemsize / 8
+
+
+def noisy_rings(n, seed):
+    X, y = datasets.make_circles(n, noise=0.1, factor=0.5, random_state=seed)
+    return X, y ^ (np.random.default_rng(seed).random(n) < 0.2)
+
+
+def test_the_soft_margin_matches_svc_on_noise_and_claims_no_convergence():
+    seen, unseen = noisy_rings(300, 0), noisy_rings(3000, 1)
+    soft, hard = (rb.KernelPerceptron(bound=b).fit(*seen) for b in ("auto", None))
+    assert soft.score(*unseen) > SVC().fit(*seen).score(*unseen) - 0.02
+    assert (soft.stop_reason_, soft.converged_) == ("plateau", False)
+    assert soft.mistakes_[-1] == np.sum(soft.predict(seen[0]) != seen[1])
+    assert soft.n_iter_ < 20 < hard.n_iter_
+
+
+@settings(max_examples=40)
+@given(integer_problems(), st.sampled_from([1, 3, None, "auto"]))
+def test_a_bound_on_alpha_is_the_naive_dual_form(problem, bound):
+    X, y = map(np.array, problem)
+    alpha, gram = np.zeros(len(y)), X @ X.T + 1
+    for i in list(range(len(y))) * 8:
+        if y[i] * (alpha * y) @ gram[i] <= 0 and alpha[i] != bound:
+            alpha[i] += 1
+    classic = {"margin": 0, "keep": "last", "shuffle": False, "max_iter": 8, "tol": None}
+    model = rb.KernelPerceptron("linear", bound=bound, **classic).fit(X, y)
+    assert model.dual_coef_[0].tolist() == (alpha * y)[alpha > 0].tolist()
+
+
+def test_each_machine_has_its_own_bound():
+    X, y = blobs(90, 2, 3, spread=2)
+    same = {"bound": 2, "keep": "last", "shuffle": False}
+    scores = rb.KernelPerceptron(multiclass="ovr", **same).fit(X, y).decision_function(X)
+    for k in range(3):
+        alone = rb.KernelPerceptron(**same).fit(X, y == k)
+        assert scores[:, k] == pytest.approx(alone.decision_function(X))
+
+
+@pytest.mark.parametrize("bound", [0, 1.5, "soft"])
+def test_a_bad_bound_is_refused(bound):
+    with pytest.raises(rb.DataError, match="bound"):
+        rb.KernelPerceptron(bound=bound).fit(GRID, list("abba"))

@@ -12,6 +12,7 @@ from rosenblatt.learning.fit.fitting import fit
 from rosenblatt.learning.settings import (
     KERNEL_MARGIN,
     AnyKernel,
+    Bound,
     ClassWeight,
     Gamma,
     KeepName,
@@ -29,6 +30,8 @@ class KernelPerceptron(Estimator):
             returns their matrix of kernel values.
         gamma: A number, "scale" or "auto" as in scikit-learn, or None for twice "scale".
         degree, coef0: The polynomial kernel is (gamma·x·z + coef0) ** degree.
+        bound: The soft margin: how often one row may update. "auto" is 4, or more in a table of
+            up to 60 rows. None sets no bound, and so does "auto" with margin=0.
         keep: "auto", "last" or "average".
         max_iter: The limit on passes. None gives 10¹⁰ / N², from 2 to 1,000, since a pass
             costs about N².
@@ -51,6 +54,7 @@ class KernelPerceptron(Estimator):
         gamma: Gamma = None,
         degree: int = 3,
         coef0: float = 1.0,
+        bound: Bound = "auto",
         keep: KeepName = "auto",
         multiclass: Multiclass = "joint",
         margin: float = KERNEL_MARGIN,
@@ -67,6 +71,7 @@ class KernelPerceptron(Estimator):
         self.gamma = gamma
         self.degree = degree
         self.coef0 = coef0
+        self.bound = bound
         self.keep = keep
         self.multiclass = multiclass
         self.margin = margin
@@ -106,7 +111,7 @@ class KernelPerceptron(Estimator):
 
     def fit(self, X: object, y: object, sample_weight: object = None) -> Self:
         """Learn from dense or sparse rows, or from their matrix of kernel values."""
-        kernel = KernelSettings(self.kernel, self.gamma, self.degree, self.coef0)
+        kernel = KernelSettings(self.kernel, self.gamma, self.degree, self.coef0, self.bound)
         settings = replace(self._settings(), kernel=kernel)
         with self._all_or_nothing():
             data, classes = self._read(X, y, sample_weight, reset=True)

@@ -175,12 +175,18 @@ class Scored(NamedTuple):
     """The dual form on a block of rows. X is its kernel matrix, and w[i] is row i's score."""
 
     X: Array
+    room: Array
+    """How many more updates each row may make: the bound on α of a soft margin."""
 
     def score(self, w: Array, i: int) -> float:
         return w[i]  # type: ignore[no-any-return]
 
     def add(self, w: Array, i: int, step: float) -> None:
         add_scaled(w, self.X[i], step)
+
+    def allow(self, i: int, rate: float) -> float:
+        self.room[i] -= 1
+        return rate if self.room[i] >= 0 else 0.0
 
 
 def as_rows(X: Values) -> Dense | Sparse:

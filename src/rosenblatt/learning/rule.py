@@ -48,8 +48,8 @@ def sweep(
                 add(rows, state.w[k], i, step)  # w ← w + η·y·x
                 state.b[k] += step * rule.bias_step  # b ← b + η·y
                 remember(rows, i, k, t, step, rule, state, log, updates)
-                count(tally[k], s, rule.margin)
                 updates += 1
+            count(tally[k], s, rule.margin, step)
         if 0 < len(log) <= updates:
             return t + 1, updates
         t = seek(rows, order, t + 1)
@@ -87,7 +87,7 @@ def joint_sweep(
                 state.b[k] += step * rule.bias_step
                 remember(rows, i, k, t, step, rule, state, log, updates)
                 updates += 1
-            count(tally[0], lead, rule.margin)
+        count(tally[0], lead, rule.margin, rate)
     return len(order), updates
 
 
@@ -157,7 +157,7 @@ def remember(
 
 
 @inlined
-def count(tally: Array, s: float, margin: float) -> None:
-    tally[UPDATES] += 1
+def count(tally: Array, s: float, margin: float, step: float) -> None:
+    tally[UPDATES] += int(step != 0)
     tally[MISTAKES] += int(s <= 0)
     tally[LOSS] += margin - s

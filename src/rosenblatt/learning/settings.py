@@ -20,6 +20,7 @@ FORMS, ORDERS, KEEPS, MULTICLASS, KERNELS = map(
 
 AnyKernel = KernelName | Literal["precomputed"] | Callable[["Values", "Values"], "Array"]
 Gamma = float | Literal["scale", "auto"] | None
+Bound = int | Literal["auto"] | None
 Tolerance = float | Literal["auto"] | None
 ClassWeight = Literal["balanced"] | Mapping[Hashable, float] | None
 Manner = tuple[str, str, float, bool]
@@ -35,6 +36,7 @@ class KernelSettings:
     gamma: Gamma = None
     degree: int = 3
     coef0: float = 1.0
+    bound: Bound = "auto"
 
     def __post_init__(self) -> None:
         if not callable(self.name):
@@ -42,6 +44,8 @@ class KernelSettings:
         require_whole("degree", self.degree, 1)
         if self.gamma not in ("scale", "auto", None):
             require_real("gamma", self.gamma, above_zero=True)
+        if self.bound not in ("auto", None):
+            require_whole("bound, unless 'auto' or None,", self.bound, 1)
 
 
 @dataclass(frozen=True)

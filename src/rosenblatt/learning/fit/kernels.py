@@ -21,6 +21,18 @@ from rosenblatt.learning.state import Learner, Rule, State
 
 BLOCK = 1024
 BIAS_ROWS = 100
+BOUND, FEWEST_UPDATES = 4, 300
+"""A soft margin lets a row update 4 times, or more in a table too small to tell noise in."""
+FINEST_STEP, FULL_STEP_ROWS = 1 / 6, 50_000
+"""Its steps are small ones, unless the rows are so many that there is time for few passes."""
+
+
+def _soft_margin(chosen: KernelSettings, margin: float, n_rows: int) -> tuple[float, float]:
+    """How often a row may update, and the size of a step as a share of the rate."""
+    if chosen.bound is None or (chosen.bound == "auto" and not margin):
+        return np.inf, 1.0
+    step = min(max(FINEST_STEP, n_rows / FULL_STEP_ROWS), 1.0) if margin else 1.0
+    return max(BOUND, FEWEST_UPDATES // n_rows) if chosen.bound == "auto" else chosen.bound, step
 
 
 def _make_kernel(X: Values, chosen: KernelSettings) -> Kernel:
@@ -57,9 +69,12 @@ def fit_kernel(
         support = data.X[rows, :0] if kernel.name == "precomputed" else data.X[rows]
         return Dual(kernel, support, rows, weights.w.take(rows, axis=1), weights.b)
 
+    def is_right(kept: Dual) -> bool:
+        return all(np.all(winners(kept.scores(data.X[b])) == data.labels[b]) for b in dual.blocks)
+
     history, kept = summarise(reasons, tallies), in_dual_form(keep.weights(learner))
-    wrong = (np.any(winners(kept.scores(data.X[b])) != data.labels[b]) for b in dual.blocks)
-    if keep.yields_to_last and history.stop_reason == "converged" and any(wrong):
+    at_rest = history.stop_reason == "converged" or not history.updates[-1]
+    if keep.yields_to_last and at_rest and (history.mistakes[-1] or not is_right(kept)):
         kept = in_dual_form(learner.last())
     return Fit(kept, history)
 
@@ -91,11 +106,15 @@ class _Blocks:
         # A step of the bias moves every row's score, so with many rows it must be a small one.
         gentle = (size or 1.0) * min(1, BIAS_ROWS / data.n_rows)
         bias_step = (gentle if settings.margin else 1.0) * settings.intercept
-        rule = Rule(float(settings.rate), settings.margin * settings.rate * size, float(bias_step))
+        assert settings.kernel
+        bound, step = _soft_margin(settings.kernel, settings.margin, data.n_rows)
+        rule = Rule(step * settings.rate, settings.margin * settings.rate * size, float(bias_step))
         # The learner's weights are each row's α·y.
         zeros = Linear.zeros(n_classes, data.X.shape[0], float, "rows")
         self.learner = Learner.start(rule, zeros, keep.averages, settings)
         self.scores = [np.zeros((len(self.learner.state.b), len(rows))) for rows in self.blocks]
+        machines = self.learner.n_machines
+        self.rooms = [np.full((machines, len(rows)), float(bound)) for rows in self.blocks]
         self.latest: dict[int, tuple[Values, Array]] = {}
 
     def points(self, rows: Array) -> Values:
@@ -133,7 +152,10 @@ class _Blocks:
         order = block.order(self.settings, self.learner.passes * len(self.blocks) + number)
         logs: list[Array] = []
         try:
-            tally = visit(block, Scored(gram), order, local, active, logs)
+            tally = sum(
+                visit(block, Scored(gram, self.rooms[number][k]), order, local, np.array([k]), logs)
+                for k in active
+            )
         except DataError:
             raise DataError("the kernel's values are NaN or overflow; rescale the data") from None
 
@@ -147,4 +169,4 @@ class _Blocks:
             change = np.zeros((len(scores), len(used)), gram.dtype)
             change[log["machine"], position] = steps
             self.latest[number] = points[used], change
-        return tally
+        return np.asarray(tally)

@@ -54,8 +54,8 @@ def make_passes(
                     level, needed = tally[k][LOSS] / n_rows, best[k] - (tol or 0)
                 idle[k] = idle[k] + 1 if level > needed else 0
                 best[k] = min(best[k], level)
-                if not tally[k][UPDATES]:
-                    reasons[k] = "converged"
+                if not tally[k][UPDATES]:  # Under a soft margin, wrong rows may be out of updates.
+                    reasons[k] = "plateau" if tally[k][MISTAKES] else "converged"
                 elif tol is not None and idle[k] >= patience:
                     reasons[k] = "plateau"
                 elif len(tallies) >= enough:
