@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rosenblatt as rb
+from rosenblatt.core import strata
 from rosenblatt.core.labels import Labels
 from rosenblatt.features import holdout
 from rosenblatt.io import sources
@@ -33,7 +34,7 @@ def test_the_same_rows_are_held_out_however_they_are_cut(codes, cuts, share, str
 
     codes = np.array(codes)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(holdout, "STRETCH", stretch)
+        patch.setattr(strata, "STRETCH", stretch)
         whole = held([codes])
         assert held(np.split(codes, sorted(cuts))).tolist() == whole.tolist()
     assert not whole[codes < 0].any()
