@@ -24,6 +24,11 @@ def require_real(name: str, value: object, above_zero: bool = False) -> None:
         raise DataError(f"{name} must be a finite number {least}, not {value!r}")
 
 
+def require_share(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise DataError(f"{name} must be a number from 0 to 1, not {value!r}")
+
+
 def require_whole(name: str, value: object, least: int) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise DataError(f"{name} must be a whole number of {least} or more, not {value!r}")

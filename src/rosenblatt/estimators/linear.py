@@ -19,11 +19,16 @@ from rosenblatt.learning.classifiers import Linear
 from rosenblatt.learning.fit.fitting import fit
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.learning.settings import (
+    ALPHA,
+    L1_RATIO,
     MARGIN,
     MAX_PASSES,
     ClassWeight,
     KeepName,
     Multiclass,
+    Penalty,
+    PenaltyName,
+    Settings,
     Tolerance,
 )
 
@@ -49,6 +54,10 @@ class Perceptron(Estimator):
         class_weight: "balanced", or a dict of labels. A weight scales the step.
         warm_start: Whether `fit` goes on from the last fit.
         n_jobs: Threads for "ovr". The model does not depend on it.
+        penalty, alpha, l1_ratio: "l2", "l1" or "elasticnet", its strength, and the L1 share.
+        early_stopping, validation_fraction: Whether to set that share of the rows aside, and stop
+            once the errors on them no longer fall.
+        verbose: Whether to print a line for each pass.
 
     Attributes:
         coef_, intercept_: The weights and the bias. For a vote, their average.
@@ -76,6 +85,12 @@ class Perceptron(Estimator):
         class_weight: ClassWeight = None,
         warm_start: bool = False,
         n_jobs: int | None = None,
+        penalty: PenaltyName | None = None,
+        alpha: float = ALPHA,
+        l1_ratio: float = L1_RATIO,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        verbose: int = 0,
     ) -> None:
         self.keep = keep
         self.multiclass = multiclass
@@ -90,6 +105,20 @@ class Perceptron(Estimator):
         self.class_weight = class_weight
         self.warm_start = warm_start
         self.n_jobs = n_jobs
+        self.penalty = penalty
+        self.alpha = alpha
+        self.l1_ratio = l1_ratio
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.verbose = verbose
+
+    def _settings(self) -> Settings:
+        return replace(
+            super()._settings(),
+            penalty=Penalty.named(self.penalty, self.alpha, self.l1_ratio),
+            validation=self.validation_fraction if self.early_stopping else None,
+            verbose=bool(self.verbose),
+        )
 
     @property
     def coef_(self) -> Array:
@@ -156,6 +185,8 @@ class Perceptron(Estimator):
             raise DataError(
                 "partial_fit cannot balance classes that it has yet to see; give a dict"
             )
+        if self.early_stopping:
+            raise DataError("partial_fit makes one pass, so early_stopping must be False")
         if classes is None and not going_on:
             raise DataError("classes must be passed on the first call to partial_fit")
         known = self.classes_ if classes is None else classes_among(checked_labels(classes))

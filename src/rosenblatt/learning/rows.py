@@ -46,6 +46,17 @@ def seek(rows: Rows, order: Array, t: int) -> int:
     return t
 
 
+@by_kind
+def places(rows: Any, i: int) -> range:
+    """Where row i's values are stored. `entry` gives the column and the value at each place."""
+    return rows.places(i)  # type: ignore[no-any-return]
+
+
+@by_kind
+def entry(rows: Any, i: int, p: int) -> tuple[int, float]:
+    return rows.entry(i, p)  # type: ignore[no-any-return]
+
+
 @hook
 def allow(rows: Rows, i: int, rate: float) -> float:
     """How much of an update row i may make. A bound on α goes here."""
@@ -106,6 +117,12 @@ class Dense(NamedTuple):
     def add(self, w: Array, i: int, step: float) -> None:
         add_scaled(w, self.X[i], step)
 
+    def places(self, i: int) -> range:
+        return range(self.X.shape[1])
+
+    def entry(self, i: int, p: int) -> tuple[int, float]:
+        return p, self.X[i, p]
+
     def seek(self, order: Array, t: int) -> int:
         if t + AHEAD < len(order):
             fetch(self.X, order[t + AHEAD] * self.X.shape[1], self.X.shape[1])
@@ -129,6 +146,12 @@ class Sparse(NamedTuple):
         step = w.dtype.type(step)
         for p in range(self.indptr[i], self.indptr[i + 1]):
             w[self.indices[p]] += step * self.data[p]
+
+    def places(self, i: int) -> range:
+        return range(self.indptr[i], self.indptr[i + 1])
+
+    def entry(self, i: int, p: int) -> tuple[int, float]:
+        return self.indices[p], self.data[p]
 
     def seek(self, order: Array, t: int) -> int:
         if t + AHEAD < len(order):

@@ -150,6 +150,7 @@ def remember(
     visit = state.visits[k] + t
     if state.lag_w.size:
         add(rows, state.lag_w[k], i, step * visit)
+    if state.lag_b.size:
         state.lag_b[k] += step * rule.bias_step * visit
     if len(log):
         entry = log[n]

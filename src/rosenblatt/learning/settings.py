@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
-from rosenblatt.core.options import require_choice, require_real, require_whole
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.options import require_choice, require_real, require_share, require_whole
 
 if TYPE_CHECKING:
     from rosenblatt.core.arrays import Array, Values
@@ -14,8 +15,9 @@ Order = Literal["cyclic", "first", "random", "shuffle"]
 KeepName = Literal["auto", "last", "average", "vote", "pocket"]
 Multiclass = Literal["joint", "ovr"]
 KernelName = Literal["linear", "poly", "rbf"]
-FORMS, ORDERS, KEEPS, MULTICLASS, KERNELS = map(
-    get_args, (Form, Order, KeepName, Multiclass, KernelName)
+PenaltyName = Literal["l2", "l1", "elasticnet"]
+FORMS, ORDERS, KEEPS, MULTICLASS, KERNELS, PENALTIES = map(
+    get_args, (Form, Order, KeepName, Multiclass, KernelName, PenaltyName)
 )
 
 AnyKernel = KernelName | Literal["precomputed"] | Callable[["Values", "Values"], "Array"]
@@ -28,6 +30,7 @@ Manner = tuple[str, str, float, bool]
 MARGIN = 1.0
 KERNEL_MARGIN = 0.3
 MAX_PASSES = 1000
+ALPHA, L1_RATIO = 1e-4, 0.15
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,24 @@ class KernelSettings:
 
 
 @dataclass(frozen=True)
+class Penalty:
+    """l2·‖w‖²/2 + l1·Σ|w|, for each visit."""
+
+    l2: float
+    l1: float
+
+    @classmethod
+    def named(cls, name: PenaltyName | None, alpha: float, l1_ratio: float) -> "Penalty | None":
+        require_real("alpha", alpha)
+        require_share("l1_ratio", l1_ratio)
+        if name is None:
+            return None
+        require_choice("penalty", name, PENALTIES)
+        ratio = {"l2": 0.0, "l1": 1.0}.get(name, l1_ratio)
+        return cls(float(alpha * (1 - ratio)), float(alpha * ratio)) if alpha else None
+
+
+@dataclass(frozen=True)
 class Settings:
     keep: KeepName = "auto"
     multiclass: Multiclass = "joint"
@@ -66,6 +87,10 @@ class Settings:
     kernel: KernelSettings | None = None
     partial: bool = False
     """Whether these rows are only one batch of the data."""
+    penalty: Penalty | None = None
+    validation: float | None = None
+    """The share of the rows to set aside, whose errors then decide when to stop."""
+    verbose: bool = False
 
     def __post_init__(self) -> None:
         require_choice("keep", self.keep, KEEPS)
@@ -78,6 +103,19 @@ class Settings:
         require_whole("the seed", self.seed, 0)
         if self.tol not in ("auto", None):
             require_real("tol, unless 'auto' or None,", self.tol)
+        if self.validation is not None:
+            require_share("validation_fraction", self.validation)
+        if self.penalty and self.kernel:
+            raise DataError(
+                "a penalty cannot go with a kernel, which has no weights for the columns; "
+                "its soft margin serves the same end (see bound)"
+            )
+        if self.keep in ("vote", "pocket") and (self.penalty or self.validation is not None):
+            raise DataError(
+                f"{'a penalty' if self.penalty else 'early_stopping'} cannot go with "
+                f"keep={self.keep!r}, which is worked out afterwards from the updates alone; "
+                "keep the last weights or the average"
+            )
 
     @property
     def manner(self) -> Manner:

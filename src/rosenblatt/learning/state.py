@@ -1,7 +1,7 @@
 """What the rule is given and what it changes. None of it needs compiled code."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -10,6 +10,9 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.learning.classifiers import Linear
 from rosenblatt.learning.scale import Scale
 from rosenblatt.learning.settings import Manner, Settings
+
+if TYPE_CHECKING:
+    from rosenblatt.learning.penalties.ledger import Ledger
 
 CACHE_LINE = 64
 
@@ -51,6 +54,8 @@ class Learner:
     passes: int = 0
     scale: Scale | None = None
     """None for the classic rule, and in a file from release 1."""
+    ledger: "Ledger | None" = field(default=None, init=False)
+    """Under a penalty, during a fit. No copy has it."""
 
     def __post_init__(self) -> None:
         w, b, visits, lag_w, lag_b = self.state

@@ -13,8 +13,9 @@ from rosenblatt.core.messages import counted
 from rosenblatt.learning.fit.counting import count_errors, count_joint_errors
 from rosenblatt.learning.fit.screening import SCORED, Screened, screen
 from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs
+from rosenblatt.learning.penalties.ledger import Ledger
 from rosenblatt.learning.rows import Dense, Rows, as_rows, frozen
-from rosenblatt.learning.rule import UPDATES, joint_sweep, sweep
+from rosenblatt.learning.rule import LOSS, UPDATES, joint_sweep, sweep
 from rosenblatt.learning.scale import Importance
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner, empty_log
@@ -64,6 +65,14 @@ class Examples:
     def relative_to(self, mean: float) -> "Examples":
         given = self.importance if len(self.importance) else np.ones(len(self.labels))
         return replace(self, importance=given / mean)
+
+    def without_repeats(self) -> "Examples":
+        """The same, where no sparse row has two entries for one column."""
+        if not is_sparse(self.X) or self.X.has_canonical_format:
+            return self
+        X = self.X.copy()
+        X.sum_duplicates()
+        return replace(self, X=X)
 
     def mean_importance(self) -> Importance:
         """It is exact if the rows are all alike, and no sum overflows."""
@@ -133,10 +142,17 @@ class Examples:
     ) -> Array:
         """Visit each row once, in permutation number `draw` if the rows are shuffled."""
         order = self.order(settings, draw)
+        if settings.penalty and not learner.ledger:
+            learner.ledger = Ledger(learner, settings.penalty)
         groups = min(settings.threads, len(active))
         if groups == 1:
-            return visit(self, self._screened or self.rows, order, learner, active, log)
-        return self._in_threads(order, learner, np.array_split(active, groups), log)
+            tally = visit(self, self._screened or self.rows, order, learner, active, log)
+        else:
+            tally = self._in_threads(order, learner, np.array_split(active, groups), log)
+        if learner.ledger:
+            costs = learner.ledger.settle(learner.state)
+            tally[:, LOSS] += costs.sum() if learner.joint else costs
+        return tally
 
     def _in_threads(
         self, order: Array, learner: Learner, groups: list[Array], log: list[Array] | None
@@ -151,6 +167,8 @@ class Examples:
     def _consider_screening(self, learner: Learner, tally: Array, settings: Settings) -> None:
         """A new reference costs about three passes, so take one when that much work has passed."""
         if not isinstance(self.rows, Dense) or len(learner.state.b) > 1 or self.X.size < 2**16:
+            return
+        if settings.penalty:  # It turns the weights between updates too.
             return
         if self._screened is None:
             due = 10 <= learner.passes <= settings.pass_limit(self.n_rows) - 20
@@ -224,6 +242,8 @@ def visit(
     """Run the rule for the active machines over these rows, and return the tally."""
     state, joint = learner.state, learner.joint
     data.require_shape(state.w, state.b)
+    if learner.ledger:
+        rows, state = learner.ledger.around(rows, state)
     tally = np.zeros((learner.n_machines, 3))
     loop, extra = (joint_sweep, np.empty(len(state.b))) if joint else (sweep, active)
     for part in slices(order, data.row_cost * len(extra)):

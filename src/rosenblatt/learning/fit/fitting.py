@@ -19,6 +19,7 @@ from rosenblatt.learning.fit.mixing import Mixed, is_skewed
 from rosenblatt.learning.fit.partitioned import Partitioned, Streamed, join, split
 from rosenblatt.learning.fit.replay import Replay
 from rosenblatt.learning.fit.stopping import make_passes, summarise
+from rosenblatt.learning.fit.validation import Validation
 from rosenblatt.learning.fitted import Fit, StopReason
 from rosenblatt.learning.rule import MISTAKES
 from rosenblatt.learning.scale import Importance, Scale, Size
@@ -47,6 +48,12 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         importance = sum(parts.gather(Examples.mean_importance), scale.importance)
         scale = replace(scale, importance=importance)
         parts = parts if importance.mean == 1 else parts.map(Examples.relative_to, importance.mean)
+    if settings.penalty:
+        parts = parts.map(Examples.without_repeats)
+    validation = None
+    if settings.validation is not None:
+        validation = Validation(parts, settings.validation, settings.seed)
+        parts = validation.training
     rows = _arranged(parts, len(data.classes), keep, settings)
     if settings.kernel:
         assert isinstance(rows, Examples)
@@ -65,11 +72,22 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
             return rows.sweep(learner, active, settings, log)
         return rows.sweep(learner, active, settings)
 
+    def error(k: int) -> float:
+        assert validation
+        return validation.error(keep.weights(learner), None if learner.joint else k)
+
     # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
     memorises = rows.n_rows <= 2 * (data.width + 1) and not rows.overhead
     reasons, tallies = make_passes(
-        one_pass, learner.n_machines, rows.n_rows, settings, rows.overhead, memorises
+        one_pass,
+        learner.n_machines,
+        rows.n_rows,
+        settings,
+        rows.overhead,
+        memorises,
+        error if validation else None,
     )
+    learner.ledger = None
 
     # The weights can be right on every row although the margin still asked for updates.
     hopeful = tallies[-1, MISTAKES] <= 10 * learner.n_machines + rows.n_rows / 100
@@ -133,6 +151,7 @@ def _set_rule(
     """Put the margin and the bias in the rows' own units, and return a factor for the weights."""
     rate = float(settings.rate)
     if not settings.margin:  # The classic rule
+        learner.scale = None
         learner.rule = Rule(rate, 0.0, float(settings.intercept))
         return 1.0
     size = scale.size.then(Size.of(rows.n_rows, *rows.sample()))
@@ -155,6 +174,8 @@ def _kept(
         kept, (w, b, *_) = keep.weights(learner), learner.state
     if not (np.isfinite(kept.w).all() and np.isfinite(kept.b).all()):
         raise DataError("the weights overflowed the range of floats; rescale the data")
+    if keep.yields_to_last and settings.penalty and settings.penalty.l1:
+        kept.w[w == 0] = 0  # The average would remember every weight that the penalty has removed.
     differ = not (np.array_equal(kept.w, w) and np.array_equal(kept.b, b))
     for k, reason in enumerate(reasons):
         machine, span = None if learner.joint else k, learner.span(k)

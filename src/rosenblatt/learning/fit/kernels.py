@@ -164,7 +164,6 @@ class _Blocks:
             state.w[cells] += steps
             if state.lag_w.size:
                 state.lag_w[cells] += steps * log["visit"]
-                np.add.at(state.lag_b, cells[0], steps * log["visit"] * local.rule.bias_step)
             used, position = np.unique(log["row"], return_inverse=True)
             change = np.zeros((len(scores), len(used)), gram.dtype)
             change[log["machine"], position] = steps

@@ -103,7 +103,7 @@ def _sums(_: object, w: Type, x: Type) -> Intrinsic:
         totals = [cgutils.alloca_once_value(builder, kind(None)) for _ in range(2)]
 
         def body(vectors: list[ir.Value], _: Store) -> None:
-            term = builder.fmul(*vectors)
+            term = builder.fmul(vectors[0], builder.fpext(vectors[1], kind))
             for total, part in zip(
                 totals, [term, lanes.call("llvm.fabs.{}", kind, kind, term)], strict=True
             ):
