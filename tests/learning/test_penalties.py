@@ -1,4 +1,5 @@
 import inspect
+import pickle
 
 import numpy as np
 import pytest
@@ -144,3 +145,18 @@ def test_early_stopping_waits_for_its_patience_and_prints_each_pass(multiclass, 
     model = rb.Perceptron(early_stopping=True, **options).fit(*blobs(300, 3, 3, 3))
     assert (model.n_iter_, model.stop_reason_) == (4, "plateau")
     assert capsys.readouterr().out.splitlines()[3].startswith(f"Pass 4: {model.mistakes_[3]} wrong")
+
+
+def test_sparse_weights_predict_save_and_go_on_learning(tmp_path):
+    X, y = gappy(200, 3000, 3, share=0.01)
+    model = rb.Perceptron(penalty="l1", alpha=0.003).fit(X, y)
+    w, scores, size = model.coef_.copy(), model.decision_function(X), len(pickle.dumps(model))
+    rb.save(model.sparsify(), tmp_path / "m")
+    assert len(pickle.dumps(model)) < size / 10
+    for found in model, rb.load(tmp_path / "m"):
+        assert sparse.issparse(found.coef_)
+        assert found.decision_function(X).tolist() == scores.tolist()
+        assert found.densify().coef_.tolist() == w.tolist()
+        assert found.sparsify().partial_fit(X, y).coef_.shape == w.shape
+    with pytest.raises(rb.DataError, match="a vote is not one hyperplane"):
+        rb.Perceptron(keep="vote").fit(X, y).sparsify()

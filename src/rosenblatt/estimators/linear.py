@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, dense, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import require_two_classes
 from rosenblatt.core.messages import listed
@@ -139,14 +140,31 @@ class Perceptron(Estimator):
         self._assign(Linear(self.coef_, _shaped("intercept_", b, self.intercept_)))
 
     def _assign(self, weights: Linear) -> None:
-        if np.array_equal(weights.w, self.coef_) and np.array_equal(weights.b, self.intercept_):
-            return
+        same = np.array_equal(dense(weights.w), dense(self.coef_))
+        if not (same and np.array_equal(weights.b, self.intercept_)):
+            self._require_hyperplane()
+            self.fit_ = replace(self.fit_, classifier=weights)
+
+    def _require_hyperplane(self) -> None:
         if not isinstance(self.fit_.classifier, Linear):
             raise DataError(
                 "a vote is not one hyperplane, so its coef_ and intercept_ cannot be set; "
                 "to start from given weights, pass coef_init and intercept_init to fit"
             )
-        self.fit_ = replace(self.fit_, classifier=weights)
+
+    def sparsify(self) -> Self:
+        """Hold `coef_` as a CSR matrix, and let go of the rest of the state of training."""
+        check_is_fitted(self)
+        self._require_hyperplane()
+        self.fit_ = Fit(Linear(csr_matrix(self.coef_), self.intercept_), self.fit_.history)
+        return self
+
+    def densify(self) -> Self:
+        """Hold `coef_` as an array again."""
+        check_is_fitted(self)
+        if is_sparse(self.coef_):
+            self.fit_ = Fit(Linear(dense(self.coef_), self.intercept_), self.fit_.history)
+        return self
 
     def fit(
         self,
@@ -205,9 +223,12 @@ class Perceptron(Estimator):
 def _shaped(name: str, given: ArrayLike, like: Array) -> Array:
     """A copy of the numbers in the shape of `like`. One number will do for all the biases."""
     with suppress(TypeError, ValueError):
-        numbers = np.array(given, float)
+        numbers = np.array(dense(given), float)
         if like.ndim == 1 and numbers.ndim == 0:
             numbers = np.full(like.shape, numbers)
-        if numbers.squeeze().shape == like.squeeze().shape and np.isfinite(numbers).all():
+        if (
+            numbers.squeeze().shape == tuple(n for n in like.shape if n != 1)
+            and np.isfinite(numbers).all()
+        ):
             return numbers.reshape(like.shape)
     raise DataError(f"{name} must be finite numbers of the shape {like.shape}")

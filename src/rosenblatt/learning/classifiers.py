@@ -27,6 +27,7 @@ def flattened(scores: Array) -> Array:
 @dataclass(frozen=True)
 class Linear:
     w: Array
+    """Dense, except in an estimator that was told to `sparsify`."""
     b: Array
 
     @classmethod
@@ -44,7 +45,7 @@ class Linear:
         return cls(np.zeros((k, width), dtype), np.zeros(k))
 
     def scores(self, X: Values) -> Array:
-        w = self.w.astype(X.dtype, copy=False)
+        w = dense(self.w).astype(X.dtype, copy=False)
         scores: Array = X @ w.T + self.b
         if len(w) == 1 and len(scores) and not is_sparse(X):
             # Training judges a row by the plain sum, so a score within rounding of 0 must too.

@@ -10,7 +10,7 @@ from rosenblatt.core.errors import ArgumentError, DataError
 from rosenblatt.estimators.base import Estimator, set_fitted
 from rosenblatt.estimators.kernel import KernelPerceptron
 from rosenblatt.estimators.linear import Perceptron
-from rosenblatt.learning.classifiers import Dual
+from rosenblatt.learning.classifiers import Dual, Linear
 from rosenblatt.storage.archive import Archive, require
 from rosenblatt.storage.fits import get_fit, put_fit
 
@@ -72,7 +72,8 @@ def get_estimator(archive: Archive) -> Estimator:
     dtype = "T" if meta.classes_type.startswith("StringDType") else meta.classes_type
     classes, fitted = np.array(meta.classes, dtype), get_fit(archive, len(meta.classes), width)
     dual = isinstance(fitted.classifier, Dual)
-    matched = dual == (fitted.learner is None) == isinstance(estimator, KernelPerceptron)
+    matched = dual == isinstance(estimator, KernelPerceptron)
+    matched &= isinstance(fitted.classifier, Linear) or dual == (fitted.learner is None)
     require(matched and classes.ndim == 1, "a mismatched classifier")
     set_fitted(estimator, classes, fitted)
     return estimator

@@ -92,9 +92,11 @@ def _classifier(archive: Archive, meta: _Classifier, k: int, width: int) -> Clas
         rows = archive.get("rows", "iu", support.shape[0])
         require(not precomputed or rows.max(initial=0) < width, "bad kernel")
         return Dual(kernel, support, rows, archive.get("w", "f", k, len(rows)), b)
-    linear = Linear(archive.get("w", "f", k, width), b)
     if meta.type == "linear":
-        return linear
+        w = archive.get_rows("w", width)
+        require(w.shape[0] == k, "w is misshapen")
+        return Linear(w, b)
+    linear = Linear(archive.get("w", "f", k, width), b)
     support, log = archive.get_rows("support", width), archive.get("log", "iu", None, 3)
     steps, bias_steps = (archive.get(name, "f", len(log)) for name in ("steps", "bias_steps"))
     visits = archive.get("visits", "iu", k)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from rosenblatt.core.arrays import dense
 from rosenblatt.core.errors import ArgumentError, DataError, require_extra
 from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import atomic_write, require_unread
@@ -38,7 +39,7 @@ def to_onnx(
     linear = _linear(model)
     k, width = linear.w.shape
     constants = {
-        "w": linear.w.T.astype(float),
+        "w": dense(linear.w).T.astype(float),
         "b": linear.b,
         "zero": np.zeros(()),
         "axis": np.array([1]),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import DTypeLike
 
-from rosenblatt.core.arrays import Array, quiet_underflow
+from rosenblatt.core.arrays import Array, dense, quiet_underflow
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.partitions import Parts, Spool
@@ -129,7 +129,7 @@ def _begun(
 ) -> Learner:
     given = start.weights if isinstance(start, Fit) else start
     given = given or Linear.zeros(len(data.classes), data.width, data.dtype)
-    weights = Linear(given.w.astype(data.dtype, copy=False), given.b)
+    weights = Linear(dense(given.w).astype(data.dtype, copy=False), given.b)
     return Learner.start(Rule(1.0, 0.0, 1.0), weights, keep.averages, settings)
 
 
