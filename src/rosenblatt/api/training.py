@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from rosenblatt.api.pipeline import Plan, learn
-from rosenblatt.api.scoring import score_test
+from rosenblatt.api.pipeline.learning import Plan, learn
+from rosenblatt.api.pipeline.scoring import score_test
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.errors import DataError

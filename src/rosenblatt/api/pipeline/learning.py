@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from rosenblatt.api.scoring import confusion, score_rows
+from rosenblatt.api.pipeline.scoring import confusion, score_rows
 from rosenblatt.core.arrays import Array, stacked
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label, Labels
@@ -64,7 +64,7 @@ def learn(table: Table, first: Batch, schema: Schema, plan: Plan, parts: Parts[P
         record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
     whole = len(first) == stats.labels.total() + stats.unlabelled.count
     if whole and trained.n_right < trained.n_rows and _is_quick(first, coder, plan):
-        from rosenblatt.api.training_status import training_status
+        from rosenblatt.api.pipeline.status import training_status
 
         rows = np.concatenate(list(parts.gather_with(held, training_rows)))
         X = stacked([part.X for part in examples])

@@ -1,0 +1,1 @@
+"""The steps of `train`, from parsed partitions to a model that has been judged."""
