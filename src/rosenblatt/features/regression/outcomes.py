@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rosenblatt.core.amounts import as_amounts, require_no_gaps
 from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.design import Family
 from rosenblatt.core.errors import DataError
@@ -13,13 +14,9 @@ from rosenblatt.core.labels import (
     Label,
     Sides,
     choose_sides,
-    is_missing,
-    label_array,
     require_two_classes,
 )
 from rosenblatt.core.messages import counted, listed, quoted, warn
-from rosenblatt.core.numbers import as_number, nearest_float
-from rosenblatt.core.numerals import number
 from rosenblatt.core.sample import Sample
 from rosenblatt.features.columns.classes import key_of
 from rosenblatt.features.sample import named_class
@@ -146,34 +143,11 @@ def counts_in(y: object, family: Family | None) -> Array | None:
     return counts
 
 
-def as_amounts(given: object, what: str) -> Array:
-    """The caller's counts or weights as floats, with NaN for a missing one."""
-    try:
-        cells = label_array(given)
-    except DataError:
-        raise DataError(f"there must be one {what} for each row") from None
-    if cells.dtype.kind not in "biuf":
-        numbers = (
-            np.nan if is_missing(x) else nearest_float(as_number(x, f"row {i}: the {what}"))
-            for i, x in enumerate(cells.tolist())
-        )
-        cells = np.fromiter(numbers, np.float64)
-    return require_amounts(cells.astype(np.float64), what, lambda row: f"row {row}")
-
-
-def require_amounts(values: Array, what: str, place: Callable[[int], str]) -> Array:
-    for row in np.flatnonzero((values < 0) | np.isinf(values))[:1].tolist():
-        cause = "negative" if values[row] < 0 else "infinite"
-        raise DataError(f"{place(row)}: the {what} is {number(values[row])}, and cannot be {cause}")
-    return values
-
-
 def present_rows(weights: Array, n_rows: int, place: Callable[[int], str]) -> Array:
     if len(weights) != n_rows:
         found = counted(len(weights), "weight")
         raise DataError(f"the data has {counted(n_rows, 'row')}, but there are {found}")
-    for row in np.flatnonzero(np.isnan(weights))[:1].tolist():
-        raise DataError(f"{place(row)}: the weight is missing; give 0 to leave the row out")
+    require_no_gaps(weights, place)
     if not weights.any():
         raise DataError("every weight is 0, so there are no rows")
     return weights > 0

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rosenblatt.core.amounts import as_amounts
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.design import Design, Regression
 from rosenblatt.core.errors import DataError
@@ -13,7 +14,7 @@ from rosenblatt.core.sample import Sample
 from rosenblatt.features.regression import outcomes
 from rosenblatt.features.regression.baselines import plain_design
 from rosenblatt.features.regression.observations import Observations, Options, presence
-from rosenblatt.features.regression.outcomes import ABSENT, as_amounts
+from rosenblatt.features.regression.outcomes import ABSENT
 from rosenblatt.features.regression.source import Source
 from rosenblatt.features.sample import read_sample, require_one_label
 from rosenblatt.io.batches import Batch

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rosenblatt.core.amounts import require_amounts
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError, FlagError, require_extra
 from rosenblatt.core.messages import listed, quoted
@@ -22,7 +23,6 @@ from rosenblatt.features.columns.schema import NO_LEVEL
 from rosenblatt.features.exact_tables import DROP_FLAG, table_sample
 from rosenblatt.features.regression import outcomes
 from rosenblatt.features.regression.observations import Observations, Options, presence
-from rosenblatt.features.regression.outcomes import require_amounts
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.names import find_column, find_columns
 from rosenblatt.io.reading import Reading, flat_names
