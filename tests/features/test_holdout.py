@@ -28,18 +28,19 @@ def test_a_rare_class_spread_over_many_files_gives_its_share(write, monkeypatch)
 )
 def test_the_same_rows_are_held_out_however_they_are_cut(codes, cuts, share, stretch):
     def held(pieces):
-        bits = holdout.held_out((Labels("abc", some) for some in pieces), share, 0, "y")
-        each = zip(bits, pieces, strict=True)
-        return np.concatenate([np.unpackbits(x, count=len(some)) for x, some in each])
+        splits = holdout.draw((Labels("abc", some) for some in pieces), share, 3, 0, "y")
+        return np.concatenate([split.folds for split in splits])
 
     codes = np.array(codes)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(strata, "STRETCH", stretch)
         whole = held([codes])
         assert held(np.split(codes, sorted(cuts))).tolist() == whole.tolist()
-    assert not whole[codes < 0].any()
+    assert (whole[codes < 0] == -1).all() and -1 not in whole[codes >= 0]
     for k in range(3):
-        assert abs(whole[codes == k].sum() - share * np.sum(codes == k)) <= 1
+        own = whole[codes == k]
+        assert abs(np.sum(own == holdout.HELD) - share * len(own)) <= 1
+        assert np.ptp(np.bincount(own[own >= 0], minlength=3)) <= 1
 
 
 def test_words_and_pairs_have_one_order_however_the_rows_are_cut(write, monkeypatch):

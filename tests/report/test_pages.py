@@ -14,7 +14,7 @@ from rosenblatt.features.columns.classes import Classes
 from rosenblatt.learning.classifiers import Linear
 from rosenblatt.report.pages.figures import figure
 from rosenblatt.report.pages.markup import render
-from rosenblatt.results.model import Score
+from rosenblatt.results.training.scores import Score
 
 NAMES = ["</script><b>", r"$\frac$ 密度 <!--"]
 LIMIT = 2_000_000

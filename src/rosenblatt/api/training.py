@@ -1,32 +1,41 @@
 """`train`: fit a classifier on a table."""
 
+import os
 from dataclasses import replace
 from functools import partial
 
-from rosenblatt.api.pipeline.learning import Plan, learn
+from rosenblatt.api.pipeline.learning import learn
+from rosenblatt.api.pipeline.plan import Plan
+from rosenblatt.api.pipeline.reading import read_training_rows
 from rosenblatt.api.pipeline.scoring import score_test
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Label
-from rosenblatt.core.options import require_choice, require_real
-from rosenblatt.features.columns.inference import infer
-from rosenblatt.features.columns.parsing import parse_all
+from rosenblatt.core.messages import warn
+from rosenblatt.core.options import require_choice
+from rosenblatt.features.weights import as_class_weight
 from rosenblatt.io.reading import Reading
-from rosenblatt.io.sources import open_table
 from rosenblatt.learning.settings import (
+    ALPHA,
     KERNEL_MARGIN,
     KERNELS,
+    L1_RATIO,
     MARGIN,
+    Bound,
+    ClassWeight,
     KeepName,
     KernelName,
     KernelSettings,
     Multiclass,
+    Penalty,
+    PenaltyName,
     Settings,
     Tolerance,
 )
 from rosenblatt.results.model import Model
+from rosenblatt.results.training.doubts import doubts
 
 
 @quiet_underflow
@@ -36,13 +45,21 @@ def train(
     *,
     test: object = None,
     holdout: float | None = None,
+    cv: int | None = None,
     positive: Label = None,
+    class_weight: ClassWeight | str = None,
+    weights: object = None,
+    probabilities: bool | None = None,
     keep: KeepName = "auto",
     multiclass: Multiclass = "joint",
     margin: float | None = None,
     kernel: KernelName | None = None,
     gamma: float | None = None,
     degree: int = 3,
+    bound: Bound = "auto",
+    penalty: PenaltyName | None = None,
+    alpha: float = ALPHA,
+    l1_ratio: float = L1_RATIO,
     max_passes: int | None = None,
     early_stop: bool = True,
     shuffle: bool = True,
@@ -58,11 +75,17 @@ def train(
         label: The label column, by name or by position from 1. The default is the last.
         test: Other labelled rows, on which to measure the accuracy.
         holdout: Or else the share of the rows to set aside for that.
+        cv: Measure it in so many stratified folds, and then train on all the rows.
         positive: A label to set against all the rest.
+        class_weight: "balanced", or a dict of labels and their weights.
+        weights: The column that holds each row's weight, or an array. 0 leaves a row out.
+        probabilities: Whether to calibrate the scores, on rows that the weights did not see.
         keep: Which weights make the model: "auto", "last", "average", "vote" or "pocket".
         multiclass: "joint" for one model, or "ovr" for each class against the rest.
         margin: Also update on rows that are right by less than this. 0 is the classic rule.
         kernel: "linear", "poly" or "rbf", to learn in the dual form, with `gamma` and `degree`.
+        bound: A kernel's soft margin, as in `KernelPerceptron`.
+        penalty: "l2", "l1" or "elasticnet", with `alpha` and `l1_ratio`.
         early_stop: If false, go on until a pass makes no update, or until `max_passes`.
         workers: Start a local Dask cluster of so many processes.
         scheduler: Or else join the cluster at this address.
@@ -79,22 +102,23 @@ def train(
     settings = Settings(
         keep, multiclass, margin, max_passes=max_passes, tol=tol, shuffle=shuffle, seed=seed
     )
-    if holdout is not None:
-        require_real("holdout", holdout, above_zero=True)
-        if holdout >= 1 or test is not None:
-            raise DataError("holdout must be a share below 1, and cannot go with a test file")
+    settings = replace(settings, penalty=Penalty.named(penalty, alpha, l1_ratio))
     if kernel is not None:
         require_choice("kernel", kernel, KERNELS)
-        settings = replace(settings, kernel=KernelSettings(kernel, gamma, degree))
-    plan = Plan(settings, holdout, positive)
+        settings = replace(settings, kernel=KernelSettings(kernel, gamma, degree, bound=bound))
+    if holdout is not None and test is not None:
+        raise DataError("holdout must be a share below 1, and cannot go with a test file")
+    plan = Plan(settings, holdout, positive, cv, bool(probabilities), as_class_weight(class_weight))
     options = Reading.of(train, {"label": label, **reading})
 
     with runner(workers, scheduler) as run:
-        with open_table(data, options) as (table, first):
-            schema = infer(table, first, options)
-            parts = parse_all(table.batches, schema)
-        model = run(parts, partial(learn, table, first, schema, plan))
-        record = replace(model.record, sources=tuple(filter(is_path, [data, test])))
+        source, parts = read_training_rows(data, options, weights)
+        model = run(parts, partial(learn, source, plan))
+        paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
+        names = source.name if paths[0] else None, paths[1]
+        record = replace(model.record, sources=tuple(filter(None, paths)), names=names)
         if test is not None:
-            record = replace(record, tested=score_test(model, test, options))
+            record = replace(record, tested=score_test(model, test, options), tested_on="test")
+    for doubt in doubts(record, model.coder.classes.spellings, kernel is None):
+        warn(doubt)
     return replace(model, record=record)

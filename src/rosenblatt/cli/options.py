@@ -96,6 +96,10 @@ def _delimiter(_: click.Context, __: click.Parameter, value: str | None) -> str 
     return value
 
 
+def joined(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> str | None:
+    return ",".join(given) if given else None
+
+
 def _columns(name: str, text: str) -> Decorator:
     return click.option(name, multiple=True, metavar="COLUMNS", help=text)
 
@@ -112,7 +116,7 @@ file_options = together(
         "--missing",
         multiple=True,
         metavar="MARKS",
-        callback=lambda _, __, given: ",".join(given) if given else None,
+        callback=joined,
         help="All the marks of a missing cell, such as NA,-999. Give '' for none.",
     ),
     click.option("--encoding", metavar="NAME", help="Such as utf-8, cp1252 or gbk."),

@@ -8,7 +8,7 @@ import rosenblatt as rb
 from rosenblatt.cli import options as shared
 from rosenblatt.core.errors import require_extra
 from rosenblatt.core.messages import log
-from rosenblatt.learning.settings import KEEPS, KERNELS, MULTICLASS
+from rosenblatt.learning.settings import ALPHA, KEEPS, KERNELS, L1_RATIO, MULTICLASS, PENALTIES
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 
@@ -17,6 +17,24 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 @click.argument("file", type=shared.SOURCE)
 @click.option("--test", type=shared.SOURCE, help="Measure the accuracy on this file.")
 @click.option("--holdout", type=_SHARE, metavar="FRACTION", help="Or on this share of the rows.")
+@click.option("--cv", type=click.IntRange(2), metavar="K", help="Or in K folds; then fit all rows.")
+@click.option(
+    "--suspects",
+    type=click.IntRange(1),
+    metavar="N",
+    help="With --cv, list the labels most in doubt.",
+)
+@click.option(
+    "--class-weight",
+    multiple=True,
+    metavar="WEIGHTS",
+    callback=shared.joined,
+    help="balanced, for rare classes; or such as yes=5,no=1.",
+)
+@click.option("--weights", metavar="COLUMN", help="The weight of each row.")
+@click.option(
+    "--probabilities/--no-probabilities", default=None, help="Whether to calibrate the scores."
+)
 @click.option("--output", "-o", type=shared.Output(), help="Save the model, for predict.")
 @click.option("--keep", type=click.Choice(KEEPS), default="auto", help="Which weights to keep.")
 @click.option(
@@ -29,6 +47,22 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 )
 @click.option(
     "--degree", type=click.IntRange(1), default=3, metavar="N", help="Of the poly kernel."
+)
+@click.option(
+    "--bound",
+    type=click.IntRange(1),
+    metavar="N",
+    help="With a kernel, how often a row may update.",
+)
+@click.option("--penalty", type=click.Choice(PENALTIES), help="Keep the weights small, or few.")
+@click.option(
+    "--alpha", type=click.FloatRange(0), metavar="A", help=f"Its strength. Default: {ALPHA}."
+)
+@click.option(
+    "--l1-ratio",
+    type=click.FloatRange(0, 1),
+    metavar="R",
+    help=f"The L1 share of elasticnet. Default: {L1_RATIO}.",
 )
 @click.option("--max-passes", type=click.IntRange(1), metavar="N", help="The limit on passes.")
 @click.option(
@@ -51,6 +85,7 @@ def train(
     plot: str | None,
     html: str | None,
     as_json: bool,
+    suspects: int | None,
     **options: Any,
 ) -> None:
     """Fit a perceptron on FILE, or on a folder of files. It prepares the columns itself.
@@ -61,6 +96,10 @@ def train(
     for pair in ("test", "holdout"), ("workers", "scheduler"):
         if all(options[name] for name in pair):
             raise click.UsageError("give --{} or --{}, not both".format(*pair))
+    if suspects:
+        from rosenblatt.results.training.suspects import require_suspects
+
+        require_suspects(suspects, options["cv"])
     if onnx:
         require_extra("onnx", "onnx")
     model = rb.train(file, **shared.given(options))
@@ -70,4 +109,4 @@ def train(
     if onnx:
         rb.to_onnx(model, onnx)
     shared.draw(model, plot, html)
-    shared.show(model.to_dict() if as_json else model.to_text())
+    shared.show((model.to_dict if as_json else model.to_text)(suspects=suspects))

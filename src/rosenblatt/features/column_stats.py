@@ -15,6 +15,7 @@ from rosenblatt.features.columns.classes import require_few
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
 from rosenblatt.features.missing import MissingCells
+from rosenblatt.features.weights import unlabelled
 from rosenblatt.io.batches import Entries
 
 MAX_LEVELS = 1_000_000
@@ -99,9 +100,12 @@ class Indices:
 
 @dataclass
 class ColumnStats:
-    n_rows: int
+    n_read: int
+    sizes: list[int]
+    """The training rows in each batch."""
     labels: Counter[Label]
     """These include the labels of rows that are held out, so that every class is known."""
+    trained: Counter[Label]
     unlabelled: Occurrences
     missing: MissingCells
     moments: Moments
@@ -116,9 +120,11 @@ class ColumnStats:
         """`rows` marks the training rows."""
         assert part.labels is not None
         return cls(
-            int(rows.sum()),
+            len(part),
+            [int(rows.sum())],
             part.labels.tally(),
-            Occurrences.of(part.places[~part.labels.present]),
+            part.labels[rows].tally(),
+            Occurrences.of(part.places[unlabelled(part)]),
             MissingCells.of(part, schema),
             Moments.of(part.numbers if rows.all() else part.numbers[:, rows]),
             [+_tally(levels, codes[rows]) for levels, codes in part.categories],
@@ -127,11 +133,17 @@ class ColumnStats:
             part.weights is not None,
         )
 
+    @property
+    def n_rows(self) -> int:
+        return sum(self.sizes)
+
     def absorb(self, other: "ColumnStats") -> None:
         """Add another batch's statistics to these, in place since a vocabulary is large."""
-        self.n_rows += other.n_rows
+        self.n_read += other.n_read
+        self.sizes += other.sizes
         self.weighted |= other.weighted
         self.labels.update(other.labels)
+        self.trained.update(other.trained)
         self.unlabelled += other.unlabelled
         self.missing += other.missing
         self.moments += other.moments

@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
@@ -12,6 +12,8 @@ import numpy as np
 from rosenblatt.core.arrays import Array, Features, Filled, require_finite
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import in_turn
+from rosenblatt.core.options import require_share
+from rosenblatt.learning.calibration import Calibration
 from rosenblatt.learning.classifiers import Classifier, Dual, Linear, Voted, winners
 from rosenblatt.learning.state import Learner
 
@@ -37,6 +39,7 @@ class Fit:
     """Where training stood, so that it can go on."""
     checksum: int | None = None
     """Of the weights as they were learned. It shows whether a caller has changed them since."""
+    calibration: Calibration | None = None
 
     def __post_init__(self) -> None:
         if self.checksum is None:
@@ -80,6 +83,8 @@ class Fit:
         self, X: Features, names: Sequence[str] | None = None, first_row: int = 0
     ) -> Iterator[tuple[slice, Array]]:
         """The scores of a few rows at a time, since with many classes they dwarf the rows."""
+        if not X.shape[0]:
+            yield slice(0), np.zeros((0, len(self._start.b)))
         for rows in in_turn("Scoring", X.shape[0], self._block_rows):
             some = X if X.shape[0] <= self._block_rows else X[rows]  # A sparse slice is a copy.
             yield rows, self.scores(some, names, first_row + rows.start)
@@ -90,6 +95,27 @@ class Fit:
             return winners(self.scores(X, names, first_row))
         return np.concatenate([winners(scores) for _, scores in self.scored(X, names, first_row)])
 
+    def calibrated(self, what: str = "this") -> Calibration:
+        if self.calibration is None:
+            raise DataError(
+                f"{what} needs a model with probabilities, and this one has none; "
+                "train it with --probabilities (probabilities=True)"
+            )
+        return self.calibration
+
+    def decider(self, threshold: float | None) -> Callable[[Array], Array]:
+        """From scores to class numbers. A threshold is on the positive class's probability."""
+        if threshold is None:
+            return winners
+        require_share("the threshold", threshold)
+        calibration = self.calibrated("a threshold")
+        if (count := len(calibration.offsets)) > 2:
+            raise DataError(
+                f"a threshold needs two classes, and this model has {count:,}; "
+                "train one against the rest with --positive"
+            )
+        return lambda scores: (calibration(scores)[:, 1] >= threshold).view(np.uint8)
+
     def _filled_scores(self, rows: Filled) -> Array:
         if isinstance(kept := self.classifier, Linear):
             return np.asarray(self.scores(rows.X) + rows.marks @ (rows.values @ kept.w.T))
@@ -98,9 +124,13 @@ class Fit:
             scores[marked[some]] = self.scores(rows[marked[some]].laid_out())
         return scores
 
+    @property
+    def _start(self) -> Linear | Dual:
+        return self.classifier.start if isinstance(self.classifier, Voted) else self.classifier
+
     @cached_property
     def _block_rows(self) -> int:
-        kept = self.classifier.start if isinstance(self.classifier, Voted) else self.classifier
+        kept = self._start
         # A block may cost a copy of the weights, so it has at least as many scores.
         cells = max(BLOCK_SCORES, kept.w.size if isinstance(kept, Linear) else 0)
         return sys.maxsize if len(kept.b) == 1 else cells // len(kept.b)

@@ -11,6 +11,7 @@ from .plots.model import plot_run_passes as plot_run_passes
 from .plots.run import plot_run as plot_run
 from .plots.saving import save_plot as save_plot
 from .plots.verdict import plot_verdict as plot_verdict
+from .text.model import model_summary as model_summary
 from .text.model import model_text as model_text
 from .text.pairs import pairs_summary as pairs_summary
 from .text.pairs import pairs_text as pairs_text

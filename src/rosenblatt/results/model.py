@@ -1,7 +1,6 @@
 """What `train` returns: a classifier that takes raw rows."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -11,64 +10,18 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import counted, listed
+from rosenblatt.core.messages import counted
 from rosenblatt.core.options import require_choice
-from rosenblatt.core.sample import Status
 from rosenblatt.features.coder import Coder
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.classifiers import Linear, flattened
 from rosenblatt.learning.fitted import Fit, StopReason
-from rosenblatt.results.advice import advice
 from rosenblatt.results.reporting import report
+from rosenblatt.results.training.record import TrainingRecord
+from rosenblatt.results.training.scores import Score
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_STOPS = {
-    "converged": "its weights got every training row right",
-    "plateau": "the updates had stopped falling",
-    "early": "with so many features, more passes tend to memorise the rows",
-    "limit": "it reached the limit on passes",
-}
-
-
-@dataclass(frozen=True)
-class Score:
-    """How a model did on some rows."""
-
-    confusion: Array
-    """Rows are the true classes, and columns the predicted ones."""
-    strangers: Counter[str] = field(default_factory=Counter)
-    """The labels that the model does not know. Their rows count as wrong."""
-
-    def __add__(self, other: "Score") -> "Score":
-        return Score(self.confusion + other.confusion, self.strangers + other.strangers)
-
-    @property
-    def n_rows(self) -> int:
-        return int(self.confusion.sum()) + self.strangers.total()
-
-    @property
-    def n_right(self) -> int:
-        return int(self.confusion.trace())
-
-    def __str__(self) -> str:
-        shown = min(self.n_right / self.n_rows, 0.9999) if self.n_right < self.n_rows else 1
-        return f"{shown:.2%} ({self.n_right:,} of {self.n_rows:,})"
-
-
-@dataclass(frozen=True)
-class TrainingRecord:
-    trained: Score
-    tested: Score | None = None
-    status: Status = "undecided"
-    """Whether the training rows are separable, if that was quick to prove."""
-    blurred: bool = False
-    """Whether they are separable only until they are rounded to features."""
-    points: tuple[Array, Array] | None = None
-    """Some training rows to draw, if there are two features. They are not saved."""
-    sources: tuple[PathLike, ...] = ()
-    """The files and folders that were read, which no output may replace. They are not saved."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,7 +93,31 @@ class Model:
     @property
     def confusion(self) -> Array:
         """True classes by predicted ones: on the unseen rows if any, else the training rows."""
-        return (self.record.tested or self.record.trained).confusion
+        return self.record.judged.confusion
+
+    @property
+    def metrics(self) -> Json:
+        """How good it is: on the unseen rows if there are any, and "rows" says which."""
+        found = self._metrics(self.record.judged, self.record.judged_on)
+        if folds := self.record.folds:
+            more = {"spread": folds.spread(), "folds": list(map(asdict, folds.each))}
+            apart = {"cv": self._metrics(folds.pooled, "folds") | more}
+            found |= apart if self.record.tested else more
+        return found
+
+    def _metrics(self, score: Score, rows: str) -> Json:
+        table = score.thresholds()
+        if calibration := self.fit.calibration:
+            table = [
+                row | {"probability": float(calibration(np.array([[row["score"]]]))[0, 1])}
+                for row in table
+            ]
+        return {"rows": rows, **asdict(score.measures()), "thresholds": table}
+
+    def suspects(self, count: int = 20) -> list[int]:
+        """The numbers of the training rows whose label is most in doubt, worst first."""
+        rows: list[int] = self.record.suspects(count).rows.tolist()
+        return rows
 
     def influential(self, count: int = 10) -> list[tuple[str, Label, float]]:
         """The features that weigh most: each name, the class that more of it favours, and the
@@ -158,27 +135,40 @@ class Model:
         coded = self.coder.encode(data, Reading.of(self.scores, reading))
         return flattened(np.concatenate([self.fit.scores(X) for _, X in coded]))
 
-    def predict(self, data: object, **reading: object) -> Array:
-        """The label of each row of a file, a folder or a table. Columns are matched by name."""
+    def probabilities(self, data: object, **reading: object) -> Array:
+        """Each row's probability of each of `classes`. It needs `train(probabilities=True)`."""
+        calibration = self.fit.calibrated()
+        coded = self.coder.encode(data, Reading.of(self.probabilities, reading))
+        return np.concatenate([calibration(self.fit.scores(X)) for _, X in coded])
+
+    def predict(self, data: object, *, threshold: float | None = None, **reading: object) -> Array:
+        """The label of each row of a file, a folder or a table. Columns are matched by name.
+
+        With a `threshold`, a row is positive if its probability of being so is at least that.
+        """
+        decide = self.fit.decider(threshold)
         coded = self.coder.encode(data, Reading.of(self.predict, reading))
-        found = [self.fit.choose(X) for _, X in coded]
+        found = [decide(scores) for _, X in coded for _, scores in self.fit.scored(X)]
         return self.coder.classes.array().take(np.concatenate(found))
 
-    def to_dict(self) -> Json:
-        """What `train --json` prints."""
+    def to_dict(self, *, suspects: int | None = None) -> Json:
+        """What `train --json` prints, with so many suspects."""
         names = "n_rows", "classes", "passes", "stop_reason", "converged", "train_accuracy"
         found = {name: getattr(self, name) for name in names}
         if tested := self.record.tested:
             found |= {"n_test_rows": tested.n_rows, "test_accuracy": self.test_accuracy}
+        found["metrics"] = self.metrics
+        if suspects is not None:
+            found["suspects"] = self.record.suspects(suspects).to_dicts(self.classes)
         keys = "feature", "favours", "influence"
         found["influential"] = [dict(zip(keys, top, strict=True)) for top in self.influential()]
         found |= {"confusion": self.confusion.tolist(), "mistakes": self.mistakes.tolist()}
         weights, bias = (np.asarray(x).tolist() for x in self._in_own_units())
         return found | {"features": self.features, "weights": weights, "bias": bias}
 
-    def to_text(self) -> str:
-        """What the command prints: the summary, the confusion matrix and the weights."""
-        return report.model_text(self)
+    def to_text(self, *, suspects: int | None = None) -> str:
+        """What the command prints: the summary, each class's results, and the weights."""
+        return report.model_text(self, suspects)
 
     def plot(
         self, ax: "Axes | None" = None, kind: Literal["boundary", "passes"] | None = None
@@ -196,36 +186,12 @@ class Model:
         report.save_plot(path, self.plot)
 
     def to_html(self, path: PathLike) -> None:
-        """Write a page with the accuracy, the confusion matrix and the learning curve."""
+        """Write a page with the metrics, their curves and thresholds, and the learning curve."""
         require_unread(path, *self.record.sources)
         write_text(path, report.train_page(self))
 
     def __str__(self) -> str:
-        names = self.coder.classes.spellings
-        shown = f"{listed(names)}{f'; {listed(names[1:])} is positive' * (len(names) == 2)}"
-        why = _STOPS[self.stop_reason]
-        if self.converged and self.train_accuracy < 1:
-            why = "its last weights got every training row right, though this model does not"
-        lines = [
-            f"Trained on {counted(self.n_rows, 'row')} with "
-            f"{counted(self.coder.coding.width, 'feature')} and {len(names)} classes ({shown}).",
-            f"Stopped after {counted(self.passes, 'pass', 'passes')}: {why} ({self.stop_reason}).",
-            f"Accuracy on the training rows: {self.record.trained}.",
-        ]
-        if self.record.tested:
-            lines.append(f"Accuracy on unseen rows: {self.record.tested}.")
-        if self.record.blurred:
-            lines.append(
-                "A hyperplane does separate the training rows as typed (proved), but not once they "
-                "are rounded to about seven digits for training, so more passes cannot help."
-            )
-        elif self.train_accuracy < 1 and isinstance(self.fit.classifier, Linear):
-            rows = "the training rows" if self.record.tested else "these rows"
-            rows = rows if len(names) == 2 else "one pair of the training classes"
-            lines.append(advice(self.record.status, rows=rows, joint=len(names) > 2))
-            if self.record.status == "separable":
-                lines.append("To make more, add --no-early-stop and raise --max-passes.")
-        return "\n".join(lines)
+        return report.model_summary(self)
 
     def __repr__(self) -> str:
         return (

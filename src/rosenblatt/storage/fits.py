@@ -1,6 +1,7 @@
 """A `Fit`, to and from an archive. Models and estimators are both saved through it."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import asdict, astuple
 from typing import Annotated, Literal
@@ -9,6 +10,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from rosenblatt.learning.calibration import Calibration
 from rosenblatt.learning.classifiers import Classifier, Dual, Kernel, Linear, Voted
 from rosenblatt.learning.fitted import Fit, History, StopReason
 from rosenblatt.learning.scale import Scale
@@ -42,6 +44,7 @@ class _Fit(Struct):
     stop_reason: StopReason
     classifier: _Classifier
     learner: _Learner | None = None
+    slope: Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)] | None = None
 
 
 def put_fit(archive: Archive, fitted: Fit, description: Mapping[str, object]) -> None:
@@ -59,6 +62,9 @@ def put_fit(archive: Archive, fitted: Fit, description: Mapping[str, object]) ->
     else:
         archive.meta["classifier"] = {"type": "dual", "kernel": asdict(kept.kernel)}
         archive.put(w=kept.coefficients, b=kept.b, support=kept.support, rows=kept.support_rows)
+    if fitted.calibration:
+        archive.meta["slope"] = fitted.calibration.slope
+        archive.put(offsets=fitted.calibration.offsets)
     archive.meta |= description
     if learner := fitted.to_resume():
         keys = "rule", "joint", "passes", "manner"
@@ -80,6 +86,9 @@ def get_fit(archive: Archive, n_classes: int, width: int) -> Fit:
         _classifier(archive, meta.classifier, k, width),
         History(meta.stop_reason, mistakes, updates, loss),
         _learner(archive, meta.learner, k, width) if meta.learner else None,
+        calibration=None
+        if meta.slope is None
+        else Calibration(meta.slope, archive.get("offsets", "f", n_classes)),
     )
 
 

@@ -1,23 +1,22 @@
 """`save` and `load`."""
 
-from collections import Counter
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread
-from rosenblatt.core.sample import Status
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.kinds import FEATURES
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.cells.marks import RELEASE_1
-from rosenblatt.results.model import Model, Score, TrainingRecord
+from rosenblatt.results.model import Model
 from rosenblatt.storage.archive import Archive, open_archive, require
 from rosenblatt.storage.fits import get_fit, put_fit
+from rosenblatt.storage.records import get_record, put_record
 
 if TYPE_CHECKING:
     from rosenblatt.estimators.base import Estimator
@@ -28,9 +27,6 @@ class _Model(msgspec.Struct):
     classes: Classes
     levels: list[list[str]]
     terms: list[list[str]]
-    unknown_test_labels: dict[str, Annotated[int, msgspec.Meta(ge=0)]] | None
-    outlook: Status
-    blurred: bool = False
 
 
 def save(model: "Model | Estimator", path: PathLike) -> None:
@@ -57,23 +53,19 @@ def load(path: PathLike) -> Any:
 
 
 def _put_model(archive: Archive, model: Model) -> None:
-    coding, tested = model.coder.coding, model.record.tested
+    coding = model.coder.coding
     archive.meta |= {
         "kind": "Model",
         "schema": _saved_schema(model.coder.schema),
         "classes": asdict(model.coder.classes),
         "levels": coding.levels,
         "terms": coding.terms,
-        "unknown_test_labels": tested and dict(tested.strangers),
-        "outlook": model.record.status,
-        **({"blurred": True} if model.record.blurred else {}),
     }
     archive.put(centre=coding.centre, scale=coding.scale, indices=coding.indices)
-    archive.put(rarity=coding.idf, train_confusion=model.record.trained.confusion)
+    archive.put(rarity=coding.idf)
     if coding.shares is not None:
         archive.put(shares=coding.shares)
-    if tested:
-        archive.put(test_confusion=tested.confusion)
+    put_record(archive, model.record)
     put_fit(archive, model.fit, {})
 
 
@@ -106,12 +98,8 @@ def _get_model(archive: Archive) -> Model:
     coding = Coding(centre, scale, indices, levels, terms, idf, shares)
     require(scale.all() and idf.all() and all(levels) and coding.width, "the coding is empty")
 
-    k, tested = len(classes.values), None
-    trained = Score(archive.get("train_confusion", "iu", k, k))
-    if (strangers := meta.unknown_test_labels) is not None:
-        tested = Score(archive.get("test_confusion", "iu", k, k), Counter(strangers))
-    require(trained.n_rows and (tested or trained).n_rows, "no rows")
-    record = TrainingRecord(trained, tested, meta.outlook, meta.blurred)
+    k = len(classes.values)
+    record = get_record(archive, k)
     return Model(Coder(schema, coding, classes), get_fit(archive, k, coding.width), record)
 
 

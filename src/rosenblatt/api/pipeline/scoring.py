@@ -1,29 +1,34 @@
 """How a model does on labelled rows."""
 
+import operator
 from collections import Counter
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.api.pipeline.tally import Tally
+from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import DataError, TitleError
-from rosenblatt.core.labels import Label, Labels
+from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.places import Occurrences
-from rosenblatt.features.columns.classes import UNKNOWN, Classes, key_of, require_few
+from rosenblatt.features.columns.classes import UNKNOWN, key_of, require_few
 from rosenblatt.io.reading import Reading
-from rosenblatt.results.model import Model, Score
+from rosenblatt.learning.fitted import Fit
+from rosenblatt.results.model import Model
+from rosenblatt.results.training.scores import Score
 
 
-def confusion(truth: Array, chosen: Array, n_classes: int) -> Array:
-    cells = truth.astype(int) * n_classes + chosen
-    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
-
-
-def score_rows(labels: Labels, chosen: Array, classes: Classes) -> Score:
-    truth = classes.encode(labels)
-    strangers = Counter({str(x): n for x, n in labels[truth == UNKNOWN].tally().items()})
-    return Score(confusion(truth[truth >= 0], chosen[truth >= 0], len(classes.values)), strangers)
+def tally_rows(
+    fitted: Fit, X: Features, rows: Array, truth: Array, weights: Array | None, totals: Array
+) -> Tally:
+    """`totals` are the rows that each class has, or will have, in all the partitions."""
+    tallies = (
+        Tally.of(rows[some], truth[some], None if weights is None else weights[some], scores)
+        for some, scores in fitted.scored(X)
+    )
+    return reduce(operator.add, (tally.thinned(totals) for tally in tallies))
 
 
 def score_test(model: Model, data: object, reading: Reading) -> Score:
@@ -38,28 +43,34 @@ def score_test(model: Model, data: object, reading: Reading) -> Score:
 
 def score_table(model: Model, data: object, reading: Reading) -> Score:
     classes = model.coder.classes
-    score, tally, unlabelled = Score(0 * model.confusion), Counter[Label](), Occurrences()
+    tally, unlabelled, start = Counter[Label](), Occurrences(), 0
+    total: Tally | None = None
     for new, X in model.coder.encode(data, reading, labelled=True):
         table, part = new.table, new.part
         assert part.labels is not None
-        score += score_rows(part.labels, model.fit.choose(X), classes)
+        truth = classes.encode(part.labels)
+        rows, counts = np.flatnonzero(truth >= 0), np.zeros(len(classes.values))
+        own = tally_rows(model.fit, X[rows], start + rows, truth[rows], None, counts)
+        total, start = total + own if total else own, start + len(part)
         tally += part.labels.tally()
         require_few(tally, f"of {table.name}")
         unlabelled += Occurrences.of(part.places[~part.labels.present])
 
+    assert total
+    unknown = Counter[str]({str(x): n for x, n in tally.items() if classes.lookup(x) == UNKNOWN})
     known = listed(list(map(quoted, classes.spellings)))
-    strangers = listed(list(map(quoted, score.strangers)), 5)
-    if not score.confusion.any():
+    strangers = listed(list(map(quoted, unknown)), 5)
+    if not total.confusion.any():
         found = f"it has {strangers}" if strangers else "it has no labels"
         raise DataError(f"no label in {table.name} is a training label: {found}, not {known}")
     if strangers:
-        rows = counted(score.strangers.total(), "test row")
-        warn(f"Counted as wrong {rows} whose label is none of {known}: {strangers}.")
+        wrong = counted(unknown.total(), "test row")
+        warn(f"Counted as wrong {wrong} whose label is none of {known}: {strangers}.")
     if unlabelled.count:
         warn(f"Left out {counted(unlabelled.count, 'test row')} with no label: {unlabelled}.")
-    own = {key_of(spelling): spelling for spelling in classes.spellings}
-    respelt = [(x, own[key_of(x)]) for x in map(str, tally) if own.get(key_of(x), x) != x]
+    spelt = {key_of(spelling): spelling for spelling in classes.spellings}
+    respelt = [(x, spelt[key_of(x)]) for x in map(str, tally) if spelt.get(key_of(x), x) != x]
     if respelt:
         pairs = listed([f"{quoted(typed)} as {quoted(known)}" for typed, known in respelt], 5)
         log.info("Matched test labels despite case, spacing or a final full stop: %s.", pairs)
-    return score
+    return replace(total, strangers=unknown).score(model.fit.calibration)

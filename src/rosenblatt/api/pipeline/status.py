@@ -3,13 +3,14 @@
 import numpy as np
 
 from rosenblatt.api.checking import pairs_of, verdict_on
-from rosenblatt.core.arrays import Array, Values
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Origin, Status
 from rosenblatt.features.coder import Coder
+from rosenblatt.features.columns.parsing import parse
 from rosenblatt.features.exact import exact_matrix, find_levels
 from rosenblatt.features.sample import Labelled, assemble
 from rosenblatt.io.batches import Batch
@@ -19,9 +20,7 @@ SECONDS = 0.5
 FEW_CLASSES = 10
 
 
-def training_status(
-    batch: Batch, training: Array, coder: Coder, features: Values
-) -> tuple[Status, bool]:
+def training_status(batch: Batch, training: Array, coder: Coder) -> tuple[Status, bool]:
     """The verdict on the training rows as they were typed, and whether rounding undid it."""
     schema = coder.schema
     assert schema.label is not None
@@ -31,6 +30,7 @@ def training_status(
     status = _multiclass_status(coded.matrix.take(rows), labels[rows])
     if status != "separable" or coded.lacking:
         return "undecided" if status == "separable" else status, False
+    features = coder.coding.encode(parse(batch, schema))[training]
     return status, _multiclass_status(as_matrix(features), labels[training]) == "inseparable"
 
 

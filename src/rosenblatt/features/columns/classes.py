@@ -121,6 +121,12 @@ class Classes:
         """Each row's class number, or NO_LABEL or UNKNOWN."""
         return labels.numbered(self.lookup)
 
+    def totals(self, tally: Counter[Label]) -> Array:
+        """The rows in each class."""
+        return np.bincount(
+            np.fromiter(map(self.lookup, tally), int), [*tally.values()], len(self.values)
+        )
+
     def array(self) -> Array:
         alike = len(set(map(type, self.values))) == 1 and not isinstance(self.values[0], str)
         return np.array(self.values, None if alike else object)

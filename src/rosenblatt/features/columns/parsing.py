@@ -1,7 +1,7 @@
 """A batch of cells, parsed once into numbers, categories, terms and labels."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +12,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Labels
-from rosenblatt.core.partitions import Parts, Spool
+from rosenblatt.core.partitions import Args, Parts, Spool
 from rosenblatt.core.places import Places
 from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.columns.schema import Column, Schema
@@ -56,19 +56,21 @@ def _terms(batch: Batch, column: Column) -> Counts:
     return count_terms(["" if text in column.marks else text for text in texts])
 
 
-def parse_all(batches: Iterable[Batch], schema: Schema) -> Parts[Parsed]:
+def parse_all(
+    batches: Iterable[Batch], work: Callable[[Batch, *Args], Parsed], *args: *Args
+) -> Parts[Parsed]:
     """On the cluster if the batches are there, and otherwise into memory or a temporary file."""
     if isinstance(batches, Parts):
-        return batches.map(parse, schema)
-    return Spool(_parse_ahead(batches, schema))
+        return batches.map(work, *args)
+    return Spool(_parse_ahead(batches, lambda batch: work(batch, *args)))
 
 
-def _parse_ahead(batches: Iterable[Batch], schema: Schema) -> Iterator[Parsed]:
+def _parse_ahead(batches: Iterable[Batch], work: Callable[[Batch], Parsed]) -> Iterator[Parsed]:
     """Parse some batches while the next is read. Arrow and NumPy release the lock as they work."""
     with ThreadPoolExecutor(AHEAD) as pool, progress("Reading", "rows") as advance:
         waiting: deque[Future[Parsed]] = deque()
         for batch in batches:
-            waiting.append(pool.submit(parse, batch, schema))
+            waiting.append(pool.submit(work, batch))
             advance(len(batch))
             if len(waiting) > AHEAD:
                 yield waiting.popleft().result()

@@ -1,42 +1,130 @@
 """The page of a trained model."""
 
 from collections.abc import Sequence
+from decimal import ROUND_FLOOR, Context
 from functools import partial
 
 import numpy as np
 
 from rosenblatt.core.labels import Label
-from rosenblatt.report.pages.figures import figure
+from rosenblatt.core.messages import quoted
+from rosenblatt.report.pages.figures import Picture, figure
 from rosenblatt.report.pages.markup import Cell, Grid, render
+from rosenblatt.report.text.metrics import (
+    CLASS_HEAD,
+    SUSPECT_HEAD,
+    class_rows,
+    headline,
+    percent,
+    suspect_rows,
+)
+from rosenblatt.report.text.model import advice_lines, training_lines
 from rosenblatt.report.wording import rounded, sentence, short
 from rosenblatt.results.model import Model
+from rosenblatt.results.training.doubts import doubts
 
 MAX_CLASSES = 20
 MAX_FEATURES = 15
+MAX_SUSPECTS = 10
+_MEANINGS = {
+    "accuracy": "the share of the rows that are right",
+    "balanced accuracy": "the mean recall of the classes",
+    "AUC": "how well it ranks: 0.5 is chance, 1 is perfect",
+    "Brier score": "the squared error of its probabilities",
+}
 
 
 def train_page(model: Model) -> str:
-    unseen, accuracies = model.test_accuracy, {"On the training rows": model.train_accuracy}
-    accuracies = accuracies if unseen is None else {"On unseen rows": unseen} | accuracies
-    grids = [_confusion(model)]
+    record, classes = model.record, model.coder.classes.spellings
+    grids = [_classes(model), _confusion(model)]
+    if model.metrics["thresholds"]:
+        grids.append(_thresholds(model))
     if influential := model.influential(MAX_FEATURES):
         grids.append(_influential(influential))
-    pictures = {"Learning curve": figure(partial(model.plot, kind="passes"), "Mistakes by pass", 4)}
-    if model.record.points is not None:
-        pictures["Regions"] = figure(model.plot, "Each class's region")
-    lines = [line for line in str(model).split("\n") if not line.startswith("Accuracy")]
+    if record.folds:
+        note = "By models that did not see them. Where the lead is below 0, the rival wins."
+        rows = suspect_rows(model, MAX_SUSPECTS)
+        grids.append(Grid("Labels most in doubt", SUSPECT_HEAD, rows, note))
     return render(
         "train.html",
-        accuracies={caption: _percent(share) for caption, share in accuracies.items()},
-        sentences=list(map(sentence, lines)),
+        subject=_subject(model),
+        rows=record.judged_rows,
+        numbers=_numbers(model),
+        spread="spread" in model.metrics,
+        doubts=doubts(record, classes, model.weights is not None),
+        sentences=[sentence(line) for line in training_lines(model) + advice_lines(model)],
         grids=grids,
-        pictures=pictures,
+        pictures=_pictures(model),
     )
 
 
-def _percent(share: float) -> str:
-    """Never rounded up to 100%."""
-    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+def _subject(model: Model) -> str:
+    label, (data, test) = model.coder.schema.label, model.record.names
+    assert label is not None
+    learned = f" It learned from {short(data, 80)}." if data else ""
+    tested = f" The test rows are from {short(test, 80)}." if test else ""
+    return f"It predicts the label {quoted(label.name)}.{learned}{tested}"
+
+
+def _numbers(model: Model) -> list[tuple[str, str, str]]:
+    """Each one's name, value and meaning."""
+    metrics, record = model.metrics, model.record
+    commonest = quoted(model.coder.classes.spellings[record.judged.totals.argmax()], 24)
+    found = [(name, value, _MEANINGS[name]) for name, value in headline(metrics).items()]
+    found.insert(
+        1, ("baseline", percent(metrics["baseline"]), f"from always answering {commonest}")
+    )
+    if record.folds and record.tested:
+        found.append(
+            ("accuracy in the folds", headline(metrics["cv"])["accuracy"], "of the training rows")
+        )
+    if record.judged is not record.trained:
+        found.append(
+            ("training accuracy", percent(model.train_accuracy), "which flatters any model")
+        )
+    return [(name[0].upper() + name[1:], value, meaning) for name, value, meaning in found]
+
+
+def _pictures(model: Model) -> dict[str, Picture]:
+    from rosenblatt.report.plots.ranking import plot_precision, plot_roc
+
+    pictures = {}
+    if model.record.judged.curves is not None:
+        pictures["ROC curve"] = figure(partial(plot_roc, model), "Recall by false alarms", 4.4)
+        pictures["Precision-recall curve"] = figure(
+            partial(plot_precision, model), "Precision by recall", 4.4
+        )
+    pictures["Learning curve"] = figure(partial(model.plot, kind="passes"), "Mistakes by pass", 4)
+    if model.record.points is not None:
+        pictures["Regions"] = figure(model.plot, "Each class's region")
+    return pictures
+
+
+def _classes(model: Model) -> Grid:
+    rows, count = class_rows(model, MAX_CLASSES), len(model.classes)
+    text = (
+        "Precision is the share of the rows given this class that have it. "
+        "Recall is the share of its own rows that are found."
+    )
+    if len(rows) < count:
+        text += f" These are the {len(rows)} of {count:,} classes with the lowest recall."
+    return Grid("Each class", CLASS_HEAD, rows, text)
+
+
+def _thresholds(model: Model) -> Grid:
+    measure = "probability" if model.fit.calibration else "score"
+    table, keys = model.metrics["thresholds"], ("recall", "precision", "false_positive_rate")
+    rows = [[_rounded_down(x[measure]), *(percent(x[key]) for key in keys)] for x in table]
+    positive = quoted(model.coder.classes.spellings[1], 24)
+    text = f"What comes of answering {positive} whenever the {measure} is at least this."
+    use = "Give one to predict --threshold."
+    use = use if model.fit.calibration else "To use --threshold, train with --probabilities."
+    return Grid("Thresholds", [measure, "recall", "precision", "false alarms"], rows, text, use)
+
+
+def _rounded_down(threshold: float) -> str:
+    """So that the row which lies on it still reaches it."""
+    return f"{Context(4, ROUND_FLOOR).create_decimal(threshold):g}"
 
 
 def _confusion(model: Model) -> Grid:
@@ -51,15 +139,12 @@ def _confusion(model: Model) -> Grid:
         kind = "right" if i == j else "wrong"
         return Cell(f"{counts[i, j]:,}", kind, f"--tint:{tint:.2f}")
 
-    rows = [
-        [name, *(cell(i, j) for j in shown), _percent(right[i] / totals[i]) if totals[i] else "–"]
-        for i, name in zip(shown, names, strict=True)
-    ]
+    rows = [[name, *(cell(i, j) for j in shown)] for i, name in zip(shown, names, strict=True)]
     text = "Each row is a true class, and each column a predicted one."
     if len(shown) < len(classes):
         text += f" These are the {len(shown)} of {len(classes):,} classes with the most errors."
-    title = f"Confusion matrix, {'unseen' if model.record.tested else 'training'} rows"
-    return Grid(title, ["true class", *names, "right"], rows, text)
+    seen = "training" if model.record.judged is model.record.trained else "unseen"
+    return Grid(f"Confusion matrix, {seen} rows", ["true class", *names], rows, text)
 
 
 def _influential(features: Sequence[tuple[str, Label, float]]) -> Grid:

@@ -1,0 +1,96 @@
+"""One fit on all the training rows or all but a fold, and its scores on the rows that it lacked."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from rosenblatt.api.pipeline.plan import Plan
+from rosenblatt.api.pipeline.scoring import tally_rows
+from rosenblatt.api.pipeline.tally import Tally
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.partitions import Parts
+from rosenblatt.features.coder import Coder
+from rosenblatt.features.coding import Coding
+from rosenblatt.features.column_stats import ColumnStats
+from rosenblatt.features.columns.classes import Classes
+from rosenblatt.features.columns.parsing import Parsed
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.holdout import HELD, Split
+from rosenblatt.features.missing import MissingCells
+from rosenblatt.learning.fit.examples import Examples
+from rosenblatt.learning.fit.fitting import TrainingSet, fit
+from rosenblatt.learning.fitted import Fit
+
+
+@dataclass(frozen=True)
+class Learned:
+    coder: Coder
+    fit: Fit
+    trained: Tally
+
+
+@dataclass(frozen=True)
+class Job:
+    parts: Parts[Parsed]
+    splits: Sequence[Split]
+    schema: Schema
+    plan: Plan
+
+    def stats(self, without: int = HELD) -> ColumnStats:
+        assert self.schema.label is not None
+        each = self.parts.gather_with(self.splits, _stats, self.schema, without)
+        return ColumnStats.merged(each, self.schema.label.name)
+
+    def learn(self, stats: ColumnStats, classes: Classes, without: int = HELD) -> Learned:
+        settings = self.plan.settings_for(classes)
+        if not (coding := Coding.learn(stats)).width:
+            raise DataError("the training rows give no features: their text has no words")
+        coder = Coder(self.schema, coding, classes)
+        examples = self.parts.map_with(self.splits, _examples, coder, without, stats.weighted)
+        fitted = fit(TrainingSet(examples, classes.values, coding.width, np.float32), settings)
+        fitted = Fit(fitted.classifier, fitted.history)  # A model resumes from its weights alone.
+        starts = np.cumsum([0, *stats.sizes[:-1]])
+        tallies = examples.gather_with(starts, _tally, fitted, classes.totals(stats.trained))
+        return Learned(coder, fitted, reduce(operator.add, tallies))
+
+    def judge_held_out(self, learned: Learned, totals: Array) -> Tally:
+        tally, unseen = None, MissingCells()
+        for own, cells in self.parts.gather_with(
+            self.splits, _held_out, learned.coder, learned.fit, totals
+        ):
+            tally, unseen = tally + own if tally else own, unseen + cells
+        unseen.report()
+        assert tally
+        return tally
+
+
+def _stats(part: Parsed, split: Split, schema: Schema, without: int) -> ColumnStats:
+    return ColumnStats.of(part, schema, split.training(part, without))
+
+
+def _examples(part: Parsed, split: Split, coder: Coder, without: int, weighted: bool) -> Examples:
+    assert part.labels is not None
+    X, rows = coder.coding.encode(part), split.training(part, without)
+    labels = coder.classes.encode(part.labels)[rows].astype(np.uint16)
+    weights = np.ones(len(labels) * weighted) if part.weights is None else part.weights[rows]
+    return Examples(X if rows.all() else X[rows], labels, weights)
+
+
+def _tally(part: Examples, start: int, fitted: Fit, totals: Array) -> Tally:
+    return tally_rows(
+        fitted, part.X, start + np.arange(len(part.labels)), part.labels, None, totals
+    )
+
+
+def _held_out(
+    part: Parsed, split: Split, coder: Coder, fitted: Fit, totals: Array
+) -> tuple[Tally, MissingCells]:
+    assert part.labels is not None
+    rows = split.among(HELD)
+    X, truth = coder.coding.encode_new(part)[rows], coder.classes.encode(part.labels)[rows]
+    unseen = MissingCells(unseen=coder.coding.unseen(part, coder.schema))
+    return tally_rows(fitted, X, split.start + rows, truth, None, totals), unseen

@@ -1,0 +1,103 @@
+"""How much rows and classes count in `train`, as the caller or the table says."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from numbers import Integral
+
+import numpy as np
+
+from rosenblatt.core.amounts import as_amounts, require_amounts, require_no_gaps
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import NO_LABEL, Labels
+from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.options import require_real
+from rosenblatt.core.partitions import Parts
+from rosenblatt.features.columns.classes import Classes, key_of
+from rosenblatt.features.columns.inference import column_names, columns_at
+from rosenblatt.features.columns.parsing import Parsed, parse, table_numbers
+from rosenblatt.features.columns.schema import Column, Schema
+from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.cells.spelling import PLAIN
+from rosenblatt.io.names import find_column
+from rosenblatt.io.reading import Reading
+
+_PAIR = re.compile(rf"(.+?)\s*[=:]\s*({PLAIN})\s*(?:,|$)", re.DOTALL)
+
+
+def weights_column(weights: object, table: Table, first: Batch, reading: Reading) -> Column | None:
+    if not isinstance(weights, str | Integral):
+        return None
+    if first.entries is not None:
+        raise DataError("a LIBSVM file has no column of weights")
+    names = column_names(table, first)
+    name = names[find_column(str(weights), names)]
+    if reading.label is not None and names[find_column(reading.label, names)] == name:
+        raise DataError(f"column {quoted(name)} cannot be both the label and the weights")
+    as_number = replace(reading, numeric=name, categorical=(), text=())
+    return columns_at(table, first, as_number, names, [name])[0]
+
+
+def with_weights(batches: Iterable[Batch], given: object) -> Iterator[Batch]:
+    """The batches, each with its part of an array of weights."""
+    if isinstance(batches, Parts):
+        raise DataError("on Dask the weights must be a column of the table, given by name")
+    weights, done = as_amounts(given, "weight"), 0
+    for batch in batches:
+        own, done = weights[done : done + len(batch)], done + len(batch)
+        if len(own) == len(batch):
+            yield replace(batch, weights=own * (1 if batch.weights is None else batch.weights))
+    if done != len(weights):
+        found = counted(len(weights), "weight")
+        raise DataError(f"the data has {counted(done, 'row')}, but there are {found}")
+
+
+def parse_weighted(batch: Batch, schema: Schema, column: Column | None) -> Parsed:
+    """A row of weight 0 loses its label, so that it takes part in nothing."""
+    part = parse(batch, schema)
+    weights, place = part.weights, column.place(batch) if column else batch.places.name
+    if column:
+        own = table_numbers(batch, [column], np.empty((1, len(batch))))[0]
+        weights = require_amounts(own, "weight", place) * (1 if weights is None else weights)
+    if weights is None or part.labels is None:
+        return part
+    require_no_gaps(np.where(part.labels.present, weights, 0), place)
+    codes = np.where(weights == 0, NO_LABEL, part.labels.codes)
+    return replace(part, labels=Labels(part.labels.levels, codes), weights=weights)
+
+
+def unlabelled(part: Parsed) -> Array:
+    """The rows that lack a label, and were not left out on purpose."""
+    assert part.labels is not None
+    return ~part.labels.present & (True if part.weights is None else part.weights != 0)
+
+
+def as_class_weight(given: object) -> dict[str, float] | str | None:
+    """None, "balanced", or a weight for each of some labels.
+
+    >>> as_class_weight("<=50K=1, >50K=2.5")
+    {'<=50K': 1.0, '>50K': 2.5}
+    """
+    if given is None or (isinstance(given, str) and given == "balanced"):
+        return given
+    if isinstance(given, str) and not _PAIR.sub("", given).strip():
+        given = {label.strip(): float(weight) for label, weight in _PAIR.findall(given)}
+    if not isinstance(given, Mapping):
+        raise DataError(
+            f"class_weight must be 'balanced', or by label such as yes=5,no=1, not {given!r}"
+        )
+    for label, weight in given.items():
+        require_real(f"the class weight of {quoted(label)}", weight, above_zero=True)
+    return {str(label): float(weight) for label, weight in given.items()}
+
+
+def by_class(weights: dict[str, float], classes: Classes) -> dict[object, float]:
+    """The same weights by each class's own value, however its label was typed."""
+    known = dict(zip(map(key_of, classes.spellings), classes.values, strict=True))
+    if strangers := [quoted(label) for label in weights if key_of(label) not in known]:
+        raise DataError(
+            f"class_weight names {listed(strangers)}, but the classes are "
+            f"{listed(list(map(quoted, classes.spellings)))}"
+        )
+    return {known[key_of(label)]: weight for label, weight in weights.items()}

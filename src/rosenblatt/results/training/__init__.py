@@ -1,0 +1,1 @@
+"""What is known of a trained model, beside its weights."""
