@@ -86,8 +86,9 @@ def _in_turn(job: Job, final: Learned) -> Iterator[Unseen]:
             own = job.learn(job.stats(fold), classes, fold)
             # Scores have no fixed unit, so each model's are put in those of the final one.
             factor = final.trained.unit / own.trained.unit
+            fits = own.fit, own.sceptic
             found = job.parts.gather_with(
-                job.splits, _unseen, own.coder, own.fit, fold, factor, totals / count
+                job.splits, _unseen, own.coder, fits, fold, factor, totals / count
             )
             yield reduce(operator.add, found)
             advance(1)
@@ -96,16 +97,24 @@ def _in_turn(job: Job, final: Learned) -> Iterator[Unseen]:
 
 
 def _unseen(
-    part: Parsed, split: Split, coder: Coder, fitted: Fit, fold: int, factor: float, totals: Array
+    part: Parsed,
+    split: Split,
+    coder: Coder,
+    fits: tuple[Fit, Fit | None],
+    fold: int,
+    factor: float,
+    totals: Array,
 ) -> Unseen:
     assert part.labels is not None
     rows, labels = split.among(fold), coder.classes.encode(part.labels)
-    found = []
-    for some, scores in fitted.scored(coder.coding.encode_new(part)[rows]):
+    (fitted, sceptic), X, found = fits, coder.coding.encode_new(part)[rows], []
+    for some, scores in fitted.scored(X):
         own, scores = rows[some], factor * scores
         weights = None if part.weights is None else part.weights[own]
         tally = Tally.of(split.start + own, labels[own], weights, scores).thinned(totals)
-        rivals, leads = _contest(scores, labels[own])
+        rivals, leads = _contest(
+            sceptic.scores(X[some]) if sceptic and len(own) else scores, labels[own]
+        )
         suspects = Suspects(split.start + own, part.places[own], labels[own], rivals, leads)
         found.append(Unseen(tally, suspects.worst()))
     return reduce(operator.add, found)

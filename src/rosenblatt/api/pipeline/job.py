@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -24,6 +24,7 @@ from rosenblatt.features.missing import MissingCells
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.fitting import TrainingSet, fit
 from rosenblatt.learning.fitted import Fit
+from rosenblatt.learning.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Learned:
     coder: Coder
     fit: Fit
     trained: Tally
+    sceptic: Fit | None = None
+    """In a fold, the fit that finds the suspects."""
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,18 @@ class Job:
             raise DataError("the training rows give no features: their text has no words")
         coder = Coder(self.schema, coding, classes)
         examples = self.parts.map_with(self.splits, _examples, coder, without, stats.weighted)
-        fitted = fit(TrainingSet(examples, classes.values, coding.width, np.float32), settings)
+        data = TrainingSet(examples, classes.values, coding.width, np.float32)
+        fitted = fit(data, settings)
         fitted = Fit(fitted.classifier, fitted.history)  # A model resumes from its weights alone.
         starts = np.cumsum([0, *stats.sizes[:-1]])
         tallies = examples.gather_with(starts, _tally, fitted, classes.totals(stats.trained))
-        return Learned(coder, fitted, reduce(operator.add, tallies))
+        learned = Learned(coder, fitted, reduce(operator.add, tallies))
+        if without == HELD or not self.plan.cv or settings.kernel:
+            return learned
+        # Many passes would learn the wrong labels too. A few, with a wide margin, cannot.
+        brief = Settings("average", margin=4.0, max_passes=5, seed=settings.seed)
+        sceptic = fit(data, replace(brief, class_weight=settings.class_weight))
+        return replace(learned, sceptic=Fit(sceptic.classifier, sceptic.history))
 
     def judge_held_out(self, learned: Learned, totals: Array) -> Tally:
         tally, unseen = None, MissingCells()
