@@ -21,6 +21,19 @@ from rosenblatt.core.messages import plain
 )
 @click.option("--copy", multiple=True, metavar="COLUMNS", help="Copy these columns too, or all.")
 @click.option("--scores", is_flag=True, help="Add each row's scores.")
+@click.option("--probabilities", is_flag=True, help="Add each row's probabilities.")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Predict the positive class from this probability up.",
+)
+@click.option(
+    "--explain",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Add the N features that move each score most.",
+)
 @click.option("--label", hidden=True, expose_value=False)  # Harmless, and easy to leave in.
 @shared.file_options
 def predict(model: str, file: str, output: str | None, **options: Any) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
@@ -94,6 +94,10 @@ class Fit:
         if X.shape[0] <= self._block_rows:
             return winners(self.scores(X, names, first_row))
         return np.concatenate([winners(scores) for _, scores in self.scored(X, names, first_row)])
+
+    def choose_all(self, batches: Iterable[Features], threshold: float | None) -> Array:
+        decide = self.decider(threshold)
+        return np.concatenate([decide(scores) for X in batches for _, scores in self.scored(X)])
 
     def calibrated(self, what: str = "this") -> Calibration:
         if self.calibration is None:

@@ -17,6 +17,7 @@ from rosenblatt.io.reading import Reading
 from rosenblatt.learning.classifiers import Linear, flattened
 from rosenblatt.learning.fitted import Fit, StopReason
 from rosenblatt.results.reporting import report
+from rosenblatt.results.training.reasons import Explainer, Reasons
 from rosenblatt.results.training.record import TrainingRecord
 from rosenblatt.results.training.scores import Score
 
@@ -146,10 +147,20 @@ class Model:
 
         With a `threshold`, a row is positive if its probability of being so is at least that.
         """
-        decide = self.fit.decider(threshold)
         coded = self.coder.encode(data, Reading.of(self.predict, reading))
-        found = [decide(scores) for _, X in coded for _, scores in self.fit.scored(X)]
-        return self.coder.classes.array().take(np.concatenate(found))
+        return self.coder.classes.array().take(
+            self.fit.choose_all((X for _, X in coded), threshold)
+        )
+
+    def explain(self, data: object, count: int = 5, **reading: object) -> list[Reasons]:
+        """For each row, the features that move its score most, each with its contribution.
+
+        They are measured from the average row, and the largest in size comes first. Of two classes,
+        a contribution above 0 favours the positive one; of more, the predicted one.
+        """
+        explain = Explainer(self.fit.classifier, self.coder, count)
+        coded = self.coder.encode(data, Reading.of(self.explain, reading))
+        return [reasons for _, X in coded for reasons in explain(X, self.fit.choose(X))]
 
     def to_dict(self, *, suspects: int | None = None) -> Json:
         """What `train --json` prints, with so many suspects."""
