@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise, repeat
 from typing import TYPE_CHECKING
@@ -41,9 +41,11 @@ class Coding:
     """The inverse document frequency of each term."""
     shares: Array | None = None
     """Each level's share of the training rows. Release 1 did not save them."""
+    typical_idf: float | None = None
+    """If set, a text's length is that of all its terms with this idf, whether known or not."""
 
     @classmethod
-    def learn(cls, stats: ColumnStats) -> "Coding":
+    def learn(cls, stats: ColumnStats, prunable: bool = False) -> "Coding":
         centre, scale, indices = stats.moments.mean, stats.moments.deviation, np.zeros(0, int)
         if stats.indices:
             indices = index_range(stats.indices.seen)
@@ -60,7 +62,23 @@ class Coding:
         levels = list(map(sorted, stats.levels))
         tallies = [tally[x] for tally, own in zip(stats.levels, levels, strict=True) for x in own]
         shares = np.array(tallies) / stats.n_rows if levels else None
-        return cls(centre, scale, indices, levels, list(map(list, terms)), idf, shares)
+        typical = (
+            float(np.average(idf**2, weights=counts) ** 0.5) if prunable and len(idf) else None
+        )
+        return cls(centre, scale, indices, levels, list(map(list, terms)), idf, shares, typical)
+
+    def pruned(self, w: Array) -> tuple["Coding", Array]:
+        """The coding and the weights, without the terms that affect no score.
+
+        Unless `typical_idf` is set, every term does, through the length of a text that has it.
+        """
+        first, used = self.width - len(self.idf), w.any(axis=0)
+        used[: max(first, 1)] = True
+        if self.typical_idf is None:
+            return self, w
+        flags = iter(used[first:].tolist())
+        terms = [[term for term in column if next(flags)] for column in self.terms]
+        return replace(self, terms=terms, idf=self.idf[used[first:]]), w.compress(used, axis=1)
 
     @property
     def width(self) -> int:
@@ -178,7 +196,13 @@ class Coding:
             at = np.fromiter(map(lookup.get, text.terms, repeat(-1)), int)[text.codes]
             rows, counts, at = text.rows[at >= 0], text.counts[at >= 0], done + at[at >= 0]
             values = (1 + np.log(counts)) * self.idf[at]
-            cells.append((rows, start + at, values / np.sqrt(np.bincount(rows, values**2))[rows]))
+            if self.typical_idf is None:
+                squares = np.bincount(rows, values**2)
+            else:
+                squares = np.bincount(
+                    text.rows, ((1 + np.log(text.counts)) * self.typical_idf) ** 2
+                )
+            cells.append((rows, start + at, values / np.sqrt(squares[rows])))
             done += len(lookup)
         return cells
 

@@ -1,7 +1,7 @@
 """`save` and `load`."""
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
@@ -27,6 +27,7 @@ class _Model(msgspec.Struct):
     classes: Classes
     levels: list[list[str]]
     terms: list[list[str]]
+    typical_idf: Annotated[float, msgspec.Meta(gt=0, le=100)] | None = None
 
 
 def save(model: "Model | Estimator", path: PathLike) -> None:
@@ -60,6 +61,7 @@ def _put_model(archive: Archive, model: Model) -> None:
         "classes": asdict(model.coder.classes),
         "levels": coding.levels,
         "terms": coding.terms,
+        "typical_idf": coding.typical_idf,
     }
     archive.put(centre=coding.centre, scale=coding.scale, indices=coding.indices)
     archive.put(rarity=coding.idf)
@@ -95,7 +97,7 @@ def _get_model(archive: Archive) -> Model:
     shares = (
         archive.get("shares", "f", sum(map(len, levels))) if "shares" in archive.arrays else None
     )
-    coding = Coding(centre, scale, indices, levels, terms, idf, shares)
+    coding = Coding(centre, scale, indices, levels, terms, idf, shares, meta.typical_idf)
     require(scale.all() and idf.all() and all(levels) and coding.width, "the coding is empty")
 
     k = len(classes.values)

@@ -50,7 +50,8 @@ class Job:
 
     def learn(self, stats: ColumnStats, classes: Classes, without: int = HELD) -> Learned:
         settings = self.plan.settings_for(classes)
-        if not (coding := Coding.learn(stats)).width:
+        prunable = bool(settings.penalty and settings.penalty.l1)
+        if not (coding := Coding.learn(stats, prunable)).width:
             raise DataError("the training rows give no features: their text has no words")
         coder = Coder(self.schema, coding, classes)
         examples = self.parts.map_with(self.splits, _examples, coder, without, stats.weighted)

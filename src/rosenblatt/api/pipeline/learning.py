@@ -18,6 +18,7 @@ from rosenblatt.features.column_stats import ColumnStats
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.holdout import Split, draw
+from rosenblatt.learning.classifiers import Linear
 from rosenblatt.results.model import Model
 from rosenblatt.results.training.record import Choices, TrainingRecord
 
@@ -55,7 +56,15 @@ def learn(source: Source, plan: Plan, parts: Parts[Parsed]) -> Model:
         rows = np.concatenate(list(parts.gather_with(splits, _training)))
         status, blurred = training_status(source.first, rows, final.coder)
         record = replace(record, status=status, blurred=blurred)
-    return Model(final.coder, replace(final.fit, calibration=calibration), record)
+    return _pruned(Model(final.coder, replace(final.fit, calibration=calibration), record))
+
+
+def _pruned(model: Model) -> Model:
+    if not isinstance(kept := model.fit.classifier, Linear):
+        return model
+    coding, w = model.coder.coding.pruned(kept.w)
+    fitted = replace(model.fit, classifier=Linear(w, kept.b))
+    return Model(replace(model.coder, coding=coding), fitted, model.record)
 
 
 def _classes(stats: ColumnStats, source: Source, plan: Plan) -> Classes:
