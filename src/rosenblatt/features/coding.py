@@ -72,7 +72,7 @@ class Coding:
 
         Unless `typical_idf` is set, every term does, through the length of a text that has it.
         """
-        first, used = self.width - len(self.idf), w.any(axis=0)
+        first, used = self.width - len(self.idf), np.count_nonzero(w, axis=0) > 0
         used[: max(first, 1)] = True
         if self.typical_idf is None:
             return self, w
@@ -103,11 +103,11 @@ class Coding:
     def from_average(self, w: Array) -> Array:
         """The weights, with each level's measured from that of its column's average level."""
         w = w.astype(float)
-        for span, shares in self._average_levels():
+        for span, shares in self.average_levels():
             w[:, span] -= (w[:, span] @ shares)[:, None]
         return w
 
-    def _average_levels(self) -> Iterator[tuple[slice, Array]]:
+    def average_levels(self) -> Iterator[tuple[slice, Array]]:
         """For each category, the place of its features and their means on the training rows."""
         ends = list(accumulate(map(len, self.levels), initial=0))
         for a, b in pairwise(ends):
@@ -132,7 +132,7 @@ class Coding:
         numbers = numbers.T
         start, cells = len(self.centre), []
         for k, (levels, codes) in enumerate(part.categories):
-            at = self._find_levels(k, levels)[codes]
+            at = self.find_levels(k, levels)[codes]
             rows = np.flatnonzero(at >= 0)
             cells.append((rows, start + at[rows], np.ones(len(rows))))
             start += len(self.levels[k])
@@ -150,7 +150,7 @@ class Coding:
 
     def encode_new(self, part: Parsed) -> Features:
         """The same, where a level that no training row had counts as their average level."""
-        found = (self._find_levels(k, x)[codes] for k, (x, codes) in enumerate(part.categories))
+        found = (self.find_levels(k, x)[codes] for k, (x, codes) in enumerate(part.categories))
         marks = np.array([at < 0 for at in found]).T
         return (
             Filled(self.encode(part), marks, self._averages) if marks.any() else self.encode(part)
@@ -160,7 +160,7 @@ class Coding:
     def _averages(self) -> "csr_array":
         cells = [
             (np.full(len(shares), k), np.arange(span.start, span.stop), shares)
-            for k, (span, shares) in enumerate(self._average_levels())
+            for k, (span, shares) in enumerate(self.average_levels())
         ]
         return _sparse(cells, (len(cells), self.width))
 
@@ -169,13 +169,13 @@ class Coding:
         counts = Counter[str]()
         for k, column in enumerate(schema.of_kind("categorical")):
             levels, codes = part.categories[k]
-            new = (self._find_levels(k, levels) < 0) & np.array(list(map(bool, levels)))
+            new = (self.find_levels(k, levels) < 0) & np.array(list(map(bool, levels)))
             counts[column.name] = int(new[codes].sum())
         if part.entries is not None:
             counts["index"] = int(np.sum(~np.isin(part.entries.indices, self.indices)))
         return +counts
 
-    def _find_levels(self, k: int, levels: list[str]) -> Array:
+    def find_levels(self, k: int, levels: list[str]) -> Array:
         at = np.fromiter(map(self._lookups[k].get, levels, repeat(-1)), int)
         for i in np.flatnonzero(at < 0):
             at[i] = self._loose_lookups[k].get(loosely(levels[i]), -1)

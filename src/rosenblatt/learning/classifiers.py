@@ -170,3 +170,8 @@ class Dual:
 
 
 Classifier = Linear | Voted | Dual
+
+
+def form_of(classifier: Classifier) -> str | None:
+    """In words, what it has in place of one hyperplane."""
+    return {Dual: "a kernel", Voted: "a vote"}.get(type(classifier))

@@ -1,25 +1,28 @@
 """Linear models as ONNX graphs."""
 
-import json
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from rosenblatt.core.arrays import dense
+from rosenblatt.core.arrays import Array, dense
 from rosenblatt.core.errors import ArgumentError, DataError, require_extra
 from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import atomic_write, require_unread
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.options import require_choice
-from rosenblatt.learning.classifiers import Dual, Linear
+from rosenblatt.features.coder import Coder
+from rosenblatt.features.columns.schema import Schema
+from rosenblatt.io.cells.spelling import tidy
+from rosenblatt.learning.calibration import Calibration, for_each_class
+from rosenblatt.learning.classifiers import form_of
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.results.model import Model
+from rosenblatt.storage.onnx_graph import DOUBLE, INT64, Graph
 
 if TYPE_CHECKING:
     from onnx import ModelProto
 
     from rosenblatt.estimators.linear import Perceptron
-
-OPSET, IR_VERSION = 17, 8
 
 
 def to_onnx(
@@ -27,70 +30,28 @@ def to_onnx(
     path: PathLike | None = None,
     dtype: Literal["float32", "float64"] = "float32",
 ) -> "ModelProto":
-    """A linear `Model` or `Perceptron` with numeric inputs, as an ONNX model.
+    """A linear `Model` without free text, or a `Perceptron`, as an ONNX model.
 
-    The graph takes `X`, rows of `dtype` in the table's own units, and gives `label` and `scores`.
-    It is also written to `path`, if there is one.
+    The graph takes `X`, rows of `dtype` in the table's own units. If there are categories, it takes
+    an input of the shape [N, 1] for each column instead, under the column's name. It gives `label`
+    and `scores`, and `probabilities` if the model has them. It is also written to `path`, if any.
     """
-    require_extra("onnx", "onnx")
     require_choice("dtype", dtype, ("float32", "float64"))
-    from onnx import TensorProto, helper, numpy_helper
-
-    linear = _linear(model)
-    k, width = linear.w.shape
-    constants = {
-        "w": dense(linear.w).T.astype(float),
-        "b": linear.b,
-        "zero": np.zeros(()),
-        "axis": np.array([1]),
-    }
-    node = helper.make_node
-    nodes, features = [node("Cast", ["X"], ["numbers"], to=TensorProto.DOUBLE)], "numbers"
+    fitted = _fit_of(model)
+    require_linear(form_of(fitted.classifier))
+    w, b = dense(fitted.weights.w).T.astype(float), fitted.weights.b
+    graph = Graph()
     if isinstance(model, Model):
-        if width != len(model.coder.coding.centre):
-            raise DataError("only numeric columns export to ONNX, and this has categories or text")
+        require_no_text(model.coder.schema)
+        sums = _table_sums(graph, model.coder, w, dtype)
         classes, names = model.coder.classes.array(), model.features
-        constants |= {"centre": model.coder.coding.centre, "scale": model.coder.coding.scale}
-        features = "filled"
-        nodes += [
-            node("Sub", ["numbers", "centre"], ["centred"]),
-            node("Div", ["centred", "scale"], ["standard"]),
-            node("IsNaN", ["X"], [missing := "missing"]),
-        ]
-        for j, mark in enumerate(model.coder.schema.marks.numbers):
-            constants[f"mark {j}"] = np.array(mark, dtype)
-            nodes.append(node("Equal", ["X", f"mark {j}"], [f"marked {j}"]))
-            nodes.append(node("Or", [missing, f"marked {j}"], [missing := f"missing {j}"]))
-        nodes.append(node("Where", [missing, "zero", "standard"], ["filled"]))
     else:
+        numbers = graph.node("Cast", graph.input("X", dtype, len(w)), to=DOUBLE)
+        sums = graph.node("MatMul", numbers, w)
         classes, names = model.classes_, list(getattr(model, "feature_names_in_", ()))
-    nodes += [node("MatMul", [features, "w"], ["dot"]), node("Add", ["dot", "b"], ["scores"])]
-    if k == 1:
-        nodes += [
-            node("Squeeze", ["scores", "axis"], ["score"]),
-            node("GreaterOrEqual", ["score", "zero"], ["positive"]),
-            node("Cast", ["positive"], ["class"], to=TensorProto.INT64),
-        ]
-    else:
-        nodes.append(node("ArgMax", ["scores"], ["class"], axis=1, keepdims=0))
-    nodes.append(node("Gather", ["classes", "class"], ["label"]))
+    _answers(graph, graph.node("Add", sums, b), classes, fitted.calibration)
 
-    classes = np.array(classes.tolist())
-    constants["classes"] = (
-        classes if classes.dtype.kind in "bif" else classes.astype(str).astype(object)
-    )
-    used = {name for step in nodes for name in step.input}
-    tensors = {x: numpy_helper.from_array(value, x) for x, value in constants.items() if x in used}
-    port = helper.make_tensor_value_info
-    inputs = [port("X", helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), ["rows", width])]
-    outputs = [
-        port("label", tensors["classes"].data_type, ["rows"]),
-        port("scores", TensorProto.DOUBLE, ["rows", k]),
-    ]
-    graph = helper.make_graph(nodes, "perceptron", inputs, outputs, list(tensors.values()))
-    opsets = [helper.make_opsetid("", OPSET)]
-    result = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
-    helper.set_model_props(result, {"features": json.dumps(names)})
+    result = graph.finished(names)
     if path is not None:
         require_unread(path, *(model.record.sources if isinstance(model, Model) else ()))
         with atomic_write(path) as stream:
@@ -98,13 +59,77 @@ def to_onnx(
     return result
 
 
-def _linear(model: object) -> Linear:
+def require_linear(form: str | None) -> None:
+    require_extra("onnx", "onnx")
+    if form:
+        raise DataError(f"only a linear model exports to ONNX, and this one has {form}")
+
+
+def require_no_text(schema: Schema) -> None:
+    if texts := [quoted(column.name) for column in schema.of_kind("text")]:
+        raise DataError(
+            f"free text cannot be exported to ONNX; name {listed(texts)} with --ignore or "
+            "--categorical"
+        )
+
+
+def _fit_of(model: object) -> Fit:
     fitted = model.fit if isinstance(model, Model) else getattr(model, "fit_", None)
-    kind = type(model).__name__
     if not isinstance(fitted, Fit):
+        kind = type(model).__name__
         kind = f"a {kind} that is not fitted" if hasattr(model, "keep") else kind
         raise ArgumentError(f"only a Model or a fitted Perceptron exports to ONNX, not {kind}")
-    if not isinstance(fitted.classifier, Linear):
-        form = "a kernel" if isinstance(fitted.classifier, Dual) else "a vote"
-        raise DataError(f"only a linear model exports to ONNX, and this {kind} has {form}")
-    return fitted.classifier
+    return fitted
+
+
+def _table_sums(graph: Graph, coder: Coder, w: Array, dtype: str) -> str:
+    """w·x, from the table's own cells."""
+    schema, coding, terms = coder.schema, coder.coding, []
+    named = {
+        column.name: graph.input(column.name, dtype if column.kind == "numeric" else "O", 1)
+        for column in (schema.features if coding.levels else ())
+    }
+    if width := len(coding.centre):
+        numeric = [named.get(column.name, "") for column in schema.of_kind("numeric")]
+        X = graph.node("Concat", *numeric, axis=1) if named else graph.input("X", dtype, width)
+        missing = graph.node("IsNaN", X)
+        for mark in schema.marks.numbers:
+            missing = graph.node("Or", missing, graph.node("Equal", X, np.array(mark, dtype)))
+        centred = graph.node("Sub", graph.node("Cast", X, to=DOUBLE), coding.centre)
+        filled = graph.node("Where", missing, 0.0, graph.node("Div", centred, coding.scale))
+        terms.append(graph.node("MatMul", filled, w[:width]))
+    categories = zip(schema.of_kind("categorical"), coding.average_levels(), strict=True)
+    for k, (column, (span, shares)) in enumerate(categories):
+        known, cells = _spellings(coder, k), graph.node("Squeeze", named[column.name], [1])
+        lookup = {"keys_strings": list(known), "values_int64s": list(known.values())}
+        level = graph.node("LabelEncoder", cells, domain="ai.onnx.ml", default_int64=-1, **lookup)
+        terms.append(graph.node("Gather", np.vstack([w[span], shares @ w[span]]), level))
+    return graph.node("Sum", *terms)
+
+
+def _spellings(coder: Coder, k: int) -> dict[str, int]:
+    """A graph cannot tidy a cell, so it is given the usual ways to type each level or a gap."""
+    column, levels = coder.schema.of_kind("categorical")[k], coder.coding.levels[k]
+    forms = [y for x in levels for y in (x, x.lower(), x.upper(), x.title(), f"{x}.", f"{x}.0")]
+    forms += sorted(coder.schema.marks.cells)
+    cells = list(dict.fromkeys(y for x in forms for y in (x, f" {x}", f"{x} ")))
+    marks = coder.schema.marks.without(lambda cell: coder.is_level(column, cell))
+    at = coder.coding.find_levels(k, ["" if x in marks else x for x in map(tidy, cells)])
+    return {cell: j for cell, j in zip(cells, at.tolist(), strict=True) if j >= 0}
+
+
+def _answers(graph: Graph, scores: str, classes: Array, calibration: Calibration | None) -> None:
+    k = 1 if len(classes) == 2 else len(classes)
+    if k == 1:
+        positive = graph.node("GreaterOrEqual", graph.node("Squeeze", scores, [1]), 0.0)
+        chosen = graph.node("Cast", positive, to=INT64)
+    else:
+        chosen = graph.node("ArgMax", scores, axis=1, keepdims=0)
+    labels = np.array(classes.tolist())
+    labels = labels if labels.dtype.kind in "bif" else labels.astype(str).astype(object)
+    graph.output("label", graph.node("Gather", labels, chosen), labels.dtype)
+    graph.output("scores", scores, float, k)
+    if calibration:
+        slopes = calibration.slope * for_each_class(np.ones((1, k)))
+        logits = graph.node("Add", graph.node("Mul", scores, slopes), calibration.offsets)
+        graph.output("probabilities", graph.node("Softmax", logits, axis=1), float, len(classes))

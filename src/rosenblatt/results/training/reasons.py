@@ -9,7 +9,7 @@ from rosenblatt.core.arrays import Array, Features, Filled, blocks, dense
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.options import require_whole
 from rosenblatt.features.coder import Coder
-from rosenblatt.learning.classifiers import Classifier, Dual, Linear
+from rosenblatt.learning.classifiers import Classifier, Linear, form_of
 
 Reasons = list[tuple[str, float]]
 
@@ -20,7 +20,7 @@ class Explainer:
     def __init__(self, classifier: Classifier, columns: Coder | Sequence[str], count: int) -> None:
         require_whole("the count of features to explain", count, 1)
         if not isinstance(classifier, Linear):
-            form = "a kernel" if isinstance(classifier, Dual) else "a vote"
+            form = form_of(classifier)
             raise DataError(
                 f"only a linear model's score is a sum over features, and this has {form}"
             )
