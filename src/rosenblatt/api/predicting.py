@@ -120,7 +120,7 @@ def _as_numbers(
         X = new.part.numbers.T
         for row, j in np.argwhere(np.isnan(X))[:1].tolist():
             raise DataError(
-                f"{schema.features[j].place(new.batch)(row)}: the number is missing; a model from train "
-                f"would fill it, but a {type(estimator).__name__} cannot"
+                f"{schema.features[j].place(new.batch)(row)}: the number is missing; a model from "
+                f"train would fill it, but a {type(estimator).__name__} cannot"
             )
         yield new, X

@@ -3,18 +3,22 @@
 import os
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from rosenblatt.api.pipeline.learning import learn
 from rosenblatt.api.pipeline.plan import Plan
 from rosenblatt.api.pipeline.reading import read_training_rows
+from rosenblatt.api.pipeline.resuming import Earlier
 from rosenblatt.api.pipeline.scoring import score_test
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import is_path
+from rosenblatt.core.files import PathLike, is_path
+from rosenblatt.core.host.outputs import require_unread
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import warn
 from rosenblatt.core.options import require_choice
+from rosenblatt.features.columns.schema import Schema
 from rosenblatt.features.weights import as_class_weight
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.settings import (
@@ -36,6 +40,8 @@ from rosenblatt.learning.settings import (
 )
 from rosenblatt.results.model import Model
 from rosenblatt.results.training.doubts import doubts
+from rosenblatt.storage.models import load
+from rosenblatt.storage.onnx_export import require_linear, require_no_text, to_onnx
 
 
 @quiet_underflow
@@ -50,6 +56,8 @@ def train(
     class_weight: ClassWeight | str = None,
     weights: object = None,
     probabilities: bool | None = None,
+    resume: Model | PathLike | None = None,
+    onnx: PathLike | None = None,
     keep: KeepName = "auto",
     multiclass: Multiclass = "joint",
     margin: float | None = None,
@@ -80,6 +88,9 @@ def train(
         class_weight: "balanced", or a dict of labels and their weights.
         weights: The column that holds each row's weight, or an array. 0 leaves a row out.
         probabilities: Whether to calibrate the scores, on rows that the weights did not see.
+        resume: A linear model to go on from, or its path. Its class weights, penalty and
+            probabilities stay unless they are given here.
+        onnx: Also export the model to this path. What cannot be is refused before training.
         keep: Which weights make the model: "auto", "last", "average", "vote" or "pocket".
         multiclass: "joint" for one model, or "ovr" for each class against the rest.
         margin: Also update on rows that are right by less than this. 0 is the classic rule.
@@ -108,11 +119,33 @@ def train(
         settings = replace(settings, kernel=KernelSettings(kernel, gamma, degree, bound=bound))
     if holdout is not None and test is not None:
         raise DataError("holdout must be a share below 1, and cannot go with a test file")
-    plan = Plan(settings, holdout, positive, cv, bool(probabilities), as_class_weight(class_weight))
+    by_label = as_class_weight(class_weight)
+    earlier = (
+        None
+        if resume is None
+        else Earlier(load(resume) if is_path(resume) else cast(Model, resume))
+    )
+    if earlier:
+        choices = earlier.model.record.choices
+        by_label = choices.class_weight if by_label is None else by_label
+        settings = settings if penalty or not alpha else replace(settings, penalty=choices.penalty)
+        probabilities = (
+            bool(earlier.model.fit.calibration) if probabilities is None else probabilities
+        )
+    plan = Plan(settings, holdout, positive, cv, bool(probabilities), by_label, earlier)
+    if onnx is not None:
+        require_linear("a kernel" if kernel else "a vote" if keep == "vote" else None)
+        require_unread(onnx, data, test, resume)
     options = Reading.of(train, {"label": label, **reading})
 
+    def vet(schema: Schema) -> None:
+        if onnx is not None:
+            require_no_text(schema)
+
     with runner(workers, scheduler) as run:
-        source, parts = read_training_rows(data, options, weights)
+        source, parts = read_training_rows(
+            data, options, weights, earlier.model.coder if earlier else None, vet
+        )
         model = run(parts, partial(learn, source, plan))
         paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
         names = source.name if paths[0] else None, paths[1]
@@ -121,4 +154,7 @@ def train(
             record = replace(record, tested=score_test(model, test, options), tested_on="test")
     for doubt in doubts(record, model.coder.classes.spellings, kernel is None):
         warn(doubt)
-    return replace(model, record=record)
+    model = replace(model, record=record)
+    if onnx is not None:
+        to_onnx(model, onnx)
+    return model

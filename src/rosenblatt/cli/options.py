@@ -65,18 +65,19 @@ class Verb(click.Command):
             (p, ctx.params[str(p.name)]) for p in self.params if isinstance(p.type, click.Path)
         ]
         files = [(p, path) for p, path in paths if path is not None]
-        sources = [path for p, path in files if not isinstance(p.type, Output)]
+        inputs = {p.name: path for p, path in files if not isinstance(p.type, Output)}
         outputs = [(p, path) for p, path in files if isinstance(p.type, Output) and path != "-"]
         places = [os.path.realpath(path) for _, path in outputs]
         for param, path in [*outputs, (None, "-")]:
+            updated = "resume" if param and param.name == "output" else None  # A model, in place
             try:
-                require_unread(path, *sources)
+                require_unread(path, *(x for name, x in inputs.items() if name != updated))
             except DataError as error:
                 raise click.BadParameter(str(error), ctx, param) from None
             if param and places.count(os.path.realpath(path)) > 1 and not is_stream(path):
                 raise click.BadParameter("this command already uses that file", ctx, param)
         for _, path in outputs:
-            warn_if_among_data(path, *sources)
+            warn_if_among_data(path, *inputs.values())
         with progress("Working"):  # For any step that has no bar of its own
             return super().invoke(ctx)
 

@@ -6,7 +6,6 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
-from rosenblatt.core.errors import require_extra
 from rosenblatt.core.messages import log
 from rosenblatt.learning.settings import ALPHA, KEEPS, KERNELS, L1_RATIO, MULTICLASS, PENALTIES
 
@@ -36,6 +35,12 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
     "--probabilities/--no-probabilities", default=None, help="Whether to calibrate the scores."
 )
 @click.option("--output", "-o", type=shared.Output(), help="Save the model, for predict.")
+@click.option(
+    "--resume",
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="MODEL",
+    help="Go on from a saved model.",
+)
 @click.option("--keep", type=click.Choice(KEEPS), default="auto", help="Which weights to keep.")
 @click.option(
     "--multiclass", type=click.Choice(MULTICLASS), default="joint", help="Default: joint."
@@ -72,7 +77,7 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 @shared.seed_option
 @shared.positive_option
 @shared.cluster_options
-@click.option("--onnx", type=shared.Output(), help="Export a linear model of numeric columns.")
+@click.option("--onnx", type=shared.Output(), help="Export a linear model without free text.")
 @click.option("--plot", type=shared.Output(*shared.PICTURES), help="Draw regions, or the passes.")
 @shared.html_option
 @shared.json_option
@@ -81,7 +86,6 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 def train(
     file: str,
     output: str | None,
-    onnx: str | None,
     plot: str | None,
     html: str | None,
     as_json: bool,
@@ -100,13 +104,9 @@ def train(
         from rosenblatt.results.training.suspects import require_suspects
 
         require_suspects(suspects, options["cv"])
-    if onnx:
-        require_extra("onnx", "onnx")
     model = rb.train(file, **shared.given(options))
     if output:
         rb.save(model, output)
         log.info("Saved the model to %s.", output)
-    if onnx:
-        rb.to_onnx(model, onnx)
     shared.draw(model, plot, html)
     shared.show((model.to_dict if as_json else model.to_text)(suspects=suspects))

@@ -1,6 +1,7 @@
 """All that turns the rows of a new table into features and class numbers."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os.path import exists
@@ -46,20 +47,31 @@ class Coder:
                 f"there is no file {quoted(data)}; to classify a text, pass it in a list"
             )
         missing = MissingCells()
-        labels = self.classes.numbers
-        for rows in read_new_rows(self.schema, labels, data, reading, labelled, self._is_level):
+        for rows in read_new_rows(
+            self.schema, self.classes.numbers, data, reading, labelled, self.is_level
+        ):
             unseen = self.coding.unseen(rows.part, rows.schema)
             missing += MissingCells.of(rows.part, rows.schema) + MissingCells(unseen=unseen)
             yield rows, self.coding.encode_new(rows.part)
         missing.report()
 
-    def _is_level(self, column: Column, cell: str) -> bool:
+    def is_level(self, column: Column, cell: str) -> bool:
         return cell in self._levels.get(column.name, self.classes.spellings)
 
     @cached_property
     def _levels(self) -> dict[str, Container[str]]:
         columns = self.schema.of_kind("categorical")
         return {c.name: set(x) for c, x in zip(columns, self.coding.levels, strict=True)}
+
+
+@contextmanager
+def open_like(
+    trained: Schema, labels: Iterable[str], data: object, reading: Reading, labelled: bool
+) -> Iterator[tuple[Table, Batch, Reading]]:
+    """Open a table with what a model knows of its own."""
+    reading = replace(reading, remembered=trained.marks)
+    with open_table(data, reading, trained.expected(labels, labelled)) as (table, first):
+        yield table, first, reading
 
 
 def read_new_rows(
@@ -70,14 +82,11 @@ def read_new_rows(
     labelled: bool = False,
     is_level: Callable[[Column, str], bool] | None = None,
 ) -> Iterator[NewRows]:
-    reading = replace(reading, remembered=trained.marks)
     with (
-        open_table(data, reading, trained.expected(labels, labelled)) as (table, first),
+        open_like(trained, labels, data, reading, labelled) as (table, first, reading),
         progress("Predicting", "rows") as advance,
     ):
-        schema = match(trained, table, first, reading, labelled)
-        if is_level and reading.marks == trained.marks:
-            schema = schema.knowing(is_level)
+        schema = match(trained, table, first, reading, labelled, is_level)
         for batch in table.batches:
             try:
                 part = parse(batch, schema)

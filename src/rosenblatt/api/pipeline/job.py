@@ -21,6 +21,7 @@ from rosenblatt.features.columns.parsing import Parsed
 from rosenblatt.features.columns.schema import Schema
 from rosenblatt.features.holdout import HELD, Split
 from rosenblatt.features.missing import MissingCells
+from rosenblatt.learning.classifiers import Linear
 from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.fit.fitting import TrainingSet, fit
 from rosenblatt.learning.fitted import Fit
@@ -50,18 +51,26 @@ class Job:
 
     def learn(self, stats: ColumnStats, classes: Classes, without: int = HELD) -> Learned:
         settings = self.plan.settings_for(classes)
-        prunable = bool(settings.penalty and settings.penalty.l1)
-        if not (coding := Coding.learn(stats, prunable)).width:
+        earlier, start = self.plan.earlier, None
+        if earlier:
+            extension, start = earlier.extended(stats, classes)
+            coding = extension.coding
+        else:
+            coding = Coding.learn(stats, prunable=bool(settings.penalty and settings.penalty.l1))
+        if not coding.width:
             raise DataError("the training rows give no features: their text has no words")
         coder = Coder(self.schema, coding, classes)
         examples = self.parts.map_with(self.splits, _examples, coder, without, stats.weighted)
         data = TrainingSet(examples, classes.values, coding.width, np.float32)
-        fitted = fit(data, settings)
-        fitted = Fit(fitted.classifier, fitted.history)  # A model resumes from its weights alone.
+        fitted = fit(data, settings, start)
+        kept = fitted.classifier
+        if earlier and start and self.plan.blends(classes) and isinstance(kept, Linear):
+            kept = earlier.blended(start, kept, extension.news, stats.n_rows)
+        fitted = Fit(kept, fitted.history)  # A model resumes from its weights alone.
         starts = np.cumsum([0, *stats.sizes[:-1]])
         tallies = examples.gather_with(starts, _tally, fitted, classes.totals(stats.trained))
         learned = Learned(coder, fitted, reduce(operator.add, tallies))
-        if without == HELD or not self.plan.cv or settings.kernel:
+        if without == HELD or not self.plan.cv or settings.kernel or earlier:
             return learned
         # Many passes would learn the wrong labels too. A few, with a wide margin, cannot.
         brief = Settings("average", margin=4.0, max_passes=5, seed=settings.seed)

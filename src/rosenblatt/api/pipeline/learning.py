@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rosenblatt.api.pipeline.folds import cross_validate, require_rows_for_folds
+from rosenblatt.api.pipeline.folds import can_calibrate, cross_validate, require_rows_for_folds
 from rosenblatt.api.pipeline.job import Job
 from rosenblatt.api.pipeline.plan import Plan
 from rosenblatt.api.pipeline.reading import Source
@@ -36,13 +36,20 @@ def learn(source: Source, plan: Plan, parts: Parts[Parsed]) -> Model:
     job = Job(parts, splits, schema, plan)
     stats = job.stats()
     classes = _classes(stats, source, plan)
-    require_rows_for_folds(plan, classes.totals(stats.trained), classes)
+    earlier, totals = plan.earlier, classes.totals(stats.trained)
+    calibrated = earlier and earlier.model.fit.calibration and not earlier.gains(classes)
+    in_folds = plan.cv or (plan.probabilities and (can_calibrate(totals) or not calibrated))
+    if in_folds:
+        require_rows_for_folds(plan, totals, classes)
     stats.missing.report()
 
     final = job.learn(stats, classes)
-    folds, calibration = cross_validate(job, final) if plan.n_folds > 1 else (None, None)
+    folds, calibration = cross_validate(job, final) if in_folds else (None, None)
+    if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
+        calibration = earlier.calibration(calibration, stats.n_rows)
     choices = Choices(plan.class_weight, plan.settings.penalty)
     record = TrainingRecord(final.trained.score(calibration), folds=folds, choices=choices)
+    record = replace(record, earlier_rows=earlier.n_rows if earlier else 0)
     if plan.holdout:
         held = job.judge_held_out(final, classes.totals(stats.labels - stats.trained))
         record = replace(record, tested=held.score(calibration), tested_on="holdout")
@@ -56,7 +63,8 @@ def learn(source: Source, plan: Plan, parts: Parts[Parsed]) -> Model:
         rows = np.concatenate(list(parts.gather_with(splits, _training)))
         status, blurred = training_status(source.first, rows, final.coder)
         record = replace(record, status=status, blurred=blurred)
-    return _pruned(Model(final.coder, replace(final.fit, calibration=calibration), record))
+    coder = replace(final.coder, schema=earlier.model.coder.schema) if earlier else final.coder
+    return _pruned(Model(coder, replace(final.fit, calibration=calibration), record))
 
 
 def _pruned(model: Model) -> Model:
@@ -72,12 +80,15 @@ def _classes(stats: ColumnStats, source: Source, plan: Plan) -> Classes:
     if stats.unlabelled.count:
         rows = counted(stats.unlabelled.count, "row")
         warn(f"Left out {rows} with no label: {stats.unlabelled}. See --missing.")
-    elif stats.weighted and len(stats.labels) < 2:
+    elif stats.weighted and len(stats.labels) < (1 if plan.earlier else 2):
         found = "every weight is 0" if not stats.labels else "only one class has a weight above 0"
         raise DataError(f"{found}; at least two classes are needed")
-    classes = Classes.find(stats.labels, source.schema.label.name, source.typed)
-    if plan.positive is not None:
-        classes = classes.against_rest(plan.positive)
+    column = source.schema.label.name
+    if plan.earlier and stats.labels:
+        classes = plan.earlier.classes(stats, column, source.typed, plan.positive)
+    else:
+        classes = Classes.find(stats.labels, column, source.typed)
+        classes = classes if plan.positive is None else classes.against_rest(plan.positive)
     if plan.holdout and stats.n_rows in (0, stats.labels.total()):
         raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")
     return classes
@@ -100,5 +111,7 @@ def _points(part: Parsed, classes: Classes, step: int) -> tuple[Array, Array]:
 def _is_quick(source: Source, n_rows: int, plan: Plan, coder: Coder) -> bool:
     """Whether to ask for a proof that more passes could help, or could not."""
     settings = plan.settings
-    plain = not (settings.kernel or settings.penalty or coder.schema.of_kind("text"))
+    plain = not (
+        settings.kernel or settings.penalty or plan.earlier or coder.schema.of_kind("text")
+    )
     return plain and len(source.first) == n_rows and n_rows * coder.coding.width <= QUICK_CELLS

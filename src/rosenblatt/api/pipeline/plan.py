@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from rosenblatt.api.pipeline.resuming import Earlier
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.options import require_real, require_whole
@@ -21,8 +22,11 @@ class Plan:
     cv: int | None
     probabilities: bool
     class_weight: dict[str, float] | str | None
+    earlier: Earlier | None = None
 
     def __post_init__(self) -> None:
+        if self.earlier and self.settings.kernel:
+            raise DataError("a resumed model stays linear, so it cannot take a kernel")
         if self.holdout is not None:
             require_real("holdout", self.holdout, above_zero=True)
             if self.holdout >= 1:
@@ -35,6 +39,11 @@ class Plan:
     @property
     def n_folds(self) -> int:
         return int(self.cv or (CALIBRATION_FOLDS if self.probabilities else 1))
+
+    def blends(self, classes: Classes) -> bool:
+        """Whether an earlier model's average goes on. A new class changes every other's place."""
+        averages = self.settings.keep in ("auto", "average")
+        return bool(averages and self.earlier and not self.earlier.gains(classes))
 
     def settings_for(self, classes: Classes) -> Settings:
         if isinstance(self.class_weight, dict):

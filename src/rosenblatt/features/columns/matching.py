@@ -1,6 +1,6 @@
 """Find a model's columns in another table."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from rosenblatt.core.errors import DataError
@@ -14,7 +14,14 @@ from rosenblatt.io.names import loose_name
 from rosenblatt.io.reading import Reading
 
 
-def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelled: bool) -> Schema:
+def match(
+    trained: Schema,
+    table: Table,
+    first: Batch,
+    reading: Reading,
+    labelled: bool,
+    is_level: Callable[[Column, str], bool] | None = None,
+) -> Schema:
     """Find a model's columns in another table: by name, or else by position."""
     if (first.entries is None) != bool(trained.features):
         kind = "a table with columns" if trained.features else "a LIBSVM file"
@@ -60,7 +67,8 @@ def match(trained: Schema, table: Table, first: Batch, reading: Reading, labelle
     features = with_decimals(placed[: len(trained.features)], table, first, reading, alike)
     if labelled and len(placed) == len(features):
         raise DataError(f"{table.name} lacks the label column, {quoted(wanted[-1].name)}")
-    return replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
+    schema = replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
+    return schema.knowing(is_level) if is_level and reading.marks == trained.marks else schema
 
 
 def _places(names: Iterable[str]) -> dict[str, int]:

@@ -1,0 +1,95 @@
+"""Going on from an earlier model, with a later table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label
+from rosenblatt.core.messages import listed, log, quoted, warn
+from rosenblatt.features.column_stats import ColumnStats
+from rosenblatt.features.columns.classes import Classes, key_of
+from rosenblatt.features.extension import Extension, extend, extend_classes
+from rosenblatt.learning.calibration import Calibration
+from rosenblatt.learning.classifiers import Linear, form_of
+from rosenblatt.results.model import Model
+
+
+@dataclass(frozen=True)
+class Earlier:
+    model: Model
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.model, Model):
+            raise DataError(
+                f"resume takes a model from train, or the path of one, not this "
+                f"{type(self.model).__name__}; a Perceptron goes on with partial_fit"
+            )
+        if form := form_of(self.model.fit.classifier):
+            raise DataError(f"only a linear model can be resumed, and this one has {form}")
+
+    @property
+    def n_rows(self) -> int:
+        return self.model.n_rows + self.model.record.earlier_rows
+
+    def classes(self, stats: ColumnStats, column: str, typed: bool, positive: Label) -> Classes:
+        old = self.model.coder.classes
+        if positive is not None and [key_of(positive)] != list(map(key_of, old.spellings[1:])):
+            raise DataError(
+                f"a resumed model keeps its classes, {listed(list(map(quoted, old.spellings)))}, "
+                f"so {quoted(positive)} cannot become the positive one"
+            )
+        classes = extend_classes(old, stats.labels, column, typed)
+        if positive is not None and self.gains(classes):
+            return classes.against_rest(positive)
+        if self.gains(classes):
+            places, totals = self._places(classes), classes.totals(stats.trained)
+            names = list(map(quoted, classes.spellings))
+            log.info(
+                "New classes: %s.", listed([x for k, x in enumerate(names) if k not in places])
+            )
+            if absent := [names[k] for k in places if not totals[k]]:
+                warn(
+                    f"These rows bring a new class but have none of {listed(absent)}, which the "
+                    "model may now mistake for it. Include some rows of every class."
+                )
+        return classes
+
+    def gains(self, classes: Classes) -> bool:
+        return len(classes.values) > len(self.model.classes)
+
+    def _places(self, classes: Classes) -> list[int]:
+        return list(map(classes.lookup, self.model.coder.classes.spellings))
+
+    def extended(self, stats: ColumnStats, classes: Classes) -> tuple[Extension, Linear]:
+        """The coding for these rows too, and weights on it that predict as the old ones do."""
+        old, (w, b) = self.model.coder.coding, vars(self.model.fit.weights).values()
+        extension = extend(old, self.n_rows, stats)
+        start = Linear.zeros(len(classes.values), extension.coding.width, np.float32)
+        for wide, known in (start.w, extension.carried(old, w)), (start.b, b):
+            if not self.gains(classes):
+                wide[:] = known
+                continue
+            known = np.concatenate([-known, known]) / 2 if len(known) == 1 else known
+            wide[:] = known.mean(axis=0)  # So a new class wins no row until it has learned to.
+            wide[self._places(classes)] = known
+        return extension, start
+
+    def blended(self, start: Linear, end: Linear, news: Array, n_rows: int) -> Linear:
+        """Each weight moves by the share of its evidence that is new, so that none is forgotten."""
+        w = start.w + news * (end.w - start.w)
+        return Linear(w.astype(end.w.dtype), start.b + self._share(n_rows) * (end.b - start.b))
+
+    def calibration(self, later: Calibration | None, n_rows: int) -> Calibration | None:
+        old = self.model.fit.calibration
+        if not (old and later) or len(old.offsets) != len(later.offsets):
+            return later or old
+        share = self._share(n_rows)
+        slope = old.slope + share * (later.slope - old.slope)
+        return replace(
+            old, slope=slope, offsets=old.offsets + share * (later.offsets - old.offsets)
+        )
+
+    def _share(self, n_rows: int) -> float:
+        return n_rows / (self.n_rows + n_rows)
