@@ -5,6 +5,7 @@ from .api.checking import check as check
 from .api.predicting import predict as predict
 from .api.predicting import write_predictions as write_predictions
 from .api.separation import find_separation as find_separation
+from .api.table_perceptron import TablePerceptron as TablePerceptron
 from .api.tracing import trace as trace
 from .api.training import train as train
 from .api.verifying import verification as verification

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,10 +21,18 @@ from rosenblatt.io.cells.arrow_types import declared_kinds, index_columns, level
 from rosenblatt.io.cells.columns import Cells, exact_text
 
 
+class Columns(NamedTuple):
+    names: list[object]
+    """Empty if they have none."""
+    cells: list[Iterable[object]]
+    index_names: tuple[str, ...] = ()
+    """Of those that are a data frame's index."""
+
+
 def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
     """The table, and its one batch."""
     try:
-        names, columns, index = _columns(data)
+        names, columns, index = columns_of(data)
     except pa.ArrowException as error:
         raise DataError(f"the table has a column of a type that cannot be read: {error}") from None
     require_few_columns(len(columns), "the table")
@@ -70,28 +78,29 @@ def _batch(columns: Sequence[Iterable[object]], first_row: int) -> Batch:
     return Batch(list(map(simplified, arrays)), places, declared=declared)
 
 
-def _columns(data: Any) -> tuple[list[object], list[Iterable[object]], tuple[str, ...]]:
-    """The names, if any; the columns; and the names of those that are an index."""
+def columns_of(data: Any) -> Columns:
+    if isinstance(data, Columns):
+        return data
     if hasattr(type(data), "collect"):  # A lazy Polars table
         data = data.collect()
     data = dense(data)
     if isinstance(data, Mapping) or (hasattr(data, "iloc") and is_table(data)):
-        return list(data.keys()), [_several(column) for _, column in data.items()], ()
+        return Columns(list(data.keys()), [_several(column) for _, column in data.items()])
     if hasattr(type(data), "get_columns"):  # Column by column, since Arrow lacks some of its types.
-        return data.columns, data.get_columns(), ()
+        return Columns(data.columns, data.get_columns())
     if is_table(data):
         table = pa.table(data)
-        return table.column_names, table.columns, index_columns(table.schema)
+        return Columns(table.column_names, table.columns, index_columns(table.schema))
     if isinstance(data, np.ndarray) and data.ndim == 2:
-        return [], list(data.T), ()
+        return Columns([], list(data.T))
     if not hasattr(data, "__iter__"):
         raise DataError(f"expected a path or a table, not {type(data).__name__}")
     rows = list(map(_several, data))
     if rows and isinstance(rows[0], Mapping):
         names = list(dict.fromkeys(name for row in rows for name in row))
-        return names, [[row.get(name) for row in rows] for name in names], ()
+        return Columns(names, [[row.get(name) for row in rows] for name in names])
     require_equal_rows(rows)
-    return [], list(zip(*rows, strict=True)), ()
+    return Columns([], list(zip(*rows, strict=True)))
 
 
 def _several(value: Any) -> Any:
