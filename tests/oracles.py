@@ -66,3 +66,17 @@ def integer_problems(draw, classes=(-1, 1)):
     rest = st.lists(st.sampled_from(classes), min_size=n - len(classes), max_size=n - len(classes))
     y = draw(st.permutations([*classes, *draw(rest)]))
     return draw(st.lists(row, min_size=n, max_size=n)), y
+
+
+def customers(n, seed=0, classes=2):
+    """A table of numbers and a category with gaps. With two classes, one row in seven says yes."""
+    import pandas as pd
+
+    rng = np.random.default_rng(seed)
+    age, spend = rng.normal(40, 10, n).round(), rng.normal(900, 300, n).round(2)
+    town = rng.choice(["Aden", "Baku", "Cork"], n)
+    pull = (age - 40) / 7 - (spend - 900) / 400 + (town == "Cork") + rng.logistic(size=n)
+    y = np.where(pull > 3, "yes", "no")
+    y = y if classes == 2 else np.where(pull < -1, "never", y)
+    table = pd.DataFrame({"age": age, "spend": spend, "town": town, "buys": y})
+    return table.mask((rng.random(table.shape) < 0.03) & (table.columns != "buys"))

@@ -170,7 +170,7 @@ def test_onnxruntime_gives_our_predictions(tmp_path, labels, dtype):
 
 
 @pytest.mark.parametrize("kind", ["table", "kernel", "perceptron-vote"])
-def test_onnx_refuses_what_is_not_linear_and_numeric(kind):
+def test_onnx_refuses_text_and_what_is_not_linear(kind):
     with pytest.raises(rb.DataError, match="ONNX"):
         rb.to_onnx(rb.load(SAVED / f"{kind}.model"))
 

@@ -1,0 +1,135 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from oracles import FIXTURES, blobs, customers
+
+import rosenblatt as rb
+
+pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+
+SAVED = FIXTURES / "models-1"
+
+
+def notes(**words):
+    frames = "about the {} today", "a note on {}", "{} again", "more {} please", "is it the {}"
+    rows = [(frame.format(word), kind) for kind, word in words.items() for frame in frames]
+    return pd.DataFrame(rows, columns=["note", "kind"])
+
+
+def test_new_words_and_classes_are_learned_and_old_ones_kept():
+    first = rb.train(notes(food="bread", sport="tennis"), text="note")
+    second = rb.train(notes(food="cheese", sport="rowing"), resume=first)
+    third = rb.train(notes(food="soup", music="violin", sport="golf"), resume=second)
+    asked = ["bread", "tennis", "cheese", "rowing", "soup", "golf", "violin"]
+    assert second.predict(asked[:4]).tolist() == ["food", "sport"] * 2
+    assert third.predict(asked).tolist() == ["food", "sport"] * 3 + ["music"]
+    assert third.classes == ["food", "music", "sport"] and "after 20 earlier" in str(third)
+    assert (
+        second.coder.coding.idf[: len(first.features)].tolist() == first.coder.coding.idf.tolist()
+    )
+
+
+def test_new_levels_are_added_and_the_old_scaling_is_kept():
+    first, later = rb.train(customers(500)), customers(200, 1)
+    later.loc[:40, ["town", "buys"]] = "Bern", "yes"
+    later = later.replace({"Cork": "cork."})[["buys", "town", "spend", "age"]]
+    second = rb.train(later, resume=first)
+    assert set(second.features) - set(first.features) == {"town=Bern"}
+    for name in "centre", "scale":
+        assert (
+            getattr(second.coder.coding, name).tolist()
+            == getattr(first.coder.coding, name).tolist()
+        )
+    assert second.predict([[40, 900, "Bern"], [40, 900, "Baku"]]).tolist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_rows_that_are_already_right_change_no_score(classes):
+    table = customers(400, 0, classes).assign(note="seen before", more=lambda t: t.buys + " word")
+    first = rb.train(table, "buys", text="note,more")
+    easy = table[first.predict(table) == table.buys][:20]
+    easy = pd.concat([easy, easy[:1].assign(town="Bern", note="seen anew")])
+    second = rb.train(easy, resume=first, margin=0)
+    assert second.mistakes.tolist() == [0] and len(second.features) == len(first.features) + 3
+    assert second.scores(table) == pytest.approx(first.scores(table), abs=1e-4)
+
+
+def test_weeks_add_up_and_a_small_one_spoils_nothing():
+    X, y = blobs(7030, 40, spread=5)
+    rows, unseen = np.column_stack([X, y]), slice(2030, None)
+    model = rb.train(rows[:200], test=rows[unseen])
+    alone, whole = model.test_accuracy, rb.train(rows[:2030], test=rows[unseen]).test_accuracy
+    for start in range(200, 2030, 200):
+        model = rb.train(rows[start : min(start + 200, 2030)], resume=model, test=rows[unseen])
+    assert model.n_rows == 30 and alone < whole - 0.02 < model.test_accuracy
+
+
+def test_a_file_of_one_class_will_do_and_the_options_stay(shell, write):
+    table = customers(400)
+    options = "--class-weight", "balanced", "--probabilities", "--penalty", "l2"
+    shell("train", write(table.to_csv(index=False)), *options, "-o", "m")
+    first, later = rb.load("m"), write(table[table.buys == "no"][:9].to_csv(index=False), "b.csv")
+    shell("train", later, "--resume", "m", "-o", "m")
+    second = rb.load("m")
+    assert (second.n_rows, second.record.choices) == (9, first.record.choices)
+    assert second.probabilities(table) == pytest.approx(first.probabilities(table), abs=0.1)
+    plain = rb.train(table, resume=second, probabilities=False, class_weight={}, alpha=0)
+    assert not (
+        plain.fit.calibration or plain.record.choices.class_weight or plain.record.choices.penalty
+    )
+    assert "being read" in shell("train", later, "--resume", "m", "--html", "m", status=2).stderr
+
+
+def test_a_new_class_alone_is_warned_of():
+    first = rb.train({"x": [1, 2, 5, 6], "y": [1, 1, 2, 2]})
+    with pytest.warns(rb.DataWarning, match="none of '1' and '2'"):
+        assert rb.train({"x": [20, 21], "y": [10, 10]}, resume=first).classes == [1, 2, 10]
+
+
+def test_a_new_label_joins_the_rest():
+    first = rb.train({"x": [1, 2, 9], "y": list("abc")}, positive="c")
+    assert rb.train({"x": [0, 8], "y": list("dc")}, resume=first).classes == ["not c", "c"]
+
+
+def test_release_1s_models_are_resumed(write):
+    rows = pd.DataFrame(json.loads((SAVED / "expected.json").read_text("utf-8"))["table"]["rows"])
+    old = rb.load(SAVED / "table.model")
+    later = rows.assign(y=old.predict(rows), shade="grey")
+    model = rb.train(later, resume=SAVED / "table.model")
+    assert "shade=grey" in model.features and model.predict(rows).tolist() == later.y.tolist()
+
+    old = rb.load(SAVED / "libsvm.model")
+    low, high = old.coder.classes.spellings[0], old.coder.classes.spellings[-1]
+    path = write(f"{low} 50000:7\n{high} 60000:0.5\n" * 20)
+    model = rb.train(path, resume=old)
+    assert model.features == [*old.features, "50000", "60000"] and model.train_accuracy == 1
+
+
+TABLE = customers(60)
+
+
+@pytest.mark.parametrize(
+    ("later", "options", "cause"),
+    [
+        (TABLE.rename(columns={"age": "years"}), {}, "lacks 1 column that the model needs: 'age'"),
+        (TABLE.drop(columns="buys"), {}, "lacks the label column, 'buys'"),
+        (TABLE.assign(age="old"), {}, "column 'age'"),
+        (TABLE, {"label": "town"}, "as a feature"),
+        (TABLE, {"kernel": "rbf"}, "cannot take a kernel"),
+        (TABLE, {"positive": "no"}, "keeps its classes"),
+        (TABLE, {"resume": SAVED / "table-kernel.model"}, "has a kernel"),
+        (TABLE, {"resume": SAVED / "table-vote.model"}, "has a vote"),
+        (TABLE, {"resume": SAVED / "perceptron.model"}, "partial_fit"),
+    ],
+)
+def test_what_cannot_be_resumed_is_refused(later, options, cause):
+    with pytest.raises(rb.DataError, match=cause):
+        rb.train(later, **{"resume": rb.train(TABLE), **options})
+
+
+def test_a_column_that_the_model_lacks_is_named():
+    with pytest.warns(rb.DataWarning, match="Left out 'pets': a resumed model keeps its columns"):
+        later = TABLE.assign(pets=1, n=2, id=3).rename(columns={"buys": "bought"})
+        rb.train(later, "bought", resume=rb.train(TABLE), weights="n", ignore="id")
