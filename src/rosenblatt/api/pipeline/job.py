@@ -73,8 +73,7 @@ class Job:
         if without == HELD or not self.plan.cv or settings.kernel or earlier:
             return learned
         # Many passes would learn the wrong labels too. A few, with a wide margin, cannot.
-        brief = Settings("average", margin=4.0, max_passes=5, seed=settings.seed)
-        sceptic = fit(data, replace(brief, class_weight=settings.class_weight))
+        sceptic = fit(data, Settings("average", margin=4.0, max_passes=5, seed=settings.seed))
         return replace(learned, sceptic=Fit(sceptic.classifier, sceptic.history))
 
     def judge_held_out(self, learned: Learned, totals: Array) -> Tally:

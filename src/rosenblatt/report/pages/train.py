@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import ROUND_FLOOR, Context
 from functools import partial
+from pathlib import PurePath
 
 import numpy as np
 
@@ -61,8 +62,8 @@ def train_page(model: Model) -> str:
 def _subject(model: Model) -> str:
     label, (data, test) = model.coder.schema.label, model.record.names
     assert label is not None
-    learned = f" It learned from {short(data, 80)}." if data else ""
-    tested = f" The test rows are from {short(test, 80)}." if test else ""
+    learned = f" It learned from {short(PurePath(data).name, 80)}." if data else ""
+    tested = f" The test rows are from {short(PurePath(test).name, 80)}." if test else ""
     return f"It predicts the label {quoted(label.name)}.{learned}{tested}"
 
 
