@@ -16,15 +16,18 @@ class Calibration:
     """One for each class. Of two classes, the first has a score of 0."""
 
     @classmethod
-    def learn(cls, scores: Array, truth: Array, weights: Array) -> "Calibration":
-        """The likeliest, on rows that the scores' weights did not see."""
+    def learn(cls, scores: Array, truth: Array, weights: Array, totals: Array) -> "Calibration":
+        """The likeliest, on rows that the scores' weights did not see.
+
+        They may be a sample of more: `totals` are the rows in each class.
+        """
         from scipy.optimize import minimize
 
         unit = float(np.median(abs(scores))) or 1.0
         scores = for_each_class(scores / unit)
         n, k = scores.shape
         # As if each class had one more row right and one more wrong, so that none is ever certain.
-        doubt = 1 / (np.bincount(truth, minlength=k)[truth] + 2)
+        doubt = 1 / (totals[truth] + 2)
         targets = np.repeat(doubt[:, None] / (k - 1), k, axis=1)
         targets[np.arange(n), truth] = 1 - doubt
         shares = weights / weights.max()

@@ -77,14 +77,11 @@ class Job:
         return replace(learned, sceptic=Fit(sceptic.classifier, sceptic.history))
 
     def judge_held_out(self, learned: Learned, totals: Array) -> Tally:
-        tally, unseen = None, MissingCells()
-        for own, cells in self.parts.gather_with(
-            self.splits, _held_out, learned.coder, learned.fit, totals
-        ):
-            tally, unseen = tally + own if tally else own, unseen + cells
-        unseen.report()
-        assert tally
-        return tally
+        coder, fitted = learned.coder, learned.fit
+        sum(self.parts.gather(_unseen_levels, coder), MissingCells()).report()
+        return reduce(
+            operator.add, self.parts.gather_with(self.splits, _held_out, coder, fitted, totals)
+        )
 
 
 def _stats(part: Parsed, split: Split, schema: Schema, without: int) -> ColumnStats:
@@ -100,16 +97,15 @@ def _examples(part: Parsed, split: Split, coder: Coder, without: int, weighted: 
 
 
 def _tally(part: Examples, start: int, fitted: Fit, totals: Array) -> Tally:
-    return tally_rows(
-        fitted, part.X, start + np.arange(len(part.labels)), part.labels, None, totals
-    )
+    return tally_rows(fitted, part.X, start + np.arange(len(part.labels)), part.labels, totals)
 
 
-def _held_out(
-    part: Parsed, split: Split, coder: Coder, fitted: Fit, totals: Array
-) -> tuple[Tally, MissingCells]:
+def _held_out(part: Parsed, split: Split, coder: Coder, fitted: Fit, totals: Array) -> Tally:
     assert part.labels is not None
     rows = split.among(HELD)
     X, truth = coder.coding.encode_new(part)[rows], coder.classes.encode(part.labels)[rows]
-    unseen = MissingCells(unseen=coder.coding.unseen(part, coder.schema))
-    return tally_rows(fitted, X, split.start + rows, truth, None, totals), unseen
+    return tally_rows(fitted, X, split.start + rows, truth, totals)
+
+
+def _unseen_levels(part: Parsed, coder: Coder) -> MissingCells:
+    return MissingCells(unseen=coder.coding.unseen(part, coder.schema))

@@ -1,5 +1,7 @@
 """How well scores put each class's rows above the others: AUC, and the curves behind it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from rosenblatt.core.arrays import Array
@@ -7,26 +9,27 @@ from rosenblatt.core.arrays import Array
 MAX_CURVES, POINTS = 12, 100
 
 
-def leads(scores: Array) -> Array:
+def _leads(scores: Array) -> Iterator[tuple[int, Array]]:
     """By how much each class's score is above the best of the others. Of two, the positive's."""
     if scores.shape[1] == 1:
-        return scores
-    second, best = np.partition(scores, -2, axis=1)[:, -2:].T[:, :, None]
-    return np.asarray(scores - np.where(scores == best, second, best))
+        yield 1, scores[:, 0]
+        return
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T.copy()
+    for k, own in enumerate(scores.T):
+        yield k, own - np.where(own == best, second, best)
 
 
 def ranking(scores: Array, truth: Array, weights: Array) -> tuple[float | None, Array | None]:
     """The mean AUC of each class against the rest, and `Score.curves`."""
-    present, columns = np.unique(truth), leads(scores).T
-    if len(present) < 2:
+    if len(present := np.unique(truth)) < 2:
         return None, None
     areas, curves = [], []
-    for k, column in enumerate(columns, len(columns) == 1):
+    for k, column in _leads(scores):
         curve = np.zeros((3, 1))
         if k in present:
             curve = _roc(column, truth == k, weights)
             areas.append(np.trapezoid(np.append(0, curve[1]), np.append(0, curve[2])))
-        if len(columns) <= MAX_CURVES:
+        if scores.shape[1] <= MAX_CURVES:
             curves.append(_thinned(curve))
     return float(np.mean(areas)), np.array(curves) if curves else None
 

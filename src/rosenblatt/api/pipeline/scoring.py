@@ -20,15 +20,10 @@ from rosenblatt.results.model import Model
 from rosenblatt.results.training.scores import Score
 
 
-def tally_rows(
-    fitted: Fit, X: Features, rows: Array, truth: Array, weights: Array | None, totals: Array
-) -> Tally:
-    """`totals` are the rows that each class has, or will have, in all the partitions."""
-    tallies = (
-        Tally.of(rows[some], truth[some], None if weights is None else weights[some], scores)
-        for some, scores in fitted.scored(X)
-    )
-    return reduce(operator.add, (tally.thinned(totals) for tally in tallies))
+def tally_rows(fitted: Fit, X: Features, rows: Array, truth: Array, totals: Array) -> Tally:
+    """`totals` are the rows that each class has, at least, in all the partitions."""
+    each = (Tally.of(rows[some], truth[some], None, scores) for some, scores in fitted.scored(X))
+    return reduce(operator.add, (tally.thinned(totals) for tally in each))
 
 
 def score_test(model: Model, data: object, reading: Reading) -> Score:
@@ -49,8 +44,9 @@ def score_table(model: Model, data: object, reading: Reading) -> Score:
         table, part = new.table, new.part
         assert part.labels is not None
         truth = classes.encode(part.labels)
-        rows, counts = np.flatnonzero(truth >= 0), np.zeros(len(classes.values))
-        own = tally_rows(model.fit, X[rows], start + rows, truth[rows], None, counts)
+        rows = np.flatnonzero(truth >= 0)
+        counts = np.bincount(truth[rows], minlength=len(classes.values))
+        own = tally_rows(model.fit, X[rows], start + rows, truth[rows], counts)
         total, start = total + own if total else own, start + len(part)
         tally += part.labels.tally()
         require_few(tally, f"of {table.name}")

@@ -11,7 +11,7 @@ from rosenblatt.learning.calibration import Calibration
 from rosenblatt.learning.classifiers import winners
 from rosenblatt.results.training.scores import Score
 
-MAX_ROWS, MAX_SCORES = 2**17, 2**22
+MAX_ROWS, MAX_SCORES = 2**17, 2**20
 """The scores of about so many rows of a class are kept, and about so many scores in all."""
 
 
@@ -30,14 +30,19 @@ class Tally:
         k = max(2, scores.shape[1])
         cells = np.bincount(truth.astype(int) * k + winners(scores), minlength=k * k)
         weights = np.ones(len(rows)) if weights is None else weights
-        return cls(cells.reshape(k, k), rows, truth, weights, scores)
+        return cls(
+            cells.reshape(k, k), rows, truth, weights, scores.astype("f4" if k > 2 else "f8")
+        )
 
     def thinned(self, totals: Array) -> "Tally":
         """With the sample that suits so many rows in each class. It depends on their numbers."""
-        most = min(max(16, MAX_SCORES // (len(totals) * self.scores.shape[1])), MAX_ROWS)
-        if totals.max() <= most:
+        width = self.scores.shape[1]
+        if totals.sum() * width <= MAX_SCORES and totals.max() <= MAX_ROWS:
             return self
-        kept = _lottery(self.rows) * totals[self.truth] < most
+        most = min(MAX_SCORES // (len(totals) * width), MAX_ROWS)
+        tickets, lowest = _lottery(self.rows), np.ones(len(totals))
+        np.minimum.at(lowest, self.truth, tickets)  # Every class keeps a row.
+        kept = (tickets * totals[self.truth] < most) | (tickets == lowest[self.truth])
         rows, truth, weights, scores = (column[kept] for column in self._sample)
         return Tally(self.confusion, rows, truth, weights, scores, self.strangers)
 
@@ -69,7 +74,8 @@ class Tally:
         )
 
     def calibration(self) -> Calibration:
-        return Calibration.learn(self.scores, self.truth, self.weights * self._stands_for)
+        weights, totals = self.weights * self._stands_for, self.confusion.sum(axis=1)
+        return Calibration.learn(self.scores, self.truth, weights, totals)
 
     def score(self, calibration: Calibration | None = None) -> Score:
         auc, curves = ranking(self.scores, self.truth, self._stands_for)
