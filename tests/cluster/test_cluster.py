@@ -9,7 +9,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from oracles import EXAMPLES, blobs, to_csv
+from oracles import EXAMPLES, blobs, customers, to_csv
 
 import rosenblatt as rb
 from rosenblatt.cluster.clients import connect
@@ -141,3 +141,29 @@ def test_a_worker_that_is_slow_to_restart_is_not_given_up():
 def test_the_command_starts_its_own_workers(shell):
     result = shell("train", EXAMPLES / "two_squares.csv", "--workers", 1, "--json")
     assert result.json["train_accuracy"] == 1
+
+
+@pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+def test_weights_folds_probabilities_and_resuming_work_on_the_cluster(client):
+    table = customers(3000).assign(n=np.arange(3000) % 3)
+    options = {"weights": "n", "class_weight": "balanced", "cv": 2, "probabilities": True}
+    options |= {"max_passes": 8, "penalty": "elasticnet"}
+    frame = dd.from_pandas(table, npartitions=3)
+    here, there = (rb.train(data, **options) for data in (table, frame))
+    for name in "n_rows", "baseline", "balanced_accuracy", "auc", "brier":
+        assert there.metrics[name] == pytest.approx(here.metrics[name], abs=0.02)
+    assert len({*here.suspects(20)} & {*there.suspects(20)}) > 14
+    later = rb.train(frame.replace({"Aden": "Bern"}), weights="n", resume=there, max_passes=2)
+    assert "town=Bern" in later.features
+    assert later.metrics["auc"] == pytest.approx(there.metrics["auc"], abs=0.02)
+    with pytest.raises(rb.DataError, match="on Dask the weights must be a column"):
+        rb.train(frame, weights=table.n.to_numpy())
+
+
+@pytest.mark.parametrize("options", [{"penalty": "l2", "alpha": 0.01}, {"early_stopping": True}])
+def test_penalties_and_early_stopping_work_on_uneven_partitions(client, options):
+    X, y = blobs(3000, 5, 3)
+    model = rb.Perceptron(max_iter=8, **options)
+    assert model.fit(*arrays(X, y)).score(X, y) == pytest.approx(
+        model.fit(X, y).score(X, y), abs=0.02
+    )

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from oracles import EXAMPLES, THREE_POINTS, read_example
+from oracles import EXAMPLES, THREE_POINTS, customers, read_example
 
 import rosenblatt as rb
 from rosenblatt import report
@@ -58,7 +58,9 @@ def train_page(classes=("no", "yes"), names=("height", "age"), confusion=((4, 1)
     model = rb.train({names[0]: [1, 2, 8, 9], names[1]: [5, 6, 5, 6], "y": [0, 0, 1, 1]})
     coder = replace(model.coder, classes=Classes(list(classes), list(classes), {}))
     weights = Linear(np.array([[2.5, -1.0]]), np.zeros(1))
-    record = replace(model.record, trained=Score(np.array([[9999, 1], [0, 0]])))
+    record = replace(
+        model.record, trained=Score(np.pad([[9999, 1]], (0, len(classes) - 1))[:, :-1])
+    )
     record = replace(record, tested=Score(np.array(confusion)))
     return report.train_page(rb.Model(coder, replace(model.fit, classifier=weights), record))
 
@@ -216,10 +218,29 @@ def test_rows_on_a_cluster_get_a_page_without_a_picture(name):
 
 def test_the_train_page_shows_accuracy_confusion_curve_and_features(visit):
     tab = visit(train_page())
-    assert texts(tab, ".scores b") == ["90.0%", "99.9%"]
-    rows = ["no\t4\t1\t80.0%", "yes\t0\t5\t100%", "height\tyes\t2.5", "age\tno\t1"]
-    assert texts(tab, "tbody tr") == rows
+    assert texts(tab, ".scores b") == ["90.0%", "50.0%", "90.0%", "99.9%"]
+    names = [text.split("\n")[1] for text in texts(tab, ".scores p")]
+    assert names == ["Accuracy", "Baseline", "Balanced accuracy", "Training accuracy"]
+    rows = ["no\t5\t100%\t80.0%", "yes\t5\t83.3%\t100%", "no\t4\t1", "yes\t0\t5"]
+    assert texts(tab, "tbody tr") == [*rows, "height\tyes\t2.5", "age\tno\t1"]
     assert tab.locator("img").count() == 2
+
+
+@pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+def test_the_train_page_names_its_data_and_its_thresholds_can_be_used(visit, write):
+    table = customers(400).rename(columns={"buys": "<b>buys"})
+    path = write(table.to_csv(index=False), "<i>shop.csv")
+    model = rb.train(path, test=path, cv=3, probabilities=True)
+    tab = visit(report.train_page(model), width=360)
+    shown = tab.inner_text("main")
+    assert "the label '<b>buys'" in shown and "from <i>shop.csv." in shown
+    assert {"ROC curve", "Precision-recall curve", "Labels most in doubt"} <= {*texts(tab, "h2")}
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+    rows = texts(tab, "[aria-label=Thresholds] tbody tr")
+    assert len(rows) > 5
+    for threshold, recall, *_ in map(str.split, rows):
+        said = model.predict(path, threshold=float(threshold))[table["<b>buys"] == "yes"]
+        assert np.mean(said == "yes") == pytest.approx(float(recall[:-1]) / 100, abs=0.001)
 
 
 def test_a_thousand_classes_are_shortened_to_the_most_confused():

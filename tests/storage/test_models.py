@@ -43,7 +43,37 @@ KINDS = {
         X @ X.T,
     ),
 }
-SAVED = FIXTURES / "models-1"
+LATER_KINDS = {
+    "table-folds": lambda: (
+        rb.train(
+            TABLE, cv=2, holdout=0.2, probabilities=True, class_weight={"ant": 2}, max_passes=5
+        ),
+        TABLE,
+    ),
+    "table-l1-resumed": lambda: (
+        rb.train(
+            TABLE[30:],
+            resume=rb.train(TABLE[:30], positive="bee", penalty="l1", alpha=0.02),
+            max_passes=5,
+        ),
+        TABLE,
+    ),
+    "perceptron-sparse": lambda: (rb.Perceptron(penalty="l1", max_iter=5).fit(X, y).sparsify(), X),
+    "kernel-bound": lambda: (rb.KernelPerceptron(bound=2).fit(X, y), X),
+}
+SAVED, SAVED_2 = FIXTURES / "models-1", FIXTURES / "models-2"
+FOLDERS = dict.fromkeys([*KINDS, "libsvm"], SAVED) | dict.fromkeys(LATER_KINDS, SAVED_2)
+KINDS |= LATER_KINDS
+
+
+def expected(name):
+    return json.loads((FOLDERS[name] / "expected.json").read_text(encoding="utf-8"))[name]
+
+
+def facts(model):
+    if not isinstance(model, rb.Model):
+        return repr(model)
+    return model.to_dict(suspects=5 if model.record.folds else None)
 
 
 def scores(model, rows):
@@ -55,17 +85,17 @@ def test_a_saved_model_opens_whole(tmp_path, kind):
     model, rows = KINDS[kind]()
     rb.save(model, tmp_path / "first")
     loaded = rb.load(tmp_path / "first")
-    assert (type(loaded), str(loaded)) == (type(model), str(model))
+    assert (type(loaded), str(loaded), facts(loaded)) == (type(model), str(model), facts(model))
     assert scores(loaded, rows).tolist() == scores(model, rows).tolist()
     assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
     rb.save(loaded, tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
 
 
-@pytest.mark.parametrize("name", [*KINDS, "libsvm"])
-def test_a_model_of_format_1_still_gives_its_predictions(name, write):
-    known = json.loads((SAVED / "expected.json").read_text(encoding="utf-8"))[name]
-    model, rows = rb.load(SAVED / f"{name}.model"), known["rows"]
+@pytest.mark.parametrize("name", FOLDERS)
+def test_a_model_of_each_format_still_gives_its_predictions(name, write):
+    known = expected(name)
+    model, rows = rb.load(FOLDERS[name] / f"{name}.model"), known["rows"]
     rows = write(rows) if isinstance(rows, str) else rows
     assert model.predict(rows).tolist() == known["predictions"]
     assert scores(model, rows) == pytest.approx(np.array(known["scores"]), rel=1e-4, abs=1e-4)
@@ -86,7 +116,7 @@ def test_a_failed_save_leaves_the_earlier_file(write, tmp_path):
 
 
 def rewritten(name, change):
-    arrays = dict(np.load(SAVED / f"{name}.model"))
+    arrays = dict(np.load(FOLDERS[name] / f"{name}.model"))
     meta = json.loads(arrays["meta"].tobytes())
     change(meta, arrays)
     arrays["meta"] = np.frombuffer(json.dumps(meta).encode(), np.uint8)
@@ -114,14 +144,14 @@ def test_a_file_that_unpacks_too_far_is_refused(tmp_path):
 @settings(max_examples=300)
 @given(st.sampled_from(list(KINDS)), st.data())
 def test_damaged_bytes_give_our_own_error_or_the_same_model(tmp_path_factory, name, data):
-    whole = (SAVED / f"{name}.model").read_bytes()
+    whole = (FOLDERS[name] / f"{name}.model").read_bytes()
     at = data.draw(st.integers(0, len(whole) - 1))
     tail = data.draw(st.binary(min_size=1, max_size=1)) + whole[at + 1 :]
     path = tmp_path_factory.getbasetemp() / "damaged.model"
     path.write_bytes(whole[:at] + tail * data.draw(st.booleans()))
     with suppress(rb.DataError):
         rb.save(rb.load(path), path)
-        rb.save(rb.load(SAVED / f"{name}.model"), intact := path.with_name("intact.model"))
+        rb.save(rb.load(FOLDERS[name] / f"{name}.model"), intact := path.with_name("intact.model"))
         assert path.read_bytes() == intact.read_bytes()
 
 
@@ -149,9 +179,10 @@ def test_altered_contents_give_only_our_own_errors(tmp_path_factory, name, data)
 
     path = tmp_path_factory.getbasetemp() / "altered.model"
     path.write_bytes(rewritten(name, change))
-    rows = json.loads((SAVED / "expected.json").read_text(encoding="utf-8"))[name]["rows"]
+    rows = expected(name)["rows"]
     with suppress(rb.DataError):
-        assert len(rb.load(path).predict(rows)) == 5
+        model = rb.load(path)
+        assert len(model.predict(rows)) == 5 and facts(model) and str(model)
 
 
 @pytest.mark.parametrize("labels", [y, y > 0, TABLE.y, np.minimum(y, 1) + 0.5])
@@ -217,3 +248,21 @@ def test_a_file_with_marks_and_a_list_opens_whole():
     model = rb.load(SAVED / "table-marks-lists.model")
     marked, empty, other = model.scores({"v": [[-9, 2], [None, 2], [0, 2]]})
     assert model.features == ["v[0]", "v[1]"] and marked == empty != other
+
+
+def test_files_of_format_2_keep_their_metrics_probabilities_and_choices():
+    model, known = rb.load(SAVED_2 / "table-folds.model"), expected("table-folds")
+    assert model.probabilities(known["rows"]) == pytest.approx(
+        np.array(known["probabilities"]), abs=1e-5
+    )
+    assert (model.metrics["auc"], model.metrics["cv"]["brier"]) == pytest.approx(
+        (known["auc"], known["brier"])
+    )
+    assert (model.suspects(5), model.record.choices.class_weight) == (known["suspects"], {"ant": 2})
+    record = rb.load(SAVED_2 / "table-l1-resumed.model").record
+    assert (record.earlier_rows, record.choices.penalty.l1) == (30, 0.02)
+
+
+def test_a_model_of_format_1_has_the_metrics_that_its_counts_give():
+    found = (model := rb.load(SAVED / "table.model")).metrics
+    assert (found["rows"], found["accuracy"], found["auc"]) == ("unseen", model.test_accuracy, None)

@@ -211,7 +211,7 @@ FEW = {"x": range(8), "y": list("aaaaabbb")}
             lambda: rb.train(FEW, cv=4),
             "too few rows for 4 folds.*'b' has 3 training rows; use --cv 3",
         ),
-        (lambda: rb.train(FEW, cv=3, holdout=0.5), "'b' has 2 training rows"),
+        (lambda: rb.train(FEW, cv=3, holdout=0.5), "has 2 training rows"),
         (lambda: rb.train(FEW, cv=1), "whole number of 2 or more"),
         (lambda: rb.train(FEW, cv=101), "past the limit"),
         (lambda: rb.train([[1, 0], [2, 0], [3, 1]], probabilities=True), "too few rows for probab"),

@@ -3,7 +3,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from oracles import GRID, blobs, to_csv
+from oracles import GRID, blobs, customers, to_csv
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import rosenblatt as rb
@@ -190,3 +190,19 @@ def test_the_advice_to_make_more_passes_can_be_followed(data):
     stopped = rb.train(data("sonar.csv"))
     assert stopped.train_accuracy < 1 and "--no-early-stop" in str(stopped)
     assert rb.train(data("sonar.csv"), early_stop=False, max_passes=200_000).train_accuracy == 1
+
+
+@pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+def test_a_streamed_file_has_the_weights_folds_and_probabilities_of_memory(write, request):
+    table = customers(4000).assign(n=np.arange(4000) % 3)
+    path = write(table.to_csv(index=False))
+    options = {"class_weight": "balanced", "cv": 3, "probabilities": True, "penalty": "l1"}
+    whole = rb.train(path, weights="n", **options)
+    request.getfixturevalue("little_memory")
+    for streamed in (
+        rb.train(path, weights="n", **options),
+        rb.train(path, weights=table.n, ignore="n", **options),
+    ):
+        for name in "n_rows", "baseline", "balanced_accuracy", "auc", "brier":
+            assert streamed.metrics[name] == pytest.approx(whole.metrics[name], abs=0.015)
+        assert len({*whole.suspects(20)} & {*streamed.suspects(20)}) > 14

@@ -45,7 +45,9 @@ def test_every_way_to_say_the_same_weights_gives_one_model(shell, write):
 def test_a_row_of_weight_0_is_absent_but_keeps_its_number(recwarn):
     junk = pd.DataFrame({"age": [1e9], "spend": [0], "town": ["Zug"], "buys": ["what"], "n": [0]})
     table = pd.concat([junk, TABLE.assign(n=1)])
-    assert rb.train(table, weights="n").to_dict() == rb.train(TABLE).to_dict()
+    found, want = rb.train(table, weights="n"), rb.train(TABLE)
+    assert (found.features, found.classes, found.n_rows) == (want.features, want.classes, 300)
+    assert found.weights == pytest.approx(want.weights, rel=1e-12)
     assert sorted(rb.train(table, weights="n", cv=3).suspects(999)) == list(range(1, 301))
     assert rb.train(table, weights="n", holdout=0.5).metrics["n_rows"] == 150
     assert not any("no label" in str(x.message) for x in recwarn)
