@@ -8,10 +8,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from common import DATA, fashion, header, polarity, row, sms, timed
+from common import DATA, fashion, header, keel, polarity, row, sms, timed
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import Perceptron
+from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
@@ -27,7 +27,18 @@ def show(name, *shares):
     row(name, *(share if isinstance(share, str) else f"{share:.2%}" for share in shares))
 
 
+def small_tables():
+    header("KEEL", "`rb.Perceptron`", "`LogisticRegression`", "`rb.KernelPerceptron`", "`SVC`")
+    models = rb.Perceptron(), LogisticRegression(), rb.KernelPerceptron(), SVC()
+    found = []
+    for name, folds in keel():
+        found.append([np.mean([m.fit(*x[:2]).score(*x[2:]) for x in folds]) for m in models])
+        show(name, *found[-1])
+    show(f"mean of {len(found)}", *np.mean(found, axis=0))
+
+
 def main():
+    small_tables()
     header("data", "`rb.train`", "`rb.Perceptron`", "scikit-learn's `Perceptron`", "`LinearSVC`")
     images, unseen = fashion(), fashion("t10k")
     show("Fashion-MNIST", "", *accuracies(*images, *unseen))

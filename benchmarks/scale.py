@@ -14,10 +14,10 @@ import dask.array as da
 import numpy as np
 from common import COMMAND, fashion, header, noisy, process, race, row, timed, write_csv
 from distributed import wait
-from rosenblatt.distributed.clients import connect
 from sklearn.linear_model import Perceptron
 
 import rosenblatt as rb
+from rosenblatt.cluster.clients import connect
 
 
 def streaming(folder):
@@ -50,6 +50,14 @@ def streaming(folder):
             f"{later:.0f}",
             f"{lesser / 1e6:.0f}",
         )
+
+
+def calibrated(folder):
+    header("balanced classes and probabilities", "train, s", "peak MB")
+    write_csv(path := folder / "rows.csv", 5_500_000, 50)
+    options = "--class-weight", "balanced", "--probabilities"
+    seconds, (_, peak) = timed(lambda: process([*COMMAND, "train", path, *options]))
+    row(f"{path.stat().st_size / 1e9:.1f} GB", f"{seconds:.0f}", f"{peak / 1e6:.0f}")
 
 
 def partitions(client, X, y, count=8):
@@ -123,5 +131,6 @@ if __name__ == "__main__":
     if "streaming" in chosen:
         with tempfile.TemporaryDirectory() as name:
             streaming(Path(name))
+            calibrated(Path(name))
     if "dask" in chosen:
         on_dask()
