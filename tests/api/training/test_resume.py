@@ -133,3 +133,17 @@ def test_a_column_that_the_model_lacks_is_named():
     with pytest.warns(rb.DataWarning, match="Left out 'pets': a resumed model keeps its columns"):
         later = TABLE.assign(pets=1, n=2, id=3).rename(columns={"buys": "bought"})
         rb.train(later, "bought", resume=rb.train(TABLE), weights="n", ignore="id")
+
+
+@pytest.mark.parametrize("more", [{}, {"note": "a text makes the rows sparse"}])
+def test_one_wild_cell_is_named_and_spoils_nothing(more):
+    first, unseen = (
+        rb.train(customers(5000).assign(**more), "buys"),
+        customers(3000, 1).assign(**more),
+    )
+    later = customers(30, 2).assign(**more)
+    later.loc[0, ["age", "buys"]] = 1e6, "no"
+    with pytest.warns(rb.DataWarning, match="values of 'age' are far beyond"):
+        second = rb.train(later, resume=first)
+    assert np.mean(second.predict(unseen) == first.predict(unseen)) > 0.97
+    assert second.train_accuracy == np.mean(second.predict(later) == later.buys)

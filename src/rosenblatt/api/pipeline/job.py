@@ -62,6 +62,9 @@ class Job:
         coder = Coder(self.schema, coding, classes)
         examples = self.parts.map_with(self.splits, _examples, coder, without, stats.weighted)
         data = TrainingSet(examples, classes.values, coding.width, np.float32)
+        if earlier:
+            names = coding.names(self.schema) if without == HELD else None
+            data = replace(data, parts=earlier.tamed(examples, names))
         fitted = fit(data, settings, start)
         kept = fitted.classifier
         if earlier and start and self.plan.blends(classes) and isinstance(kept, Linear):

@@ -1,19 +1,24 @@
 """Going on from an earlier model, with a later table."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import listed, log, quoted, warn
+from rosenblatt.core.partitions import Parts
 from rosenblatt.features.column_stats import ColumnStats
 from rosenblatt.features.columns.classes import Classes, key_of
 from rosenblatt.features.extension import Extension, extend, extend_classes
 from rosenblatt.learning.calibration import Calibration
 from rosenblatt.learning.classifiers import Linear, form_of
+from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.results.model import Model
+
+FAR = 30.0
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,21 @@ class Earlier:
             wide[self._places(classes)] = known
         return extension, start
 
+    def tamed(self, parts: Parts[Examples], names: list[str] | None) -> Parts[Examples]:
+        """The old scaling knows nothing of a wild value, which would set the size of every step.
+
+        None of n rows is over √n standard deviations from their mean, so that is the limit.
+        """
+        limit = max(FAR, math.sqrt(self.n_rows))
+        if not (far := sorted({j for found in parts.gather(_beyond, limit) for j in found})):
+            return parts
+        if names:
+            warn(
+                f"Some values of {listed([quoted(names[j]) for j in far])} are far beyond all the "
+                f"earlier ones. In training they count as {limit:.0f} times the old scale."
+            )
+        return parts.map(_clipped, limit)
+
     def blended(self, start: Linear, end: Linear, news: Array, n_rows: int) -> Linear:
         """Each weight moves by the share of its evidence that is new, so that none is forgotten."""
         w = start.w + news * (end.w - start.w)
@@ -93,3 +113,15 @@ class Earlier:
 
     def _share(self, n_rows: int) -> float:
         return n_rows / (self.n_rows + n_rows)
+
+
+def _beyond(part: Examples, limit: float) -> list[int]:
+    columns: list[int] = np.unique((abs(part.X) > limit).nonzero()[1]).tolist()
+    return columns
+
+
+def _clipped(part: Examples, limit: float) -> Examples:
+    X = part.X.copy()
+    values = X.data if is_sparse(X) else X
+    np.clip(values, -limit, limit, out=values)
+    return replace(part, X=X)
