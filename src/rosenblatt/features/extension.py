@@ -88,9 +88,11 @@ def _numbers(
 def extend_classes(old: Classes, tally: Counter[Label], column: str, typed: bool) -> Classes:
     """A new label is a new class, unless the model sets one class against the rest."""
     new = Counter({label: n for label, n in tally.items() if old.lookup(label) == UNKNOWN})
-    if len(old.numbers) > len(old.values):
+    if len(old.numbers) > 2 and old.spellings[0] == f"not {old.spellings[1]}":
         return replace(old, numbers=old.numbers | dict.fromkeys(map(key_of, new), 0))
-    if not new:
-        return old
-    known = Counter[Label](dict.fromkeys(old.values if typed else old.spellings, tally.total() + 4))
-    return Classes.find(known + new, column, typed)
+    alike = {label: old.spellings[old.values.index(label)] for label in new if label in old.values}
+    if added := Counter({label: n for label, n in new.items() if label not in alike}):
+        known = dict.fromkeys(old.values if typed else old.spellings, tally.total() + 4)
+        old = Classes.find(Counter[Label](known) + added, column, typed)
+    spelt = {key_of(label): old.lookup(spelling) for label, spelling in alike.items()}
+    return replace(old, numbers=old.numbers | spelt)  # Such as True for 1

@@ -147,3 +147,18 @@ def test_one_wild_cell_is_named_and_spoils_nothing(more):
         second = rb.train(later, resume=first)
     assert np.mean(second.predict(unseen) == first.predict(unseen)) > 0.97
     assert second.train_accuracy == np.mean(second.predict(later) == later.buys)
+
+
+@pytest.mark.parametrize(("old", "new"), [([0, 1], [False, True]), ([False, True], [0, 1])])
+def test_true_is_the_class_1(old, new):
+    model = rb.train({"x": [1, 9], "y": old})
+    for _ in range(2):
+        model = rb.train({"x": [2, 8], "y": new}, resume=model)
+    assert (repr(model.classes), model.train_accuracy) == (repr(old), 1)
+
+
+def test_a_stray_label_in_a_small_file_is_warned_of():
+    later = customers(30, 1)
+    later.loc[0, "buys"] = "ye"
+    with pytest.warns(rb.DataWarning, match="new class 'ye'.*only 30 rows.*500 earlier"):
+        rb.train(later, resume=rb.train(customers(500)))

@@ -8,7 +8,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import listed, log, quoted, warn
+from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.partitions import Parts
 from rosenblatt.features.column_stats import ColumnStats
 from rosenblatt.features.columns.classes import Classes, key_of
@@ -51,9 +51,14 @@ class Earlier:
         if self.gains(classes):
             places, totals = self._places(classes), classes.totals(stats.trained)
             names = list(map(quoted, classes.spellings))
-            log.info(
-                "New classes: %s.", listed([x for k, x in enumerate(names) if k not in places])
-            )
+            added = listed([x for k, x in enumerate(names) if k not in places])
+            log.info("New classes: %s.", added)
+            if self._share(stats.n_rows) < 0.2:
+                warn(
+                    f"For the new class {added}, every weight is fitted again to only "
+                    f"{counted(stats.n_rows, 'row')}, which may undo what the {self.n_rows:,} "
+                    "earlier ones taught. Check the labels, and the result with --test."
+                )
             if absent := [names[k] for k in places if not totals[k]]:
                 warn(
                     f"These rows bring a new class but have none of {listed(absent)}, which the "
