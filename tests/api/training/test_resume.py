@@ -162,3 +162,9 @@ def test_a_stray_label_in_a_small_file_is_warned_of():
     later.loc[0, "buys"] = "ye"
     with pytest.warns(rb.DataWarning, match="new class 'ye'.*only 30 rows.*500 earlier"):
         rb.train(later, resume=rb.train(customers(500)))
+
+
+def test_suspects_of_a_resumed_file_ignore_the_class_weights_too():
+    first, later = rb.train(customers(500)), customers(300, 1)
+    plain, fair = (rb.train(later, resume=first, cv=3, class_weight=x) for x in ({}, "balanced"))
+    assert plain.suspects() == fair.suspects()

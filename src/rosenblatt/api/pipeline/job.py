@@ -73,10 +73,12 @@ class Job:
         starts = np.cumsum([0, *stats.sizes[:-1]])
         tallies = examples.gather_with(starts, _tally, fitted, classes.totals(stats.trained))
         learned = Learned(coder, fitted, reduce(operator.add, tallies))
-        if without == HELD or not self.plan.cv or settings.kernel or earlier:
+        if without == HELD or not self.plan.cv or settings.kernel:
             return learned
         # Many passes would learn the wrong labels too. A few, with a wide margin, cannot.
-        sceptic = fit(data, Settings("average", margin=4.0, max_passes=5, seed=settings.seed))
+        sceptic = fit(
+            data, Settings("average", margin=4.0, max_passes=5, seed=settings.seed), start
+        )
         return replace(learned, sceptic=Fit(sceptic.classifier, sceptic.history))
 
     def judge_held_out(self, learned: Learned, totals: Array) -> Tally:
