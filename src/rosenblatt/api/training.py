@@ -128,10 +128,17 @@ def train(
     if earlier:
         choices = earlier.model.record.choices
         by_label = choices.class_weight if by_label is None else by_label
-        settings = settings if penalty or not alpha else replace(settings, penalty=choices.penalty)
+        if penalty is None and (old := choices.penalty):
+            strength = old.l1 + old.l2 if alpha == ALPHA else alpha
+            ratio = old.l1 / (old.l1 + old.l2) if l1_ratio == L1_RATIO else l1_ratio
+            settings = replace(settings, penalty=Penalty.named("elasticnet", strength, ratio))
         probabilities = (
             bool(earlier.model.fit.calibration) if probabilities is None else probabilities
         )
+    if not settings.penalty and alpha and (alpha, l1_ratio) != (ALPHA, L1_RATIO):
+        warn("Without --penalty, --alpha and --l1-ratio have no effect.", verb=True)
+    if kernel is None and bound != "auto":
+        warn("Without --kernel, --bound has no effect.", verb=True)
     plan = Plan(settings, holdout, positive, cv, bool(probabilities), by_label, earlier)
     if onnx is not None:
         require_linear("a kernel" if kernel else "a vote" if keep == "vote" else None)
@@ -153,7 +160,7 @@ def train(
         if test is not None:
             record = replace(record, tested=score_test(model, test, options), tested_on="test")
     for doubt in doubts(record, model.coder.classes.spellings, kernel is None):
-        warn(doubt)
+        warn(doubt, verb=True)
     model = replace(model, record=record)
     if onnx is not None:
         to_onnx(model, onnx)

@@ -18,9 +18,10 @@ log = logging.getLogger("rosenblatt")
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def warn(message: str) -> None:
+def warn(message: str, verb: bool = False) -> None:
+    """From a `verb` itself, the warning points past its decorator to the user's own line."""
     with clear_of_progress():
-        warnings.warn(message, DataWarning, stacklevel=3)
+        warnings.warn(message, DataWarning, stacklevel=3 + verb)
 
 
 def plain(value: object) -> str:

@@ -31,6 +31,7 @@ class _Record(msgspec.Struct):
     brier: dict[str, float | None] = {}
     folds: _Folds | None = None
     choices: Choices = Choices()
+    row_weights: bool = False
     earlier_rows: _Count = 0
 
 
@@ -42,6 +43,7 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
         record.blurred,
         record.tested_on,
         choices=record.choices,
+        row_weights=record.row_weights,
         earlier_rows=record.earlier_rows,
     )
     for name, score in (
@@ -89,6 +91,7 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         meta.tested_on,
         folds,
         meta.choices,
+        meta.row_weights,
         meta.earlier_rows,
     )
 

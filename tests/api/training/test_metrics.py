@@ -232,3 +232,16 @@ def test_what_cannot_be_done_is_refused_with_its_cause(call, cause):
 def test_two_rows_of_each_class_are_enough_for_probabilities():
     model = rb.train({"x": [1, 2, 8, 9], "y": list("aabb")}, probabilities=True)
     assert 0.5 < model.probabilities({"x": [9]})[0, 1] < 0.95
+
+
+@pytest.mark.parametrize("options", [{"alpha": 0.1}, {"l1_ratio": 1}, {"bound": 2}], ids=str)
+def test_an_idle_option_is_warned_of_at_the_callers_line(options):
+    with pytest.warns(rb.DataWarning, match="no effect") as caught:
+        rb.train(FEW, **options)
+    assert caught[0].filename == __file__
+
+
+def test_weighted_rows_need_not_beat_the_plain_baseline():
+    table = customers(600)
+    assert doubts(table, weights=np.where(table.buys == "yes", 9, 1)) == ""
+    assert "smaller --alpha" in doubts(table, penalty="l1", alpha=5)

@@ -41,6 +41,8 @@ def learn(source: Source, plan: Plan, parts: Parts[Parsed]) -> Model:
     in_folds = plan.cv or (plan.probabilities and (can_calibrate(totals) or not calibrated))
     if in_folds:
         require_rows_for_folds(plan, totals, classes)
+    if earlier and earlier.model.record.row_weights and not stats.weighted:
+        warn("The resumed model's rows had weights, and these have none. See --weights.")
     stats.missing.report()
 
     final = job.learn(stats, classes)
@@ -49,7 +51,9 @@ def learn(source: Source, plan: Plan, parts: Parts[Parsed]) -> Model:
         calibration = earlier.calibration(calibration, stats.n_rows)
     choices = Choices(plan.class_weight, plan.settings.penalty)
     record = TrainingRecord(final.trained.score(calibration), folds=folds, choices=choices)
-    record = replace(record, earlier_rows=earlier.n_rows if earlier else 0)
+    record = replace(
+        record, row_weights=stats.weighted, earlier_rows=earlier.n_rows if earlier else 0
+    )
     if plan.holdout:
         held = job.judge_held_out(final, classes.totals(stats.labels - stats.trained))
         record = replace(record, tested=held.score(calibration), tested_on="holdout")

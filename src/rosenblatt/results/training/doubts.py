@@ -11,13 +11,15 @@ IGNORED, FEW_ROWS = 0.2, 5
 
 def doubts(record: TrainingRecord, classes: Sequence[str], linear: bool) -> list[str]:
     score, measures, found = record.judged, record.judged.measures(), []
-    weighted, sizes = bool(record.choices.class_weight), record.trained.totals
+    by_class, sizes = bool(record.choices.class_weight), record.trained.totals
+    weighted = by_class or record.row_weights  # Then the count of right rows is not its aim.
     right, totals = score.confusion.diagonal(), score.totals
     ignored = [k for k, n in enumerate(totals) if n >= FEW_ROWS and right[k] < IGNORED * n]
     rare = any(1.5 * sizes[k] < sizes.max() for k in ignored or range(len(sizes)))
 
-    if rare and not weighted:
+    if rare and not by_class:
         remedy = "To give rare classes their due, use --class-weight balanced."
+        remedy += " Or try a smaller --alpha." * bool(record.choices.penalty)
     elif record.choices.penalty:
         remedy = "Try a smaller --alpha."
     elif linear:

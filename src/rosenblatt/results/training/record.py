@@ -56,6 +56,7 @@ class TrainingRecord:
     tested_on: Unseen = "unseen"
     folds: Folds | None = None
     choices: Choices = Choices()
+    row_weights: bool = False
     earlier_rows: int = 0
     """The rows of the models that this one resumes."""
     points: tuple[Array, Array] | None = None
