@@ -110,6 +110,7 @@ def _require_sound(schema: Schema, classes: Classes) -> None:
     columns = [*schema.features, *filter(None, [schema.label])]
     placed = schema.label and all(0 <= column.position < schema.width for column in columns)
     require(placed and not schema.of_kind("label"), "a column is misdescribed")
+    require(schema.weights is None or 0 <= schema.weights < schema.width, "bad weights")
     elements = [column.element for column in columns if column.element]
     require(all(0 <= index < length for index, length in elements), "a list is misdescribed")
     require(schema.delimiter is None or len(schema.delimiter) == 1, "bad delimiter")

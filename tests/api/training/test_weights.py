@@ -84,3 +84,17 @@ def test_bad_weights_are_named(write, cells, options, cause):
     path = write("x,n,y\n1,{},a\n2,{},b\n3,{},a\n".format(*cells.split(",")))
     with pytest.raises(rb.DataError, match=cause):
         rb.train(path, **{"weights": "n", **options})
+
+
+def test_without_a_header_the_weights_are_never_taken_for_a_feature(tmp_path):
+    X, y = blobs(60, 2)
+    n = np.arange(60) % 3 + 1
+    model = rb.train(np.column_stack([n, X, y]), weights=1, test=np.column_stack([X, y]))
+    rb.save(model, tmp_path / "m")
+    model, want = rb.load(tmp_path / "m"), model.scores(X).tolist()
+    assert model.test_accuracy == model.train_accuracy
+    assert model.scores(np.column_stack([n, X, y])).tolist() == want
+    with pytest.raises(rb.DataError, match="lacks either the label or the weights"):
+        model.predict(np.column_stack([X, y]))
+    last = rb.train(np.column_stack([X, y, n]), weights=4)
+    assert last.scores(np.column_stack([X, y])).tolist() == want

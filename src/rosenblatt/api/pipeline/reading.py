@@ -44,6 +44,7 @@ def read_training_rows(
         schema = (
             _as_before(earlier, table, first, reading) if earlier else infer(table, first, reading)
         )
+        schema = replace(schema, weights=column.position if column else None)
         vet(schema)
         parts = parse_all(batches, parse_weighted, schema, column)
     return Source(table.name, table.typed, first, schema), parts

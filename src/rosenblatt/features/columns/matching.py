@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import combinations
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, log, quoted
@@ -50,8 +51,10 @@ def match(
         layout = trained
         if any(c.element for c in trained.features) and not any(map(is_list, first.columns)):
             wanted = [replace(c, position=j, element=None) for j, c in enumerate(wanted)]
-            layout = replace(trained, features=(*wanted[:-1],), label=wanted[-1], width=len(wanted))
-        found = _by_position(layout, wanted, len(names), table)
+            layout = replace(
+                trained, features=(*wanted[:-1],), label=wanted[-1], width=len(wanted), weights=None
+            )
+        found = _by_position(layout, wanted, len(names), table, labelled)
         if trained.is_prose and trained.width == len(names) == 2 and not labelled:
             found = [_wordier(first, trained.features[0].position), None]
             notes.append(f"the text is {quoted(names[found[0] or 0])}")
@@ -76,20 +79,38 @@ def _places(names: Iterable[str]) -> dict[str, int]:
 
 
 def _by_position(
-    trained: Schema, wanted: list[Column], width: int, table: Table
+    trained: Schema, wanted: list[Column], width: int, table: Table, labelled: bool
 ) -> list[int | None]:
     own_label = width - 1 if table.label_last else None
     width -= table.label_last
     if width == trained.width and not table.label_last:
         return [column.position for column in wanted]
-    if width == trained.width - 1 and (label := trained.label):
-        return [*(c.position - (c.position > label.position) for c in trained.features), own_label]
+    if found := _lacking(trained, width, labelled and not table.label_last):
+        if len({tuple(places[:-1]) for places in found}) > 1:
+            raise DataError(
+                f"{table.name} has no names to match, and lacks either the label or the weights "
+                "that the training file had; give it both, neither, or a header"
+            )
+        return [*found[0][:-1], own_label if table.label_last else found[0][-1]]
     if width == len(trained.features):
         return [*range(width), own_label]
     raise DataError(
         f"{table.name} has {counted(width, 'column')} and no names to match, but the model needs "
         f"{len(trained.features)}: {listed([column.name for column in trained.features])}"
     )
+
+
+def _lacking(trained: Schema, width: int, labelled: bool) -> list[list[int | None]]:
+    """The places of the features and the label, for each way to lack the label or the weights."""
+    assert trained.label is not None
+    label, places = trained.label.position, [column.position for column in trained.features]
+    optional = [label] + ([] if trained.weights is None else [trained.weights])
+    ways = list(combinations(optional, trained.width - width)) if width < trained.width else []
+    ways = [gone for gone in ways if not (labelled and label in gone)] or ways
+    return [
+        [None if j in gone else j - sum(j > other for other in gone) for j in (*places, label)]
+        for gone in ways
+    ]
 
 
 def _wordier(first: Batch, usual: int) -> int:

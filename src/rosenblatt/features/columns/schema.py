@@ -63,6 +63,8 @@ class Schema:
     delimiter: str | None
     marks: Marks = RELEASE_1
     """Release 1 saved none."""
+    weights: int | None = None
+    """The position of the column of row weights, which new rows need not have."""
 
     def of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.features if column.kind == kind]
