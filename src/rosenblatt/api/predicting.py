@@ -18,7 +18,7 @@ from rosenblatt.io.cells.spelling import tidy
 from rosenblatt.io.reading import Names, Reading
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.report.text.predictions import Answers, predictions_csv
-from rosenblatt.results.model import Model
+from rosenblatt.results.model import Model, model_in
 from rosenblatt.results.training.reasons import Explainer
 from rosenblatt.storage.models import load
 
@@ -86,7 +86,7 @@ def write_predictions(
 
 
 def _opened(given: Predictor, data: object, reading: Reading) -> _Opened:
-    model: Model | Estimator = load(given) if is_path(given) else cast("Estimator", given)
+    model: Model | Estimator = load(given) if is_path(given) else cast("Estimator", model_in(given))
     if isinstance(model, Model):
         coded, classes = model.coder.encode(data, reading), model.coder.classes
         return _Opened(model.fit, classes.array(), classes.spellings, model.coder, coded)

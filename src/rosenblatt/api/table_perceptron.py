@@ -124,7 +124,8 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             options["weights"] = np.asarray(sample_weight)
         table, labels = columns_of(X), checked_labels(y)
         require_two_classes(classes := classes_among(labels))
-        model = train(*_with_label(table, encode(labels, classes), classes), **options)
+        name = str(getattr(y, "name", None) or "y")
+        model = train(*_with_label(table, encode(labels, classes), classes, name), **options)
 
         order = np.array([model.coder.classes.lookup(x) for x in classes.tolist()])
         if sorted(order) != list(range(len(classes))):
@@ -140,31 +141,47 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: object) -> Array:
-        check_is_fitted(self)
+        X = self._checked(X)
         coded = self.model_.coder.encode(X, Reading())
         chosen = self.model_.fit.choose_all((rows for _, rows in coded), None)
         return np.asarray(self.classes_[np.argsort(self._order)[chosen]])
 
     def decision_function(self, X: object) -> Array:
         """Each row's score, or with more than two classes its score for each class."""
-        check_is_fitted(self)
+        X = self._checked(X)
         scores = self.model_.scores(X)
         return scores[:, self._order] if scores.ndim == 2 else -scores if self._order[0] else scores
 
     @available_if(lambda self: self.probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: object) -> Array:
         """A column for each of `classes_`. It needs `probabilities=True`."""
-        check_is_fitted(self)
+        X = self._checked(X)
         return self.model_.probabilities(X)[:, self._order]
 
+    def _checked(self, X: object) -> object:
+        """A model would take one more column for its label, but X never holds that."""
+        check_is_fitted(self)
+        if is_path(X) or is_dask(X):
+            return X
+        table = columns_of(X)
+        by_name = table.names and hasattr(self, "feature_names_in_")
+        if not by_name and len(table.cells) != self.n_features_in_:
+            raise DataError(
+                f"X has {len(table.cells)} features, but TablePerceptron is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        return table
 
-def _with_label(table: Columns, codes: Array, classes: Array) -> tuple[Columns, str | None]:
+
+def _with_label(
+    table: Columns, codes: Array, classes: Array, name: str
+) -> tuple[Columns, str | None]:
     """The labels are declared to be categories, so that none is taken for a missing cell."""
     if table.cells and (n_rows := height(table.cells[0])) != len(codes):
         raise miscounted(n_rows, len(codes))
-    name = "y"
     while name in table.names:
         name += "_"
-    labels = pa.DictionaryArray.from_arrays(codes, pa.array(classes.tolist()))
+    levels = pa.array(classes if classes.dtype.kind in "biu" else classes.tolist())
+    labels = pa.DictionaryArray.from_arrays(codes, levels)
     names = [*table.names, name] if table.names else []
     return Columns(names, [*table.cells, labels], table.index_names), name if names else None

@@ -38,7 +38,7 @@ from rosenblatt.learning.settings import (
     Settings,
     Tolerance,
 )
-from rosenblatt.results.model import Model
+from rosenblatt.results.model import Model, model_in
 from rosenblatt.results.training.doubts import doubts
 from rosenblatt.storage.models import load
 from rosenblatt.storage.onnx_export import require_linear, require_no_text, to_onnx
@@ -123,7 +123,7 @@ def train(
     earlier = (
         None
         if resume is None
-        else Earlier(load(resume) if is_path(resume) else cast(Model, resume))
+        else Earlier(load(resume) if is_path(resume) else cast(Model, model_in(resume)))
     )
     if earlier:
         choices = earlier.model.record.choices

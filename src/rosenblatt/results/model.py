@@ -1,7 +1,7 @@
 """What `train` returns: a classifier that takes raw rows."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from rosenblatt.results.training.scores import Score
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+Given = TypeVar("Given")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -208,3 +210,9 @@ class Model:
         return (
             f"<Model: {counted(self.coder.coding.width, 'feature')}, {len(self.classes)} classes>"
         )
+
+
+def model_in(given: Given) -> "Given | Model":
+    """A fitted `TablePerceptron` stands for its model."""
+    inside = getattr(given, "model_", None)
+    return inside if isinstance(inside, Model) else given

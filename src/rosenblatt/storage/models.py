@@ -13,7 +13,7 @@ from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.kinds import FEATURES
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.cells.marks import RELEASE_1
-from rosenblatt.results.model import Model
+from rosenblatt.results.model import Model, model_in
 from rosenblatt.storage.archive import Archive, open_archive, require
 from rosenblatt.storage.fits import get_fit, put_fit
 from rosenblatt.storage.records import get_record, put_record
@@ -32,7 +32,7 @@ class _Model(msgspec.Struct):
 
 def save(model: "Model | Estimator", path: PathLike) -> None:
     """Write a `Model`, a `Perceptron` or a `KernelPerceptron`, whole or not at all."""
-    archive = Archive({}, {})
+    archive, model = Archive({}, {}), model_in(model)
     if isinstance(model, Model):
         require_unread(path, *model.record.sources)
         _put_model(archive, model)

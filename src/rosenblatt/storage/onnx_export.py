@@ -16,7 +16,7 @@ from rosenblatt.io.cells.spelling import tidy
 from rosenblatt.learning.calibration import Calibration, for_each_class
 from rosenblatt.learning.classifiers import form_of
 from rosenblatt.learning.fitted import Fit
-from rosenblatt.results.model import Model
+from rosenblatt.results.model import Model, model_in
 from rosenblatt.storage.onnx_graph import DOUBLE, INT64, Graph
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def to_onnx(
     and `scores`, and `probabilities` if the model has them. It is also written to `path`, if any.
     """
     require_choice("dtype", dtype, ("float32", "float64"))
-    fitted = _fit_of(model)
+    fitted = _fit_of(model := model_in(model))
     require_linear(form_of(fitted.classifier))
     w, b = dense(fitted.weights.w).T.astype(float), fitted.weights.b
     graph = Graph()

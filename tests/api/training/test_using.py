@@ -187,3 +187,20 @@ def test_it_takes_texts_and_weights_and_is_calibrated_like_the_other_estimators(
 def test_it_refuses_labels_that_it_would_misread(X, y, cause):
     with pytest.raises(rb.DataError, match=cause):
         rb.TablePerceptron().fit(X, y)
+
+
+def test_it_refuses_rows_of_another_width_and_stands_for_its_model(tmp_path):
+    X, y = blobs(30, 2)
+    model = rb.TablePerceptron().fit(X, np.uint64([3, 2**64 - 1])[y])
+    with pytest.raises(ValueError, match="X has 3 features"):
+        model.predict(np.column_stack([y, X]))
+    table = customers(50)
+    model.fit(table.drop(columns="buys"), table.buys)
+    rb.save(model, tmp_path / "m")
+    for found in (
+        rb.predict(model, table),
+        rb.predict(tmp_path / "m", table),
+        run_onnx(model, table)[0],
+    ):
+        assert found.tolist() == model.predict(table).tolist()
+    assert rb.train(table, resume=model).record.earlier_rows == 50
