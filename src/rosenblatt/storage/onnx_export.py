@@ -8,7 +8,7 @@ from rosenblatt.core.arrays import Array, dense
 from rosenblatt.core.errors import ArgumentError, DataError, require_extra
 from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import atomic_write, require_unread
-from rosenblatt.core.messages import listed, quoted
+from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.core.options import require_choice
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.columns.schema import Schema
@@ -92,6 +92,14 @@ def _table_sums(graph: Graph, coder: Coder, w: Array, dtype: str) -> str:
     if width := len(coding.centre):
         numeric = [named.get(column.name, "") for column in schema.of_kind("numeric")]
         X = graph.node("Concat", *numeric, axis=1) if named else graph.input("X", dtype, width)
+        if dtype == "float32" and len(
+            far := np.flatnonzero((abs(coding.centre) / 1e4 > coding.scale) & w[:width].any(axis=1))
+        ):
+            names = coding.names(schema)
+            warn(
+                f"In float32, {listed([quoted(names[j]) for j in far])} will lose digits that "
+                'tell its rows apart. Export with to_onnx(model, path, dtype="float64").'
+            )
         missing = graph.node("IsNaN", X)
         for mark in schema.marks.numbers:
             missing = graph.node("Or", missing, graph.node("Equal", X, np.array(mark, dtype)))
@@ -110,8 +118,8 @@ def _table_sums(graph: Graph, coder: Coder, w: Array, dtype: str) -> str:
 def _spellings(coder: Coder, k: int) -> dict[str, int]:
     """A graph cannot tidy a cell, so it is given the usual ways to type each level or a gap."""
     column, levels = coder.schema.of_kind("categorical")[k], coder.coding.levels[k]
-    forms = [y for x in levels for y in (x, x.lower(), x.upper(), x.title(), f"{x}.", f"{x}.0")]
-    forms += sorted(coder.schema.marks.cells)
+    cases = dict.fromkeys(y for x in levels for y in (x, x.lower(), x.upper(), x.title()))
+    forms = [x + end for x in cases for end in ("", ".", ".0")] + sorted(coder.schema.marks.cells)
     cells = list(dict.fromkeys(y for x in forms for y in (x, f" {x}", f"{x} ")))
     marks = coder.schema.marks.without(lambda cell: coder.is_level(column, cell))
     at = coder.coding.find_levels(k, ["" if x in marks else x for x in map(tidy, cells)])

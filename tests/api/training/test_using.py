@@ -97,7 +97,7 @@ def run_onnx(model, table):
 @pytest.mark.parametrize("columns", ["age,spend,town", "town"])
 def test_onnx_takes_categories_gaps_and_unseen_levels(classes, gaps, columns):
     table, new = customers(300, 0, classes), customers(100, 1, classes)
-    new.loc[:7, "town"] = "Zug", "?", "NA", " Cork", "BAKU", "aden", "Cork.", " ?"
+    new.loc[:7, "town"] = "Zug", "?", "NA", " Cork", "BAKU", "aden", "CORK.", " ?"
     model = rb.train(table if gaps else table.dropna(), columns=columns, probabilities=True)
     label, scores, probabilities = run_onnx(model, new)
     assert label.tolist() == model.predict(new).tolist()
@@ -204,3 +204,9 @@ def test_it_refuses_rows_of_another_width_and_stands_for_its_model(tmp_path):
     ):
         assert found.tolist() == model.predict(table).tolist()
     assert rb.train(table, resume=model).record.earlier_rows == 50
+
+
+def test_onnx_warns_of_numbers_that_float32_would_blur():
+    model = rb.train({"time": [1.7e9, 1.7e9 + 9], "y": [0, 1]})
+    with pytest.warns(rb.DataWarning, match="'time' will lose digits.*float64"):
+        rb.to_onnx(model)
