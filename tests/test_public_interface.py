@@ -44,7 +44,8 @@ def interface(shell):
     results += [
         f(X, y) for f in (rb.max_margin, rb.mistake_bound, rb.blocking_rows, rb.find_separation)
     ]
-    for thing in [*results, rb.Perceptron().fit(X, y), rb.KernelPerceptron().fit(X, y)]:
+    results += [x().fit(X, y) for x in (rb.Perceptron, rb.KernelPerceptron, rb.TablePerceptron)]
+    for thing in results:
         yield from members(type(thing).__name__, thing)
 
     for verb, subcommand in command.commands.items():
@@ -53,6 +54,7 @@ def interface(shell):
             for flag in (*parameter.opts, *parameter.secondary_opts):
                 yield from (f"rosenblatt {verb} {flag} {choice}".strip() for choice in choices)
 
+    buyers = EXAMPLES / "customers.csv"
     three, xor = EXAMPLES / "three_points.csv", EXAMPLES / "xor.csv"
     for verb, *arguments in [
         ("trace", three, "--exact", "--every", 1),
@@ -63,6 +65,8 @@ def interface(shell):
         ("check", FIXTURES / "separation" / "pairs_not_joint.csv", "--multiclass", "joint"),
         ("verify", three, "proof"),
         ("train", three, "--test", three),
+        ("train", buyers, "--cv", 2, "--probabilities", "--suspects", 1),
+        ("train", buyers, "--cv", 2, "--holdout", 0.5),
     ]:
         yield from keys(f"{verb} --json ", shell(verb, *arguments, "--json").json)
 
