@@ -105,11 +105,12 @@ def test_l1_removes_columns_of_noise_whatever_the_units():
     assert model.fit(1024 * X, y).coef_ == pytest.approx(1024 * w)
 
 
-def test_convergence_is_claimed_only_for_weights_that_are_right():
-    X, y = blobs(40, 2, spread=0.05)
-    for alpha in np.geomspace(1e-4, 0.5, 20):
-        model = rb.Perceptron(penalty="l1", alpha=alpha, margin=0).fit(X, y)
-        assert model.score(X, y) == 1 or not model.converged_
+def test_convergence_is_claimed_only_if_the_penalty_leaves_the_rows_right():
+    model = rb.Perceptron(penalty="l1", fit_intercept=False, **CLASSIC)
+    for alpha, weight, reason in (0.25, 0, "plateau"), (0.125, 0.5, "converged"):
+        model.set_params(alpha=alpha).fit([[1], [-1]], [1, 0])
+        assert (model.mistakes_.tolist(), model.coef_[0, 0]) == ([1, 0], weight)
+        assert model.stop_reason_ == reason
 
 
 @pytest.mark.parametrize(

@@ -210,3 +210,11 @@ def test_onnx_warns_of_numbers_that_float32_would_blur():
     model = rb.train({"time": [1.7e9, 1.7e9 + 9], "y": [0, 1]})
     with pytest.warns(rb.DataWarning, match="'time' will lose digits.*float64"):
         rb.to_onnx(model)
+
+
+def test_without_l1_a_term_of_weight_0_stays_since_it_shortens_the_others():
+    table = {"text": ["good", "bad", "good indeed"], "y": [1, 0, 1]}
+    model = rb.train(table, text="text", margin=0, shuffle=False)
+    assert model.weights[model.features.index("text: indeed")] == 0
+    short, long = model.scores(["good", "good indeed"])
+    assert short > long
