@@ -40,6 +40,7 @@ from rosenblatt.learning.settings import (
 )
 from rosenblatt.results.model import Model, model_in
 from rosenblatt.results.training.doubts import doubts
+from rosenblatt.results.training.record import Choices
 from rosenblatt.storage.models import load
 from rosenblatt.storage.onnx_export import require_linear, require_no_text, to_onnx
 
@@ -66,8 +67,8 @@ def train(
     degree: int = 3,
     bound: Bound = "auto",
     penalty: PenaltyName | None = None,
-    alpha: float = ALPHA,
-    l1_ratio: float = L1_RATIO,
+    alpha: float | None = None,
+    l1_ratio: float | None = None,
     max_passes: int | None = None,
     early_stop: bool = True,
     shuffle: bool = True,
@@ -96,7 +97,7 @@ def train(
         margin: Also update on rows that are right by less than this. 0 is the classic rule.
         kernel: "linear", "poly" or "rbf", to learn in the dual form, with `gamma` and `degree`.
         bound: A kernel's soft margin, as in `KernelPerceptron`.
-        penalty: "l2", "l1" or "elasticnet", with `alpha` and `l1_ratio`.
+        penalty: "l2", "l1" or "elasticnet", with `alpha` (0.0001) and `l1_ratio` (0.15).
         early_stop: If false, go on until a pass makes no update, or until `max_passes`.
         workers: Start a local Dask cluster of so many processes.
         scheduler: Or else join the cluster at this address.
@@ -113,29 +114,22 @@ def train(
     settings = Settings(
         keep, multiclass, margin, max_passes=max_passes, tol=tol, shuffle=shuffle, seed=seed
     )
-    settings = replace(settings, penalty=Penalty.named(penalty, alpha, l1_ratio))
-    if kernel is not None:
-        require_choice("kernel", kernel, KERNELS)
-        settings = replace(settings, kernel=KernelSettings(kernel, gamma, degree, bound=bound))
-    if holdout is not None and test is not None:
-        raise DataError("holdout must be a share below 1, and cannot go with a test file")
-    by_label = as_class_weight(class_weight)
     earlier = (
         None
         if resume is None
         else Earlier(load(resume) if is_path(resume) else cast(Model, model_in(resume)))
     )
-    if earlier:
-        choices = earlier.model.record.choices
-        by_label = choices.class_weight if by_label is None else by_label
-        if penalty is None and (old := choices.penalty):
-            strength = old.l1 + old.l2 if alpha == ALPHA else alpha
-            ratio = old.l1 / (old.l1 + old.l2) if l1_ratio == L1_RATIO else l1_ratio
-            settings = replace(settings, penalty=Penalty.named("elasticnet", strength, ratio))
-        probabilities = (
-            bool(earlier.model.fit.calibration) if probabilities is None else probabilities
-        )
-    if not settings.penalty and alpha and (alpha, l1_ratio) != (ALPHA, L1_RATIO):
+    kept = earlier.model.record.choices if earlier else Choices()
+    settings = replace(settings, penalty=_penalty(penalty, alpha, l1_ratio, kept.penalty))
+    if kernel is not None:
+        require_choice("kernel", kernel, KERNELS)
+        settings = replace(settings, kernel=KernelSettings(kernel, gamma, degree, bound=bound))
+    if holdout is not None and test is not None:
+        raise DataError("holdout must be a share below 1, and cannot go with a test file")
+    by_label = kept.class_weight if class_weight is None else as_class_weight(class_weight)
+    if probabilities is None:
+        probabilities = bool(earlier and earlier.model.fit.calibration)
+    if not settings.penalty and (alpha not in (None, 0, ALPHA) or l1_ratio not in (None, L1_RATIO)):
         warn("Without --penalty, --alpha and --l1-ratio have no effect.", verb=True)
     if kernel is None and bound != "auto":
         warn("Without --kernel, --bound has no effect.", verb=True)
@@ -165,3 +159,15 @@ def train(
     if onnx is not None:
         to_onnx(model, onnx)
     return model
+
+
+def _penalty(
+    name: PenaltyName | None, alpha: float | None, l1_ratio: float | None, kept: Penalty | None
+) -> Penalty | None:
+    """What the caller has not said is as in the resumed model, or else the default."""
+    strength, ratio = ALPHA, L1_RATIO
+    if kept and name is None:
+        name, strength, ratio = "elasticnet", kept.l1 + kept.l2, kept.l1 / (kept.l1 + kept.l2)
+    return Penalty.named(
+        name, strength if alpha is None else alpha, ratio if l1_ratio is None else l1_ratio
+    )

@@ -173,5 +173,5 @@ def test_suspects_of_a_resumed_file_ignore_the_class_weights_too():
 def test_alpha_changes_the_kept_penalty_and_row_weights_are_missed():
     first = rb.train(TABLE.assign(n=2), weights="n", penalty="elasticnet", alpha=0.01, l1_ratio=0.5)
     with pytest.warns(rb.DataWarning, match="had weights, and these have none"):
-        penalty = rb.train(TABLE, resume=first, alpha=0.5).record.choices.penalty
-    assert (penalty.l1, penalty.l2) == (0.25, 0.25)
+        penalty = rb.train(TABLE, resume=first, alpha=1e-4).record.choices.penalty
+    assert (penalty.l1, penalty.l2) == (5e-5, 5e-5)
