@@ -119,12 +119,12 @@ def test_any_long_step_shows_progress_and_then_clears_it(slow, words):
         import time, rosenblatt.core.host.progress as bars
         from rosenblatt.{module} import {owner}
         quick, bars.PATIENCE = {owner}.{name}, 0.1
-        def slow(*arguments):
+        def slow(*arguments, **options):
             for _ in range(600):
                 if getattr(bars._line.shown, "what", "") != {words!r}:
                     time.sleep(0.05)
             print("\\nSlow", file=__import__("sys").stderr)
-            return quick(*arguments)
+            return quick(*arguments, **options)
         {owner}.{name} = slow
         {MAIN}
     """
