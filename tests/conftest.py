@@ -6,11 +6,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
-# Parts of the ids of the tests that wait for Dask, a browser, a new process or a large input.
+# Parts of the ids of the tests that wait for Dask, a browser, a process, many fits or big input.
 SLOW = (
     "cluster/",
     "dask, ",
     "test_limits.py",
+    "test_metrics.py",
     "test_pages.py",
     "test_process.py",
     "test_public_data.py",
