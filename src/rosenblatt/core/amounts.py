@@ -7,6 +7,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import is_missing, label_array
+from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import as_number, nearest_float
 from rosenblatt.core.numerals import number
 
@@ -36,3 +37,9 @@ def require_amounts(values: Array, what: str, place: Callable[[int], str]) -> Ar
 def require_no_gaps(weights: Array, place: Callable[[int], str]) -> None:
     for row in np.flatnonzero(np.isnan(weights))[:1].tolist():
         raise DataError(f"{place(row)}: the weight is missing; give 0 to leave the row out")
+
+
+def require_one_each(weights: Array, n_rows: int) -> None:
+    if len(weights) != n_rows:
+        found = counted(len(weights), "weight")
+        raise DataError(f"the data has {counted(n_rows, 'row')}, but there are {found}")

@@ -57,7 +57,7 @@ class Coding:
             centre, scale = whole.mean * full, np.where(full, whole.deviation, stored.peak)
         terms = list(map(commonest, stats.terms))
         counts = np.array([count for column in terms for count in column.values()])
-        idf = 1 + np.log((1 + stats.n_rows) / (1 + counts))
+        idf = idf_of(counts, stats.n_rows)
         scale = np.where(scale > 0, scale, 1.0)
         levels = list(map(sorted, stats.levels))
         tallies = [tally[x] for tally, own in zip(stats.levels, levels, strict=True) for x in own]
@@ -219,6 +219,10 @@ class Coding:
         rest = rows[~centred], at[~centred], self.standardised(values[~centred], at[~centred])
         filled = np.repeat(np.arange(n), len(full)), np.tile(full, n), block.ravel()
         return _sparse([rest, filled], (n, self.width))
+
+
+def idf_of(counts: Array, n_rows: int) -> Array:
+    return np.asarray(1 + np.log((1 + n_rows) / (1 + counts)))
 
 
 def _sparse(cells: list[Triples], shape: tuple[int, int]) -> "csr_array":

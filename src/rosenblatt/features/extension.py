@@ -7,7 +7,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
-from rosenblatt.features.coding import Coding
+from rosenblatt.features.coding import Coding, idf_of
 from rosenblatt.features.column_stats import MAX_TERMS, ColumnStats
 from rosenblatt.features.columns.classes import UNKNOWN, Classes, key_of
 
@@ -61,7 +61,7 @@ def extend(old: Coding, n_old: int, stats: ColumnStats) -> Extension:
         earlier = np.maximum((1 + n_old) * np.exp(1 - rarity) - 1, 1)  # The counts behind the idf
         counts = np.array([tally[word] for word in words])
         terms.append([*words, *added])
-        idf += [rarity, 1 + np.log((1 + total) / (1 + np.array([*added.values()])))]
+        idf += [rarity, idf_of(np.array([*added.values()]), total)]
         sources += [start + np.arange(len(words)), np.full(len(added), -1)]
         news += [counts / (earlier + counts), np.ones(len(added))]
         start += len(words)

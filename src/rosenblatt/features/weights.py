@@ -7,11 +7,11 @@ from numbers import Integral
 
 import numpy as np
 
-from rosenblatt.core.amounts import as_amounts, require_amounts, require_no_gaps
+from rosenblatt.core.amounts import as_amounts, require_amounts, require_no_gaps, require_one_each
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import NO_LABEL, Labels
-from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.options import require_real
 from rosenblatt.core.partitions import Parts
 from rosenblatt.features.columns.classes import Classes, key_of
@@ -48,9 +48,7 @@ def with_weights(batches: Iterable[Batch], given: object) -> Iterator[Batch]:
         own, done = weights[done : done + len(batch)], done + len(batch)
         if len(own) == len(batch):
             yield replace(batch, weights=own * (1 if batch.weights is None else batch.weights))
-    if done != len(weights):
-        found = counted(len(weights), "weight")
-        raise DataError(f"the data has {counted(done, 'row')}, but there are {found}")
+    require_one_each(weights, done)
 
 
 def parse_weighted(batch: Batch, schema: Schema, column: Column | None) -> Parsed:

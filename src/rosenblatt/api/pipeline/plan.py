@@ -9,6 +9,7 @@ from rosenblatt.core.options import require_real, require_whole
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.holdout import MAX_FOLDS
 from rosenblatt.features.weights import by_class
+from rosenblatt.learning.fit.keep import KEEP
 from rosenblatt.learning.settings import Settings
 
 CALIBRATION_FOLDS = 5
@@ -42,7 +43,8 @@ class Plan:
 
     def blends(self, classes: Classes) -> bool:
         """Whether an earlier model's average goes on. A new class changes every other's place."""
-        averages = self.settings.keep in ("auto", "average")
+        keep = KEEP[self.settings.keep]
+        averages = keep.averages and not keep.replay
         return bool(averages and self.earlier and not self.earlier.gains(classes))
 
     def settings_for(self, classes: Classes) -> Settings:

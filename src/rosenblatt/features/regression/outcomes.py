@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.core.amounts import as_amounts, require_no_gaps
+from rosenblatt.core.amounts import as_amounts, require_no_gaps, require_one_each
 from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.design import Family
 from rosenblatt.core.errors import DataError
@@ -16,7 +16,7 @@ from rosenblatt.core.labels import (
     choose_sides,
     require_two_classes,
 )
-from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.core.sample import Sample
 from rosenblatt.features.columns.classes import key_of
 from rosenblatt.features.sample import named_class
@@ -144,9 +144,7 @@ def counts_in(y: object, family: Family | None) -> Array | None:
 
 
 def present_rows(weights: Array, n_rows: int, place: Callable[[int], str]) -> Array:
-    if len(weights) != n_rows:
-        found = counted(len(weights), "weight")
-        raise DataError(f"the data has {counted(n_rows, 'row')}, but there are {found}")
+    require_one_each(weights, n_rows)
     require_no_gaps(weights, place)
     if not weights.any():
         raise DataError("every weight is 0, so there are no rows")
