@@ -79,7 +79,7 @@ def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration 
 
 
 def _in_turn(job: Job, final: Learned) -> Iterator[Unseen]:
-    classes, totals = final.coder.classes, final.trained.confusion.sum(axis=1)
+    classes, totals = final.coder.classes, final.trained.totals
     count = min(job.plan.n_folds, totals.sum())
     with progress("Cross-validating", "folds", count) as advance:
         for fold in range(count):

@@ -74,10 +74,10 @@ class Earlier:
 
     def extended(self, stats: ColumnStats, classes: Classes) -> tuple[Extension, Linear]:
         """The coding for these rows too, and weights on it that predict as the old ones do."""
-        old, (w, b) = self.model.coder.coding, vars(self.model.fit.weights).values()
+        old, kept = self.model.coder.coding, self.model.fit.weights
         extension = extend(old, self.n_rows, stats)
         start = Linear.zeros(len(classes.values), extension.coding.width, np.float32)
-        for wide, known in (start.w, extension.carried(old, w)), (start.b, b):
+        for wide, known in (start.w, extension.carried(old, kept.w)), (start.b, kept.b):
             if not self.gains(classes):
                 wide[:] = known
                 continue

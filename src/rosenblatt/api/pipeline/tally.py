@@ -1,7 +1,6 @@
 """What a model made of some labelled rows. Tallies add up, and do not grow with the rows."""
 
-from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,7 +22,6 @@ class Tally:
     truth: Array
     weights: Array
     scores: Array
-    strangers: Counter[str] = field(default_factory=Counter)
 
     @classmethod
     def of(cls, rows: Array, truth: Array, weights: Array | None, scores: Array) -> "Tally":
@@ -44,16 +42,17 @@ class Tally:
         np.minimum.at(lowest, self.truth, tickets)  # Every class keeps a row.
         kept = (tickets * totals[self.truth] < most) | (tickets == lowest[self.truth])
         rows, truth, weights, scores = (column[kept] for column in self._sample)
-        return Tally(self.confusion, rows, truth, weights, scores, self.strangers)
+        return Tally(self.confusion, rows, truth, weights, scores)
 
     def __add__(self, other: "Tally") -> "Tally":
-        confusion, strangers = self.confusion + other.confusion, self.strangers + other.strangers
-        rows, truth, weights, scores = map(
-            np.concatenate, zip(self._sample, other._sample, strict=True)
-        )
-        return Tally(confusion, rows, truth, weights, scores, strangers).thinned(
-            confusion.sum(axis=1)
-        )
+        sample = map(np.concatenate, zip(self._sample, other._sample, strict=True))
+        both = Tally(self.confusion + other.confusion, *sample)
+        return both.thinned(both.totals)
+
+    @property
+    def totals(self) -> Array:
+        """The rows in each class."""
+        return np.asarray(self.confusion.sum(axis=1))
 
     @property
     def _sample(self) -> tuple[Array, Array, Array, Array]:
@@ -63,7 +62,7 @@ class Tally:
     def _stands_for(self) -> Array:
         """How many rows each one in the sample stands for."""
         sampled = np.bincount(self.truth, minlength=len(self.confusion))
-        return np.asarray(self.confusion.sum(axis=1)[self.truth] / sampled[self.truth])
+        return np.asarray(self.totals[self.truth] / sampled[self.truth])
 
     @property
     def unit(self) -> float:
@@ -74,12 +73,12 @@ class Tally:
         )
 
     def calibration(self) -> Calibration:
-        weights, totals = self.weights * self._stands_for, self.confusion.sum(axis=1)
-        return Calibration.learn(self.scores, self.truth, weights, totals)
+        weights = self.weights * self._stands_for
+        return Calibration.learn(self.scores, self.truth, weights, self.totals)
 
     def score(self, calibration: Calibration | None = None) -> Score:
         auc, curves = ranking(self.scores, self.truth, self._stands_for)
-        score = Score(self.confusion, self.strangers, auc, None, curves)
+        score = Score(self.confusion, auc=auc, curves=curves)
         if calibration is None:
             return score
         errors = calibration(self.scores)
