@@ -72,10 +72,10 @@ class Coding:
 
         Unless `typical_idf` is set, every term does, through the length of a text that has it.
         """
-        first, used = self.width - len(self.idf), np.count_nonzero(w, axis=0) > 0
-        used[: max(first, 1)] = True
         if self.typical_idf is None:
             return self, w
+        first, used = self.width - len(self.idf), np.count_nonzero(w, axis=0) > 0
+        used[: max(first, 1)] = True
         flags = iter(used[first:].tolist())
         terms = [[term for term in column if next(flags)] for column in self.terms]
         return replace(self, terms=terms, idf=self.idf[used[first:]]), w.compress(used, axis=1)

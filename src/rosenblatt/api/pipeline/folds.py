@@ -80,12 +80,12 @@ def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration 
 
 def _in_turn(job: Job, final: Learned) -> Iterator[Unseen]:
     classes, totals = final.coder.classes, final.trained.totals
-    count = min(job.plan.n_folds, totals.sum())
+    count, unit = min(job.plan.n_folds, totals.sum()), final.trained.unit
     with progress("Cross-validating", "folds", count) as advance:
         for fold in range(count):
             own = job.learn(job.stats(fold), classes, fold)
             # Scores have no fixed unit, so each model's are put in those of the final one.
-            factor = final.trained.unit / own.trained.unit
+            factor = unit / own.trained.unit
             fits = own.fit, own.sceptic
             found = job.parts.gather_with(
                 job.splits, _unseen, own.coder, fits, fold, factor, totals / count

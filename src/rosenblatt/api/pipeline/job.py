@@ -82,11 +82,10 @@ class Job:
         return replace(learned, sceptic=Fit(sceptic.classifier, sceptic.history))
 
     def judge_held_out(self, learned: Learned, totals: Array) -> Tally:
-        coder, fitted = learned.coder, learned.fit
-        sum(self.parts.gather(_unseen_levels, coder), MissingCells()).report()
-        return reduce(
-            operator.add, self.parts.gather_with(self.splits, _held_out, coder, fitted, totals)
-        )
+        each = self.parts.gather_with(self.splits, _held_out, learned.coder, learned.fit, totals)
+        tally, unseen = reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), each)
+        unseen.report()
+        return tally
 
 
 def _stats(part: Parsed, split: Split, schema: Schema, without: int) -> ColumnStats:
@@ -105,12 +104,11 @@ def _tally(part: Examples, start: int, fitted: Fit, totals: Array) -> Tally:
     return tally_rows(fitted, part.X, start + np.arange(len(part.labels)), part.labels, totals)
 
 
-def _held_out(part: Parsed, split: Split, coder: Coder, fitted: Fit, totals: Array) -> Tally:
+def _held_out(
+    part: Parsed, split: Split, coder: Coder, fitted: Fit, totals: Array
+) -> tuple[Tally, MissingCells]:
     assert part.labels is not None
     rows = split.among(HELD)
     X, truth = coder.coding.encode_new(part)[rows], coder.classes.encode(part.labels)[rows]
-    return tally_rows(fitted, X, split.start + rows, truth, totals)
-
-
-def _unseen_levels(part: Parsed, coder: Coder) -> MissingCells:
-    return MissingCells(unseen=coder.coding.unseen(part, coder.schema))
+    unseen = MissingCells(unseen=coder.coding.unseen(part, coder.schema))
+    return tally_rows(fitted, X, split.start + rows, truth, totals), unseen

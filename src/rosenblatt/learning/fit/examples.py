@@ -66,13 +66,14 @@ class Examples:
         given = self.importance if len(self.importance) else np.ones(len(self.labels))
         return replace(self, importance=given / mean)
 
-    def without_repeats(self) -> "Examples":
-        """The same, where no sparse row has two entries for one column."""
+    @cached_property
+    def without_repeats(self) -> Rows:
+        """The rows, where no sparse one has two entries for a column. A penalty needs that."""
         if not is_sparse(self.X) or self.X.has_canonical_format:
-            return self
+            return self.rows
         X = self.X.copy()
         X.sum_duplicates()
-        return replace(self, X=X)
+        return as_rows(X)
 
     def mean_importance(self) -> Importance:
         """It is exact if the rows are all alike, and no sum overflows."""
@@ -243,7 +244,7 @@ def visit(
     state, joint = learner.state, learner.joint
     data.require_shape(state.w, state.b)
     if learner.ledger:
-        rows, state = learner.ledger.around(rows, state)
+        rows, state = learner.ledger.around(data.without_repeats, state)
     tally = np.zeros((learner.n_machines, 3))
     loop, extra = (joint_sweep, np.empty(len(state.b))) if joint else (sweep, active)
     for part in slices(order, data.row_cost * len(extra)):

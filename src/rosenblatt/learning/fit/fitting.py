@@ -48,8 +48,6 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         importance = sum(parts.gather(Examples.mean_importance), scale.importance)
         scale = replace(scale, importance=importance)
         parts = parts if importance.mean == 1 else parts.map(Examples.relative_to, importance.mean)
-    if settings.penalty:
-        parts = parts.map(Examples.without_repeats)
     validation = None
     if settings.validation is not None:
         validation = Validation(parts, settings.validation, settings.seed)
@@ -72,9 +70,10 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
             return rows.sweep(learner, active, settings, log)
         return rows.sweep(learner, active, settings)
 
-    def error(k: int) -> float:
+    def errors(active: Array) -> dict[int, float]:
         assert validation
-        return validation.error(keep.weights(learner), None if learner.joint else k)
+        weights = keep.weights(learner)
+        return {k: validation.error(weights, None if learner.joint else k) for k in active.tolist()}
 
     # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
     memorises = rows.n_rows <= 2 * (data.width + 1) and not rows.overhead
@@ -85,7 +84,7 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         settings,
         rows.overhead,
         memorises,
-        error if validation else None,
+        errors if validation else None,
     )
     learner.ledger = None
 

@@ -28,18 +28,18 @@ def make_passes(
     settings: Settings,
     overhead: int = 0,
     memorises: bool = False,
-    error: Callable[[int], float] | None = None,
+    errors: Callable[[Array], dict[int, float]] | None = None,
 ) -> tuple[list[StopReason], Array]:
     """Call `one_pass` on the machines that are still learning, until none is.
 
     `overhead` is what it costs to start a pass, in visits. `memorises` says that the model could
     fit even random labels, so that updates go on falling long after it has stopped improving.
-    `error` gives a machine's share of mistakes on rows that were set aside.
+    `errors` gives each of some machines' share of mistakes on rows that were set aside.
     Returns why each machine stopped, and the total tally of each pass.
     """
     tol, patience = settings.tol, settings.patience
     enough = math.inf
-    if tol == "auto" and error:
+    if tol == "auto" and errors:
         tol = ERROR_GAIN
     if tol == "auto":
         enough = max(patience, EARLY_VISITS // n_rows) if memorises else enough
@@ -53,11 +53,12 @@ def make_passes(
         while len(active) and len(tallies) < limit:
             tally = one_pass(active).tolist()
             tallies.append([sum(column) for column in zip(*tally, strict=True)])
+            wrong = errors(active) if errors else None
             for k in active.tolist():
                 if isinstance(tol, str):
                     level, needed = tally[k][UPDATES], best[k] * (1 - GAIN)
                 else:  # scikit-learn's rule, on the mean loss or on the rows set aside.
-                    level = error(k) if error else tally[k][LOSS] / n_rows
+                    level = wrong[k] if wrong else tally[k][LOSS] / n_rows
                     needed = best[k] - (tol or 0)
                 idle[k] = idle[k] + 1 if level > needed else 0
                 best[k] = min(best[k], level)
