@@ -153,7 +153,7 @@ def train(
         record = replace(model.record, sources=tuple(filter(None, paths)), names=names)
         if test is not None:
             record = replace(record, tested=score_test(model, test, options), tested_on="test")
-    for doubt in doubts(record, model.coder.classes.spellings, kernel is None):
+    for doubt in doubts(record, model.coder.classes.spellings, model.fit.classifier):
         warn(doubt, verb=True)
     model = replace(model, record=record)
     if onnx is not None:

@@ -52,7 +52,7 @@ def train_page(model: Model) -> str:
         rows=record.judged_rows,
         numbers=_numbers(model),
         spread="spread" in model.metrics,
-        doubts=doubts(record, classes, model.weights is not None),
+        doubts=doubts(record, classes, model.fit.classifier),
         sentences=[sentence(line) for line in training_lines(model) + advice_lines(model)],
         grids=grids,
         pictures=_pictures(model),

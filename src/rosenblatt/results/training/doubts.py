@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.learning.classifiers import Classifier, Dual
 from rosenblatt.results.training.record import TrainingRecord
 
 IGNORED, FEW_ROWS = 0.2, 5
 """A class is nearly ignored if under this share of its rows is found, and it has so many."""
 
 
-def doubts(record: TrainingRecord, classes: Sequence[str], linear: bool) -> list[str]:
+def doubts(record: TrainingRecord, classes: Sequence[str], classifier: Classifier) -> list[str]:
     score, measures, found = record.judged, record.judged.measures(), []
     by_class, sizes = bool(record.choices.class_weight), record.trained.totals
     weighted = by_class or record.row_weights  # Then the count of right rows is not its aim.
@@ -22,7 +23,7 @@ def doubts(record: TrainingRecord, classes: Sequence[str], linear: bool) -> list
         remedy += " Or try a smaller --alpha." * bool(record.choices.penalty)
     elif record.choices.penalty:
         remedy = "Try a smaller --alpha."
-    elif linear:
+    elif not isinstance(classifier, Dual):
         remedy = "Try --kernel rbf, or more telling columns."
     else:
         remedy = "Try another --gamma or --bound, or more telling columns."
