@@ -1,8 +1,7 @@
 """`trace`: the textbook algorithm, on the numbers as given."""
 
 import math
-import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -11,20 +10,19 @@ from typing import Literal
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, quiet_underflow
+from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
-from rosenblatt.core.numbers import Number, as_number, nearest_float
-from rosenblatt.core.options import require_choice, require_whole
+from rosenblatt.core.numbers import Number, nearest_float
+from rosenblatt.core.options import require_whole
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Block
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
-from rosenblatt.learning.settings import FORMS, ORDERS, Form, Order
-from rosenblatt.learning.textbook.setup import Setup, given_start
+from rosenblatt.learning.settings import Form, Order
+from rosenblatt.learning.textbook.options import Options, bad_rate
+from rosenblatt.learning.textbook.setup import Setup
 from rosenblatt.learning.textbook.tracer import (
-    RESTARTING,
     Tracer,
     default_passes,
     make_run,
@@ -77,27 +75,23 @@ def trace(
     >>> print(run)
     Converged after 7 updates in 6 passes: every row is right.
     """
-    require_choice("form", form, FORMS)
-    require_whole("the seed", seed, 0)
     if max_passes is not None:
         require_whole("max_passes", max_passes, 1)
     sample = read_sample(X, y, Reading.of(trace, reading), drop_incomplete)
     sides, block = sides_of(sample, positive), sample.whole()
-    matrix, signs, (n, d) = block.matrix, sample.signs(sides)[block.codes], block.matrix.shape
+    matrix, signs, n = block.matrix, sample.signs(sides)[block.codes], sample.n_rows
+    options = Options.checked(form, order, rate, start, intercept, seed, matrix.shape)
     number = Fraction if exact else nearest_float
-    if not 0 < number(as_number(rate, "the rate")) < math.inf:
-        raise DataError(f"the rate must be a finite number above 0, not {rate}")
-    first = np.array([number(x) for x in _start(start, d, intercept, seed)])
-    if form == "dual" and any(first):
-        raise DataError("the dual form starts from α = 0, so it takes no other start")
+    if not 0 < number(options.rate) < math.inf:
+        raise bad_rate(rate)
 
     rows = matrix.fractions() if exact else matrix.floats().copy()
-    setup = Setup(rows, signs, first, number(as_number(rate)), form == "dual", bool(intercept))
-    visits = _order(order, n)
+    first = np.array([number(x) for x in options.start])
+    setup = Setup(rows, signs, first, number(options.rate), form == "dual", options.intercept)
     with np.errstate(all="ignore"):
         tracer = Tracer(setup)
-        limit = max_passes or default_passes(tracer, visits)
-        reason, mistakes = make_run(tracer, visits, int(limit), int(seed))
+        limit = max_passes or default_passes(tracer, options.order)
+        reason, mistakes = make_run(tracer, options.order, int(limit), options.seed)
 
     updates = tracer.log_of_updates()
     counts = np.bincount(updates.rows, minlength=n)
@@ -113,8 +107,7 @@ def trace(
         replace(sample, blocks=Memory([Block(kept, block.codes)])), sides, bool(intercept)
     )
     verdict = partial(_quick_verdict, problem, setup)
-    restarts = isinstance(visits, str) and visits in RESTARTING
-    record = Record(setup, updates, last, kept, sides.pair, sample.origin, verdict, restarts)
+    record = Record(setup, updates, last, kept, sides.pair, sample.origin, verdict, options)
     return Run(reason, mistakes, record)
 
 
@@ -130,22 +123,3 @@ def _quick_verdict(problem: Problem, setup: Setup) -> QuickVerdict:
             oracle = problem.oracle(Deadline(QUICK_SECONDS))
             return QuickVerdict(status, bound_of(oracle, setup.rate, setup.start.tolist()))
     return QuickVerdict(status)
-
-
-def _start(start: object, d: int, intercept: bool, seed: int) -> Sequence[Number]:
-    if not (isinstance(start, str) and start == "random"):
-        return given_start(start, d, intercept)
-    draw = random.Random(int(seed)).random  # Python promises this sequence for ever.
-    numbers = [Fraction(round(200 * draw()) - 100, 100) for _ in range(d + 1)]
-    return [*numbers[:-1], numbers[-1] * bool(intercept)]
-
-
-def _order(order: Order | Iterable[int], n: int) -> str | Array:
-    if isinstance(order, str) or not hasattr(order, "__iter__"):
-        require_choice("order, unless it is a list of rows,", order, ORDERS)
-        return str(order)
-    rows = list(order)
-    for row in rows:
-        if not isinstance(row, int | np.integer) or not 0 <= row < n:
-            raise DataError(f"the order names row {row}, but the rows run from 0 to {n - 1}")
-    return np.array(rows, np.uint32)

@@ -20,6 +20,7 @@ from rosenblatt.core.messages import counted
 from rosenblatt.core.numerals import exactly, json_labels, json_number
 from rosenblatt.core.options import require_choice, require_whole
 from rosenblatt.core.sample import Origin
+from rosenblatt.learning.textbook.options import Options
 from rosenblatt.learning.textbook.setup import RunStop, Setup, Updates
 from rosenblatt.results.findings import QuickVerdict
 from rosenblatt.results.hyperplane import Hyperplane, perceptron_loss
@@ -64,8 +65,7 @@ class Record:
     classes: tuple[Label, Label]
     origin: Origin
     find_verdict: Callable[[], QuickVerdict]
-    restarts: bool
-    """Whether the order begins again after each update, so that it has no true passes."""
+    options: Options
 
     @cached_property
     def verdict(self) -> QuickVerdict:

@@ -14,10 +14,9 @@ from rosenblatt.learning.orders import shuffle
 from rosenblatt.learning.rows import Dense, Gram, LazyGram, frozen
 from rosenblatt.learning.rule import sweep
 from rosenblatt.learning.state import Rule, State, empty_log
+from rosenblatt.learning.textbook.options import restarts
 from rosenblatt.learning.textbook.setup import RunStop, Setup, Updates
 
-RESTARTING = ("first", "random")
-"""These orders begin again after each update, so a pass of theirs is one update for each row."""
 MAX_GRAM_ROWS = 2000
 MAX_EXACT_GRAM_ROWS = 300
 
@@ -107,7 +106,7 @@ def default_passes(tracer: Tracer, order: str | Array) -> int:
     """As many passes as take a few seconds."""
     n = len(tracer.setup.y)
     passes = (2**25 if tracer.setup.exact else 2**31) // (n * tracer.row_cost)
-    if isinstance(order, str) and order in RESTARTING:
+    if restarts(order):
         return int(np.clip(min(passes // 8, 250_000 // n), 1, 100_000))
     return int(np.clip(passes, 10, 100_000))
 
@@ -123,7 +122,7 @@ def make_run(
     if not isinstance(order, str):
         tracer.visit(order)
         order = "cyclic"
-    restart, random = order in RESTARTING, order in ("shuffle", "random")
+    restart, random = restarts(order), order in ("shuffle", "random")
     rounds_a_pass = n if restart else 1
     rows = np.arange(n, dtype=np.uint32)
     seen: dict[Hashable, int] = {}

@@ -14,6 +14,7 @@ from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.core.places import Places
 from rosenblatt.features.columns.parsing import Parsed
+from rosenblatt.learning.textbook.options import restarts
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample, steps_to_show
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
@@ -44,7 +45,7 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
 
 def plot_run_passes(run: Run, ax: Axes | None = None) -> Axes:
     """By update, if the passes would not show how the run ended."""
-    if run.record.restarts or (run.converged and run.mistakes[-1]):
+    if restarts(run.record.options.order) or (run.converged and run.mistakes[-1]):
         numbers = steps_to_show(run, 500)
         wrong, losses = zip(
             *((len(x.misclassified), x.loss) for x in run.record.steps(numbers)), strict=True
