@@ -1,5 +1,4 @@
 import json
-import shutil
 from dataclasses import replace
 from fractions import Fraction
 
@@ -18,35 +17,6 @@ from rosenblatt.results.training.scores import Score
 
 NAMES = ["</script><b>", r"$\frac$ 密度 <!--"]
 LIMIT = 2_000_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("chromium is not installed")
-    playwright = pytest.importorskip("playwright.sync_api")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page. The test fails if the page logs an error or asks for anything but itself."""
-    tab, path, faults = browser.new_page(), tmp_path / "page.html", []
-    tab.on("console", lambda message: faults.append(message.text))
-    tab.on("pageerror", lambda error: faults.append(error))
-    own = (path.as_uri(), "data:")
-    tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-
-    def open_page(markup, width=1280):
-        path.write_text(markup, encoding="utf-8")
-        tab.set_viewport_size({"width": width, "height": 720})
-        tab.goto(path.as_uri())
-        return tab
-
-    yield open_page
-    tab.close()
-    assert faults == []
 
 
 def texts(tab, selector):
