@@ -1,6 +1,7 @@
 """Pages from Jinja templates, in which text stays text: every value is escaped."""
 
 import base64
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -9,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rosenblatt.core.messages import plain
+from rosenblatt.report.pages.bundle import bundle, catalogue
 
 MAX_BYTES = 1_900_000
 
@@ -44,6 +46,12 @@ def _asset(name: str) -> Markup:
     return Markup((files(__package__) / "templates" / name).read_text(encoding="utf-8"))
 
 
+def _as_json(value: object) -> Markup:
+    """For a script element, which nothing in the text can then close."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return Markup(text.encode(errors="backslashreplace").decode())
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -52,7 +60,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["asset"] = _asset
+_TEMPLATES.globals.update(asset=_asset, bundle=bundle, catalogue=catalogue, as_json=_as_json)
 
 
 def render(template: str, /, **values: object) -> Markup:

@@ -1,9 +1,5 @@
 """The page that steps through a run."""
 
-import json
-
-from markupsafe import Markup
-
 from rosenblatt.core.arrays import plain_dot
 from rosenblatt.core.messages import through_origin
 from rosenblatt.core.numerals import update_count
@@ -33,8 +29,6 @@ def trace_page(run: Run) -> str:
 
 def _page(run: Run, shown: StepData, numbers: list[int]) -> str:
     setup, n = run.record.setup, len(run.alpha)
-    data = shown.setting() | {"frames": list(shown.frames(numbers))}
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     notes = list(run.record.origin.caveats)
     if len(numbers) <= run.updates:
         notes.append(f"This page shows a sample: {len(numbers) - 1:,} of {run.updates:,} updates.")
@@ -59,7 +53,8 @@ def _page(run: Run, shown: StepData, numbers: list[int]) -> str:
         negative=class_name(run.record.classes, -1),
         projected=shown.scene.projected,
         gram=_gram(run, shown.gram_rows),
-        data=Markup(text),
+        data=shown.setting() | {"frames": list(shown.frames(numbers))},
+        playground=None,
         **_bound(run.record.verdict, through_origin(setup.intercept)),
     )
 

@@ -60,7 +60,7 @@ class StepData:
             "size": self.size.tolist(),
             "flat": self.scene.flat,
             "positive": (self.run.record.setup.y[self.rows] > 0).astype(int).tolist(),
-            "radius": round(float(np.clip(14 / len(self.rows) ** 0.25, 3, 6)), 1),
+            "rows": self.rows.tolist(),
             "gramRows": self.gram_rows,
             "layout": self._layout(self.scene, self.view),
         }
@@ -116,6 +116,7 @@ class StepData:
             "story": f"Row {step.row} is a mistake: x = {x}, y\xa0=\xa0{sign:+}.",
             "work": worked(run, step, after),
             "row": step.row,
+            "positive": sign > 0,
             "at": self._pixels(view, scene.points[step.row]),
         }
 

@@ -1,0 +1,61 @@
+// Every word that a script shows comes from the catalogue, strings.json.
+
+import { embedded } from "./dom.js";
+
+/** @typedef {keyof typeof import("../strings.json")} Key */
+
+/**
+ * A pair is a singular and a plural, chosen by the value `n`.
+ * @type {Record<Key, string | string[]>}
+ */
+const catalogue = embedded("strings");
+
+/** @param {Key} key @param {Record<string, string | number | bigint>} values for each {name} */
+export function say(key, values = {}) {
+  const entry = catalogue[key];
+  const text = typeof entry === "string" ? entry : entry[Number(Number(values.n) !== 1)];
+  return text.replace(/\{(\w+)\}/g, (_, name) => grouped(values[name]));
+}
+
+/** Fill in the words that the markup asks for. */
+export function sayAll() {
+  for (const element of document.querySelectorAll("[data-say]")) {
+    element.textContent = say(/** @type {Key} */ (element.getAttribute("data-say")));
+  }
+  for (const element of document.querySelectorAll("[data-label]")) {
+    const label = say(/** @type {Key} */ (element.getAttribute("data-label")));
+    element.setAttribute("aria-label", label);
+    if (element.matches("button")) element.setAttribute("title", label);
+  }
+}
+
+/**
+ * A count with its thousands marked.
+ * @param {string | number | bigint} value
+ */
+export function grouped(value) {
+  return typeof value === "string" ? value : String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/**
+ * A user's text on one line, with control characters spelled out and a long middle cut.
+ * @param {string} text
+ */
+export function short(text, width = 32) {
+  const spelled = (/** @type {string} */ c) =>
+    `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const letters = [
+    ...text.replace(/[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069\ufffe\uffff]/gu, spelled),
+  ];
+  if (letters.length <= width) return letters.join("");
+  const tail = Math.floor(width / 3);
+  return `${letters.slice(0, width - tail - 1).join("")}…${letters.slice(-tail).join("")}`;
+}
+
+/** Input that cannot be used. Its message is for the user. */
+export class Refusal extends Error {
+  /** @param {Parameters<typeof say>} words */
+  constructor(...words) {
+    super(say(...words));
+  }
+}
