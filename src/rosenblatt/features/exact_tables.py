@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
@@ -71,8 +71,11 @@ def read_table(
     drop_incomplete: bool,
     known: Sequence[str] | None,
     lone: bool,
+    screen: Callable[[int, int], None] | None,
 ) -> Sample:
     with open_table(source, reading, y=y) as (table, first):
+        if screen:
+            screen(len(first), len(first.columns) - (y is None))
         first = as_known(table, first, known)
         return table_sample(source, table, first, reading, drop_incomplete, y is None, lone)
 

@@ -49,8 +49,12 @@ def read_sample(
     drop_incomplete: bool = False,
     known: Sequence[str] | None = None,
     lone: bool = False,
+    screen: Callable[[int, int], None] | None = None,
 ) -> Sample:
-    """Without y, X is a table that holds the label. For `known`, see `exact_tables.as_known`."""
+    """Without y, X is a table that holds the label. For `known`, see `exact_tables.as_known`.
+
+    `screen` is given the rows and columns of a table's first batch, and may refuse the rest unread.
+    """
     require_one_label(y, reading)
     plain = y is not None and not drop_incomplete and reading == Reading()
     if plain and (matrix := _design_matrix(X) or _array_inside(X)):
@@ -58,7 +62,7 @@ def read_sample(
     if not plain or is_table(X) or is_path(X):
         from rosenblatt.features.exact_tables import read_table
 
-        return read_table(X, y, reading, drop_incomplete, known, lone)
+        return read_table(X, y, reading, drop_incomplete, known, lone, screen)
     return assemble(in_pieces(X, y).map(_plain), Origin(), lone=lone)
 
 
