@@ -2,6 +2,7 @@ from .api.analyses import blocking_rows as blocking_rows
 from .api.analyses import max_margin as max_margin
 from .api.analyses import mistake_bound as mistake_bound
 from .api.checking import check as check
+from .api.playing import playground as playground
 from .api.predicting import predict as predict
 from .api.predicting import write_predictions as write_predictions
 from .api.separation import find_separation as find_separation
@@ -19,6 +20,7 @@ from .results.findings import Margin as Margin
 from .results.findings import MistakeBound as MistakeBound
 from .results.hyperplane import Hyperplane as Hyperplane
 from .results.model import Model as Model
+from .results.playground import Playground as Playground
 from .results.run import Run as Run
 from .results.run import Step as Step
 from .results.separation import Separation as Separation

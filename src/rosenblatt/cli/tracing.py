@@ -42,18 +42,23 @@ def _order(_: click.Context, __: click.Parameter, text: str) -> str | list[int]:
     return list(map(int, rows.split(",")))
 
 
+run_options = shared.together(
+    click.option("--form", type=click.Choice(FORMS), default="primal", help="Default: primal."),
+    click.option(
+        "--order",
+        default="cyclic",
+        metavar="ORDER",
+        callback=_order,
+        help="cyclic (the default), first, random, shuffle, or rows such as 0,2,2.",
+    ),
+    click.option("--rate", default="1", metavar="R", callback=_rate, help="Default: 1."),
+    click.option("--start", metavar="W,..,B", callback=_start, help="Weights and bias, or random."),
+)
+
+
 @click.command(cls=shared.Verb, short_help="Run the textbook algorithm, and show every update.")
 @click.argument("file", type=shared.SOURCE)
-@click.option("--form", type=click.Choice(FORMS), default="primal", help="Default: primal.")
-@click.option(
-    "--order",
-    default="cyclic",
-    metavar="ORDER",
-    callback=_order,
-    help="cyclic (the default), first, random, shuffle, or rows such as 0,2,2.",
-)
-@click.option("--rate", default="1", metavar="R", callback=_rate, help="Default: 1.")
-@click.option("--start", metavar="W,..,B", callback=_start, help="Weights and bias, or random.")
+@run_options
 @click.option("--exact", is_flag=True, help="Work in fractions, on the decimals as typed.")
 @click.option("--max-passes", type=click.IntRange(1), metavar="N", help="The limit on passes.")
 @click.option("--every", type=click.IntRange(1), metavar="N", help="Show every Nth update.")

@@ -2,6 +2,8 @@ from .pages.cards import run_card as run_card
 from .pages.cards import verdict_card as verdict_card
 from .pages.check import check_page as check_page
 from .pages.check import separation_page as separation_page
+from .pages.playground import playground_card as playground_card
+from .pages.playground import playground_page as playground_page
 from .pages.trace import trace_page as trace_page
 from .pages.train import train_page as train_page
 from .plots.animation import save_animation as save_animation

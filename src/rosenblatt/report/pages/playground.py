@@ -1,0 +1,27 @@
+"""The page on which a class moves the points. Its script does all the mathematics."""
+
+import html
+
+from markupsafe import Markup
+
+from rosenblatt.core.files import Json
+from rosenblatt.core.tables import TABLES
+from rosenblatt.report.pages import markup
+from rosenblatt.results.playground import MAX_DIGITS, MAX_POINTS, Playground
+
+
+def playground_page(playground: Playground) -> str:
+    return markup.render("playground.html", playground=playground_data(playground))
+
+
+def playground_card(playground: Playground) -> str:
+    return markup.render("frame.html", page=Markup(html.escape(playground_page(playground))))
+
+
+def playground_data(playground: Playground) -> Json:
+    """What the script reads from the page, by the id of its element."""
+    return {
+        "state": playground.to_dict(),
+        "limits": {"points": MAX_POINTS, "digits": MAX_DIGITS},
+        "tables": {name: path.read_text(encoding="utf-8") for name, path in TABLES.items()},
+    }

@@ -1,0 +1,34 @@
+// The built-in problems.
+
+/** @import { State } from "./state.js" */
+import { embedded } from "../shared/dom.js";
+import { say } from "../shared/words.js";
+import { SIGNS } from "./classes.js";
+import { readCsv } from "./csv.js";
+import { loaded } from "./state.js";
+
+export const PRESETS = /** @type {const} */ ([
+  "three_points",
+  "two_squares",
+  "iris_sepals",
+  "and",
+  "xor",
+  "narrow_gap",
+  "outlier",
+  "empty",
+]);
+
+/**
+ * The settings stay as they are, but for what shows the point of it.
+ * @param {(typeof PRESETS)[number]} name
+ * @returns {Partial<State>}
+ */
+export function preset(name) {
+  if (name === "empty")
+    return loaded({ points: [], columns: ["x1", "x2"], classes: SIGNS, notes: [] });
+  const table = loaded(readCsv(embedded("tables")[name]));
+  if (name === "outlier") return { ...table, pocket: true };
+  if (name !== "iris_sepals") return table;
+  const columns = [say("iris.length"), say("iris.width")];
+  return { ...table, columns, classes: [say("iris.negative"), say("iris.positive")] };
+}

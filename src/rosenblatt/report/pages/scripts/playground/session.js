@@ -1,0 +1,242 @@
+// The state, what follows from it, and the changes that can be undone.
+
+/** @import { Classifier } from "../maths/classifiers.js" */
+/** @import { Fraction } from "../maths/fraction.js" */
+/** @import { Point } from "../maths/problem.js" */
+/** @import { State } from "./state.js" */
+import { pointAt } from "../maths/problem.js";
+import { MAX_UPDATES, marginOf, Run } from "../maths/run.js";
+import { Theorems } from "../maths/theorems.js";
+import { Refusal, say } from "../shared/words.js";
+import { shown } from "../views/numbers.js";
+import { LIMITS, withinLimit } from "./state.js";
+
+/** @typedef {{name: "last" | "pocket" | "average", classifier: Classifier}} Kept */
+
+/** A long run is worked out over several frames, for so many milliseconds in each. */
+const BUDGET = { dragging: 2.5, otherwise: 12 };
+const MANY_POINTS = 30;
+const MAX_UNDO = 200;
+const PROBLEM = /** @type {const} */ ([
+  "points",
+  "form",
+  "order",
+  "chosen",
+  "seed",
+  "rate",
+  "start",
+  "intercept",
+  "degree",
+  "gamma",
+]);
+
+export class Session {
+  /** The furthest step that has been shown of this run. */
+  reached = 0;
+  /** Whether the run has yet to catch up with the step that is wanted. */
+  busy = false;
+  /** The row under the pointer or the cursor, or -1. */
+  selected = -1;
+  /**
+   * Where the keyboard points.
+   * @type {Fraction[] | null}
+   */
+  cursor = null;
+  message = "";
+  /** Whether a point is being dragged, so that speed comes before detail. */
+  dragging = false;
+  /**
+   * The last weights, and the pocket and the average if they are wanted.
+   * @type {Kept[]}
+   */
+  kept = [];
+  /** @type {State[]} */
+  past = [];
+  /** @type {State[]} */
+  future = [];
+  #frame = 0;
+
+  /** @param {State} state @param {() => void} draw */
+  constructor(state, draw) {
+    this.state = state;
+    this.draw = draw;
+    this.run = new Run(state);
+    this.theorems = new Theorems(state.points, state.intercept);
+  }
+
+  get position() {
+    return Math.min(this.state.step, this.run.known);
+  }
+
+  get ended() {
+    return this.run.ending !== null && this.position === this.run.known;
+  }
+
+  /** Whether so many points are in the drag that their labels and the panel must wait. */
+  get hurried() {
+    return this.dragging && this.state.points.length > MANY_POINTS;
+  }
+
+  get step() {
+    return this.run.steps[this.position];
+  }
+
+  /**
+   * A change that undo passes over.
+   * @param {Partial<State>} changes
+   */
+  show(changes, message = "") {
+    this.#take(changes, message);
+    this.refresh();
+  }
+
+  /** @param {Partial<State>} changes @param {string} message */
+  #take(changes, message) {
+    const state = { ...this.state, ...changes };
+    if (state.points !== this.state.points || state.intercept !== this.state.intercept) {
+      this.theorems = new Theorems(state.points, state.intercept);
+    }
+    if (PROBLEM.some((key) => state[key] !== this.state[key])) {
+      this.run = new Run(state);
+      this.reached = 0;
+      this.busy = true;
+    }
+    if (this.selected >= state.points.length) this.selected = -1;
+    this.state = state;
+    this.message = message;
+  }
+
+  /** @param {Partial<State>} changes */
+  edit(changes, message = "") {
+    this.past = [...this.past.slice(1 - MAX_UNDO), this.state];
+    this.future = [];
+    this.show(changes, message);
+  }
+
+  undo() {
+    this.#travel(this.past, this.future);
+  }
+
+  redo() {
+    this.#travel(this.future, this.past);
+  }
+
+  refresh() {
+    cancelAnimationFrame(this.#frame);
+    this.busy = !this.run.reach(
+      this.state.step,
+      this.dragging ? BUDGET.dragging : BUDGET.otherwise,
+    );
+    this.reached = Math.max(this.reached, this.position);
+    if (this.busy) this.#refreshSoon();
+    else this.kept = this.#keep();
+    this.draw();
+  }
+
+  /** Once in the next frame, however often the pointer moves before it. */
+  #refreshSoon() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => this.refresh());
+  }
+
+  /**
+   * Whoever goes to the end stays there, however the run is then changed.
+   * @param {number} step
+   */
+  go(step) {
+    this.show({ step: Math.min(step, MAX_UPDATES) });
+    if (this.ended && this.position) this.state = { ...this.state, step: MAX_UPDATES };
+  }
+
+  /**
+   * Make the next update on this row, if it is a mistake.
+   * @param {number} row
+   */
+  choose(row) {
+    const { classifier } = this.step;
+    const done = this.position;
+    this.selected = row;
+    if (this.busy) throw new Refusal("refuse.busy");
+    if (marginOf(classifier, row) > 0) {
+      const score = classifier.score(row);
+      const margin = shown(score.signed(this.state.points[row].y));
+      throw new Refusal("refuse.right", { row, score: shown(score), margin });
+    }
+    if (done === MAX_UPDATES) throw new Refusal("refuse.limit", { n: MAX_UPDATES });
+    const chosen = [...this.run.steps.slice(1, done + 1).map((step) => step.row), row];
+    this.edit({ chosen, step: done + 1 });
+    this.go(done + 1);
+  }
+
+  /** @param {Fraction[]} x @param {number} y */
+  add(x, y) {
+    const { points } = this.state;
+    if (points.length >= LIMITS.points) throw new Refusal("refuse.full", { most: LIMITS.points });
+    const point = pointAt(x.map(withinLimit), y);
+    this.selected = points.length;
+    this.edit({ points: [...points, point] }, say("done.added", { row: points.length }));
+  }
+
+  /**
+   * @param {number} row
+   * @param {Fraction[]} x
+   * @param {boolean} again whether it continues the last move
+   */
+  move(row, x, again) {
+    const points = this.#replaced(row, pointAt(x.map(withinLimit), this.state.points[row].y));
+    if (again) this.#take({ points }, "");
+    else this.edit({ points });
+    this.#refreshSoon();
+  }
+
+  /** @param {number} row */
+  relabel(row) {
+    const point = this.state.points[row];
+    const points = this.#replaced(row, { ...point, y: -point.y });
+    this.edit({ points }, say("done.relabelled", { row }));
+  }
+
+  /** @param {number} row */
+  remove(row) {
+    const points = this.state.points.filter((_, i) => i !== row);
+    const chosen = this.state.chosen.filter((i) => i !== row).map((i) => i - Number(i > row));
+    this.selected = -1;
+    this.edit({ points, chosen }, say("done.deleted", { row }));
+  }
+
+  /**
+   * Do something, and if it is refused, say why.
+   * @param {() => void} action
+   */
+  attempt(action) {
+    try {
+      action();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.show({}, error.message);
+    }
+  }
+
+  #keep() {
+    const { run, position, state } = this;
+    /** @type {Kept[]} */
+    const kept = [{ name: "last", classifier: this.step.classifier }];
+    if (state.pocket)
+      kept.push({ name: "pocket", classifier: run.steps[run.pocket(position)].classifier });
+    if (state.average) kept.push({ name: "average", classifier: run.average(position) });
+    return kept;
+  }
+
+  /** @param {number} row @param {Point} point */
+  #replaced(row, point) {
+    return this.state.points.map((old, i) => (i === row ? point : old));
+  }
+
+  /** @param {State[]} from @param {State[]} to */
+  #travel(from, to) {
+    const state = from.pop();
+    if (!state) return;
+    to.push(this.state);
+    this.show({ ...state, panel: this.state.panel });
+  }
+}

@@ -1,0 +1,124 @@
+"""What the playground opens with: some points in the plane, and the settings of a run."""
+
+import os
+import tempfile
+import webbrowser
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array, dense
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.host.outputs import require_unread, write_text
+from rosenblatt.core.labels import Label
+from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.messages import counted, warn
+from rosenblatt.core.numbers import Number
+from rosenblatt.core.numerals import exactly
+from rosenblatt.core.sample import Origin
+from rosenblatt.learning.textbook.options import Options
+from rosenblatt.results.reporting import report
+
+MAX_POINTS = 500
+MAX_DIGITS = 60
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Playground:
+    """What `playground` returns."""
+
+    _state: Json
+    _source: str | None
+
+    def to_dict(self) -> Json:
+        """The points and the settings, with exact numbers as text."""
+        return self._state
+
+    def to_html(self, path: PathLike) -> None:
+        """Write the page, which needs no server, network or Python."""
+        require_unread(path, self._source)
+        write_text(path, report.playground_page(self))
+
+    def open(self) -> Path:
+        """Show the page in the browser, and return its new file in the temporary folder."""
+        handle, name = tempfile.mkstemp(prefix="playground-", suffix=".html")
+        os.close(handle)
+        self.to_html(name)
+        if not webbrowser.open(Path(name).as_uri()):
+            warn(f"No browser was found. Open {name} in one, or choose the file with --html.")
+        return Path(name)
+
+    def _repr_html_(self) -> str:
+        return report.playground_card(self)
+
+    def __str__(self) -> str:
+        return f"A playground with {counted(len(self._state['points']), 'point')}."
+
+    def __repr__(self) -> str:
+        return f"<Playground: {self} Call open() or to_html(path).>"
+
+
+def playground_of(
+    matrix: Matrix,
+    signs: Array,
+    classes: tuple[Label, Label],
+    origin: Origin,
+    options: Options,
+    most: int,
+    binary: bool = False,
+) -> Playground:
+    """With `most` of the rows, which have one feature or two.
+
+    A float is the decimal that it prints as, unless it is to be its `binary` value.
+    """
+
+    def written(x: Number, where: str) -> str:
+        exact = Fraction(str(x) if isinstance(x, float) and not binary else x)
+        if max(abs(exact.numerator), exact.denominator) >= 10**MAX_DIGITS:
+            raise DataError(
+                f"{where}: the playground takes fractions of up to {MAX_DIGITS} digits above the "
+                "line and below it; rescale or round the numbers, or use trace"
+            )
+        return exactly(exact)
+
+    (n, d), notes = matrix.shape, origin.caveats
+    rows = _sample(signs, most, options.seed) if n > most else np.arange(n)
+    if n > most:
+        notes.append(f"The points are a sample of {most:,} of the {n:,} rows, numbered afresh.")
+    matrix = matrix.take(rows)
+    if matrix.values.dtype == np.float32 and matrix.source is None and not binary:
+        # As doubles they would print with eight more digits.
+        matrix = Matrix(dense(matrix.values).astype(str).astype(float), matrix.names)
+    points = [
+        [*(written(row.get(j, 0), origin.place(i)) for j in (0, 1)), int(signs[i])]
+        for i, row in zip(rows.tolist(), matrix.all_exact_rows(), strict=True)
+    ]
+    start = [*options.start[:-1], *[0] * (2 - d), options.start[-1]]
+    listed = not isinstance(options.order, str)
+    state = {
+        "points": points,
+        "columns": [*(matrix.names or ["x1", "x2"][:d]), "0"][:2],
+        "classes": list(map(str, classes)),
+        "notes": notes,
+        "form": options.form,
+        "order": "cyclic" if listed else options.order,
+        "chosen": list(map(int, options.order)) if listed and n <= most else [],
+        "seed": str(options.seed % 2**63),
+        "rate": written(options.rate, "the rate"),
+        "start": [written(x, "the start") for x in start],
+        "intercept": options.intercept,
+    }
+    return Playground(state, origin.path)
+
+
+def _sample(signs: Array, most: int, seed: int) -> Array:
+    """Rows at random, in their order, with at least one of each class."""
+    draw = Random(seed).random  # Python promises this sequence for ever.
+    keys = np.array([draw() for _ in signs])
+    for side in np.flatnonzero(signs > 0), np.flatnonzero(signs < 0):
+        keys[side[keys[side].argmin()]] = -1
+    return np.sort(np.argsort(keys, kind="stable")[:most])
