@@ -1,14 +1,18 @@
 """The page that steps through a run."""
 
 from rosenblatt.core.arrays import plain_dot
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import Json
 from rosenblatt.core.messages import through_origin
 from rosenblatt.core.numerals import update_count
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.pages import markup
 from rosenblatt.report.pages.markup import Cell, Grid
+from rosenblatt.report.pages.playground import playground_data
 from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.wording import class_name, number, rounded
 from rosenblatt.results.findings import QuickVerdict
+from rosenblatt.results.playground import MAX_POINTS, playground_of
 from rosenblatt.results.run import Run
 
 MAX_STEPS = 2000
@@ -54,9 +58,21 @@ def _page(run: Run, shown: StepData, numbers: list[int]) -> str:
         projected=shown.scene.projected,
         gram=_gram(run, shown.gram_rows),
         data=shown.setting() | {"frames": list(shown.frames(numbers))},
-        playground=None,
+        playground=_playground(run),
         **_bound(run.record.verdict, through_origin(setup.intercept)),
     )
+
+
+def _playground(run: Run) -> Json | None:
+    """The same run to play with, if it lies in the plane and its numbers are not too long."""
+    record, exact = run.record, run.record.setup.exact
+    if len(run.weights) != 2:
+        return None
+    given = record.matrix, record.setup.y, record.classes, record.origin, record.options
+    try:
+        return playground_data(playground_of(*given, MAX_POINTS, binary=exact))
+    except DataError:
+        return None
 
 
 def _gram(run: Run, rows: list[int]) -> Grid:
