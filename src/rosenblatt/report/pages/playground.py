@@ -23,5 +23,5 @@ def playground_data(playground: Playground) -> Json:
     return {
         "state": playground.to_dict(),
         "limits": {"points": MAX_POINTS, "digits": MAX_DIGITS},
-        "tables": {name: path.read_text(encoding="utf-8") for name, path in TABLES.items()},
+        "examples": {name: path.read_text(encoding="utf-8") for name, path in TABLES.items()},
     }

@@ -26,7 +26,7 @@ export const PRESETS = /** @type {const} */ ([
 export function preset(name) {
   if (name === "empty")
     return loaded({ points: [], columns: ["x1", "x2"], classes: SIGNS, notes: [] });
-  const table = loaded(readCsv(embedded("tables")[name]));
+  const table = loaded(readCsv(embedded("examples")[name]));
   if (name === "outlier") return { ...table, pocket: true };
   if (name !== "iris_sepals") return table;
   const columns = [say("iris.length"), say("iris.width")];
