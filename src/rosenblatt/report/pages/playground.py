@@ -15,7 +15,7 @@ def playground_page(playground: Playground) -> str:
 
 
 def playground_card(playground: Playground) -> str:
-    return markup.render("frame.html", page=Markup(html.escape(playground_page(playground))))
+    return markup.render("frame.html", page=Markup(html.escape(str(playground_page(playground)))))
 
 
 def playground_data(playground: Playground) -> Json:
