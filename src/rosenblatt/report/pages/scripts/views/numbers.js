@@ -1,16 +1,17 @@
 // Numbers to read. An exact one is shown whole if that is short, and otherwise ends in "…".
 
-import { Fraction, ZERO } from "../maths/fraction.js";
+import { Fraction, power } from "../maths/fraction.js";
 import { h } from "../shared/dom.js";
 
 const LONGEST = { decimal: 8, ratio: 5 };
 const DIGITS = 4;
+const FINE = 10n ** 12n;
 
 /** @param {Fraction} x */
 export function shown(x) {
   const text = String(x);
   const longest = text.includes("/") ? LONGEST.ratio : LONGEST.decimal;
-  return text.replace("-", "").length <= longest ? text : cut(x.toNumber(), x);
+  return text.replace("-", "").length <= longest ? text : cut(x, true);
 }
 
 /**
@@ -52,12 +53,9 @@ export function withDigits(text, numbers) {
  */
 export function root(square) {
   const { n, d } = square.reduced();
-  const [top, bottom] = [n, d].map((x) => Math.round(Math.sqrt(Number(x))));
-  const whole = Number.isSafeInteger(top) && Number.isSafeInteger(bottom);
-  if (whole && BigInt(top) ** 2n === n && BigInt(bottom) ** 2n === d) {
-    return shown(new Fraction(BigInt(top), BigInt(bottom)));
-  }
-  const digits = cut(square.root());
+  const near = wholeRoot(n * d);
+  if (near * near === n * d) return shown(new Fraction(near, d));
+  const digits = cut(new Fraction(wholeRoot(n * d * FINE ** 2n), d * FINE), false);
   return shown(square).includes("…") ? digits : `√${factor(square)} = ${digits}`;
 }
 
@@ -81,20 +79,27 @@ export function brief(x) {
 
 /**
  * The first digits, not rounded.
- * @param {number} x
- * @param {Fraction} [exact] which may turn out to have no more
+ * @param {Fraction} x not 0
+ * @param {boolean} whole whether x is all of the number, so that it may turn out to have no more
  */
-function cut(x, exact) {
-  const sign = x < 0 || exact?.sign === -1 ? "-" : "";
-  const size = Math.abs(x);
-  if (!size || size === Infinity) return `${sign}${size ? "∞" : "0.000"}…`;
-  const [digits, exponent] = size.toExponential(14).split("e");
-  const power = Number(exponent);
-  if (-3 <= power && power <= 6) {
-    const length = Math.max(DIGITS + 1 - Math.min(0, power), power + 3);
-    return `${sign}${size.toFixed(14 - power).slice(0, length)}…`;
-  }
-  const kept = sign + digits.slice(0, DIGITS + 1);
-  const whole = exact && !exact.compare(Fraction.parse(`${kept}e${power}`) ?? ZERO);
-  return `${whole ? Number(kept) : `${kept}…`}e${power}`;
+function cut(x, whole) {
+  const size = x.abs();
+  const guess = String(size.n).length - String(size.d).length;
+  const exponent = guess - Number(size.compare(power(10, guess)) < 0);
+  const plain = -3 <= exponent && exponent <= 6;
+  const [unit, places] = plain ? [0, Math.max(1, DIGITS - 1 - exponent)] : [exponent, DIGITS - 1];
+  const scaled = size.times(power(10, places - unit));
+  const digits = String(scaled.floor()).padStart(places + 1, "0");
+  const text = `${x.sign < 0 ? "-" : ""}${digits.slice(0, -places)}.${digits.slice(-places)}`;
+  return `${whole && !(scaled.n % scaled.d) ? Number(text) : `${text}…`}${unit ? `e${unit}` : ""}`;
+}
+
+/**
+ * Rounded down, by Newton's method from above.
+ * @param {bigint} x
+ */
+function wholeRoot(x) {
+  let guess = 1n << BigInt(2 * x.toString(16).length);
+  while (guess * guess > x) guess = (guess + x / guess) / 2n;
+  return guess;
 }
