@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, dense
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread, write_text
@@ -90,9 +90,6 @@ def playground_of(
     if n > most:
         notes.append(f"The points are a sample of {most:,} of the {n:,} rows, numbered afresh.")
     matrix = matrix.take(rows)
-    if matrix.values.dtype == np.float32 and matrix.source is None and not binary:
-        # As doubles they would print with eight more digits.
-        matrix = Matrix(dense(matrix.values).astype(str).astype(float), matrix.names)
     points = [
         [*(written(row.get(j, 0), origin.place(i)) for j in (0, 1)), int(signs[i])]
         for i, row in zip(rows.tolist(), matrix.all_exact_rows(), strict=True)
