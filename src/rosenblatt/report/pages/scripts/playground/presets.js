@@ -5,7 +5,7 @@ import { embedded } from "../shared/dom.js";
 import { say } from "../shared/words.js";
 import { SIGNS } from "./classes.js";
 import { readCsv } from "./csv.js";
-import { loaded } from "./state.js";
+import { loaded, PLAIN_RUN } from "./state.js";
 
 export const PRESETS = /** @type {const} */ ([
   "three_points",
@@ -19,11 +19,16 @@ export const PRESETS = /** @type {const} */ ([
 ]);
 
 /**
- * The settings stay as they are, but for what shows the point of it.
+ * The form stays, and the settings are those that the words about it assume.
  * @param {(typeof PRESETS)[number]} name
  * @returns {Partial<State>}
  */
 export function preset(name) {
+  return { ...PLAIN_RUN, ...tableOf(name) };
+}
+
+/** @param {(typeof PRESETS)[number]} name */
+function tableOf(name) {
   if (name === "empty")
     return loaded({ points: [], columns: ["x1", "x2"], classes: SIGNS, notes: [] });
   const table = loaded(readCsv(embedded("examples")[name]));

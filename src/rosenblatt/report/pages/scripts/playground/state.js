@@ -36,13 +36,13 @@ export const MAX_DEGREE = 5;
 /** @type {{points: number, digits: number}} */
 export const LIMITS = embedded("limits");
 
+/** @type {Partial<Problem>} */
+export const PLAIN_RUN = { order: "cyclic", rate: ONE, start: [ZERO, ZERO, ZERO], intercept: true };
+
 const DEFAULTS = {
+  ...PLAIN_RUN,
   form: "primal",
-  order: "cyclic",
   seed: "0",
-  rate: ONE,
-  start: [ZERO, ZERO, ZERO],
-  intercept: true,
   degree: 2,
   gamma: ONE,
   hulls: true,
