@@ -60,7 +60,10 @@ export function openLink(session, own) {
 
 /** @type {{name: string, points: Table["points"]} | undefined} */
 let chosenPreset;
-/** @type {Table["points"] | undefined} */
+/**
+ * What the page last wrote there. Anything typed since stays until it is used or emptied.
+ * @type {{points: Table["points"], text: string} | undefined}
+ */
 let inTextArea;
 /** @type {State | undefined} */
 let inAddress;
@@ -72,9 +75,11 @@ export function showSharing(session) {
   assign(field("preset"), {
     value: state.points === chosenPreset?.points ? chosenPreset.name : "",
   });
-  if (state.panel === "points" && state.points !== inTextArea) {
-    field("csv").value = writeCsv(state);
-    inTextArea = state.points;
+  const box = field("csv");
+  const typed = inTextArea && box.value.trim() && box.value !== inTextArea.text;
+  if (state.panel === "points" && state.points !== inTextArea?.points && !typed) {
+    box.value = writeCsv(state);
+    inTextArea = { points: state.points, text: box.value };
   }
   if (!inAddress || state === inAddress) return;
   clearTimeout(timer);
@@ -103,6 +108,7 @@ function paste(session, text) {
   alerting(() => {
     const table = readCsv(text, session.state.classes);
     session.selected = -1;
+    inTextArea = undefined;
     session.edit(loaded(table), say("done.pasted", { n: table.points.length }));
   });
 }
