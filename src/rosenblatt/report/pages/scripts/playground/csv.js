@@ -10,6 +10,8 @@ import { LIMITS, typedNumber } from "./state.js";
 /** @typedef {{line: number, cells: string[]}} Row */
 
 const DELIMITERS = ["\t", ";", ",", "，", " "];
+/** How well a line suits a delimiter, by its number of cells. */
+const FITS = [0, 0, 1, 4];
 const MISSING = ["", "na", "n/a", "nan", "null", "?"];
 const FORMULA = /^\s*[-+=@]/;
 
@@ -71,10 +73,7 @@ function quoted(cell) {
 function splitBest(lines) {
   const readings = DELIMITERS.map((delimiter) => {
     const rows = lines.map(({ line, text }) => ({ line, cells: split(text, delimiter) }));
-    const fit = rows.reduce(
-      (total, { cells }) => total + (cells.length === 3 ? 2 : Number(cells.length > 3)),
-      0,
-    );
+    const fit = rows.reduce((total, { cells }) => total + (FITS[cells.length] ?? 2), 0);
     return { rows, delimiter, fit };
   });
   return readings.reduce((best, reading) => (reading.fit > best.fit ? reading : best));
