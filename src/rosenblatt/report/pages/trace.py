@@ -70,9 +70,14 @@ def _playground(run: Run) -> Json | None:
         return None
     given = record.matrix, record.setup.y, record.classes, record.origin, record.options
     try:
-        return playground_data(playground_of(*given, MAX_POINTS, binary=exact))
+        data = playground_data(playground_of(*given, MAX_POINTS, binary=exact))
     except DataError:
         return None
+    state = data["state"]
+    numbers = [state["rate"], *state["start"], *(x for p in state["points"] for x in p[:2])]
+    if not exact and not all(x.lstrip("-").isdigit() for x in numbers):
+        state["notes"].append("This is exact and the trace was rounded, so their paths may part.")
+    return data
 
 
 def _gram(run: Run, rows: list[int]) -> Grid:
