@@ -1,4 +1,4 @@
-// The table of steps. Each line is the state before an update, and a click goes to it.
+// The table of steps. Each line is a state of the run, and a click goes to it.
 
 import { byId, fill, h } from "./dom.js";
 

@@ -55,6 +55,6 @@ function outcome({ run, position: n, step, ended, busy, state }) {
   if (!length) return say("outcome.empty");
   if (busy) return say("outcome.busy", { n });
   if (!ended) return say("outcome.going", { n: step.errors });
-  if (run.ending === "cycle") return say("outcome.cycle", { n, k: run.repeats + 1 });
+  if (run.ending === "cycle") return say("outcome.cycle", { n, k: run.repeats });
   return say(run.ending === "limit" ? "outcome.limit" : "outcome.converged", { n });
 }

@@ -29,15 +29,21 @@ export function drawTable({ run, position, reached, state }) {
   const linear = run.steps[0].classifier instanceof Linear;
   fill("state-column", inAlpha ? "α" : linear ? "w" : say("table.terms"));
   const lines = numbers.flatMap((k, i) => {
-    const { classifier, errors, loss } = run.steps[k];
+    const { classifier, row, errors, loss } = run.steps[k];
     const weights = inAlpha
       ? vector(run.alpha(k))
       : classifier instanceof Linear
         ? vector(classifier.w)
         : grouped(classifier.terms.length);
-    const next = k < reached ? String(run.steps[k + 1].row) : ended ? "" : "?";
-    const name = ended && k === reached ? say("table.end") : grouped(k + 1);
-    const cells = [name, weights, shown(classifier.b), grouped(errors), rounded(loss, 5), next];
+    const point = k ? String(row) : "";
+    const cells = [
+      grouped(k),
+      point,
+      weights,
+      shown(classifier.b),
+      grouped(errors),
+      rounded(loss, 5),
+    ];
     const line = { position: k, cells, repeated: k === repeats || (repeats >= 0 && k === reached) };
     const gap = { position: Math.floor((k + numbers[i - 1]) / 2), cells: cells.map(() => "⋮") };
     return k - numbers[i - 1] > 1 ? [gap, line] : [line];
