@@ -180,13 +180,13 @@ function normal(line, boundary, view, points) {
     [across, -up].map((x, j) => from[j] + (length * x) / Math.hypot(across, up));
   const isClear = (/** @type {number[]} */ from) => {
     const [x, y] = out(from, NORMAL_LENGTH / 2);
-    const free = points.every((at) => Math.hypot(at[0] - x, at[1] - y) > NORMAL_LENGTH);
-    return free && view.holds(out(from, NORMAL_LENGTH + 20));
+    return points.every((at) => Math.hypot(at[0] - x, at[1] - y) > NORMAL_LENGTH);
   };
-  const places = [0.5, 0.3, 0.7, 0.15, 0.85].map((share) =>
-    a.map((x, j) => x + share * (b[j] - x)),
-  );
+  const places = [0.5, 0.3, 0.7, 0.15, 0.85]
+    .map((share) => a.map((x, j) => x + share * (b[j] - x)))
+    .filter((from) => view.holds(out(from, NORMAL_LENGTH + 20)));
   const from = places.find(isClear) ?? places[0];
+  if (!from) return [];
   const [x, y] = out(from, NORMAL_LENGTH + 10);
   return [arrow(from, out(from, NORMAL_LENGTH), "after"), note([x, y + 4], "w", "after")];
 }

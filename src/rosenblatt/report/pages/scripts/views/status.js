@@ -20,7 +20,8 @@ export function drawVerdict(session) {
 }
 
 /** @param {Session} session */
-export function drawWeights({ kept }) {
+export function drawWeights({ kept, step }) {
+  fill("kept-column", step.classifier instanceof Linear ? "w" : "α");
   fill("kept", ...kept.map(({ name, classifier }) => weightsLine(name, classifier)));
 }
 
