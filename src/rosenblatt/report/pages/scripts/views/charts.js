@@ -9,7 +9,7 @@ import { brief } from "./numbers.js";
 import { note } from "./shapes.js";
 import { multiples, roundStep } from "./viewport.js";
 
-const MARGIN = { left: 50, right: 16, top: 22, bottom: 22 };
+const MARGIN = { left: 50, right: 24, top: 22, bottom: 22 };
 const TICK_GAPS = [55, 28];
 
 export class Chart {

@@ -115,6 +115,7 @@ function drawProgress({ run, position, reached }) {
   for (const { name, values, chart } of charts) {
     const at = (/** @type {number} */ k) => chart.pixel(k, values[k]);
     const repeats = cycled ? [run.repeats, reached].map((k) => circle(at(k), 7, "repeated")) : [];
+    chart.svg.classList.toggle("dense", 3 * reached > chart.size[0]);
     chart.draw(say(`chart.${name}`), [
       path(chart.curve(values), "curve"),
       circle(at(position), 4, "now"),
