@@ -98,7 +98,7 @@ def playground_of(
     listed = not isinstance(options.order, str)
     state = {
         "points": points,
-        "columns": [*(matrix.names or ["x1", "x2"][:d]), "0"][:2],
+        "columns": [*(matrix.names or ["x1", "x2"][:d]), "x2 = 0"][:2],
         "classes": list(map(str, classes)),
         "notes": notes,
         "form": options.form,

@@ -54,6 +54,7 @@ export class Player {
       return;
     }
     if (this.film.ended) this.film.go(0);
+    if (this.film.ended) return;
     fill("play", say("pause"));
     byId("update").setAttribute("aria-live", "off");
     this.#advanceSoon();
