@@ -12,9 +12,9 @@ export class Fraction {
    * @param {number} x finite
    */
   static of(x) {
-    let d = 1n;
-    for (; !Number.isInteger(x); d <<= 16n) x *= 65536;
-    return new Fraction(BigInt(x), d);
+    let bits = 0;
+    for (; !Number.isInteger(x); bits += 16) x *= 65536;
+    return new Fraction(BigInt(x), 1n << BigInt(bits));
   }
 
   /**
