@@ -24,6 +24,7 @@ import { nearestPoint, product } from "./nearest.js";
  * @property {number} radius R
  * @property {number} gamma γ
  * @property {number[]} best the unit vector ŵ_opt
+ * @property {(line: Linear) => number} along ŵ·ŵ_opt, with nothing lost to cancellation
  * @property {bigint} bound no run makes more updates
  */
 
@@ -77,7 +78,12 @@ export class Theorems {
     const start = startOf(problem);
     const detour = dot(start, start).over(gammaSquared).root() * (2 + 1e-12);
     const bound = radiusSquared.over(gammaSquared).plus(Fraction.of(detour).over(problem.rate));
-    return { radius, gamma, best: nearest.map((x) => x.toNumber() / gamma), bound: bound.floor() };
+    const best = nearest.map((x) => x.toNumber() / gamma);
+    const along = (/** @type {Linear} */ { w, b }) =>
+      dot([...w, b], nearest)
+        .over(Fraction.of(gamma))
+        .toNumber();
+    return { radius, gamma, best, along, bound: bound.floor() };
   }
 
   /** @param {number[][]} groups @returns {Verdict} */

@@ -76,12 +76,15 @@ function count(bound) {
  * @param {Session} session
  * @param {Novikoff} found
  */
-function drawProof({ run, position, reached, state }, { radius, gamma, best, bound }) {
+function drawProof({ run, position, reached, state }, found) {
+  const { radius, gamma, best, bound } = found;
   const rate = state.rate.toNumber();
   const weights = run.steps
     .slice(0, reached + 1)
     .map(({ classifier }) => /** @type {Linear} */ (classifier).rough);
   const along = weights.map((w) => w[0] * best[0] + w[1] * best[1] + w[2] * best[2]);
+  for (const k of [0, position])
+    along[k] = found.along(/** @type {Linear} */ (run.steps[k].classifier));
   const norms = weights.map((w) => Math.sqrt(w[0] * w[0] + w[1] * w[1] + w[2] * w[2]));
   const floor = (/** @type {number} */ k) => along[0] + k * rate * gamma;
   const ceiling = (/** @type {number} */ k) => Math.hypot(norms[0], Math.sqrt(k) * rate * radius);
