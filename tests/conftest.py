@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 ROOT = Path(__file__).parent.parent
 # Parts of the ids of the tests that wait for Dask, a browser, a process, many fits or big input.
 SLOW = (
+    "browser/",
     "cluster/",
     "dask, ",
     "test_limits.py",
