@@ -36,7 +36,7 @@ def interface(shell):
 
     run, model = rb.trace(X, y), rb.train(EXAMPLES / "three_points.csv")
     results = [run, next(run.steps()), run.hyperplane, rb.check(X, y), model]
-    results += [rb.check(X, [0, 1, 2]), rb.verification({}, X, y)]
+    results += [rb.check(X, [0, 1, 2]), rb.verification({}, X, y), rb.playground()]
     results += [
         rb.check(X, [0, 1, 2], multiclass="joint"),
         rb.check(X, [0, 1, 2], family="poisson"),
