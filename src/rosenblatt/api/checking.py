@@ -15,6 +15,7 @@ from rosenblatt.core.design import Family
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.labels import Label, Sides, choose_sides
+from rosenblatt.core.language import checked_language
 from rosenblatt.core.options import require_choice
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.sample import Block, Sample
@@ -51,6 +52,7 @@ def check(
     workers: int | None = None,
     scheduler: str | None = None,
     drop_incomplete: bool = False,
+    lang: str | None = None,
     **reading: object,
 ) -> Verdict | PairVerdicts | RegressionCheck:
     """Prove that a hyperplane separates the classes, or that none does. No tolerance takes part.
@@ -71,6 +73,7 @@ def check(
             weights. A response that is not a column of classes gets no verdict.
         workers, scheduler: Start a local Dask cluster, or join the one at this address.
         drop_incomplete: Leave out the rows that have a missing cell.
+        lang: "en" or "zh", for the text, plot and page.
         **reading: `label`, and the other reading options of `train`.
 
     >>> verdict = check([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
@@ -80,6 +83,7 @@ def check(
     [Fraction(2, 3), Fraction(1, 1), Fraction(1, 3)]
     """
     require_seconds(time_limit)
+    lang = checked_language(lang)
     require_choice("multiclass", multiclass, ("pairs", "joint"))
     joint, model_options = multiclass == "joint", (formula, family, weights, order)
     with runner(workers, scheduler) as run:
@@ -94,7 +98,7 @@ def check(
             if not data.has_label:
                 if margin or blocking or joint:
                     raise no_classes("margin, blocking row or joint verdict")
-                return RegressionCheck(diagnosis_of(model, Deadline(time_limit)))
+                return RegressionCheck(diagnosis_of(model, Deadline(time_limit)), lang)
         else:
             sample = read_sample(X, y, how, drop_incomplete)
         paired = positive is None and len(sample.classes) > 2
@@ -108,9 +112,11 @@ def check(
         found = _jointly(verdicts, deadline) if paired and joint else PairVerdicts(verdicts)
         if margin or blocking or model:
             found = explained(found, deadline, margin, blocking, model)
-    if time_limit is not None:
+    if time_limit is not None or lang:
         spare = deadline.remaining
-        pairs = [replace(v, evidence=replace(v.evidence, spare=spare)) for v in found.pairs]
+        pairs = [
+            replace(v, evidence=replace(v.evidence, spare=spare, lang=lang)) for v in found.pairs
+        ]
         found = replace(found, pairs=pairs)
     return found if paired else found.pairs[0]
 

@@ -16,6 +16,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, is_path
 from rosenblatt.core.host.outputs import require_unread
 from rosenblatt.core.labels import Label
+from rosenblatt.core.language import checked_language
 from rosenblatt.core.messages import warn
 from rosenblatt.core.options import require_choice
 from rosenblatt.features.columns.schema import Schema
@@ -75,6 +76,7 @@ def train(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
+    lang: str | None = None,
     **reading: object,
 ) -> Model:
     """Fit a perceptron on a table, preparing its columns.
@@ -101,6 +103,7 @@ def train(
         early_stop: If false, go on until a pass makes no update, or until `max_passes`.
         workers: Start a local Dask cluster of so many processes.
         scheduler: Or else join the cluster at this address.
+        lang: "en" or "zh", for the text, plot and page.
         **reading: `columns`, `ignore`, `numeric`, `categorical`, `text`, `header`, `skip`,
             `delimiter`, `quote`, `decimal`, `missing`, `encoding`, `sheet` and `format`.
 
@@ -108,6 +111,7 @@ def train(
     >>> model.predict({"hours": [0, 7]}).tolist()
     ['fail', 'pass']
     """
+    lang = checked_language(lang)
     if margin is None:
         margin = MARGIN if kernel is None else KERNEL_MARGIN
     tol: Tolerance = "auto" if early_stop else None
@@ -150,7 +154,7 @@ def train(
         model = run(parts, partial(learn, source, plan))
         paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
         names = source.name if paths[0] else None, paths[1]
-        record = replace(model.record, sources=tuple(filter(None, paths)), names=names)
+        record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
         if test is not None:
             record = replace(record, tested=score_test(model, test, options), tested_on="test")
     for doubt in doubts(record, model.coder.classes.spellings, model.fit.classifier):

@@ -45,6 +45,7 @@ _DRAWING = "rosenblatt.report.pages.check", "rosenblatt.report.plots.verdict", "
 @shared.cluster_options
 @click.option("--plot", type=shared.Output(*shared.PICTURES), help="Draw the proof.")
 @shared.html_option
+@shared.lang_option
 @shared.json_option
 @shared.table_options
 def check(

@@ -14,6 +14,7 @@ from rosenblatt.core.files import Json
 from rosenblatt.core.host.outputs import is_stream, require_unread, warn_if_among_data
 from rosenblatt.core.host.progress import clear_of_progress, progress
 from rosenblatt.core.host.temporary import writing_to
+from rosenblatt.core.language import LANGUAGES
 from rosenblatt.core.messages import plain
 from rosenblatt.io.reading import FORMATS, Reading
 
@@ -151,6 +152,9 @@ seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes all that is random."
 )
 html_option = click.option("--html", type=Output(), help="Write a page that works offline.")
+lang_option = click.option(
+    "--lang", type=click.Choice(LANGUAGES), help="zh for Chinese. Default: ROSENBLATT_LANG, or en."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 

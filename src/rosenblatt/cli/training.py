@@ -80,6 +80,7 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 @click.option("--onnx", type=shared.Output(), help="Export a linear model without free text.")
 @click.option("--plot", type=shared.Output(*shared.PICTURES), help="Draw regions, or the passes.")
 @shared.html_option
+@shared.lang_option
 @shared.json_option
 @shared.table_options
 @shared.text_option

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rosenblatt.core.errors import DataWarning
 from rosenblatt.core.host.progress import clear_of_progress
+from rosenblatt.core.language import say, say_n
 
 if TYPE_CHECKING:
     from rosenblatt.core.arrays import Array
@@ -35,17 +36,17 @@ def quoted(value: object, width: int = 60) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return say_n(f"{{n}} {noun}", f"{{n}} {plural or noun + 's'}", count)
 
 
 def listed(items: "Sequence[object] | Array", most: int = 10, total: int | None = None) -> str:
     """'a, b and c', or the first few items and how many more there are."""
     shown = [plain(item) for item in items[:most]]
     if (rest := (len(items) if total is None else total) - len(shown)) > 0:
-        shown.append(f"{rest:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+        shown.append(say("{n:,} more", n=rest))
+    return say(" and ").join(filter(None, [say(", ").join(shown[:-1]), *shown[-1:]]))
 
 
 def through_origin(intercept: bool) -> str:
     """The words that every claim about hyperplanes needs when there is no intercept."""
-    return "" if intercept else " through the origin"
+    return "" if intercept else say(" through the origin")

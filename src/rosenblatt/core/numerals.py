@@ -6,6 +6,7 @@ from decimal import Context
 from fractions import Fraction
 from typing import TypeVar
 
+from rosenblatt.core.language import say
 from rosenblatt.core.numbers import Number
 
 Item = TypeVar("Item")
@@ -34,7 +35,9 @@ def exactly(x: Number) -> str:
 
 def shortened(items: Sequence[Item], most: int, show: Callable[[Item], str] = str) -> str:
     shown = ", ".join(map(show, items[:most]))
-    return shown if len(items) <= most else f"{shown}, … ({len(items):,} in all)"
+    return (
+        shown if len(items) <= most else say("{some}, … ({n:,} in all)", some=shown, n=len(items))
+    )
 
 
 def json_number(x: Number) -> int | float | str:
@@ -49,4 +52,4 @@ def json_labels(labels: Iterable[object]) -> list[object]:
 
 
 def update_count(bound: float) -> str:
-    return f"{math.floor(bound):,}" if bound < 1e15 else f"about {bound:.3g}"
+    return f"{math.floor(bound):,}" if bound < 1e15 else say("about {n:.3g}", n=bound)

@@ -6,9 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import listed
 
 SHOWN = 20
+NAMES = (
+    phrase("line {numbers}"),
+    phrase("lines {numbers}"),
+    phrase("row {numbers}"),
+    phrase("rows {numbers}"),
+)
 
 
 @dataclass(frozen=True)
@@ -44,18 +51,22 @@ class Places:
     def name(self, row: int) -> str:
         """Such as "data.csv, line 7"."""
         file = self.file[row] if isinstance(self.file, np.ndarray) else self.file
-        return f"{file}, " * bool(file) + f"{self.unit} {self.numbers[row]}"
+        return f"{file}, " * bool(file) + self.naming(self.numbers[row])
 
     def brief(self, row: int) -> str:
         """Such as "line 7", and with the file only if there are several."""
-        return self.name(row) if self.several_files else f"{self.unit} {self.numbers[row]}"
+        return self.name(row) if self.several_files else self.naming(self.numbers[row])
 
     def listed(self, total: int | None = None, most: int = SHOWN) -> str:
         """Such as "lines 3, 5 and 8". These may be only the first of `total` rows."""
         total = total or len(self)
         if total == 1 or self.several_files:
             return listed(list(map(self.brief, range(min(len(self), most)))), most, total)
-        return f"{self.unit}s {listed(self.numbers, most, total)}"
+        return self.naming(listed(self.numbers, most, total), several=True)
+
+    def naming(self, numbers: object, several: bool = False) -> str:
+        name = f"{self.unit}{'s' * several} {{numbers}}"
+        return say(name, numbers=numbers)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array, blocks
 from rosenblatt.core.files import Json
 from rosenblatt.core.labels import Label, Sides
+from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.partitions import Memory, Parts
@@ -17,6 +18,7 @@ from rosenblatt.core.places import Places
 
 Status = Literal["separable", "inseparable", "undecided"]
 """Of a sample: undecided means that the time limit ended first."""
+STATUSES = phrase("separable"), phrase("inseparable"), phrase("undecided")
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,12 @@ class Origin:
         left = [counted(self.dropped, "incomplete row")] * bool(self.dropped)
         if self.unused:
             names = listed(list(map(quoted, self.unused)))
-            left.append(f"the column{'s' * (len(self.unused) > 1)} {names}")
-        return [f"This is about the data without {', and without '.join(left)}."] * bool(left)
+            left.append(
+                say_n("the column {names}", "the columns {names}", len(self.unused), names=names)
+            )
+        return [
+            say("This is about the data without {what}.", what=say(", and without ").join(left))
+        ] * bool(left)
 
     def of(self, rows: Sequence[int] | Array) -> Places:
         numbers = np.asarray(rows, int)

@@ -17,6 +17,7 @@ from rosenblatt import report
 from rosenblatt.core.arrays import Array, Values, is_dask
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels
+from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import through_origin
 from rosenblatt.estimators.inputs import FLOATS, as_floats, is_frame, template, training_set
@@ -52,7 +53,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The label of each row. With two classes, a score of exactly 0 is positive."""
         return self._applied(X, _labels)
 
-    def plot(self, X: object, y: object, ax: "Axes | None" = None) -> "Axes":
+    def plot(
+        self, X: object, y: object, ax: "Axes | None" = None, *, lang: str | None = None
+    ) -> "Axes":
         """Draw the regions of a model of two features, with these rows on top."""
         check_is_fitted(self)
         matrix = as_matrix(self._accept(X, False) if is_frame(X) and self._names else as_floats(X))
@@ -61,9 +64,10 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         names = read_floats(X).names if is_frame(X) else None
         labels = as_labels(y, matrix.shape[0])
-        return report.plot_regions(
-            self.fit_.choose, self.classes_, matrix.floats(), labels, names, ax
-        )
+        with speaking(lang):
+            return report.plot_regions(
+                self.fit_.choose, self.classes_, matrix.floats(), labels, names, ax
+            )
 
     def _applied(self, X: object, answer: Callable[..., Array]) -> object:
         if not self.__sklearn_is_fitted__():

@@ -1,7 +1,9 @@
+from .pages.cards import model_card as model_card
 from .pages.cards import run_card as run_card
 from .pages.cards import verdict_card as verdict_card
 from .pages.check import check_page as check_page
 from .pages.check import separation_page as separation_page
+from .pages.figures import png as png
 from .pages.playground import playground_card as playground_card
 from .pages.playground import playground_page as playground_page
 from .pages.trace import trace_page as trace_page
@@ -15,10 +17,12 @@ from .plots.saving import save_plot as save_plot
 from .plots.verdict import plot_verdict as plot_verdict
 from .text.model import model_summary as model_summary
 from .text.model import model_text as model_text
+from .text.pairs import joint_line as joint_line
 from .text.pairs import pairs_summary as pairs_summary
 from .text.pairs import pairs_text as pairs_text
 from .text.run import run_text as run_text
 from .text.separation import methods_sentence as methods_sentence
 from .text.separation import separation_text as separation_text
 from .text.steps import write_steps as write_steps
+from .text.verdict import verdict_line as verdict_line
 from .text.verdict import verdict_text as verdict_text

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
+from rosenblatt.core.language import say
 from rosenblatt.core.messages import plain
 from rosenblatt.core.numbers import Number
 
@@ -63,9 +64,9 @@ def class_name(classes: Sequence[Label], sign: int) -> str:
     """A label with its sign, unless the labels are the signs."""
     label, mark = classes[int(sign > 0)], "+1" if sign > 0 else "−1"
     if [str(c).lstrip("+").removesuffix(".0") for c in classes] == ["-1", "1"]:
-        return f"class {mark}"
+        return say("class {label}", label=mark)
     name = short(label, 28)
-    return f"{'class ' * name.isdigit()}{name} ({mark})"
+    return f"{say('class {label}', label=name) if name.isdigit() else name} ({mark})"
 
 
 def sentence(text: str) -> str:

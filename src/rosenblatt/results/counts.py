@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.language import speaking
 from rosenblatt.results.separation import Separation
 
 
@@ -20,6 +21,7 @@ class RegressionCheck:
     """Counts have no two sides for a hyperplane, so there is a diagnosis but no verdict."""
 
     separation: Separation
+    lang: str | None = None
 
     @property
     def status(self) -> None:
@@ -43,14 +45,15 @@ class RegressionCheck:
         found |= {"status": None, "intercept": self.separation.intercept}
         return found | {"timed_out": self.timed_out, "separation": self.separation.to_dict()}
 
-    def to_text(self) -> str:
-        return str(self.separation)
+    def to_text(self, *, lang: str | None = None) -> str:
+        with speaking(lang or self.lang):
+            return str(self.separation)
 
     def save_plot(self, path: PathLike) -> None:
         raise no_classes("plot")
 
-    def to_html(self, path: PathLike) -> None:
-        self.separation.to_html(path)
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
+        self.separation.to_html(path, lang=lang or self.lang)
 
     def __str__(self) -> str:
-        return str(self.separation)
+        return self.to_text()

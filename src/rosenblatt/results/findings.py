@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
+from rosenblatt.core.language import say, speaking
 from rosenblatt.core.messages import counted, through_origin
 from rosenblatt.core.numerals import json_number, number, update_count
 from rosenblatt.core.places import Places
@@ -12,7 +13,9 @@ from rosenblatt.results.hyperplane import Hyperplane
 
 
 def time_ran_out(before: str) -> str:
-    return f"Time ran out before {before}; raise the time limit (--time-limit) to go on."
+    return say(
+        "Time ran out before {what}; raise the time limit (--time-limit) to go on.", what=before
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +32,15 @@ class Margin:
     def to_dict(self) -> Json:
         return {"lower": json_number(self.lower), "upper": json_number(self.upper)}
 
+    @speaking(None)
     def __str__(self) -> str:
-        return (
-            f"The widest margin{through_origin(self.intercept)} is {number(self.lower)} "
-            f"(proved to lie between {self.lower!r} and {self.upper!r})."
+        return say(
+            "The widest margin{origin} is {margin} (proved to lie between {lower!r} and "
+            "{upper!r}).",
+            origin=through_origin(self.intercept),
+            margin=number(self.lower),
+            lower=self.lower,
+            upper=self.upper,
         )
 
 
@@ -50,12 +58,17 @@ class MistakeBound:
     def to_dict(self) -> Json:
         return {name: json_number(getattr(self, name)) for name in ("radius", "gamma", "bound")}
 
+    @speaking(None)
     def __str__(self) -> str:
-        start, name = ("zero", "Novikoff's") if self.from_zero else ("this start", "the general")
-        return (
-            f"From {start}, a perceptron{through_origin(self.intercept)} makes at most "
-            f"{update_count(self.bound)} updates ({name} "
-            f"bound, with R = {number(self.radius)} and γ = {number(self.gamma)})."
+        return say(
+            "From {start}, a perceptron{origin} makes at most {bound} updates ({name} bound, with "
+            "R = {radius} and γ = {gamma}).",
+            start=say("zero") if self.from_zero else say("this start"),
+            name=say("Novikoff's") if self.from_zero else say("the general"),
+            origin=through_origin(self.intercept),
+            bound=update_count(self.bound),
+            radius=number(self.radius),
+            gamma=number(self.gamma),
         )
 
 
@@ -86,15 +99,21 @@ class Blocking:
         names = "rows", "lines", "lower_bound", "fewest", "timed_out"
         return {name: getattr(self, name) for name in names}
 
+    @speaking(None)
     def __str__(self) -> str:
+        origin = through_origin(self.intercept)
         if not self.rows:
-            return f"No row is in the way of a hyperplane{through_origin(self.intercept)}."
-        least = f"At least {self.lower_bound:,} must go (proved). " * bool(self.lower_bound)
-        least += time_ran_out("the fewest were found, so fewer may do")
-        return (
-            f"Removing {counted(len(self.rows), 'row')} leaves the rest separable"
-            f"{through_origin(self.intercept)}: {self.places.listed()}. "
-            f"{'That is the fewest.' if self.fewest else least}"
+            return say("No row is in the way of a hyperplane{origin}.", origin=origin)
+        least = say("At least {n:,} must go (proved). ", n=self.lower_bound) * bool(
+            self.lower_bound
+        )
+        least += time_ran_out(say("the fewest were found, so fewer may do"))
+        return say(
+            "Removing {rows} leaves the rest separable{origin}: {places}. {fewest}",
+            rows=counted(len(self.rows), "row"),
+            origin=origin,
+            places=self.places.listed(),
+            fewest=say("That is the fewest.") if self.fewest else least,
         )
 
 

@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from rosenblatt.core.files import Json
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import counted, through_origin
+from rosenblatt.core.language import speaking
 from rosenblatt.core.numerals import json_labels
 from rosenblatt.core.sample import Status
+from rosenblatt.results.reporting import report
 from rosenblatt.results.verdict import PairVerdicts
 from rosenblatt.separability.certificate import writer
 
@@ -64,14 +65,8 @@ class JointVerdict(PairVerdicts):
         }
 
     def __str__(self) -> str:
-        model = f"linear model{through_origin(self.intercept)}, with a score for each class,"
-        if self.status == "undecided":
-            return "Undecided: the time limit ended before there was a proof for all the classes."
-        if self.rows is None:
-            return f"Separable: one {model} gets all {self.n_rows:,} rows right."
-        each = ", though each pair of classes can be split" * (super().status == "separable")
-        proof = f"The proof uses {counted(len(set(self.rows)), 'row')}."
-        return f"Inseparable: no {model} gets every row right{each}. {proof}"
+        with speaking(self.lang):
+            return report.joint_line(self)
 
     def __repr__(self) -> str:
         return f"<JointVerdict: {self.status}, {len(self.classes)} classes>"

@@ -10,6 +10,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
+from rosenblatt.core.language import speaking
 from rosenblatt.core.messages import counted
 from rosenblatt.core.options import require_choice
 from rosenblatt.features.coder import Coder
@@ -179,32 +180,49 @@ class Model:
         weights, bias = (np.asarray(x).tolist() for x in self._in_own_units())
         return found | {"features": self.features, "weights": weights, "bias": bias}
 
-    def to_text(self, *, suspects: int | None = None) -> str:
+    def to_text(self, *, suspects: int | None = None, lang: str | None = None) -> str:
         """What the command prints: the summary, each class's results, and the weights."""
-        return report.model_text(self, suspects)
+        with speaking(lang or self.record.lang):
+            return report.model_text(self, suspects)
 
     def plot(
-        self, ax: "Axes | None" = None, kind: Literal["boundary", "passes"] | None = None
+        self,
+        ax: "Axes | None" = None,
+        kind: Literal["boundary", "passes"] | None = None,
+        *,
+        lang: str | None = None,
     ) -> "Axes":
         """Draw the regions of a model of two numeric features ("boundary"), or else the mistakes
         and the loss ("passes"). A loaded model has no rows, so it has only the latter."""
         require_choice("kind", kind or "passes", ("boundary", "passes"))
         if kind == "boundary" and self.record.points is None:
             raise DataError("only a model just trained on two numeric features has regions to draw")
-        return report.plot_model(self, kind != "passes", ax)
+        with speaking(lang or self.record.lang):
+            return report.plot_model(self, kind != "passes", ax)
 
-    def save_plot(self, path: PathLike) -> None:
+    def save_plot(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write the plot as .png, .svg or .pdf."""
         require_unread(path, *self.record.sources)
-        report.save_plot(path, self.plot)
+        with speaking(lang or self.record.lang):
+            report.save_plot(path, self.plot)
 
-    def to_html(self, path: PathLike) -> None:
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write a page with the metrics, their curves and thresholds, and the learning curve."""
         require_unread(path, *self.record.sources)
-        write_text(path, report.train_page(self))
+        with speaking(lang or self.record.lang):
+            write_text(path, report.train_page(self))
+
+    def _repr_html_(self) -> str:
+        with speaking(self.record.lang):
+            return report.model_card(self)
+
+    def _repr_png_(self) -> bytes:
+        with speaking(self.record.lang):
+            return report.png(self.plot)
 
     def __str__(self) -> str:
-        return report.model_summary(self)
+        with speaking(self.record.lang):
+            return report.model_summary(self)
 
     def __repr__(self) -> str:
         return (

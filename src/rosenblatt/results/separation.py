@@ -12,6 +12,7 @@ from rosenblatt.core.errors import require_extra
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
+from rosenblatt.core.language import speaking
 from rosenblatt.core.numerals import json_labels
 from rosenblatt.core.places import Places
 from rosenblatt.results.reporting import report
@@ -107,11 +108,13 @@ class Separation:
             }
         return found
 
-    def to_html(self, path: PathLike) -> None:
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write a page that shows the diagnosis, and needs no other file."""
         require_unread(path, self.model.origin.path)
-        write_text(path, report.separation_page(self))
+        with speaking(lang):
+            write_text(path, report.separation_page(self))
 
+    @speaking(None)
     def __str__(self) -> str:
         return report.separation_text(self)
 

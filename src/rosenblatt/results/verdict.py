@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import counted, log, quoted, through_origin
+from rosenblatt.core.language import speaking
+from rosenblatt.core.messages import counted, log
 from rosenblatt.core.numerals import json_labels
 from rosenblatt.core.sample import Sample, Status
 from rosenblatt.results.findings import Blocking, Margin, MistakeBound
@@ -41,6 +42,7 @@ class Evidence:
     """The widest hyperplane, if the rows are separable and it is found in so many seconds."""
     spare: float = math.inf
     """What was left of the time limit. Pictures and pages keep within about that."""
+    lang: str | None = None
 
     @cached_property
     def margin(self) -> Margin | None:
@@ -92,6 +94,10 @@ class Verdict:
         return self.evidence.problem.intercept
 
     @property
+    def lang(self) -> str | None:
+        return self.evidence.lang
+
+    @property
     def timed_out(self) -> bool:
         """Whether the time limit cut short the verdict or any finding."""
         unmeasured = self.margin_sought and self.status == "separable" and not self.mistake_bound
@@ -134,40 +140,39 @@ class Verdict:
         head["n_dropped_rows"] = self.evidence.problem.sample.origin.dropped
         return head | {"columns": self.columns and list(self.columns)} | _as_dict(self)
 
-    def to_text(self) -> str:
+    def to_text(self, *, lang: str | None = None) -> str:
         """What the command prints: the verdict, its proof and the findings."""
-        return report.verdict_text(self)
+        with speaking(lang or self.lang):
+            return report.verdict_text(self)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
         """Draw the rows with the proof, on Matplotlib axes."""
-        return report.plot_verdict(self, self.max_margin or self.evidence.margin, ax)
+        with speaking(lang or self.lang):
+            return report.plot_verdict(self, self.max_margin or self.evidence.margin, ax)
 
-    def save_plot(self, path: PathLike) -> None:
+    def save_plot(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write the plot as .png, .svg or .pdf."""
         require_unread(path, self.evidence.problem.sample.origin.path)
-        report.save_plot(path, self.plot)
+        with speaking(lang or self.lang):
+            report.save_plot(path, self.plot)
 
-    def to_html(self, path: PathLike) -> None:
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write a page that shows the proof, and needs no other file."""
         require_unread(path, self.evidence.problem.sample.origin.path)
-        write_text(path, report.check_page(self))
+        with speaking(lang or self.lang):
+            write_text(path, report.check_page(self))
 
     def _repr_html_(self) -> str:
-        return report.verdict_card(self)
+        with speaking(self.lang):
+            return report.verdict_card(self)
+
+    def _repr_png_(self) -> bytes | None:
+        with speaking(self.lang):
+            return None if self.evidence.shard is None else report.png(self.plot)
 
     def __str__(self) -> str:
-        names = list(map(quoted, self.classes[::-1]))
-        classes = " from ".join(names)
-        plane = f"hyperplane{through_origin(self.intercept)}"
-        if self.weights is not None:
-            which = "complete rows" if self.evidence.problem.sample.origin.dropped else "rows"
-            return f"Separable: a {plane} splits {classes} on all {self.n_rows:,} {which}."
-        if self.rows is not None:
-            rows = counted(len(self.rows), "row")
-            return f"Inseparable: no {plane} splits {classes}. The proof uses {rows}."
-        return (
-            f"Undecided: the time limit ended before there was a proof for {' and '.join(names)}."
-        )
+        with speaking(self.lang):
+            return report.verdict_line(self)
 
     def __repr__(self) -> str:
         return f"<Verdict: {self.status}, {counted(self.n_rows, 'row')}>"
@@ -195,6 +200,10 @@ class PairVerdicts:
     @property
     def intercept(self) -> bool:
         return self.pairs[0].intercept
+
+    @property
+    def lang(self) -> str | None:
+        return self.pairs[0].lang
 
     @property
     def sample(self) -> Sample:
@@ -228,25 +237,29 @@ class PairVerdicts:
         found |= {"separation": self.separation.to_dict()} if self.separation else {}
         return found | {"classes": json_labels(self.classes), "pairs": [*map(_as_dict, self.pairs)]}
 
-    def to_text(self) -> str:
+    def to_text(self, *, lang: str | None = None) -> str:
         """What the command prints."""
-        return report.pairs_text(self)
+        with speaking(lang or self.lang):
+            return report.pairs_text(self)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
         """Draw the first pair. Each of `pairs` can draw itself."""
         log.info("The plot shows the first pair; name another class with positive= (--positive).")
-        return self.pairs[0].plot(ax)
+        return self.pairs[0].plot(ax, lang=lang)
 
-    def save_plot(self, path: PathLike) -> None:
+    def save_plot(self, path: PathLike, *, lang: str | None = None) -> None:
         require_unread(path, self.sample.origin.path)
-        report.save_plot(path, self.plot)
+        with speaking(lang or self.lang):
+            report.save_plot(path, self.plot)
 
-    def to_html(self, path: PathLike) -> None:
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         require_unread(path, self.sample.origin.path)
-        write_text(path, report.check_page(self))
+        with speaking(lang or self.lang):
+            write_text(path, report.check_page(self))
 
     def __str__(self) -> str:
-        return "\n".join([report.pairs_summary(self), *map(str, self.pairs)])
+        with speaking(self.lang):
+            return "\n".join([report.pairs_summary(self), *map(str, self.pairs)])
 
     def __repr__(self) -> str:
         return f"<PairVerdicts: {self.status}, {counted(len(self.pairs), 'pair')}>"

@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Values
+from rosenblatt.core.language import say
 from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.report.wording import decimal, number
 
@@ -36,7 +37,11 @@ class Ruler:
     def caption(self, name: str) -> str:
         if self.origin:
             name += f" {'−' if self.origin > 0 else '+'} {_in_full(abs(self.origin))}"
-        return name if self.unit == 1 else f"{name}, in units of {decimal(self.unit, 1):.0e}"
+        return (
+            name
+            if self.unit == 1
+            else say("{name}, in units of {unit:.0e}", name=name, unit=decimal(self.unit, 1))
+        )
 
 
 def _in_full(x: Fraction) -> str:

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, dense
+from rosenblatt.core.language import phrase, say
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.numbers import Number
 from rosenblatt.report.geometry import projection
@@ -17,7 +18,7 @@ from rosenblatt.report.wording import column_name
 from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.results.run import Run
 
-DISTANCE = "signed distance from the hyperplane"
+DISTANCE = phrase("signed distance from the hyperplane")
 MAX_REACH, MAX_EARLIER_REACH = 20, 2
 
 
@@ -116,8 +117,10 @@ def projected(matrix: Matrix, signs: Array, plane: Hyperplane | None) -> Scene:
         return at
 
     captions = (
-        rulers[0].caption(DISTANCE if plane else "a direction that parts the class means"),
-        "" if flat else rulers[1].caption("main remaining direction"),
+        rulers[0].caption(
+            say(DISTANCE) if plane else say("a direction that parts the class means")
+        ),
+        "" if flat else rulers[1].caption(say("main remaining direction")),
     )
     upright = Line(np.array([1.0, 0.0]), 0.0) if plane else None
     return Scene(points, captions, locate, lambda _: upright, flat, projected=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.language import say
 
 SHAPE = 0.72
 """The height of a picture over its width."""
@@ -65,9 +66,12 @@ class Viewport:
     def remark(self, line: Line | None) -> str:
         """Why a line cannot be seen, or nothing if it can."""
         if line is None:
-            return "w = 0, so there is no line."
-        side = "positive" if line.scores(self.centre) > 0 else "negative"
-        return f"The line is out of view: this is all its {side} side." * (self.reach(line) >= 1)
+            return say("w = 0, so there is no line.")
+        if self.reach(line) < 1:
+            return ""
+        if line.scores(self.centre) > 0:
+            return say("The line is out of view: this is all its positive side.")
+        return say("The line is out of view: this is all its negative side.")
 
     def nearest(self, line: Line) -> Array:
         """Where the line meets a diagonal of the box, or that diagonal made longer."""

@@ -1,9 +1,11 @@
-"""How a run and a verdict appear in a notebook: a short summary and a picture."""
+"""How results appear in a notebook: a short summary and a picture."""
 
+from rosenblatt.core.language import say
 from rosenblatt.core.messages import through_origin
 from rosenblatt.report.pages.figures import Picture, figure
 from rosenblatt.report.pages.markup import render
 from rosenblatt.report.wording import number, vector
+from rosenblatt.results.model import Model
 from rosenblatt.results.run import Run
 from rosenblatt.results.verdict import Verdict
 
@@ -19,7 +21,16 @@ def verdict_card(verdict: Verdict) -> str:
     return str(render("card.html", lines=lines, picture=verdict_figure(verdict)))
 
 
+def model_card(model: Model) -> str:
+    lines = str(model).split("\n")
+    return str(render("card.html", lines=lines, picture=figure(model.plot, lines[0])))
+
+
 def verdict_figure(verdict: Verdict) -> Picture | None:
     origin = through_origin(verdict.intercept)
-    description = f"The rows and the convex hull of each class: {verdict.status}{origin}."
+    description = say(
+        "The rows and the convex hull of each class: {status}{origin}.",
+        status=say(verdict.status),
+        origin=origin,
+    )
     return None if verdict.evidence.shard is None else figure(verdict.plot, description)

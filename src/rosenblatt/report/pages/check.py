@@ -10,6 +10,7 @@ import numpy as np
 
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.files import Json
+from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted, listed, through_origin
 from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.report.pages.cards import verdict_figure
@@ -42,7 +43,9 @@ def check_page(found: Verdict | PairVerdicts) -> str:
     page = partial(
         render,
         "check.html",
-        title=f"Can a hyperplane{through_origin(found.intercept)} separate the classes?",
+        title=say(
+            "Can a hyperplane{origin} separate the classes?", origin=through_origin(found.intercept)
+        ),
         checked=_checked(
             sample.origin, sample.n_rows, sample.names, sample.width, _classes(sample)
         ),
@@ -63,7 +66,7 @@ def separation_page(found: Separation) -> str:
     model, matrix = found.model, found.model.design.matrix
     return render(
         "check.html",
-        title="Are this regression's estimates finite?",
+        title=say("Are this regression's estimates finite?"),
         checked=_checked(model.origin, matrix.shape[0], matrix.names, matrix.shape[1], None),
         caveats=model.origin.caveats,
         diagnosis=_diagnosis(found),
@@ -84,19 +87,20 @@ def _checked(
 ) -> dict[str, str]:
     left_out = origin.left_out
     facts = {
-        "Data": "a table in memory" if origin.path is None else _file_name(origin.path),
-        "Label column": origin.label and short(origin.label, 200),
-        "Classes": classes,
-        "Rows": f"{n_rows:,}",
-        "Columns": f"{width:,}"
+        say("Data"): say("a table in memory") if origin.path is None else _file_name(origin.path),
+        say("Label column"): origin.label and short(origin.label, 200),
+        say("Classes"): classes,
+        say("Rows"): f"{n_rows:,}",
+        say("Columns"): f"{width:,}"
         + (f": {listed([*map(short, names[:60])], 60, width)}" if names else ""),
-        "Left out": left_out and f"{counted(len(left_out), 'incomplete row')}: {runs(left_out)}",
+        say("Left out"): left_out
+        and f"{counted(len(left_out), 'incomplete row')}: {runs(left_out)}",
     }
     return {name: str(fact) for name, fact in facts.items() if fact}
 
 
 def _file_name(path: str) -> str:
-    return "standard input" if path == "-" else Path(path).name or path
+    return say("standard input") if path == "-" else Path(path).name or path
 
 
 def _command(origin: Origin) -> str:
@@ -112,11 +116,13 @@ def _diagnosis(found: Separation) -> Json:
         found, MAX_COEFFICIENTS // max(1, len(found.estimates or ()))
     )
     cells = [
-        [short(name, 80), *(Cell(x, "" if x == "finite" else "flagged") for x in row)]
+        [short(name, 80), *(Cell(x, "" if x == say("finite") else "flagged") for x in row)]
         for name, *row in rows
     ]
-    note = " ".join([*words.legend(found), *[f"{hidden:,} more are in --json."] * bool(hidden)])
-    grids = [Grid("Coefficients", [*map(short, head)], cells, note, narrow=len(head) <= 4)] * (
+    note = " ".join(
+        [*words.legend(found), *[say("{n:,} more are in --json.", n=hidden)] * bool(hidden)]
+    )
+    grids = [Grid(say("Coefficients"), [*map(short, head)], cells, note, narrow=len(head) <= 4)] * (
         found.kind != "undecided"
     )
     return {
@@ -134,7 +140,7 @@ def _decided(found: Separation, cells: int) -> list[Grid]:
     model, rows, matrix = found.model, np.array(found.rows), found.model.design.matrix
     outcomes, named = model.outcomes_of(found.rows), set(found.columns)
     first = [j for j in range(matrix.shape[1]) if matrix.name(j) in named]
-    title = f"The {counted(len(rows), 'row')} that the separation decides"
+    title = say("The {rows} that the separation decides", rows=counted(len(rows), "row"))
     return [
         rows_grid(
             title,
@@ -154,7 +160,7 @@ def _blocking(verdict: Verdict, cells: int) -> list[Grid]:
     if not found or not found.rows or sample.blocks.remote:
         return []
     whole, rows = sample.whole(), np.array(found.rows)
-    title = f"The {counted(len(rows), 'blocking row')}"
+    title = say("The {rows}", rows=counted(len(rows), "blocking row"))
     return [
         rows_grid(
             title,
@@ -176,11 +182,11 @@ def _overview(found: PairVerdicts, articles: int) -> Json:
     def cell(pair: Verdict | None) -> Cell | str:
         if pair is None:
             return ""
-        text = pair.status if len(names) <= 10 else MARKS[pair.status]
+        text = say(pair.status) if len(names) <= 10 else MARKS[pair.status]
         return Cell(text, pair.status, link=f"#pair{number[pair]}" * (number[pair] < articles))
 
     rows = [[name, *map(cell, row)] for name, row in zip(names, statuses(found), strict=True)]
-    key = ", ".join(f"{mark} = {status}" for status, mark in MARKS.items()) * (len(names) > 10)
+    key = ", ".join(f"{mark} = {say(status)}" for status, mark in MARKS.items()) * (len(names) > 10)
     joint = found if isinstance(found, JointVerdict) else None
     return {
         "status": found.status,
@@ -190,7 +196,7 @@ def _overview(found: PairVerdicts, articles: int) -> Json:
         ],
         "grids": [
             *(joint_grid(joint) if joint else []),
-            Grid("Every pair", ["", *names], rows, key),
+            Grid(say("Every pair"), ["", *names], rows, key),
         ],
     }
 
@@ -210,12 +216,22 @@ def _articles(verdicts: Sequence[Verdict]) -> tuple[list[str], list[str]]:
             if sum(map(len, articles)) - len(articles[k]) + len(fuller) > 0.6 * MAX_BYTES:
                 break
             articles[k], done[what] = fuller, done[what] + 1
-    notes = [time_ran_out("all the pictures and tables were made")] * late
+    notes = [time_ran_out(say("all the pictures and tables were made"))] * late
     if len(shown) < len(verdicts):
-        notes.append(f"Only the first {len(shown)} of {len(verdicts):,} pairs are described.")
+        notes.append(
+            say(
+                "Only the first {n} of {all:,} pairs are described.",
+                n=len(shown),
+                all=len(verdicts),
+            )
+        )
     if not late and len(shown) > 1:
         notes += [
-            f"To keep the page small, {len(shown) - count} of the pairs have no {what}."
+            say(
+                "To keep the page small, {n} of the pairs have no {what}.",
+                n=len(shown) - count,
+                what=say("tables") if what == "tables" else say("pictures"),
+            )
             for what, count in done.items()
             if count < len(shown)
         ]
@@ -233,12 +249,12 @@ def _article(
     grids = proof_grids(verdict, drawn, cells) + _blocking(verdict, cells) if tables else []
     if tables and several and verdict.separation and verdict.status != "separable":
         grids += _decided(verdict.separation, cells)
-    name = " against ".join(map(short, verdict.classes[::-1]))
+    name = say(" against ").join(map(short, verdict.classes[::-1]))
     lines = [*reconciled(verdict), *findings(verdict)]
     return render(
         "pair.html",
         number=k,
-        heading=name if several else "The verdict",
+        heading=name if several else say("The verdict"),
         status=verdict.status,
         sentence=sentence(str(verdict)),
         remote=verdict.evidence.problem.sample.blocks.remote,

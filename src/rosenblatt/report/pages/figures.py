@@ -20,13 +20,15 @@ class Picture:
 
 
 def figure(draw: Callable[["Axes"], object], description: str, height: float = 5.2) -> Picture:
+    return Picture(data_url("image/png", png(draw, height)), description)
+
+
+def png(draw: Callable[["Axes"], object], height: float = 5.2) -> bytes:
     from rosenblatt.report.plots import canvas
 
     # Narrow, so that the lettering can still be read once a phone has shrunk the picture.
     picture = canvas.render(draw, "png", (5.2, height))
-    if len(picture) > MAX_BYTES:
-        picture = _in_few_colours(picture)
-    return Picture(data_url("image/png", picture), description)
+    return _in_few_colours(picture) if len(picture) > MAX_BYTES else picture
 
 
 def _in_few_colours(picture: bytes) -> bytes:

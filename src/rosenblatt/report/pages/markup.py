@@ -9,6 +9,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from rosenblatt.core.language import language, say
 from rosenblatt.core.messages import plain
 from rosenblatt.report.pages.bundle import bundle, catalogue
 
@@ -60,7 +61,9 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(asset=_asset, bundle=bundle, catalogue=catalogue, as_json=_as_json)
+_TEMPLATES.globals.update(
+    asset=_asset, bundle=bundle, catalogue=catalogue, as_json=_as_json, say=say, language=language
+)
 
 
 def render(template: str, /, **values: object) -> Markup:

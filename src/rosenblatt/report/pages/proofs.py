@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted, through_origin
 from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs
 from rosenblatt.report.geometry.projection import distances, unit_normal
@@ -32,16 +33,24 @@ def proof_grids(verdict: Verdict, drawn: bool, cells: int) -> list[Grid]:
     if (plane := verdict.hyperplane) is None:
         return []
     origin = through_origin(verdict.intercept)
-    proved = f"This hyperplane{origin} is the one in the certificate."
-    grids = [_weights(verdict, plane, "The hyperplane of the proof", proved)]
+    proved = say("This hyperplane{origin} is the one in the certificate.", origin=origin)
+    grids = [_weights(verdict, plane, say("The hyperplane of the proof"), proved)]
     if margin := verdict.max_margin or (verdict.evidence.margin if drawn else None):
         plane = margin.hyperplane
-        widest = (
-            f"Many hyperplanes{origin} separate these rows. This one keeps furthest from them"
-            f"{', and is the one in the picture' * drawn}; it need not use the same columns."
+        widest = say(
+            "Many hyperplanes{origin} separate these rows. This one keeps furthest from "
+            "them{drawn}; it need not use the same columns.",
+            origin=origin,
+            drawn=say(", and is the one in the picture") * drawn,
         )
-        grids.append(_weights(verdict, plane, "The widest hyperplane", widest))
-    return grids + _nearest(verdict, plane, "widest hyperplane" if margin else "hyperplane")
+        grids.append(_weights(verdict, plane, say("The widest hyperplane"), widest))
+    return grids + _nearest(
+        verdict,
+        plane,
+        say("The rows nearest the widest hyperplane")
+        if margin
+        else say("The rows nearest the hyperplane"),
+    )
 
 
 def _weights(verdict: Verdict, plane: Hyperplane, title: str, text: str) -> Grid:
@@ -62,16 +71,19 @@ def _weights(verdict: Verdict, plane: Hyperplane, title: str, text: str) -> Grid
         ]
         for j in columns
     ]
-    text += (
-        f" It uses {len(used):,} of {counted(len(normal), 'column')}, and its bias is "
-        f"{number(plane.bias, 4)}. "
-        f"A column's share is its |weight|{' times its range' * (shard is not None)}."
+    text += say(
+        " It uses {n:,} of {columns}, and its bias is {bias}. A column's share is its "
+        "|weight|{ranged}.",
+        n=len(used),
+        columns=counted(len(normal), "column"),
+        bias=number(plane.bias, 4),
+        ranged=say(" times its range") * (shard is not None),
     )
-    text += f" These are the {len(columns)} largest." * (len(columns) < len(used))
-    return Grid(title, ["column", "weight", "share"], rows, text, narrow=True)
+    text += say(" These are the {n} largest.", n=len(columns)) * (len(columns) < len(used))
+    return Grid(title, [say("column"), say("weight"), say("share")], rows, text, narrow=True)
 
 
-def _nearest(verdict: Verdict, plane: Hyperplane, name: str) -> list[Grid]:
+def _nearest(verdict: Verdict, plane: Hyperplane, title: str) -> list[Grid]:
     if (shard := verdict.evidence.shard) is None:
         return []
     found, ruler = distances(shard.matrix, plane)
@@ -82,8 +94,7 @@ def _nearest(verdict: Verdict, plane: Hyperplane, name: str) -> list[Grid]:
         [place(int(row)), label, rounded(Fraction(abs(found[i])) * ruler.unit, 4)]
         for i, row, label in zip(nearest, numbers, _labels(verdict, nearest), strict=True)
     ]
-    title = f"The rows nearest the {name}"
-    return [Grid(title, ["where", "class", "distance"], rows, narrow=True)]
+    return [Grid(title, [say("where"), say("class"), say("distance")], rows, narrow=True)]
 
 
 def _meeting(verdict: Verdict, cells: int) -> Grid:
@@ -91,29 +102,41 @@ def _meeting(verdict: Verdict, cells: int) -> Grid:
     place, shard = verdict.evidence.problem.sample.origin.place, verdict.evidence.shard
     most = max(12, cells // (min(verdict.evidence.problem.sample.width, MAX_COLUMNS) + 4))
     heaviest = sorted(sorted(range(len(shares)), key=lambda i: -shares[i])[:most])
-    head = ["where", "multiplier"]
+    head = [say("where"), say("multiplier")]
     rows = [[place(numbers[i]), _share(shares[i])] for i in heaviest]
     text = (
-        "Weighted by their multipliers, the rows of each class have the same mean. "
-        "No hyperplane can put that one point on both of its sides."
+        say(
+            "Weighted by their multipliers, the rows of each class have the same mean. No "
+            "hyperplane can put that one point on both of its sides."
+        )
         if verdict.intercept
-        else "Weighted by their multipliers, the rows y·x sum to zero, "
-        "so no w makes every y·(w·x) positive."
+        else say(
+            "Weighted by their multipliers, the rows y·x sum to zero, so no w makes every y·(w·x) "
+            "positive."
+        )
     )
     below = ""
     if others := sorted(set(numbers) - {numbers[i] for i in heaviest}):
-        text += f" These are the {len(rows)} of {len(shares):,} rows with the largest multipliers."
-        below = f"The others: {runs(verdict.evidence.problem.sample.origin.of(others))}."
+        text += say(
+            " These are the {n} of {all:,} rows with the largest multipliers.",
+            n=len(rows),
+            all=len(shares),
+        )
+        below = say(
+            "The others: {places}.", places=runs(verdict.evidence.problem.sample.origin.of(others))
+        )
     if shard is not None:
         matrix, inside = shard.matrix, proof_rows(verdict)[heaviest]
         more = more_columns(matrix, columns := shown_columns(matrix, inside))
-        head += ["class", *(_column(verdict, j) for j in columns), *more]
+        head += [say("class"), *(_column(verdict, j) for j in columns), *more]
         found = zip(rows, _labels(verdict, inside), matrix.exact_rows(inside), strict=True)
         rows = [[*row, label, *(number(x.get(j, 0)) for j in columns)] for row, label, x in found]
         if verdict.intercept and verdict.point:
-            rows.append(["shared point", "", "both", *(_share(verdict.point[j]) for j in columns)])
+            rows.append(
+                [say("shared point"), "", say("both"), *(_share(verdict.point[j]) for j in columns)]
+            )
         rows = [row + ["…"] * len(more) for row in rows]
-    return Grid("Rows that prove it", head, rows, text, below, narrow=len(head) <= 6)
+    return Grid(say("Rows that prove it"), head, rows, text, below, narrow=len(head) <= 6)
 
 
 def joint_grid(found: JointVerdict) -> list[Grid]:
@@ -123,18 +146,27 @@ def joint_grid(found: JointVerdict) -> list[Grid]:
         rows = [
             [column_title(found.columns, j), *(number(w[j]) for w in found.weights)] for j in shown
         ]
-        text = "On every row, the score of its own class is the highest."
-        text += f" These are {len(shown):,} of the {len(used):,} columns that it uses." * (
-            shown != used
-        )
-        head = ["column", *(short(name, 24) for name in found.sample.spellings)]
+        text = say("On every row, the score of its own class is the highest.")
+        text += say(
+            " These are {n:,} of the {all:,} columns that it uses.", n=len(shown), all=len(used)
+        ) * (shown != used)
+        head = [say("column"), *(short(name, 24) for name in found.sample.spellings)]
         return [
-            Grid("The model's weights", head, [["bias", *map(number, found.bias)], *rows], text)
+            Grid(
+                say("The model's weights"),
+                head,
+                [[say("bias"), *map(number, found.bias)], *rows],
+                text,
+            )
         ]
     rows = [list(map(short, row)) for row in contest(found)]
-    rest = f"The certificate has the other {len(rows) - MAX_CITED:,}." * (len(rows) > MAX_CITED)
-    head = ["where", "label", "rival", "multiplier"]
-    return [Grid("Rows that prove it", head, rows[:MAX_CITED], CONTEST, rest, True)] * bool(rows)
+    rest = say("The certificate has the other {n:,}.", n=len(rows) - MAX_CITED) * (
+        len(rows) > MAX_CITED
+    )
+    head = [say("where"), say("label"), say("rival"), say("multiplier")]
+    return [
+        Grid(say("Rows that prove it"), head, rows[:MAX_CITED], say(CONTEST), rest, True)
+    ] * bool(rows)
 
 
 def _share(x: Fraction) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.design import Factor
+from rosenblatt.core.language import say
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.places import Places
 from rosenblatt.report.pages.markup import Grid
@@ -41,10 +42,14 @@ def rows_grid(
         ]
         for i, x in enumerate(matrix.exact_rows(shown))
     ]
-    head = ["where", "label", *map(short, factors)]
+    head = [say("where"), say("label"), *map(short, factors)]
     head += [*(column_title(matrix.names, j) for j in columns), *more]
     rest = (
-        f"The other {len(rows) - len(shown):,}: {runs(places[len(shown) :])}."
+        say(
+            "The other {n:,}: {places}.",
+            n=len(rows) - len(shown),
+            places=runs(places[len(shown) :]),
+        )
         if len(shown) < len(rows)
         else ""
     )
@@ -61,11 +66,11 @@ def shown_columns(matrix: Matrix, rows: Array, first: Sequence[int] = ()) -> lis
 
 def more_columns(matrix: Matrix, columns: Sequence[int]) -> list[str]:
     hidden = matrix.shape[1] - len(columns)
-    return [f"{hidden:,} more columns, not shown"] * bool(hidden)
+    return [say("{n:,} more columns, not shown", n=hidden)] * bool(hidden)
 
 
 def column_title(names: Sequence[str] | None, j: int) -> str:
-    return short(names[j]) if names else f"column {j}"
+    return short(names[j]) if names else say("column {j}", j=j)
 
 
 def runs(places: Places) -> str:
@@ -78,4 +83,6 @@ def runs(places: Places) -> str:
     spans = zip(numbers[starts].tolist(), numbers[ends].tolist(), strict=False)
     text = ", ".join(str(a) if a == b else f"{a}–{b}" for a, b in spans)
     rest = len(numbers) - 1 - int(ends[-1])
-    return f"{places.unit}s {text}" + f" and {rest:,} more, which --json lists" * bool(rest)
+    return places.naming(text, several=True) + say(
+        " and {n:,} more, which --json lists", n=rest
+    ) * bool(rest)

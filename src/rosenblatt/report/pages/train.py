@@ -8,6 +8,7 @@ from pathlib import PurePath
 import numpy as np
 
 from rosenblatt.core.labels import Label
+from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import quoted
 from rosenblatt.report.pages.figures import Picture, figure
 from rosenblatt.report.pages.markup import Cell, Grid, render
@@ -28,10 +29,10 @@ MAX_CLASSES = 20
 MAX_FEATURES = 15
 MAX_SUSPECTS = 10
 _MEANINGS = {
-    "accuracy": "the share of the rows that are right",
-    "balanced accuracy": "the mean recall of the classes",
-    "AUC": "how well it ranks: 0.5 is chance, 1 is perfect",
-    "Brier score": "the squared error of its probabilities",
+    "accuracy": phrase("the share of the rows that are right"),
+    "balanced accuracy": phrase("the mean recall of the classes"),
+    "AUC": phrase("how well it ranks: 0.5 is chance, 1 is perfect"),
+    "Brier score": phrase("the squared error of its probabilities"),
 }
 
 
@@ -43,9 +44,9 @@ def train_page(model: Model) -> str:
     if influential := model.influential(MAX_FEATURES):
         grids.append(_influential(influential))
     if record.folds:
-        note = "By models that did not see them. Where the lead is below 0, the rival wins."
+        note = say("By models that did not see them. Where the lead is below 0, the rival wins.")
         rows = suspect_rows(model, MAX_SUSPECTS)
-        grids.append(Grid("Labels most in doubt", SUSPECT_HEAD, rows, note))
+        grids.append(Grid(say("Labels most in doubt"), [*map(say, SUSPECT_HEAD)], rows, note))
     return render(
         "train.html",
         subject=_subject(model),
@@ -62,26 +63,41 @@ def train_page(model: Model) -> str:
 def _subject(model: Model) -> str:
     label, (data, test) = model.coder.schema.label, model.record.names
     assert label is not None
-    learned = f" It learned from {short(PurePath(data).name, 80)}." if data else ""
-    tested = f" The test rows are from {short(PurePath(test).name, 80)}." if test else ""
-    return f"It predicts the label {quoted(label.name)}.{learned}{tested}"
+    learned = say(" It learned from {file}.", file=short(PurePath(data).name, 80)) if data else ""
+    tested = (
+        say(" The test rows are from {file}.", file=short(PurePath(test).name, 80)) if test else ""
+    )
+    return say("It predicts the label {name}.", name=quoted(label.name)) + learned + tested
 
 
 def _numbers(model: Model) -> list[tuple[str, str, str]]:
     """Each one's name, value and meaning."""
     metrics, record = model.metrics, model.record
     commonest = quoted(model.coder.classes.spellings[record.judged.totals.argmax()], 24)
-    found = [(name, value, _MEANINGS[name]) for name, value in headline(metrics).items()]
+    found = [(say(name), value, say(_MEANINGS[name])) for name, value in headline(metrics).items()]
     found.insert(
-        1, ("baseline", percent(metrics["baseline"]), f"from always answering {commonest}")
+        1,
+        (
+            say("baseline"),
+            percent(metrics["baseline"]),
+            say("from always answering {label}", label=commonest),
+        ),
     )
     if record.folds and record.tested:
         found.append(
-            ("accuracy in the folds", headline(metrics["cv"])["accuracy"], "of the training rows")
+            (
+                say("accuracy in the folds"),
+                headline(metrics["cv"])["accuracy"],
+                say("of the training rows"),
+            )
         )
     if record.judged is not record.trained:
         found.append(
-            ("training accuracy", percent(model.train_accuracy), "which flatters any model")
+            (
+                say("training accuracy"),
+                percent(model.train_accuracy),
+                say("which flatters any model"),
+            )
         )
     return [(name[0].upper() + name[1:], value, meaning) for name, value, meaning in found]
 
@@ -91,36 +107,52 @@ def _pictures(model: Model) -> dict[str, Picture]:
 
     pictures = {}
     if model.record.judged.curves is not None:
-        pictures["ROC curve"] = figure(partial(plot_roc, model), "Recall by false alarms", 4.4)
-        pictures["Precision-recall curve"] = figure(
-            partial(plot_precision, model), "Precision by recall", 4.4
+        pictures[say("ROC curve")] = figure(
+            partial(plot_roc, model), say("Recall by false alarms"), 4.4
         )
-    pictures["Learning curve"] = figure(partial(model.plot, kind="passes"), "Mistakes by pass", 4)
+        pictures[say("Precision-recall curve")] = figure(
+            partial(plot_precision, model), say("Precision by recall"), 4.4
+        )
+    pictures[say("Learning curve")] = figure(
+        partial(model.plot, kind="passes"), say("Mistakes by pass"), 4
+    )
     if model.record.points is not None:
-        pictures["Regions"] = figure(model.plot, "Each class's region")
+        pictures[say("Regions")] = figure(model.plot, say("Each class's region"))
     return pictures
 
 
 def _classes(model: Model) -> Grid:
     rows, count = class_rows(model, MAX_CLASSES), len(model.classes)
-    text = (
+    text = say(
         "Precision is the share of the rows given this class that have it. "
         "Recall is the share of its own rows that are found."
     )
     if len(rows) < count:
-        text += f" These are the {len(rows)} of {count:,} classes with the lowest recall."
-    return Grid("Each class", CLASS_HEAD, rows, text)
+        text += " " + say(
+            "These are the {n} of {all:,} classes with the lowest recall.", n=len(rows), all=count
+        )
+    return Grid(say("Each class"), [*map(say, CLASS_HEAD)], rows, text)
 
 
 def _thresholds(model: Model) -> Grid:
-    measure = "probability" if model.fit.calibration else "score"
+    measure = phrase("probability") if model.fit.calibration else phrase("score")
     table, keys = model.metrics["thresholds"], ("recall", "precision", "false_positive_rate")
     rows = [[_rounded_down(x[measure]), *(percent(x[key]) for key in keys)] for x in table]
     positive = quoted(model.coder.classes.spellings[1], 24)
-    text = f"What comes of answering {positive} whenever the {measure} is at least this."
-    use = "Give one to predict --threshold."
-    use = use if model.fit.calibration else "To use --threshold, train with --probabilities."
-    return Grid("Thresholds", [measure, "recall", "precision", "false alarms"], rows, text, use)
+    text = say(
+        "What comes of answering {label} whenever the {measure} is at least this.",
+        label=positive,
+        measure=say(measure),
+    )
+    use = say("Give one to predict --threshold.")
+    use = use if model.fit.calibration else say("To use --threshold, train with --probabilities.")
+    return Grid(
+        say("Thresholds"),
+        [say(measure), say("recall"), say("precision"), say("false alarms")],
+        rows,
+        text,
+        use,
+    )
 
 
 def _rounded_down(threshold: float) -> str:
@@ -141,11 +173,19 @@ def _confusion(model: Model) -> Grid:
         return Cell(f"{counts[i, j]:,}", kind, f"--tint:{tint:.2f}")
 
     rows = [[name, *(cell(i, j) for j in shown)] for i, name in zip(shown, names, strict=True)]
-    text = "Each row is a true class, and each column a predicted one."
+    text = say("Each row is a true class, and each column a predicted one.")
     if len(shown) < len(classes):
-        text += f" These are the {len(shown)} of {len(classes):,} classes with the most errors."
-    seen = "training" if model.record.judged is model.record.trained else "unseen"
-    return Grid(f"Confusion matrix, {seen} rows", ["true class", *names], rows, text)
+        text += say(
+            " These are the {n} of {all:,} classes with the most errors.",
+            n=len(shown),
+            all=len(classes),
+        )
+    title = (
+        say("Confusion matrix, training rows")
+        if model.record.judged is model.record.trained
+        else say("Confusion matrix, unseen rows")
+    )
+    return Grid(title, [say("true class"), *names], rows, text)
 
 
 def _influential(features: Sequence[tuple[str, Label, float]]) -> Grid:
@@ -154,4 +194,6 @@ def _influential(features: Sequence[tuple[str, Label, float]]) -> Grid:
         [short(name), short(label, 24), Cell.bar(weight / largest, rounded(weight))]
         for name, label, weight in features
     ]
-    return Grid("Most influential features", ["feature", "favours", "influence"], rows)
+    return Grid(
+        say("Most influential features"), [say("feature"), say("favours"), say("influence")], rows
+    )

@@ -1,6 +1,7 @@
 """Figures, and the frame that every plot shares: axes, title, note and legend."""
 
 import io
+import re
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -18,8 +19,9 @@ from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation, Transform, offset_copy
 
 from rosenblatt.report.geometry.shapes import Viewport
-from rosenblatt.report.plots.fonts import make_plain
+from rosenblatt.report.plots.fonts import advice, make_plain
 from rosenblatt.report.plots.palette import grey, ink
+from rosenblatt.report.text.tables import width
 
 SIZE = (6.4, 5.8)
 LINE = 12.5
@@ -79,7 +81,7 @@ def headline(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
     for old in marked(ax, "note"):
         old.remove()
     points = _width(ax)
-    lines = textwrap.wrap(" ".join(filter(None, notes)), max(20, int(points / 4.9)))
+    lines = _wrapped(" ".join(filter(None, [*notes, advice()])), max(20, int(points / 4.9)))
     if lines:
         note = ax.annotate(
             "\n".join(lines),
@@ -95,8 +97,20 @@ def headline(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
         )
         make_plain(note)
         _keep_titles_above(ax, note, 4 + LINE * len(lines))
-    title = textwrap.fill(title, max(16, int(points / 6.6)))
+    title = "\n".join(_wrapped(title, max(16, int(points / 6.6))))
     make_plain(ax.set_title(title, fontsize=12.5, color=ink(ax)))
+
+
+def _wrapped(text: str, letters: int) -> list[str]:
+    """Chinese has wider characters, and may break between any two that no stop follows."""
+    if width(text) == len(text):
+        return textwrap.wrap(text, letters)
+    lines = [""]
+    for piece in re.findall(r"(?:[!-~]{1,20}|.)[，。：；、）]*", text):
+        if width(lines[-1] + piece) > letters:
+            lines.append("")
+        lines[-1] += piece
+    return [line.strip() for line in lines]
 
 
 def _keep_titles_above(ax: Axes, note: Text, points: float) -> None:
@@ -164,7 +178,7 @@ def legend(ax: Axes, extra: Sequence[Artist] = ()) -> None:
 def _columns(labels: list[str], points: float) -> int:
     """How many columns of labels fit, up to three."""
     for count in (3, 2):
-        columns = np.array_split([len(label) for label in labels], count)
+        columns = np.array_split([width(label) for label in labels], count)
         if sum(36 + 5.3 * column.max(initial=0) for column in columns) <= points:
             return count
     return 1

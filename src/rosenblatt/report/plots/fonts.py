@@ -1,12 +1,46 @@
 """Show users' text as it is, in installed fonts that have its glyphs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
+from rosenblatt.core.language import language, speaking
 from rosenblatt.core.messages import warn
+
+_in_english = ContextVar("in English, for want of a font", default=False)
+NO_CHINESE = (
+    "For Chinese, install the font Noto Sans CJK SC (in Debian and Ubuntu, fonts-noto-cjk)."
+)
+
+
+@contextmanager
+def legibly() -> Iterator[None]:
+    """Draw in English where no font could show the Chinese."""
+    if lacking := language() == "zh" and not has_chinese():
+        warn(f"This plot is in English. {NO_CHINESE}")
+    token = _in_english.set(lacking or _in_english.get())
+    try:
+        with speaking("en" if lacking else language(), insist=True):
+            yield
+    finally:
+        _in_english.reset(token)
+
+
+def advice() -> str:
+    """What a plot must say of its fonts."""
+    return NO_CHINESE * _in_english.get()
+
+
+def has_chinese() -> bool:
+    return any(
+        not _lacking(path, set("误分类点"))
+        for path in sorted(_files(), key=lambda x: "CJK" not in x)
+    )
 
 
 def make_plain(text: Text) -> None:
@@ -39,7 +73,9 @@ def _families() -> list[str]:
     fonts = font_manager.fontManager.ttflist
     names = {font.name for font in fonts if font.style == "normal" and font.weight == 400}
     usable = (name for name in names if not name.startswith(("Last Resort", "cm", "STIX")))
-    return sorted(usable, key=lambda name: ("Sans" not in name, "Mono" in name, name))
+    return sorted(
+        usable, key=lambda name: ("Sans" not in name, "Mono" in name, " SC" not in name, name)
+    )
 
 
 @cache
@@ -59,5 +95,6 @@ def _lacking(path: str, characters: set[str]) -> set[str]:
 def _say_that_none_has_them() -> None:
     warn(
         "no installed font has some of the characters in the names or labels, so plots show "
-        "them as escapes; install one that does, such as a Noto font"
+        "them as escapes; install one that does, such as a Noto font (for Chinese, Noto Sans CJK "
+        "SC)"
     )

@@ -12,6 +12,7 @@ from matplotlib.ticker import NullLocator
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
+from rosenblatt.core.language import say
 from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.plots.canvas import follow_limits, name_axes
@@ -134,8 +135,12 @@ def stretch(ax: Axes, distances: Array) -> list[str]:
     ticks = [x for x in [*-(10**powers), 0, *10**powers] if ax.get_xlim()[0] < x < ax.get_xlim()[1]]
     ax.set_xticks(ticks, [f"{x:g}".replace("-", "−") for x in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
-    return ["Distances are on a log scale, to show the narrow gap."]
+    return [say("Distances are on a log scale, to show the narrow gap.")]
 
 
 def sampled(shown: int, total: int) -> list[str]:
-    return [f"A sample of {shown:,} of the {total:,} rows is drawn."] if shown < total else []
+    return (
+        [say("A sample of {n:,} of the {all:,} rows is drawn.", n=shown, all=total)]
+        if shown < total
+        else []
+    )

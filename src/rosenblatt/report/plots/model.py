@@ -10,6 +10,7 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.core.places import Places
@@ -18,6 +19,7 @@ from rosenblatt.learning.textbook.options import restarts
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample, steps_to_show
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
+from rosenblatt.report.plots.fonts import legibly, make_plain
 from rosenblatt.report.plots.palette import COLOURS, NEGATIVE, POSITIVE, SHAPES, grey
 from rosenblatt.report.wording import column_name, short
 from rosenblatt.results.model import Model
@@ -28,10 +30,11 @@ MAX_NAMED_CLASSES = 12
 GRID = 400
 
 
+@legibly()
 def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
     """Its regions, if they are wanted and it has rows to draw; else its passes."""
     if not regions or model.record.points is None:
-        right = ["At the end, every training row is right."] * (model.train_accuracy == 1)
+        right = [say("At the end, every training row is right.")] * (model.train_accuracy == 1)
         passes, notes = np.arange(1, model.passes + 1), right * bool(model.mistakes[-1])
         return plot_passes(passes, model.mistakes, model.fit.history.loss, ax, notes=notes)
     labels, (X, codes) = np.array(model.coder.classes.spellings, object), model.record.points
@@ -43,6 +46,7 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
     return plot_regions(choose, labels, X, labels[codes], model.features, ax)
 
 
+@legibly()
 def plot_run_passes(run: Run, ax: Axes | None = None) -> Axes:
     """By update, if the passes would not show how the run ended."""
     if restarts(run.record.options.order) or (run.converged and run.mistakes[-1]):
@@ -74,10 +78,15 @@ def plot_passes(
         np.asarray(mistakes)[shown],
         "o-" if few else "-",
         color=POSITIVE,
-        label="mistakes (left scale)",
+        label=say("mistakes (left scale)"),
         **style,
     )
-    canvas.name_axes(ax, (unit, "mistakes in the pass" if unit == "pass" else "rows wrong"))
+    canvas.name_axes(
+        ax,
+        (say("pass"), say("mistakes in the pass"))
+        if unit == "pass"
+        else (say("update"), say("rows wrong")),
+    )
     ax.set_ylim(0, 1.08 * np.max(mistakes, initial=1))
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
@@ -91,20 +100,25 @@ def plot_passes(
             list(map(nearest_float, loss[shown])),
             "^--" if few else "--",
             color=NEGATIVE,
-            label="loss (right scale)",
+            label=say("loss (right scale)"),
             **style,
         )
-        right.set_ylabel("loss", fontsize=11, color=NEGATIVE)
+        make_plain(right.set_ylabel(say("loss"), fontsize=11, color=NEGATIVE))
         right.set_ylim(bottom=0)
         right.spines["top"].set_visible(False)
     total = int(passes.max(initial=0))
-    whole = counted(total, unit, "passes" if unit == "pass" else None)
-    sampled = [f"{len(shown):,} of the {whole} are drawn."] * (len(shown) < total)
-    canvas.headline(ax, f"Mistakes and loss by {unit}", [*notes, *sampled])
+    whole = counted(total, "pass", "passes") if unit == "pass" else counted(total, "update")
+    sampled = [say("{n:,} of the {all} are drawn.", n=len(shown), all=whole)] * (len(shown) < total)
+    canvas.headline(
+        ax,
+        say("Mistakes and loss by pass") if unit == "pass" else say("Mistakes and loss by update"),
+        [*notes, *sampled],
+    )
     canvas.legend(ax, curves)
     return ax
 
 
+@legibly()
 def plot_regions(
     choose: Callable[[Array], Array],
     known: Array,
@@ -139,9 +153,9 @@ def plot_regions(
         )
     notes = marks.sampled(len(rows), len(X))
     if len(classes) > MAX_NAMED_CLASSES:
-        notes.append(f"The legend names only the first of {len(classes):,} classes.")
+        notes.append(say("The legend names only the first of {n:,} classes.", n=len(classes)))
     canvas.name_axes(ax, [column_name(names, j) for j in (0, 1)])
-    canvas.headline(ax, "The class that the model predicts at each point", notes)
+    canvas.headline(ax, say("The class that the model predicts at each point"), notes)
     canvas.legend(ax)
     return ax
 

@@ -5,11 +5,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.language import phrase, say
 from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs, separator
 from rosenblatt.report.geometry.sampling import MAX_ROWS, rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, projected, scene_of
 from rosenblatt.report.geometry.shapes import Viewport, hull
 from rosenblatt.report.plots import canvas, marks
+from rosenblatt.report.plots.fonts import legibly
 from rosenblatt.report.plots.palette import COLOURS, grey, ink
 from rosenblatt.report.wording import rounded
 from rosenblatt.results.findings import Margin
@@ -21,19 +23,22 @@ HAIRLINE = 1e-6
 FEW = 12
 """Among so few rows, a point of the proof is drawn large and behind them, to hide none."""
 TITLES = {
-    "separable": "Separable: the convex hulls do not meet",
-    "inseparable": "Inseparable: the convex hulls meet",
-    "undecided": "Undecided: the time limit ended first",
+    "separable": phrase("Separable: the convex hulls do not meet"),
+    "inseparable": phrase("Inseparable: the convex hulls meet"),
+    "undecided": phrase("Undecided: the time limit ended first"),
 }
 
 
+@legibly()
 def plot_verdict(verdict: Verdict, margin: Margin | None, ax: Axes | None = None) -> Axes:
     """Draw a verdict. `margin` is the result of `max_margin`, or None."""
     matrix, signs = rows_and_signs(verdict)
     ax = canvas.axes_or_new(ax)
-    title = TITLES[verdict.status]
+    title = say(TITLES[verdict.status])
     if verdict.status != "undecided" and not verdict.intercept:
-        title = f"{verdict.status.capitalize()} by a hyperplane through the origin"
+        title = say(
+            "{status} by a hyperplane through the origin", status=say(verdict.status).capitalize()
+        )
     if verdict.status == "separable":
         notes = _draw_gap(ax, verdict, margin)
     else:
@@ -47,9 +52,11 @@ def plot_verdict(verdict: Verdict, margin: Margin | None, ax: Axes | None = None
         _draw_findings(ax, verdict, scene)
         if scene.projected and (verdict.intercept or not len(proof)):
             notes.append(
-                "The star is shared in all of them; other overlap may be only the projection's."
+                say(
+                    "The star is shared in all of them; other overlap may be only the projection's."
+                )
                 if len(proof)
-                else "Hulls that overlap here may be apart in truth."
+                else say("Hulls that overlap here may be apart in truth.")
             )
     canvas.headline(ax, title, notes + verdict.evidence.problem.sample.origin.caveats)
     canvas.legend(ax)
@@ -60,8 +67,8 @@ def _draw_findings(ax: Axes, verdict: Verdict, scene: Scene) -> None:
     """Every row that a finding names, whether or not it is among those sampled."""
     shard, size = verdict.evidence.shard, marks.base_size(min(len(scene.points), MAX_ROWS))
     for found, name, marker, colour in (
-        (verdict.blocking_rows, "blocking rows", "s", "#CC79A7"),
-        (verdict.separation, "decided rows", "D", "#009E73"),
+        (verdict.blocking_rows, phrase("blocking rows"), "s", "#CC79A7"),
+        (verdict.separation, phrase("decided rows"), "D", "#009E73"),
     ):
         if shard and found and 0 < len(found.rows) < len(shard):
             points = scene.points[shard.locate(np.array(found.rows))]
@@ -70,7 +77,7 @@ def _draw_findings(ax: Axes, verdict: Verdict, scene: Scene) -> None:
                     200 * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-300)
                 )
                 points = points[np.unique(spots[:, 0] * 256 + spots[:, 1], return_index=True)[1]]
-            style = {"marker": marker, "edgecolors": colour, "linewidths": 1.1, "label": name}
+            style = {"marker": marker, "edgecolors": colour, "linewidths": 1.1, "label": say(name)}
             marks.draw_rings(ax, points, size, gid=name.replace(" ", "-"), **style)
 
 
@@ -85,7 +92,7 @@ def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
     view, scores = scene.view(line), line.scores(scene.points)
     notes = _draw_classes(ax, verdict, scene, view, np.argsort(abs(scores))[:50])
 
-    name = "widest hyperplane" if margin else "a separating hyperplane"
+    name = say("widest hyperplane") if margin else say("a separating hyperplane")
     marks.draw_line(ax, view, line, color=ink(ax), linewidth=1.8, label=name, gid="boundary")
     if margin:
         edges = [line.shifted(sign * abs(scores).min()) for sign in (1, -1)]
@@ -95,8 +102,10 @@ def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
         def band(box: Viewport) -> Array:
             return np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
 
-        width = f" {rounded(margin.lower, 4)} each side" * (1e-300 < margin.lower < 1e300)
-        marks.shade(ax, view, band, color=grey(ax), alpha=0.1, label=f"margin{width}")
+        width = say(" {width} each side", width=rounded(margin.lower, 4)) * (
+            1e-300 < margin.lower < 1e300
+        )
+        marks.shade(ax, view, band, color=grey(ax), alpha=0.1, label=say("margin") + width)
         if verdict.intercept and np.isfinite(margin.closest_points).all():
             closest = np.array([scene.locate(point) for point in margin.closest_points])
             # Points that were rounded to floats can miss a narrow margin altogether.
@@ -109,13 +118,13 @@ def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
                     markerfacecolor=ax.get_facecolor(),
                     linewidth=1,
                     zorder=2.9,
-                    label="closest points",
+                    label=say("closest points"),
                 )
     if scene.projected:
         notes += (stretched := marks.stretch(ax, scores))
-        notes += ["That bends the hulls."] * (bool(stretched) and not scene.flat)
+        notes += [say("That bends the hulls.")] * (bool(stretched) and not scene.flat)
     elif _clearance(scene, plane, signs) < marks.VISIBLE / 3:
-        notes.append("The gap is real, but too narrow to see at this scale.")
+        notes.append(say("The gap is real, but too narrow to see at this scale."))
     return notes
 
 
@@ -152,8 +161,12 @@ def _draw_classes(
         )
     features = matrix.shape[1]
     if not verdict.intercept:
-        ax.plot(*scene.locate([0] * features), "+", color=ink(ax), markersize=11, label="origin")
-    notes = [f"A projection of {features:,} features."] * (scene.projected and features > 1)
+        ax.plot(
+            *scene.locate([0] * features), "+", color=ink(ax), markersize=11, label=say("origin")
+        )
+    notes = [say("A projection of {n:,} features.", n=features)] * (
+        scene.projected and features > 1
+    )
     return marks.sampled(len(rows), len(signs)) + notes
 
 
@@ -173,7 +186,9 @@ def _subdivided(corners: Array) -> Array:
 def _draw_proof(ax: Axes, verdict: Verdict, scene: Scene, proof: Array) -> None:
     points, signs = scene.points[proof], rows_and_signs(verdict)[1][proof]
     size = marks.base_size(min(len(scene.points), MAX_ROWS))
-    marks.draw_rings(ax, points, size, edgecolors=ink(ax), linewidths=1, label="rows of the proof")
+    marks.draw_rings(
+        ax, points, size, edgecolors=ink(ax), linewidths=1, label=say("rows of the proof")
+    )
     if not verdict.intercept:
         return
     shared = scene.locate(verdict.point or [])
@@ -187,5 +202,5 @@ def _draw_proof(ax: Axes, verdict: Verdict, scene: Scene, proof: Array) -> None:
         markeredgecolor=ink(ax),
         markersize=24 if few else 13,
         zorder=2.9 if few else 5,
-        label="shared point",
+        label=say("shared point"),
     )

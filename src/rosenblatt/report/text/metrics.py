@@ -3,12 +3,13 @@
 import numpy as np
 
 from rosenblatt.core.files import Json
+from rosenblatt.core.language import phrase
 from rosenblatt.core.numerals import number
 from rosenblatt.report.wording import short
 from rosenblatt.results.model import Model
 
-CLASS_HEAD = ["class", "rows", "precision", "recall"]
-SUSPECT_HEAD = ["where", "label", "rival", "lead"]
+CLASS_HEAD = [phrase("class"), phrase("rows"), phrase("precision"), phrase("recall")]
+SUSPECT_HEAD = [phrase("where"), phrase("label"), phrase("rival"), phrase("lead")]
 
 
 def percent(share: float | None, places: int = 1) -> str:
@@ -21,9 +22,12 @@ def percent(share: float | None, places: int = 1) -> str:
 def headline(metrics: Json, places: int = 1) -> dict[str, str]:
     """The main measures by name, with their spread if they are from folds."""
     found, spread = {}, metrics.get("spread", {})
-    for key in "accuracy", "balanced_accuracy":
-        found[key.replace("_", " ")] = _with_spread(metrics[key], spread.get(key), places)
-    for key, name in ("auc", "AUC"), ("brier", "Brier score"):
+    for key, name in (
+        ("accuracy", phrase("accuracy")),
+        ("balanced_accuracy", phrase("balanced accuracy")),
+    ):
+        found[name] = _with_spread(metrics[key], spread.get(key), places)
+    for key, name in ("auc", "AUC"), ("brier", phrase("Brier score")):
         if (value := metrics[key]) is not None:
             digits = places + 2
             shown = f"{min(value, 1 - 0.1**digits) if value < 1 else value:.{digits}f}"

@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.numerals import number
 from rosenblatt.learning.classifiers import Linear
@@ -19,10 +20,10 @@ from rosenblatt.results.model import Model
 
 SHOWN = 12
 _STOPS = {
-    "converged": "its weights got every training row right",
-    "plateau": "the updates had stopped falling",
-    "early": "with so many features, more passes tend to memorise the rows",
-    "limit": "it reached the limit on passes",
+    "converged": phrase("its weights got every training row right"),
+    "plateau": phrase("the updates had stopped falling"),
+    "early": phrase("with so many features, more passes tend to memorise the rows"),
+    "limit": phrase("it reached the limit on passes"),
 }
 
 
@@ -37,15 +38,31 @@ def model_text(model: Model, suspects: int | None) -> str:
 
 def training_lines(model: Model) -> list[str]:
     names, earlier = model.coder.classes.spellings, model.record.earlier_rows
-    shown = f"{listed(names)}{f'; {listed(names[1:])} is positive' * (len(names) == 2)}"
-    why = _STOPS[model.stop_reason]
+    shown = listed(names) + say("; {label} is positive", label=listed(names[1:])) * (
+        len(names) == 2
+    )
+    why = say(_STOPS[model.stop_reason])
     if model.converged and model.train_accuracy < 1:
-        why = "its last weights got every training row right, though this model does not"
-    rows = counted(model.n_rows, "row") + f", after {earlier:,} earlier," * bool(earlier)
+        why = say("its last weights got every training row right, though this model does not")
+    rows = counted(model.n_rows, "row") + say(", after {n:,} earlier,", n=earlier) * bool(earlier)
+    features, passes = (
+        counted(model.coder.coding.width, "feature"),
+        counted(model.passes, "pass", "passes"),
+    )
     return [
-        f"Trained on {rows} with "
-        f"{counted(model.coder.coding.width, 'feature')} and {len(names)} classes ({shown}).",
-        f"Stopped after {counted(model.passes, 'pass', 'passes')}: {why} ({model.stop_reason}).",
+        say(
+            "Trained on {rows} with {features} and {n} classes ({labels}).",
+            rows=rows,
+            features=features,
+            n=len(names),
+            labels=shown,
+        ),
+        say(
+            "Stopped after {passes}: {why} ({code}).",
+            passes=passes,
+            why=why,
+            code=model.stop_reason,
+        ),
     ]
 
 
@@ -53,67 +70,94 @@ def advice_lines(model: Model) -> list[str]:
     record, two = model.record, len(model.classes) == 2
     if record.blurred:
         return [
-            "A hyperplane does separate the training rows as typed (proved), but not once they "
-            "are rounded to about seven digits for training, so more passes cannot help."
+            say(
+                "A hyperplane does separate the training rows as typed (proved), but not once "
+                "they are rounded to about seven digits for training, so more passes cannot help."
+            )
         ]
     if model.train_accuracy == 1 or not isinstance(model.fit.classifier, Linear):
         return []
     if record.choices.penalty or record.earlier_rows:  # It did not try to get every row right.
         return []
-    rows = "these rows" if record.judged is record.trained else "the training rows"
-    rows = rows if two else "one pair of the training classes"
-    more = ["To make more, add --no-early-stop and raise --max-passes."]
+    rows = say("these rows") if record.judged is record.trained else say("the training rows")
+    rows = rows if two else say("one pair of the training classes")
+    more = [say("To make more, add --no-early-stop and raise --max-passes.")]
     return [advice(record.status, rows=rows, joint=not two), *more * (record.status == "separable")]
 
 
 def _measures(model: Model) -> list[str]:
     record, metrics = model.record, model.metrics
-    lines = [f"Accuracy on the training rows: {record.trained}."]
-    if record.folds:
-        spread = f"{100 * record.folds.spread()['accuracy']:.2f}"
+    lines = [say("Accuracy on the training rows: {score}.", score=record.trained)]
+    if folds := record.folds:
         lines.append(
-            f"Accuracy on the unseen rows of {len(record.folds.each)} folds: "
-            f"{record.folds.pooled}, with a standard deviation of {spread} points."
+            say(
+                "Accuracy on the unseen rows of {n} folds: {score}, with a standard deviation of "
+                "{spread:.2f} points.",
+                n=len(folds.each),
+                score=folds.pooled,
+                spread=100 * folds.spread()["accuracy"],
+            )
         )
     if record.tested:
-        lines.append(f"Accuracy on unseen rows: {record.tested}.")
+        lines.append(say("Accuracy on unseen rows: {score}.", score=record.tested))
     commonest = quoted(model.coder.classes.spellings[record.judged.totals.argmax()])
-    shown = [f"baseline {percent(metrics['baseline'], 2)} (always {commonest})"]
-    shown += [f"{name} {value}" for name, value in headline(metrics, 2).items()][1:]
-    return [*lines, f"On {record.judged_rows}: {', '.join(shown)}."]
+    shown = [
+        say(
+            "baseline {share} (always {label})",
+            share=percent(metrics["baseline"], 2),
+            label=commonest,
+        )
+    ]
+    shown += [f"{say(name)} {value}" for name, value in headline(metrics, 2).items()][1:]
+    return [
+        *lines,
+        say("On {rows}: {measures}.", rows=record.judged_rows, measures=say(", ").join(shown)),
+    ]
 
 
 def _classes(model: Model) -> list[str]:
     names, rows = model.coder.classes.spellings, class_rows(model, 2 * SHOWN)
-    note = [f"These are the {len(rows)} of {len(names):,} classes with the lowest recall."]
-    table = aligned([CLASS_HEAD, *rows], left=[0])
+    note = [
+        say(
+            "These are the {n} of {all:,} classes with the lowest recall.",
+            n=len(rows),
+            all=len(names),
+        )
+    ]
+    table = aligned([[*map(say, CLASS_HEAD)], *rows], left=[0])
     return ["", table, *note * (len(rows) < len(names))]
 
 
 def _suspects(model: Model, count: int) -> list[str]:
-    title = "The labels most in doubt, by models that did not see them. Below 0, the rival wins:"
-    return ["", title, aligned([SUSPECT_HEAD, *suspect_rows(model, count)], left=[0, 1, 2])]
+    title = say(
+        "The labels most in doubt, by models that did not see them. Below 0, the rival wins:"
+    )
+    return [
+        "",
+        title,
+        aligned([[*map(say, SUSPECT_HEAD)], *suspect_rows(model, count)], left=[0, 1, 2]),
+    ]
 
 
 def _confusion(model: Model) -> list[str]:
     if model.record.judged is model.record.trained:
         return []
     if len(names := [name[:20] for name in model.coder.classes.spellings]) > 2 * SHOWN:
-        return ["", "The confusion matrix is too large to show here: see --json."]
+        return ["", say("The confusion matrix is too large to show here: see --json.")]
     rows = ([name, *map(str, row)] for name, row in zip(names, model.confusion, strict=True))
-    return ["", aligned([["true \\ predicted", *names], *rows], left=[0])]
+    return ["", aligned([[say("true \\ predicted"), *names], *rows], left=[0])]
 
 
 def _weights(model: Model) -> list[str]:
     if (weights := model.weights) is None or not (top := model.influential(SHOWN)):
         return []
     names, two = model.features, weights.ndim == 1
-    rows = [["feature", "favours", "influence", "weight"]]
+    rows = [[say("feature"), say("favours"), say("influence"), say("weight")]]
     for name, label, size in top:
         k, j = model.classes.index(label), names.index(name)
         weight = weights[j] if two else weights[k, j]
         rows.append([name[:50], model.coder.classes.spellings[k], number(size, 3), number(weight)])
-    rows += [["(bias)", "", "", number(cast(float, model.bias))]] if two else []
-    title = "The most influential features, with their weights in the file's own units:"
-    note = ["A level's influence is measured from the average level of its column."]
+    rows += [[say("(bias)"), "", "", number(cast(float, model.bias))]] if two else []
+    title = say("The most influential features, with their weights in the file's own units:")
+    note = [say("A level's influence is measured from the average level of its column.")]
     return ["", title, aligned(rows, left=[0, 1]), *note * bool(model.coder.coding.levels)]

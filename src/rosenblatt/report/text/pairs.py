@@ -3,7 +3,8 @@
 from collections import Counter
 from itertools import combinations
 
-from rosenblatt.core.messages import listed, through_origin
+from rosenblatt.core.language import phrase, say
+from rosenblatt.core.messages import counted, listed, through_origin
 from rosenblatt.core.numerals import number
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.report.text.verdict import SHOWN, findings, led_by, proof_text, score_text
@@ -15,6 +16,27 @@ from rosenblatt.results.verdict import PairVerdicts, Verdict
 MARKS = {"separable": "S", "inseparable": "x", "undecided": "?"}
 FEW_PAIRS = 3
 """So few are given with their proofs."""
+
+
+def joint_line(found: JointVerdict) -> str:
+    if found.status == "undecided":
+        return say("Undecided: the time limit ended before there was a proof for all the classes.")
+    origin = through_origin(found.intercept)
+    if found.rows is None:
+        return say(
+            "Separable: one linear model{origin}, with a score for each class, gets all {n:,} "
+            "rows right.",
+            origin=origin,
+            n=found.n_rows,
+        )
+    apart = all(pair.status == "separable" for pair in found.pairs)
+    return say(
+        "Inseparable: no linear model{origin}, with a score for each class, gets every row "
+        "right{though}. The proof uses {rows}.",
+        origin=origin,
+        though=say(", though each pair of classes can be split") * apart,
+        rows=counted(len(set(found.rows)), "row"),
+    )
 
 
 def pairs_text(found: PairVerdicts) -> str:
@@ -30,9 +52,19 @@ def pairs_text(found: PairVerdicts) -> str:
 
 def pairs_summary(found: PairVerdicts) -> str:
     counts = Counter(pair.status for pair in found.pairs)
-    tally = listed([f"{count:,} {status}" for status, count in sorted(counts.items())])
-    origin = "" if found.intercept else ", by hyperplanes through the origin"
-    return f"Of the {len(found.pairs):,} pairs of classes{origin}: {tally}."
+    tally = listed(
+        [
+            say("{n:,} {status}", n=count, status=say(status))
+            for status, count in sorted(counts.items())
+        ]
+    )
+    origin = "" if found.intercept else say(", by hyperplanes through the origin")
+    return say(
+        "Of the {n:,} pairs of classes{origin}: {tally}.",
+        n=len(found.pairs),
+        origin=origin,
+        tally=tally,
+    )
 
 
 def _has_findings(pair: Verdict) -> bool:
@@ -59,8 +91,12 @@ def _matrix(found: PairVerdicts) -> str:
     ]
     used = {pair.status for pair in found.pairs}
     origin = through_origin(found.intercept)
-    key = ", ".join(f"{mark} = {status}" for status, mark in MARKS.items() if status in used)
-    return f"{aligned([['', '', *heads], *rows], [1])}\n({key}{origin})"
+    key = ", ".join(f"{mark} = {say(status)}" for status, mark in MARKS.items() if status in used)
+    return (
+        aligned([["", "", *heads], *rows], [1])
+        + "\n"
+        + say("({key}{origin})", key=key, origin=origin)
+    )
 
 
 def remarks(found: PairVerdicts) -> list[str]:
@@ -69,21 +105,29 @@ def remarks(found: PairVerdicts) -> list[str]:
     apart = [pair for pair in found.pairs if pair.status == "separable"]
     if len(apart) == len(found.pairs) and not isinstance(found, JointVerdict):
         lines.append(
-            "That does not show that one model of all the classes can get every row right; "
-            'multiclass="joint" (--multiclass joint) decides that.'
+            say(
+                "That does not show that one model of all the classes can get every row right; "
+                'multiclass="joint" (--multiclass joint) decides that.'
+            )
         )
     if found.separation and apart and found.separation.kind == "none":
         lines.append(
-            f"A pair may be separable{origin} though the estimates are finite, because the other "
-            "classes hold the model's scores in place."
+            say(
+                "A pair may be separable{origin} though the estimates are finite, because the "
+                "other classes hold the model's scores in place.",
+                origin=origin,
+            )
         )
     if len(found.pairs) > FEW_PAIRS and (lucky := sum(pair.chance >= 0.5 for pair in apart)):
         lines.append(
-            f"Take care: {lucky:,} of the separable pairs have so few rows that random labels "
-            "would probably be separable too (by Cover's counting theorem)."
+            say(
+                "Take care: {n:,} of the separable pairs have so few rows that random labels "
+                "would probably be separable too (by Cover's counting theorem).",
+                n=lucky,
+            )
         )
     if any(pair.timed_out for pair in found.pairs):
-        lines.append(time_ran_out("every pair was examined to the end"))
+        lines.append(time_ran_out(say("every pair was examined to the end")))
     return lines
 
 
@@ -93,15 +137,24 @@ def _joint_proof(found: JointVerdict) -> list[str]:
             score_text(w, b, found.columns) for w, b in zip(found.weights, found.bias, strict=True)
         )
         rows = [["", name, x] for name, x in zip(found.sample.spellings, scores, strict=True)]
-        return [aligned(rows, [1, 2]), "On every row, the score of its own class is the highest."]
+        return [
+            aligned(rows, [1, 2]),
+            say("On every row, the score of its own class is the highest."),
+        ]
     if not found.rows:
-        return [time_ran_out("the search ended")]
+        return [time_ran_out(say("the search ended"))]
     rows = [["", *row] for row in contest(found)]
-    table = aligned([["", "", "label", "rival", "multiplier"], *rows[:SHOWN]], (1, 2, 3))
-    return [table, *[f"  … and {len(rows) - SHOWN:,} more"] * (len(rows) > SHOWN), CONTEST]
+    table = aligned(
+        [["", "", say("label"), say("rival"), say("multiplier")], *rows[:SHOWN]], (1, 2, 3)
+    )
+    return [
+        table,
+        *[say("  … and {n:,} more", n=len(rows) - SHOWN)] * (len(rows) > SHOWN),
+        say(CONTEST),
+    ]
 
 
-CONTEST = (
+CONTEST = phrase(
     "So weighted, the leads of these rows' labels over their rivals sum to 0 in every model, so "
     "they cannot all be ahead."
 )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from rosenblatt.core.design import Estimate, Regression
+from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.messages import counted, listed, quoted, through_origin
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.findings import time_ran_out
@@ -12,18 +13,30 @@ from rosenblatt.separability.regression.limits import MAX_FREE
 
 SHOWN = 40
 MODELS = {
-    "binomial": "logistic regression",
-    "multinomial": "multinomial regression",
-    "ordinal": "ordinal regression",
-    "poisson": "Poisson regression",
+    "binomial": phrase("logistic regression"),
+    "multinomial": phrase("multinomial regression"),
+    "ordinal": phrase("ordinal regression"),
+    "poisson": phrase("Poisson regression"),
 }
 MEANINGS: dict[Estimate, str] = {
-    "+inf": "grows without limit",
-    "-inf": "falls without limit",
-    "either": "can run off in both directions, so the data do not determine it",
-    "aliased": "its column is a combination of earlier ones, and is left out",
-    "undecided": "not examined to the end",
+    "+inf": phrase("grows without limit"),
+    "-inf": phrase("falls without limit"),
+    "either": phrase("can run off in both directions, so the data do not determine it"),
+    "aliased": phrase("its column is a combination of earlier ones, and is left out"),
+    "undecided": phrase("not examined to the end"),
 }
+TERMS = (
+    phrase("finite"),
+    phrase("either"),
+    phrase("aliased"),
+    phrase("complete"),
+    phrase("quasi-complete"),
+    phrase("binomial"),
+    phrase("multinomial"),
+    phrase("ordinal"),
+    phrase("poisson"),
+)
+"""The values in JSON that are shown as words too."""
 
 
 def separation_text(found: Separation) -> str:
@@ -33,95 +46,148 @@ def separation_text(found: Separation) -> str:
     if found.kind != "undecided" and set(_estimates(found)) != {"finite"}:
         parts.append([*_table(found), *legend(found)])
     if advice := remedies(found):
-        parts.append(["What to do:", *(f"  - {line}" for line in advice)])
+        parts.append([say("What to do:"), *(f"  - {line}" for line in advice)])
     if methods := methods_sentence(found):
-        parts.append([f"For a methods section: {methods}"])
+        parts.append([say("For a methods section: {methods}", methods=methods)])
     return "\n\n".join(map("\n".join, parts))
 
 
 def answer(found: Separation) -> list[str]:
     """The first line is all that a reader in a hurry needs."""
-    model = f"this {_model(found.model)}"
+    model = _model(found.model)
     if found.kind == "undecided":
-        return [time_ran_out(f"it was decided whether {model} has finite coefficients")]
+        return [
+            time_ran_out(
+                say("it was decided whether this {model} has finite coefficients", model=model)
+            )
+        ]
     if found.kind == "none":
         lines = [
-            f"The estimates are finite: there is no separation{through_origin(found.intercept)}, "
-            f"complete or quasi-complete, so {model} has finite coefficients."
+            say(
+                "The estimates are finite: there is no separation{origin}, complete or "
+                "quasi-complete, so this {model} has finite coefficients.",
+                origin=through_origin(found.intercept),
+                model=model,
+            )
         ]
     else:
         lines = [
-            f"{_infinite(found) or 'Some estimates are infinite'}, so {model} cannot converge."
+            say(
+                "{infinite}, so this {model} cannot converge.",
+                infinite=_infinite(found),
+                model=model,
+            )
         ]
         if undetermined := _names(found, "either"):
-            lines.append(f"The data do not determine {_estimates_for(undetermined)}.")
+            lines.append(
+                say(
+                    "The data do not determine {estimates}.", estimates=_estimates_for(undetermined)
+                )
+            )
         lines.append(_decided(found))
     if repeated := _names(found, "aliased"):
-        lines.append(f"Left out as a combination of earlier columns: {listed(repeated)}.")
+        lines.append(
+            say("Left out as a combination of earlier columns: {names}.", names=listed(repeated))
+        )
     lines += [fragility(found)] * found.fragile
     if found.timed_out:
-        lines.append(time_ran_out("the diagnosis was whole, so some columns may be needless"))
+        lines.append(time_ran_out(say("the diagnosis was whole, so some columns may be needless")))
     elif "undecided" in _estimates(found):
-        lines.append(f"Over {MAX_FREE:,} coefficients are in doubt, which is too many to examine.")
+        lines.append(
+            say("Over {n:,} coefficients are in doubt, which is too many to examine.", n=MAX_FREE)
+        )
     return [*lines, described(found.model)]
 
 
 def about_a_pair(found: Separation) -> list[str]:
     """Two classes may be apart in a model of all the classes that has finite estimates."""
-    origin, alone = through_origin(found.intercept), "Between these two classes alone"
+    origin = through_origin(found.intercept)
     if found.kind == "undecided":
-        return [time_ran_out(f"it was decided whether these two classes overlap{origin}")]
+        return [
+            time_ran_out(
+                say("it was decided whether these two classes overlap{origin}", origin=origin)
+            )
+        ]
     if found.kind == "none":
-        return [f"{alone} there is no separation{origin}, complete or quasi-complete."]
-    late = [time_ran_out("the needless columns were dropped")] * found.timed_out
-    return [f"{_decided(found)} That is {alone.lower()}.", *late]
+        return [
+            say(
+                "Between these two classes alone there is no separation{origin}, complete or "
+                "quasi-complete.",
+                origin=origin,
+            )
+        ]
+    late = [time_ran_out(say("the needless columns were dropped"))] * found.timed_out
+    return [_decided(found) + " " + say("That is between these two classes alone."), *late]
 
 
 def fragility(found: Separation) -> str:
-    columns = _columns(found.fragile_columns)
-    return (
-        f"Fragile: this answer rests on the last digits of {columns}, and a change in about the "
+    return say(
+        "Fragile: this answer rests on the last digits of {columns}, and a change in about the "
         "twelfth would alter it. If those are rounded, expect a fit to behave as if the numbers "
-        "that nearly agree did agree; code factors as 0 and 1, not by polynomial contrasts, "
-        "and let a formula make the products."
+        "that nearly agree did agree; code factors as 0 and 1, not by polynomial contrasts, and "
+        "let a formula make the products.",
+        columns=_columns(found.fragile_columns),
     )
 
 
 def described(model: Regression) -> str:
-    label, words = (
-        "" if model.response is None else f" of {quoted(model.response)}",
-        model.spellings,
-    )
-    shown = list(map(quoted, words))
+    label = "" if model.response is None else say(" of {response}", response=quoted(model.response))
+    shown = list(map(quoted, model.spellings))
     detail = {
-        "binomial": f"the chance of {shown[1] if model.classes else 'a success'}",
-        "multinomial": f"each class against {shown[0]}",
-        "ordinal": f"cumulative link, in the order {listed(shown)}",
-        "poisson": "log link",
+        "binomial": say(
+            "the chance of {label}", label=shown[1] if model.classes else say("a success")
+        ),
+        "multinomial": say("each class against {label}", label=shown[0]),
+        "ordinal": say("cumulative link, in the order {labels}", labels=listed(shown)),
+        "poisson": say("log link"),
     }[model.family]
     absent = model.design.matrix.shape[0] - len(model.rows)
-    rows = counted(len(model.rows), "row") + f", without {absent:,} of weight 0" * bool(absent)
-    formula = "" if model.design.formula is None else f" Its formula is {model.design.formula}"
-    return f"The model{label} is {model.family} ({detail}), on {rows}.{formula}"
+    rows = counted(len(model.rows), "row") + say(", without {n:,} of weight 0", n=absent) * bool(
+        absent
+    )
+    formula = (
+        ""
+        if model.design.formula is None
+        else say(" Its formula is {formula}", formula=model.design.formula)
+    )
+    return (
+        say(
+            "The model{label} is {family} ({detail}), on {rows}.",
+            label=label,
+            family=say(model.family),
+            detail=detail,
+            rows=rows,
+        )
+        + formula
+    )
 
 
 def _model(model: Regression) -> str:
-    return MODELS[model.family] + " with no intercept" * (not model.design.intercept)
+    return say(MODELS[model.family]) + say(" with no intercept") * (not model.design.intercept)
 
 
 def _decided(found: Separation) -> str:
     every = len(found.rows) == len(found.model.rows)
-    which = "every row" if every else f"{counted(len(found.rows), 'row')}: {found.places.listed()}"
-    which += "" if found.only_class is None else f" (all {quoted(found.only_class)})"
-    columns = _columns(found.columns) or "the intercept"
-    s = "s" * (len(found.columns) <= 1)
-    effect = f"decide{s} the label of"
+    some = say(
+        "{rows}: {places}", rows=counted(len(found.rows), "row"), places=found.places.listed()
+    )
+    which = say("every row") if every else some
+    which += (
+        "" if found.only_class is None else say(" (all {label})", label=quoted(found.only_class))
+    )
+    n = max(1, len(found.columns))
+    effect = say_n("decides the label of {rows}", "decide the label of {rows}", n, rows=which)
     if found.family == "poisson":
-        effect = f"force{s} a mean of 0 on"
+        effect = say_n("forces a mean of 0 on {rows}", "force a mean of 0 on {rows}", n, rows=which)
     elif _is_partial(found):
-        effect = f"rule{s} out a class for"
-    origin = through_origin(found.intercept)
-    return f"The separation{origin} is {found.kind}, through {columns}, which {effect} {which}."
+        effect = say_n("rules out a class for {rows}", "rule out a class for {rows}", n, rows=which)
+    return say(
+        "The separation{origin} is {kind}, through {columns}, which {effect}.",
+        origin=through_origin(found.intercept),
+        kind=say(found.kind),
+        columns=_columns(found.columns) or say("the intercept"),
+        effect=effect,
+    )
 
 
 def _is_partial(found: Separation) -> bool:
@@ -142,13 +208,17 @@ def _names(found: Separation, *wanted: Estimate) -> list[str]:
             names.append(_title(name))
         elif chosen:
             names.append(
-                f"{_title(name)} (for {listed([found.model.spellings[k] for k in chosen], 3)})"
+                say(
+                    "{name} (for {labels})",
+                    name=_title(name),
+                    labels=listed([found.model.spellings[k] for k in chosen], 3),
+                )
             )
     return names
 
 
 def _title(name: Name) -> str:
-    return f"column {name}" if isinstance(name, int) else name
+    return say("column {j}", j=name) if isinstance(name, int) else name
 
 
 def _columns(names: Sequence[Name]) -> str:
@@ -158,35 +228,42 @@ def _columns(names: Sequence[Name]) -> str:
 
 
 def _estimates_for(names: Sequence[str]) -> str:
-    return f"the estimate{'s' * (len(names) > 1)} for {listed(names)}"
+    return say_n(
+        "the estimate for {names}", "the estimates for {names}", len(names), names=listed(names)
+    )
 
 
 def _infinite(found: Separation) -> str:
     if not (names := _names(found, "+inf", "-inf")):
-        return ""
-    return f"The estimates for {listed(names)} are infinite"
+        return say("Some estimates are infinite")
+    return say("The estimates for {names} are infinite", names=listed(names))
 
 
 def table_rows(found: Separation, most: int) -> tuple[list[str], list[list[str]], int]:
     """The head, the rows, and how many are left out. The finite ones are the first to go."""
     tables, names = found.estimates or {}, coefficient_names(found.model)
-    head = ["coefficient", *(found.model.spellings[1:] if None not in tables else ["estimate"])]
-    rows = [[_title(name), *(table[name] for table in tables.values())] for name in names]
+    head = [
+        say("coefficient"),
+        *(found.model.spellings[1:] if None not in tables else [say("estimate")]),
+    ]
+    rows = [[_title(name), *(say(table[name]) for table in tables.values())] for name in names]
     if len(rows) > most:
-        rows = [row for row in rows if set(row[1:]) != {"finite"}][:most]
+        rows = [row for row in rows if set(row[1:]) != {say("finite")}][:most]
     return head, rows, len(names) - len(rows)
 
 
 def _table(found: Separation) -> list[str]:
     head, rows, hidden = table_rows(found, SHOWN)
     table = aligned([["", *row] for row in [head, *rows]], range(len(head) + 1))
-    rest = "which are finite" if len(rows) < SHOWN else "which --json and --html list"
-    return [table, *[f"  … and {hidden:,} more, {rest}"] * bool(hidden)]
+    rest = say("which are finite") if len(rows) < SHOWN else say("which --json and --html list")
+    return [table, *[say("  … and {n:,} more, {which}", n=hidden, which=rest)] * bool(hidden)]
 
 
 def legend(found: Separation) -> list[str]:
     used = set(_estimates(found))
-    meanings = [f"{word}: {meaning}" for word, meaning in MEANINGS.items() if word in used]
+    meanings = [
+        f"{say(word)}: {say(meaning)}" for word, meaning in MEANINGS.items() if word in used
+    ]
     return [f"({'; '.join(meanings)})"] * bool(meanings)
 
 
@@ -199,48 +276,84 @@ def remedies(found: Separation) -> list[str]:
     else:
         levels = {design.matrix.name(j) for j in design.levels}
         named = [quoted(name) for name in found.columns if name in levels]
-    merge = f"the level{'s' * (len(named) > 1)} {listed(named)}" if named else "any level at fault"
-    lines = [f"Merge {merge} with a similar one, or coarsen or drop a column that is named above."]
+    merge = (
+        say_n("the level {names}", "the levels {names}", len(named), names=listed(named))
+        if named
+        else say("any level at fault")
+    )
+    lines = [
+        say(
+            "Merge {levels} with a similar one, or coarsen or drop a column that is named above.",
+            levels=merge,
+        )
+    ]
     if len(found.rows) < len(found.model.rows):
         lines.append(
-            f"Drop the {counted(len(found.rows), 'decided row')}, with any column that is then "
-            "constant or aliased, and report the infinite estimates as such. "
+            say(
+                "Drop the {rows}, with any column that is then constant or aliased, and report "
+                "the infinite estimates as such. ",
+                rows=counted(len(found.rows), "decided row"),
+            )
             + (
-                "The finite ones stay as they are."
+                say("The finite ones stay as they are.")
                 if found.family in ("binomial", "poisson")
-                else "That loses what those rows say about the other classes."
+                else say("That loses what those rows say about the other classes.")
             )
         )
-    return [*lines, "Keep every row and use Firth's penalty, which holds the estimates finite."]
+    return [
+        *lines,
+        say("Keep every row and use Firth's penalty, which holds the estimates finite."),
+    ]
 
 
 def methods_sentence(found: Separation) -> str | None:
     if found.estimates is None or found.timed_out or "undecided" in _estimates(found):
         return None
-    start = f"We checked the {_model(found.model)} for separation in exact arithmetic (rosenblatt)"
+    start = say(
+        "We checked the {model} for separation in exact arithmetic (rosenblatt)",
+        model=_model(found.model),
+    )
     origin = through_origin(found.intercept)
-    doubt = ", though this rests on the last digits of the data" * found.fragile
+    doubt = say(", though this rests on the last digits of the data") * found.fragile
     if found.kind == "none":
-        apart = ", apart from aliased columns," * ("aliased" in _estimates(found))
-        return (
-            f"{start} and found none{origin}, so{apart} its maximum likelihood estimates exist and "
-            f"are finite{doubt}."
+        apart = say(", apart from aliased columns,") * ("aliased" in _estimates(found))
+        return say(
+            "{start} and found none{origin}, so{apart} its maximum likelihood estimates exist and "
+            "are finite{doubt}.",
+            start=start,
+            origin=origin,
+            apart=apart,
+            doubt=doubt,
         )
     fates = [
-        f"the estimates for {len(names):,} terms are {fate}"
+        say("the estimates for {n:,} terms are {fate}", n=len(names), fate=fate)
         if len(names) > 10
-        else f"{_estimates_for(names)} {'are' if len(names) > 1 else 'is'} {fate}"
+        else say_n(
+            "{estimates} is {fate}",
+            "{estimates} are {fate}",
+            len(names),
+            estimates=_estimates_for(names),
+            fate=fate,
+        )
         for names, fate in (
-            (_names(found, "+inf", "-inf"), "infinite"),
-            (_names(found, "either"), "not determined"),
+            (_names(found, "+inf", "-inf"), say("infinite")),
+            (_names(found, "either"), say("not determined")),
         )
         if names
     ]
     grouped = found.model.weighted or (found.family == "binomial" and not found.model.classes)
-    rows = f"{len(found.rows):,} of {counted(len(found.model.rows), 'row')}"
-    rows += " of the grouped data" * grouped
-    where = f", which rules out a class for {rows}" if _is_partial(found) else f" in {rows}"
-    return (
-        f"{start} and found {found.kind} separation{where}, so under maximum likelihood "
-        f"{', and '.join(fates)}{doubt}."
+    rows = say("{n:,} of {rows}", n=len(found.rows), rows=counted(len(found.model.rows), "row"))
+    rows += say(" of the grouped data") * grouped
+    where = (
+        say(", which rules out a class for {rows}", rows=rows)
+        if _is_partial(found)
+        else say(" in {rows}", rows=rows)
+    )
+    return say(
+        "{start} and found {kind} separation{where}, so under maximum likelihood {fates}{doubt}.",
+        start=start,
+        kind=say(found.kind),
+        where=where,
+        fates=say(", and ").join(fates),
+        doubt=doubt,
     )

@@ -20,12 +20,14 @@ def inert(cell: str) -> str:
     return cell
 
 
+def width(text: str) -> int:
+    """In narrow letters, of which a Chinese character takes two."""
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + wide - sum(bool(unicodedata.combining(c)) for c in text)
+
+
 def aligned(rows: Iterable[TextRow], left: Sequence[int] = ()) -> str:
     """Columns that line up on a terminal: to the right, except those in `left`."""
-
-    def width(cell: str) -> int:
-        wide = sum(unicodedata.east_asian_width(c) in "WF" for c in cell)
-        return len(cell) + wide - sum(bool(unicodedata.combining(c)) for c in cell)
 
     table = [list(map(plain, row)) for row in rows]
     widths = [max(map(width, column)) for column in zip(*table, strict=True)]

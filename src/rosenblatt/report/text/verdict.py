@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted, plain, quoted, through_origin
 from rosenblatt.core.numerals import number, shortened
 from rosenblatt.core.sample import Origin
@@ -12,6 +13,36 @@ from rosenblatt.results.separation import Separation
 from rosenblatt.results.verdict import Verdict
 
 SHOWN = 12
+
+
+def verdict_line(verdict: Verdict) -> str:
+    negative, positive = map(quoted, verdict.classes)
+    words = {
+        "positive": positive,
+        "negative": negative,
+        "origin": through_origin(verdict.intercept),
+    }
+    if verdict.weights is not None:
+        dropped = verdict.evidence.problem.sample.origin.dropped
+        rows = (
+            counted(verdict.n_rows, "complete row") if dropped else counted(verdict.n_rows, "row")
+        )
+        return say(
+            "Separable: a hyperplane{origin} splits {positive} from {negative} on all {rows}.",
+            rows=rows,
+            **words,
+        )
+    if verdict.rows is not None:
+        return say(
+            "Inseparable: no hyperplane{origin} splits {positive} from {negative}. The proof uses "
+            "{rows}.",
+            rows=counted(len(verdict.rows), "row"),
+            **words,
+        )
+    return say(
+        "Undecided: the time limit ended before there was a proof for {positive} and {negative}.",
+        **words,
+    )
 
 
 def verdict_text(verdict: Verdict) -> str:
@@ -33,7 +64,14 @@ def proof_text(verdict: Verdict) -> list[str]:
         return _meeting(verdict) if verdict.rows else []
     negative, positive = map(quoted, verdict.classes)
     score = score_text(verdict.weights, verdict.bias or 0, verdict.columns)
-    return [f"  {score}", f"is above 0 for every {positive} and below 0 for every {negative}."]
+    return [
+        f"  {score}",
+        say(
+            "is above 0 for every {positive} and below 0 for every {negative}.",
+            positive=positive,
+            negative=negative,
+        ),
+    ]
 
 
 def score_text(weights: Sequence[int], bias: int | Fraction, columns: Sequence[str] | None) -> str:
@@ -42,7 +80,9 @@ def score_text(weights: Sequence[int], bias: int | Fraction, columns: Sequence[s
     terms = [(w, f"·{plain(name)}") for w, name in zip(weights, names, strict=True) if w]
     shown = terms[:SHOWN] + ([(bias, "")] if bias else [])
     signed = [f" {'-' if w < 0 else '+'} {number(max(w, -w))}{name}" for w, name in shown]
-    signed.insert(SHOWN, f" + … ({len(terms) - SHOWN:,} more terms)" * (len(terms) > SHOWN))
+    signed.insert(
+        SHOWN, say(" + … ({n:,} more terms)", n=len(terms) - SHOWN) * (len(terms) > SHOWN)
+    )
     score = "".join(signed).replace(" 1·", " ").removeprefix(" +").strip()
     return "-" + score[2:] if score.startswith("- ") else score or "0"
 
@@ -53,14 +93,19 @@ def reconciled(verdict: Verdict) -> list[str]:
         return []
     if not found.model.is_plain:
         return [
-            "That verdict is about the plain columns, with no weights and no terms made from "
-            "them, so it can differ from the regression's."
+            say(
+                "That verdict is about the plain columns, with no weights and no terms made from "
+                "them, so it can differ from the regression's."
+            )
         ]
     if verdict.status == "inseparable" and found.kind == "quasi-complete":
         return [
-            "Yet the separation is quasi-complete: a hyperplane"
-            f"{through_origin(verdict.intercept)} gets {counted(len(found.rows), 'row')} right and "
-            "has all the others exactly on it. A separable verdict would need every row right."
+            say(
+                "Yet the separation is quasi-complete: a hyperplane{origin} gets {rows} right and "
+                "has all the others exactly on it. A separable verdict would need every row right.",
+                origin=through_origin(verdict.intercept),
+                rows=counted(len(found.rows), "row"),
+            )
         ]
     return []
 
@@ -75,35 +120,54 @@ def _meeting(verdict: Verdict) -> list[str]:
         ("", sample.origin.place(row), label, number(share))
         for row, label, share in zip(rows[:SHOWN], labels, verdict.multipliers or [], strict=False)
     )
-    table = aligned([("", "", "label", "multiplier"), *cells], (1, 2))
-    more = [f"  … and {len(rows) - SHOWN:,} more rows"] * (len(rows) > SHOWN)
+    table = aligned([("", "", say("label"), say("multiplier")), *cells], (1, 2))
+    more = [say("  … and {n:,} more rows", n=len(rows) - SHOWN)] * (len(rows) > SHOWN)
     how, point = (
-        "average" if verdict.intercept else "sum",
+        say("average") if verdict.intercept else say("sum"),
         shortened(verdict.point or [], 8, number),
     )
-    return [table, *more, f"So weighted, each class's rows {how} to the same point, ({point})."]
+    return [
+        table,
+        *more,
+        say(
+            "So weighted, each class's rows {how} to the same point, ({point}).",
+            how=how,
+            point=point,
+        ),
+    ]
 
 
 def findings(verdict: Verdict, separation: bool = True) -> list[str]:
     """Of a separation, only that of a pair among others."""
     sample, lines = verdict.evidence.problem.sample, []
     if verdict.status == "separable" and verdict.chance >= 0.5:
-        chance = f"{verdict.chance:.0%}" if verdict.chance < 0.995 else "over 99%"
+        chance = f"{verdict.chance:.0%}" if verdict.chance < 0.995 else say("over 99%")
         lines.append(
-            f"Take care: with so few rows for {counted(sample.width, 'column')}, random "
-            f"labels would probably be separable too ({chance}, by Cover's counting theorem)."
+            say(
+                "Take care: with so few rows for {columns}, random labels would probably be "
+                "separable too ({chance}, by Cover's counting theorem).",
+                columns=counted(sample.width, "column"),
+                chance=chance,
+            )
         )
     if verdict.status == "undecided":
-        lines.append(time_ran_out("the search ended"))
+        lines.append(time_ran_out(say("the search ended")))
     elif verdict.margin_sought and verdict.status != "separable":
         lines.append(
-            f"Only rows that are separable{through_origin(verdict.intercept)} have a margin."
+            say(
+                "Only rows that are separable{origin} have a margin.",
+                origin=through_origin(verdict.intercept),
+            )
         )
     elif verdict.margin_sought and not verdict.mistake_bound:
-        lacking = "mistake bound" if verdict.max_margin else "margin"
-        lines.append(time_ran_out(f"the {lacking} was found"))
+        lacking = (
+            say("the mistake bound was found")
+            if verdict.max_margin
+            else say("the margin was found")
+        )
+        lines.append(time_ran_out(lacking))
     if verdict.findings_skipped and verdict.status != "undecided":
-        lines.append(time_ran_out("every finding was begun"))
+        lines.append(time_ran_out(say("every finding was begun")))
     tied = verdict.separation if separation and verdict.separation else None
     tied = None if tied and tied.estimates else tied
     found = verdict.max_margin, verdict.mistake_bound, verdict.blocking_rows, tied
@@ -111,7 +175,9 @@ def findings(verdict: Verdict, separation: bool = True) -> list[str]:
     whole_file = sample.origin.path and verdict.n_rows == sample.n_rows
     if verdict.status == "inseparable" and whole_file and not (lines or verdict.separation):
         lines.append(
-            "Add --blocking for the rows in the way, or --separation for whether a logistic "
-            "regression has finite coefficients."
+            say(
+                "Add --blocking for the rows in the way, or --separation for whether a logistic "
+                "regression has finite coefficients."
+            )
         )
     return lines

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.language import say, say_n
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.learning.classifiers import Classifier, Dual
 from rosenblatt.results.training.record import TrainingRecord
 
@@ -19,29 +20,53 @@ def doubts(record: TrainingRecord, classes: Sequence[str], classifier: Classifie
     rare = any(1.5 * sizes[k] < sizes.max() for k in ignored or range(len(sizes)))
 
     if rare and not by_class:
-        remedy = "To give rare classes their due, use --class-weight balanced."
-        remedy += " Or try a smaller --alpha." * bool(record.choices.penalty)
+        remedy = say("To give rare classes their due, use --class-weight balanced.")
+        remedy += say(" Or try a smaller --alpha.") * bool(record.choices.penalty)
     elif record.choices.penalty:
-        remedy = "Try a smaller --alpha."
+        remedy = say("Try a smaller --alpha.")
     elif not isinstance(classifier, Dual):
-        remedy = "Try --kernel rbf, or more telling columns."
+        remedy = say("Try --kernel rbf, or more telling columns.")
     else:
-        remedy = "Try another --gamma or --bound, or more telling columns."
+        remedy = say("Try another --gamma or --bound, or more telling columns.")
 
     present = int((totals > 0).sum())
     if present > 1 and weighted and measures.balanced_accuracy <= 1 / present:
         found.append(
-            f"The model does not beat the baseline on {record.judged_rows}: its balanced accuracy "
-            f"is {measures.balanced_accuracy:.2%}, and any one answer gets {1 / present:.2%}."
+            say(
+                "The model does not beat the baseline on {rows}: its balanced accuracy is "
+                "{own:.2%}, and any one answer gets {other:.2%}.",
+                rows=record.judged_rows,
+                own=measures.balanced_accuracy,
+                other=1 / present,
+            )
         )
     elif present > 1 and not weighted and measures.accuracy <= measures.baseline:
         found.append(
-            f"The model does not beat the baseline on {record.judged_rows}: it gets "
-            f"{measures.accuracy:.2%} right, and always answering "
-            f"{quoted(classes[int(totals.argmax())])} gets {measures.baseline:.2%}."
+            say(
+                "The model does not beat the baseline on {rows}: it gets {own:.2%} right, and "
+                "always answering {label} gets {other:.2%}.",
+                rows=record.judged_rows,
+                own=measures.accuracy,
+                label=quoted(classes[int(totals.argmax())]),
+                other=measures.baseline,
+            )
         )
     if ignored:
-        caught = [f"{quoted(classes[k])} ({right[k]:,} of {totals[k]:,} found)" for k in ignored]
-        what = "the class" if len(ignored) == 1 else counted(len(ignored), "class", "classes") + ":"
-        found.append(f"The model nearly ignores {what} {listed(caught, 5)}.")
+        caught = [
+            say(
+                "{label} ({right:,} of {n:,} found)",
+                label=quoted(classes[k]),
+                right=right[k],
+                n=totals[k],
+            )
+            for k in ignored
+        ]
+        found.append(
+            say_n(
+                "The model nearly ignores the class {which}.",
+                "The model nearly ignores {n} classes: {which}.",
+                len(ignored),
+                which=listed(caught, 5),
+            )
+        )
     return [f"{doubt} {remedy}" for doubt in found]

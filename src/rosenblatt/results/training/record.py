@@ -8,6 +8,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.language import phrase, say
 from rosenblatt.core.sample import Status
 from rosenblatt.learning.settings import Penalty
 from rosenblatt.results.training.scores import Measures, Score
@@ -15,6 +16,12 @@ from rosenblatt.results.training.suspects import Suspects, require_suspects
 
 Unseen = Literal["test", "holdout", "unseen"]
 """The last is for a model of format 1, which does not say which of the others it had."""
+_ROWS = {
+    "test": phrase("the test rows"),
+    "holdout": phrase("the held-out rows"),
+    "unseen": phrase("the unseen rows"),
+    "training": phrase("the training rows"),
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,8 @@ class TrainingRecord:
     """The files and folders that were read, which no output may replace. They are not saved."""
     names: tuple[str | None, str | None] = (None, None)
     """Of the training table and the test table. They are not saved."""
+    lang: str | None = None
+    """Nor is this."""
 
     def suspects(self, count: int) -> Suspects:
         require_suspects(
@@ -86,5 +95,5 @@ class TrainingRecord:
     def judged_rows(self) -> str:
         """The same, in words."""
         if self.folds and not self.tested:
-            return f"the unseen rows of {len(self.folds.each)} folds"
-        return f"the {self.judged_on.replace('holdout', 'held-out')} rows"
+            return say("the unseen rows of {n} folds", n=len(self.folds.each))
+        return say(_ROWS[self.judged_on])

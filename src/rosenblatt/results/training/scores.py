@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.language import say
 
 RECALLS = (0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """A table of thresholds has the highest that reaches each of these."""
@@ -79,7 +80,9 @@ class Score:
 
     def __str__(self) -> str:
         shown = min(self.n_right / self.n_rows, 0.9999) if self.n_right < self.n_rows else 1
-        return f"{shown:.2%} ({self.n_right:,} of {self.n_rows:,})"
+        return say(
+            "{share:.2%} ({right:,} of {n:,})", share=shown, right=self.n_right, n=self.n_rows
+        )
 
 
 def _shares(parts: Array, wholes: Array) -> list[float | None]:
