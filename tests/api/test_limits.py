@@ -12,7 +12,7 @@ from scipy import sparse
 import rosenblatt as rb
 from rosenblatt.learning import fitted
 from rosenblatt.report.text import steps
-from rosenblatt.results import run as runs
+from rosenblatt.results.teaching import run as runs
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -16,7 +16,7 @@ from rosenblatt.report.geometry.rulers import Ruler, bounded, column_ends, float
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.wording import column_name
 from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.run import Run
+from rosenblatt.results.teaching.run import Run
 
 DISTANCE = phrase("signed distance from the hyperplane")
 MAX_REACH, MAX_EARLIER_REACH = 20, 2

@@ -5,7 +5,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array, plain_dot
 from rosenblatt.core.numbers import Number
 from rosenblatt.report.wording import number, vector
-from rosenblatt.results.run import Run, Step
+from rosenblatt.results.teaching.run import Run, Step
 
 MAX_TERMS = 6
 

@@ -6,7 +6,7 @@ from rosenblatt.report.pages.figures import Picture, figure
 from rosenblatt.report.pages.markup import render
 from rosenblatt.report.wording import number, vector
 from rosenblatt.results.model import Model
-from rosenblatt.results.run import Run
+from rosenblatt.results.teaching.run import Run
 from rosenblatt.results.verdict import Verdict
 
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from rosenblatt.core.files import Json
 from rosenblatt.core.tables import TABLES
 from rosenblatt.report.pages import markup
-from rosenblatt.results.playground import MAX_DIGITS, MAX_POINTS, Playground
+from rosenblatt.results.teaching.playground import MAX_DIGITS, MAX_POINTS, Playground
 
 
 def playground_page(playground: Playground) -> str:

@@ -12,8 +12,8 @@ from rosenblatt.report.pages.playground import playground_data
 from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.wording import class_name, number, rounded
 from rosenblatt.results.findings import QuickVerdict
-from rosenblatt.results.playground import MAX_POINTS, playground_of
-from rosenblatt.results.run import Run
+from rosenblatt.results.teaching.playground import MAX_POINTS, playground_of
+from rosenblatt.results.teaching.run import Run
 
 MAX_STEPS = 2000
 MAX_PROJECTED_STEPS = 200

@@ -16,7 +16,7 @@ from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
 from rosenblatt.report.pages.arithmetic import worked
 from rosenblatt.report.wording import number, vector
 from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.run import Run, Step
+from rosenblatt.results.teaching.run import Run, Step
 
 MAX_ROWS = 400
 MAX_GRAM_ROWS = 5

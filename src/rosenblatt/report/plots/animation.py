@@ -13,7 +13,7 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import COLOURS, grey, ink
 from rosenblatt.report.plots.run import draw_step, equation
 from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.run import Run
+from rosenblatt.results.teaching.run import Run
 
 MAX_FRAMES = 50
 

@@ -23,7 +23,7 @@ from rosenblatt.report.plots.fonts import legibly, make_plain
 from rosenblatt.report.plots.palette import COLOURS, NEGATIVE, POSITIVE, SHAPES, grey
 from rosenblatt.report.wording import column_name, short
 from rosenblatt.results.model import Model
-from rosenblatt.results.run import Run
+from rosenblatt.results.teaching.run import Run
 
 MAX_PASSES = 2000
 MAX_NAMED_CLASSES = 12

@@ -14,7 +14,7 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.palette import LINE_STYLES, POSITIVE, SHAPES, ink, line_colour
 from rosenblatt.report.wording import number, short, vector
 from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.run import Run, Step
+from rosenblatt.results.teaching.run import Run, Step
 
 SIZES = "A larger marker has a larger α."
 MAX_NUMBERED = 8

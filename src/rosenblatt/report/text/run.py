@@ -5,7 +5,7 @@ from rosenblatt.core.numerals import number, update_count
 from rosenblatt.report.text.steps import step_rows
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.advice import advice
-from rosenblatt.results.run import Run, Step
+from rosenblatt.results.teaching.run import Run, Step
 
 HEAD, TAIL = 20, 10
 

@@ -12,7 +12,7 @@ from rosenblatt.core.host.progress import progress
 from rosenblatt.core.messages import plain, quoted
 from rosenblatt.core.numerals import exactly, number, shortened
 from rosenblatt.report.text.tables import TextRow, as_csv
-from rosenblatt.results.run import Run, Step, usually_wrong
+from rosenblatt.results.teaching.run import Run, Step, usually_wrong
 
 MAX_NUMBERS = 2**27
 HANDOUT_LIST = 12

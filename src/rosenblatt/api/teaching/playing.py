@@ -14,7 +14,7 @@ from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.settings import Form, Order
 from rosenblatt.learning.textbook.options import Options
-from rosenblatt.results.playground import MAX_POINTS, Playground, playground_of
+from rosenblatt.results.teaching.playground import MAX_POINTS, Playground, playground_of
 
 THREE_POINTS = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
 

@@ -29,7 +29,7 @@ from rosenblatt.learning.textbook.tracer import (
     overflow,
 )
 from rosenblatt.results.findings import QuickVerdict
-from rosenblatt.results.run import Record, Run, describe
+from rosenblatt.results.teaching.run import Record, Run, describe
 from rosenblatt.separability.problem import Problem
 
 QUICK_SECONDS = 1.0
