@@ -123,8 +123,7 @@ def float_above(x: Fraction) -> float:
 def simplest_plane(plane: Vector, width: int) -> tuple[list[int], int | Fraction]:
     """All integers if they are small; else the smallest integer weights, and a fraction."""
     small = primitive({j: w for j, w in plane.items() if j != BIAS})
-    j = next(iter(small))
-    if (stretch := plane[j] // small[j]) <= 4:
+    if (stretch := next((plane[j] // w for j, w in small.items()), 1)) <= 4:
         small, stretch = plane, 1
     bias = fraction(plane.get(BIAS, 0), stretch)
     return [small.get(j, 0) for j in range(width)], int(bias) if bias.denominator == 1 else bias
