@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import rosenblatt as rb
 from rosenblatt import report
+from rosenblatt.core.language import speaking
 
 
 def fragment(state):
@@ -23,9 +24,14 @@ def numbers(title):
     return [Fraction(x) for x in title.split(", ")]
 
 
+def page_of(*data, lang=None, **settings):
+    with speaking(lang):
+        return report.playground_page(rb.playground(*data, **settings))
+
+
 class Playground:
     def __init__(self, visit, *data, width=1280, **settings):
-        self.tab = visit(report.playground_page(rb.playground(*data, **settings)), width)
+        self.tab = visit(page_of(*data, **settings), width)
 
     def text(self, selector):
         return self.tab.inner_text(selector).replace("\xa0", " ")

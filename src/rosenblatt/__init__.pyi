@@ -7,6 +7,7 @@ from .api.predicting import write_predictions as write_predictions
 from .api.separation import find_separation as find_separation
 from .api.table_perceptron import TablePerceptron as TablePerceptron
 from .api.teaching.playing import playground as playground
+from .api.teaching.plotting import plot as plot
 from .api.teaching.tracing import trace as trace
 from .api.training import train as train
 from .api.verifying import verification as verification
@@ -15,15 +16,17 @@ from .core.errors import DataError as DataError
 from .core.errors import DataWarning as DataWarning
 from .estimators.kernel import KernelPerceptron as KernelPerceptron
 from .estimators.linear import Perceptron as Perceptron
+from .results.counts import RegressionCheck as RegressionCheck
 from .results.findings import Blocking as Blocking
 from .results.findings import Margin as Margin
 from .results.findings import MistakeBound as MistakeBound
 from .results.hyperplane import Hyperplane as Hyperplane
+from .results.joint import JointVerdict as JointVerdict
 from .results.model import Model as Model
 from .results.separation import Separation as Separation
 from .results.teaching.playground import Playground as Playground
+from .results.teaching.record import Step as Step
 from .results.teaching.run import Run as Run
-from .results.teaching.run import Step as Step
 from .results.verdict import PairVerdicts as PairVerdicts
 from .results.verdict import Verdict as Verdict
 from .results.verification import Verification as Verification
@@ -32,5 +35,3 @@ from .storage.models import save as save
 from .storage.onnx_export import to_onnx as to_onnx
 
 __version__: str
-from .results.counts import RegressionCheck as RegressionCheck
-from .results.joint import JointVerdict as JointVerdict

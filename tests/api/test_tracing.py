@@ -206,8 +206,8 @@ def test_a_run_neither_changes_nor_follows_the_callers_array():
     [
         ([], [], {}, "no rows"),
         ([[1, 2], [3]], [0, 1], {}, "row 1 has 1 value"),
-        ([[1], [2]], [1, 1], {}, "only one class"),
-        ([[1], [2], [3]], [0, 1, 2], {}, "3 classes"),
+        ([[1], [2]], [2, 2], {}, "only one class"),
+        ([[1], [2], [3]], [0, 1, 2], {"form": "dual"}, "joint rule has only the primal form"),
         ([[1], [2]], [0], {}, "y has 1 label"),
         ([[1], [2]], [0, np.nan], {}, "row 1: the label is missing"),
         ([[1, 2], [3, np.nan]], [0, 1], {}, "row 1, column 1: NaN"),

@@ -17,7 +17,7 @@ from scipy import sparse
 import rosenblatt as rb
 from rosenblatt import report
 from rosenblatt.core.tables import TABLES
-from rosenblatt.report.pages.bundle import SCRIPTS, catalogue
+from rosenblatt.report.pages.bundle import SCRIPTS, strings
 
 pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
 
@@ -186,9 +186,9 @@ def test_the_built_in_tables_are_the_examples():
 def test_the_catalogue_has_each_string_that_the_markup_asks_for_and_no_other():
     """tsc checks the keys in the scripts."""
     markup = report.playground_page(rb.playground()) + report.trace_page(rb.trace(*THREE_POINTS))
-    asked = {*re.findall(r'data-(?:say|label)="([^"]+)"', markup), "noscript"}
-    assert asked <= set(catalogue())
+    asked = set(re.findall(r'data-(?:say|label)="([^"]+)"', markup))
+    assert asked <= set(strings())
     source = "".join(path.read_text(encoding="utf-8") for path in SCRIPTS.rglob("*.js"))
     families = tuple(re.findall(r"say\(`(\w+\.)\$", source))
-    rest = [key for key in catalogue() if key not in asked and not key.startswith(families)]
+    rest = [key for key in strings() if key not in asked and not key.startswith(families)]
     assert [key for key in rest if f'"{key}"' not in source] == []

@@ -3,8 +3,10 @@
 Each takes its data as `check` does.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -19,7 +21,7 @@ from rosenblatt.core.numbers import Number, as_number, nearest_float
 from rosenblatt.core.sample import Status
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
-from rosenblatt.learning.textbook.setup import given_start
+from rosenblatt.learning.textbook.options import given_start
 from rosenblatt.results.findings import Blocking, Margin, MistakeBound
 from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.separability.analyses.blocking import Blockers
@@ -91,7 +93,7 @@ def mistake_bound(
 
     From zero it is (R/γ)². From `start`, the weights followed by the bias, it is
     (R/γ)² + 2‖start‖/(rate·γ). Raises DataError if the classes are inseparable, and TimeoutError
-    if the time limit ends.
+    if the time limit ends. Its `weights` and `bias` are the optimal unit vector ŵ.
 
     >>> mistake_bound([[3, 3], [4, 3], [1, 1]], [1, 1, -1]).bound
     117.0
@@ -106,14 +108,26 @@ def mistake_bound(
 
 
 def bound_of(oracle: Oracle, rate: Number = 1, start: Iterable[Number] = ()) -> MistakeBound:
+    best = widest(oracle, free_bias=False)
+    largest, columns = max(map(abs, best.plane.values())), range(len(oracle.coordinates.low))
+    unit = np.array([best.plane.get(j, 0) / largest for j in (*columns, BIAS)])
+    unit /= math.hypot(*unit)
+    found = novikoff(squared_radius(oracle), best.lower, rate, start, oracle.intercept)
+    return replace(found, weights=unit[:-1], bias=float(unit[-1]))
+
+
+def novikoff(
+    radius_square: Fraction,
+    gamma_square: Fraction,
+    rate: Number,
+    start: Iterable[Number],
+    intercept: bool,
+) -> MistakeBound:
     start_square = sum((Fraction(x) ** 2 for x in start), Fraction(0))
-    radius_square, gamma_square = squared_radius(oracle), widest(oracle, free_bias=False).lower
     detour = 2 * root_bounds(start_square / gamma_square)[1] / Fraction(rate)
     bound = float_above(radius_square / gamma_square + detour)
     radius, gamma = root_bounds(radius_square)[1], root_bounds(gamma_square)[0]
-    return MistakeBound(
-        float_above(radius), float_below(gamma), bound, not start_square, oracle.intercept
-    )
+    return MistakeBound(float_above(radius), float_below(gamma), bound, not start_square, intercept)
 
 
 @quiet_underflow

@@ -137,6 +137,12 @@ def encode(labels: Array, classes: Array) -> NDArray[np.uint16]:
     return np.searchsorted(classes, labels).astype(np.uint16)
 
 
+def labels_at(classes: Sequence[Label], numbers: Array) -> Array:
+    """The labels with these class numbers. Words among numbers stay as they are."""
+    alike = len({isinstance(label, str) for label in classes}) == 1
+    return np.take(np.array(classes, dtype=None if alike else object), numbers)
+
+
 def require_few_classes(count: int, where: str = "y") -> None:
     if count > MAX_CLASSES:
         raise DataError(

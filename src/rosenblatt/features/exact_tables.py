@@ -120,7 +120,9 @@ def table_sample(
     options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})
     order = table.orders.get(label.position)
     origin = replace(origin, reading=options, label=label.name, label_order=order)
-    return assemble(rows, origin, partial(Classes.find, column=label.name, typed=table.typed))
+    return assemble(
+        rows, origin, partial(Classes.find, column=label.name, typed=table.typed, lone=lone)
+    )
 
 
 def table_matrix(source: object, columns: Sequence[str]) -> Matrix:

@@ -105,7 +105,7 @@ def assemble(
 ) -> Sample:
     """`classify` finds the classes of a label column. Those of a y are its labels as they are.
 
-    With `lone`, a y may have just one.
+    With `lone`, there may be just one.
     """
     tallies, widths, names = zip(*parts.gather(_summary), strict=True)
     if len(set(widths)) > 1:

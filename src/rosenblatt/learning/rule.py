@@ -41,7 +41,7 @@ def sweep(
             if s - s != 0:
                 return t, updates
             shrink(rows, state.w[k])
-            if s > rule.margin:
+            if s > rule.margin or (s == 0 and y == rule.tie):
                 continue
             step = y * allow(rows, i, rule.rate * (importance[i] if len(importance) else 1))
             if step:
@@ -80,6 +80,10 @@ def joint_sweep(
             shrink(rows, state.w[k])
         if lead > rule.margin:
             continue
+        if rule.tie > 0:
+            rival = last_equal(scores, own, rival)
+        if lead == 0 and rule.tie * (own - rival) > 0:
+            continue
         rate = allow(rows, i, rule.rate * (importance[i] if len(importance) else 1))
         if rate:
             for k, step in ((own, rate), (rival, -rate)):
@@ -88,6 +92,8 @@ def joint_sweep(
                 remember(rows, i, k, t, step, rule, state, log, updates)
                 updates += 1
         count(tally[0], lead, rule.margin, rate)
+        if 0 < len(log) <= updates:
+            return t + 1, updates
     return len(order), updates
 
 
@@ -107,7 +113,7 @@ def signed_score(rows: Rows, w: Array, b: float, i: int, y: int, margin: float) 
     """y·(w·x + b), near enough that it compares with 0 and the margin as the plain sum does."""
     value, doubt = estimate(rows, w, i)
     low, high = (y * value - doubt) + y * b, (y * value + doubt) + y * b
-    if low > margin or high <= 0 or (low > 0 and high <= margin):
+    if low > margin or high < 0 or (low > 0 and high <= margin):
         return y * (value + b)
     return y * (score(rows, w, i) + b)
 
@@ -132,7 +138,7 @@ def best_rival(
 
 @inlined
 def _rank(scores: Array, own: int) -> tuple[int, float, float]:
-    rival, best, second, unfit = 0, -np.inf, -np.inf, 0.0
+    rival, best, second, unfit = 0, -np.inf, -np.inf, 0
     for k in range(len(scores)):
         unfit += scores[k] - scores[k]  # NaN unless every score is finite.
         if k != own:
@@ -140,6 +146,15 @@ def _rank(scores: Array, own: int) -> tuple[int, float, float]:
             if scores[k] > best:
                 rival, best = k, scores[k]
     return rival, scores[own] - best + unfit, best - second
+
+
+@inlined
+def last_equal(scores: Array, own: int, rival: int) -> int:
+    """The last of the wrong classes that score as this one does."""
+    for k in range(rival + 1, len(scores)):
+        if k != own and scores[k] == scores[rival]:
+            rival = k
+    return rival
 
 
 @inlined

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from rosenblatt.core.arrays import Array, Values
 
 Form = Literal["primal", "dual"]
-Order = Literal["cyclic", "first", "random", "shuffle"]
+Order = Literal["cyclic", "first", "random", "shuffle", "permuted"]
+Ties = Literal["mistake", "positive", "negative"]
+TraceKeep = Literal["last", "pocket", "average"]
 KeepName = Literal["auto", "last", "average", "vote", "pocket"]
 Multiclass = Literal["joint", "ovr"]
 KernelName = Literal["linear", "poly", "rbf"]
@@ -19,6 +21,7 @@ PenaltyName = Literal["l2", "l1", "elasticnet"]
 FORMS, ORDERS, KEEPS, MULTICLASS, KERNELS, PENALTIES = map(
     get_args, (Form, Order, KeepName, Multiclass, KernelName, PenaltyName)
 )
+TIES, TRACE_KEEPS = get_args(Ties), get_args(TraceKeep)
 
 AnyKernel = KernelName | Literal["precomputed"] | Callable[["Values", "Values"], "Array"]
 Gamma = float | Literal["scale", "auto"] | None

@@ -25,6 +25,8 @@ class Rule(NamedTuple):
     """Update when y·score is at most this. The classic rule has 0."""
     bias_step: float
     """The square of the constant feature behind the bias: 1 in the textbook, 0 for no bias."""
+    tie: int = 0
+    """Whether a tie predicts the later class (1) or the earlier (-1). With 0 it is a mistake."""
 
 
 class State(NamedTuple):

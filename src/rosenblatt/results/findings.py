@@ -1,6 +1,8 @@
 """What lies behind a verdict: the margin, the mistake bound, and the rows in the way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
@@ -54,9 +56,20 @@ class MistakeBound:
     """No run makes more updates, in any order of the rows."""
     from_zero: bool = field(default=True, repr=False)
     intercept: bool = field(default=True, repr=False)
+    weights: Array | None = field(default=None, repr=False, compare=False)
+    bias: float | None = field(default=None, repr=False, compare=False)
+    """The optimal ŵ = (weights, bias): the unit vector that has the margin γ, in floats."""
+
+    @property
+    def hyperplane(self) -> Hyperplane:
+        """That of ŵ."""
+        return Hyperplane(self.weights, self.bias)
 
     def to_dict(self) -> Json:
-        return {name: json_number(getattr(self, name)) for name in ("radius", "gamma", "bound")}
+        found: Json = {x: json_number(getattr(self, x)) for x in ("radius", "gamma", "bound")}
+        if self.weights is not None:
+            found |= {"weights": self.weights.tolist(), "bias": self.bias}
+        return found
 
     @speaking(None)
     def __str__(self) -> str:
@@ -123,3 +136,7 @@ class QuickVerdict:
 
     status: Status
     bound: MistakeBound | None = None
+    rows: Sequence[int] = ()
+    multipliers: Sequence[Fraction] = ()
+    rivals: Sequence[int] = ()
+    """The proof that there is no solution. Only the joint rule's has rival classes."""

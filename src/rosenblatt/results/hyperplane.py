@@ -4,18 +4,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, is_sparse, plain_dot
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
-from rosenblatt.core.labels import Label, as_labels, as_signs, find_classes
+from rosenblatt.core.labels import Label, as_labels, as_signs, find_classes, labels_at
+from rosenblatt.core.language import speaking
+from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import as_number, square_root
 from rosenblatt.core.numerals import json_labels, json_number, number, shortened
 from rosenblatt.features.sample import read_matrix
+from rosenblatt.results.reporting import report
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +55,8 @@ class Hyperplane:
 
     def scores(self, X: object) -> Array:
         """w·x + b for each row."""
-        matrix = read_matrix(X, self.columns)
-        if matrix.shape[1] != len(self.weights):
-            raise DataError(
-                f"X has {counted(matrix.shape[1], 'column')}, "
-                f"but the hyperplane has {counted(len(self.weights), 'weight')}"
-            )
-        w = self._weights_for(matrix.names)
+        matrix, order = aligned_rows(X, self.columns, len(self.weights))
+        w = self.weights[order]
         if isinstance(self.bias, Fraction):
             rows = matrix.all_exact_rows()
             sums = [sum(w[j] * Fraction(x) for j, x in row.items()) for row in rows]
@@ -66,9 +67,7 @@ class Hyperplane:
 
     def predict(self, X: object) -> Array:
         """The label of each row. A score of exactly 0 is positive."""
-        alike = isinstance(self.classes[0], str) == isinstance(self.classes[1], str)
-        classes = np.array(self.classes, dtype=None if alike else object)
-        return np.take(classes, self.scores(X) >= 0)
+        return labels_at(self.classes, self.scores(X) >= 0)
 
     def distance(self, X: object) -> Any:
         """|w·x + b| / ‖w‖ for each row, or for one point."""
@@ -89,6 +88,24 @@ class Hyperplane:
         """The perceptron loss, -Σ y·(w·x + b) over the misclassified rows."""
         return perceptron_loss(self._margins(X, y))
 
+    def plot(
+        self,
+        X: object = None,
+        y: object = None,
+        ax: "Axes | None" = None,
+        *,
+        label: str | None = None,
+        lang: str | None = None,
+    ) -> "Axes":
+        """Draw it among these rows, or without any on the axes as they are."""
+        with speaking(lang):
+            if X is None:
+                return report.plot_plane(self, ax, label)
+            matrix, order = aligned_rows(X, self.columns, len(self.weights))
+            signs, classes = self._sides(as_labels(y, matrix.shape[0]))
+            plane = Hyperplane(self.weights[order], self.bias)
+            return report.plot_rows(matrix, signs > 0, classes, plane, ax, label)
+
     def to_dict(self) -> Json:
         numbers = {"weights": list(map(json_number, self.weights)), "bias": json_number(self.bias)}
         return numbers | {"classes": json_labels(self.classes)}
@@ -96,22 +113,33 @@ class Hyperplane:
     def __str__(self) -> str:
         return f"w = ({shortened(self.weights.tolist(), 12, number)}), b = {number(self.bias)}"
 
-    def _weights_for(self, names: Sequence[str] | None) -> Array:
-        """In the order of a table that has the same columns in another."""
-        place = {name: j for j, name in enumerate(self.columns or ())}
-        if names and len(place) == len(names) and place.keys() == set(names):
-            return np.take(self.weights, [place[name] for name in names])
-        return np.asarray(self.weights)
-
     def _margins(self, X: object, y: object) -> Array:
         scores = self.scores(X)
-        labels = as_labels(y, len(scores))
+        return np.where(self._sides(as_labels(y, len(scores)))[0] > 0, scores, -scores)
+
+    def _sides(self, labels: Array) -> tuple[Array, tuple[Label, Label]]:
+        """The sign of each label, and the two classes."""
         negative, positive = self.classes
         if negative == f"not {positive}" or set(find_classes(labels)) <= {negative, positive}:
-            return np.where(labels == positive, scores, -scores)
+            return np.where(labels == positive, 1, -1), self.classes
         if self.classes != (-1, 1):
             raise DataError(f"y has labels other than {negative!r} and {positive!r}")
-        return np.where(as_signs(labels, len(scores))[0] > 0, scores, -scores)
+        signs, sides = as_signs(labels, len(labels))
+        return signs, sides.pair
+
+
+def aligned_rows(X: object, columns: Sequence[str] | None, width: int) -> tuple[Matrix, Array]:
+    """The rows, and the place of each of their columns among these, by name if that can be."""
+    matrix = read_matrix(X, columns)
+    if matrix.shape[1] != width:
+        raise DataError(
+            f"X has {counted(matrix.shape[1], 'column')}, "
+            f"but the hyperplane has {counted(width, 'weight')}"
+        )
+    place, names = {name: j for j, name in enumerate(columns or ())}, matrix.names
+    if names and len(place) == len(names) and place.keys() == set(names):
+        return matrix, np.array([place[name] for name in names])
+    return matrix, np.arange(width)
 
 
 def perceptron_loss(margins: Array) -> float | Fraction:

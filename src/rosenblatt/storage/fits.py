@@ -67,9 +67,11 @@ def put_fit(archive: Archive, fitted: Fit, description: Mapping[str, object]) ->
         archive.put(offsets=fitted.calibration.offsets)
     archive.meta |= description
     if learner := fitted.to_resume():
-        keys = "rule", "joint", "passes", "manner"
+        keys = "joint", "passes", "manner"
         scale = {"scale": asdict(learner.scale)} if learner.scale else {}
-        archive.meta["learner"] = {key: getattr(learner, key) for key in keys} | scale
+        archive.meta["learner"] = (
+            {"rule": learner.rule[:3]} | {key: getattr(learner, key) for key in keys} | scale
+        )
         archive.put(**{f"learner.{key}": array for key, array in learner.state._asdict().items()})
 
 

@@ -12,7 +12,7 @@ from rosenblatt.core.options import require_whole
 from rosenblatt.core.sample import Sample
 from rosenblatt.features.sample import read_sample, sides_of
 from rosenblatt.io.reading import Reading
-from rosenblatt.learning.settings import Form, Order
+from rosenblatt.learning.settings import Form, KernelName, Order
 from rosenblatt.learning.textbook.options import Options
 from rosenblatt.results.teaching.playground import MAX_POINTS, Playground, playground_of
 
@@ -29,7 +29,12 @@ def playground(
     rate: Number = 1,
     start: Literal["random"] | Iterable[Number] | None = None,
     intercept: bool = True,
-    seed: int = 0,
+    seed: int | None = 0,
+    kernel: KernelName | None = "linear",
+    degree: int = 2,
+    gamma: Number = 1,
+    from_one: bool = False,
+    lang: str | None = None,
     positive: Label = None,
     sample: int | None = None,
     drop_incomplete: bool = False,
@@ -43,7 +48,8 @@ def playground(
         X, y: Up to 500 rows of one feature or two, as `trace` takes them. The default is the
             book's three points. Here a float means the decimal that it prints as.
         html: Write the page to this file.
-        form, order, rate, start, intercept, seed, positive: What it opens with, as in `trace`.
+        form, order, rate, start, intercept, seed, kernel, degree, gamma, from_one, lang, positive:
+            What it opens with, as in `trace`.
         sample: Take this many of the rows, at random by the seed.
 
     >>> print(playground([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1], rate=0.1))
@@ -72,7 +78,20 @@ def playground(
     n = min(found.n_rows, sample or MAX_POINTS)
     if n < found.n_rows and not isinstance(order, str):
         raise DataError("an order that names rows cannot go with a sample of them")
-    options = Options.checked(form, order, rate, start, intercept, seed, (n, found.width))
+    options = Options.checked(
+        (n, found.width),
+        form=form,
+        order=order,
+        rate=rate,
+        start=start,
+        intercept=intercept,
+        seed=seed,
+        kernel=kernel,
+        degree=degree,
+        gamma=gamma,
+        from_one=from_one,
+        lang=lang,
+    )
     signs = found.signs(sides)[block.codes]
     made = playground_of(block.matrix, signs, sides.pair, found.origin, options, n)
     if html is not None:

@@ -76,13 +76,14 @@ class Classes:
     """The class of each known label, by its key."""
 
     @classmethod
-    def find(cls, tally: Counter[Label], column: str, typed: bool) -> "Classes":
+    def find(cls, tally: Counter[Label], column: str, typed: bool, lone: bool = False) -> "Classes":
         groups = defaultdict(list)
         for label, _ in sorted(tally.items(), key=lambda x: (-x[1], len(str(x[0])), str(x[0]))):
             groups[key_of(label)].append(label)
         require_few(tally, column)
         where = label_column(column)
-        require_two_classes([group[0] for group in groups.values()], where)
+        if not (lone and groups):
+            require_two_classes([group[0] for group in groups.values()], where)
         for group in [group for group in groups.values() if len(group) > 1][:5]:
             log.info("The labels %s are read as one class.", listed(list(map(quoted, group))))
 

@@ -1,18 +1,19 @@
 """What a textbook run is given, and how any of its states follows from its log of updates."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, blocks, plain_dot
-from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import counted
-from rosenblatt.core.numbers import Number, as_number
+from rosenblatt.learning.textbook.kernels import Kernel
 
 RunStop = Literal["converged", "cycle", "limit"]
+FEW_ROWS = 500
+"""So many have a Gram matrix that is worth keeping."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,19 @@ class Updates:
     """The row of each update."""
     steps: Array
     """For each row of the data, the step η·y that the rule took on it."""
+    rivals: Array
+    """Under the joint rule, the class that each update took its row from."""
 
     def __getitem__(self, span: slice) -> "Updates":
-        return Updates(self.rows[span], self.steps)
+        return Updates(self.rows[span], self.steps, self.rivals[span])
 
 
 @dataclass(frozen=True)
 class Setup:
-    """What a run is given. Its numbers are all floats or all Fractions."""
+    """What a run is given. Its numbers are all floats or all Fractions.
+
+    A state is the weights, or in the dual form each α_j·y_j, and then the bias.
+    """
 
     X: Array
     y: Array
@@ -38,13 +44,44 @@ class Setup:
     rate: float | Fraction
     dual: bool
     intercept: bool
+    tie: int = 0
+    """The class that a score of 0 predicts, or 0 if that is always a mistake."""
+    kernel: Kernel | None = None
 
     @property
     def exact(self) -> bool:
         return bool(self.X.dtype == object)
 
+    @cached_property
+    def whole(self) -> bool:
+        """Whether the data, the start and the rate are whole numbers."""
+        return not (np.any(self.X % 1) or np.any(self.start % 1) or self.rate % 1)
+
+    @property
+    def joint(self) -> bool:
+        return self.start.ndim == 2
+
+    @property
+    def planar(self) -> bool:
+        """Whether a state is one hyperplane among the features."""
+        return not (self.joint or self.kernel)
+
+    def converted(self, number: Callable[[Any], Any]) -> Self:
+        """The same, in floats or in Fractions."""
+        kernel = self.kernel and replace(self.kernel, gamma=number(self.kernel.gamma))
+        X, start = (converted(x, number) for x in (self.X, self.start))
+        return replace(self, X=X, start=start, rate=number(self.rate), kernel=kernel)
+
+    def products(self, X: Array, j: int) -> Array:
+        """Of some rows with row j of the data."""
+        return (self.kernel or plain_dot)(X, self.X[j])
+
     def gram(self, rows: Sequence[int] | Array) -> Array:
-        return np.array([plain_dot(self.X, self.X[j]) for j in rows])
+        return np.array([self.products(self.X, j) for j in rows])
+
+    @cached_property
+    def whole_gram(self) -> Array:
+        return self.gram(range(len(self.y)))
 
     def recover(self, coefficients: Array) -> Array:
         """w = Σ α_j·y_j·x_j."""
@@ -53,49 +90,99 @@ class Setup:
 
     @property
     def first_state(self) -> Array:
-        """The weights, or in the dual form each α_j·y_j, and then the bias, before any update."""
         return np.full(len(self.y) + 1, self.start[-1]) if self.dual else self.start.copy()
 
-    def after(self, state: Array, updates: Updates) -> Array:
-        """The state once these updates are made, added in the order of the run."""
+    def weights(self, state: Array) -> Array | None:
+        if self.kernel:
+            return None
+        return self.recover(state[:-1]) if self.dual else state[..., :-1]
+
+    def update_on(self, state: Array, row: int) -> Updates:
+        """The one that the rule would make."""
+        steps = np.broadcast_to(np.array(self.rate * int(self.y[row])), len(self.y))
+        return Updates(np.array([row]), steps, np.empty(0, int))
+
+    def after(self, state: Array, updates: Updates, times: Array | None = None) -> Array:
+        """The state once these updates are made, in the order of the run, each so many `times`."""
         state, rows = state.copy(), updates.rows
         for some in blocks(np.broadcast_to(0, (len(rows), self.X.shape[1]))):
             steps = updates.steps[rows[some]]
-            if self.dual:
-                np.add.at(state, rows[some], steps)
-            else:
-                moves = steps[:, None] * self.X[rows[some]]
-                state[:-1] = np.cumsum(np.vstack([state[:-1], moves]), axis=0)[-1]
-            if self.intercept:
-                state[-1] = np.cumsum(np.append(state[-1], steps))[-1]
+            self._add(state, updates[some], steps if times is None else steps * times[some])
         return state
 
-    def margins(self, state: Array) -> Array:
-        """y·score for each row, summed as the run sums it."""
-        if self.dual and not self.exact:
-            scores = np.zeros(len(self.y))
-            for j in np.flatnonzero(state[:-1]):
-                scores += state[j] * plain_dot(self.X, self.X[j])
+    def _add(self, state: Array, updates: Updates, steps: Array) -> None:
+        if self.dual:
+            np.add.at(state, updates.rows, steps)
         else:
-            scores = plain_dot(self.X, self.recover(state[:-1]) if self.dual else state[:-1])
-        scores = scores + state[-1]
+            moves = steps[:, None] * self.X[updates.rows]
+            state[:-1] = np.cumsum(np.vstack([state[:-1], moves]), axis=0)[-1]
+        if self.intercept:
+            state[-1] = np.cumsum(np.append(state[-1], steps))[-1]
+
+    def scores(self, state: Array, X: Array | None = None) -> Array:
+        """Of other rows or the run's own, summed as the run sums them."""
+        rows = self.X if X is None else X
+        if not self.kernel and (self.exact or not self.dual):
+            w = self.recover(state[:-1]) if self.dual else state[:-1]
+            return np.asarray(plain_dot(rows, w) + state[-1])
+        used = np.union1d(np.flatnonzero(state[:-1]), [0])
+        if X is None and (self.kernel or len(rows) <= FEW_ROWS):
+            return np.asarray(plain_dot(self.whole_gram[used].T, state[used]) + state[-1])
+        return np.asarray(sum(state[j] * self.products(rows, j) for j in used) + state[-1])
+
+    def choices(self, scores: Array) -> Array:
+        """The number of the class that each score predicts."""
+        return (scores > 0 if self.tie < 0 else scores >= 0).astype(int)
+
+    @property
+    def codes(self) -> Array:
+        """The number of each row's class."""
+        return (self.y > 0).astype(np.uint16)
+
+    def margins(self, scores: Array) -> Array:
+        """y·score for each row."""
         return np.asarray(np.where(self.y > 0, scores, -scores))
 
+    def mistakes(self, scores: Array) -> Array:
+        right = self.choices(scores) == self.codes if self.tie else self.margins(scores) > 0
+        return np.flatnonzero(~right)
 
-def given_start(start: object, width: int, intercept: bool) -> list[Number]:
-    """The caller's weights and then the bias, or zeros."""
-    if start is None:
-        return [0] * (width + 1)
-    if isinstance(start, str) or not isinstance(start, Iterable):
-        raise DataError(f"the start must be a list of the weights and then the bias, not {start!r}")
-    given = [as_number(x, "in the start,") for x in start]
-    if not intercept and len(given) == width:
-        given.append(0)
-    if len(given) != width + 1:
-        raise DataError(
-            f"the start has {counted(len(given), 'number')}, but needs {width + bool(intercept)}: "
-            f"{counted(width, 'weight')}{' and then the bias' if intercept else ''}"
-        )
-    if not intercept and given[-1]:
-        raise DataError("with no intercept, the bias of the start must be 0")
-    return given
+
+@dataclass(frozen=True)
+class JointSetup(Setup):
+    """y holds class numbers, and a state has a line for each class."""
+
+    def update_on(self, state: Array, row: int) -> Updates:
+        others = np.delete(np.arange(len(state)), self.y[row])
+        best = self.choices(self.scores(state[others], self.X[[row]]))
+        steps = np.broadcast_to(np.array(self.rate), len(self.y))
+        return Updates(np.array([row]), steps, others[best])
+
+    def _add(self, state: Array, updates: Updates, steps: Array) -> None:
+        bias = np.full((len(steps), 1), int(self.intercept))
+        moves = steps[:, None] * np.hstack([self.X[updates.rows], bias.astype(self.X.dtype)])
+        classes = np.column_stack([self.y[updates.rows], updates.rivals]).ravel()
+        np.add.at(state, classes, np.stack([moves, -moves], axis=1).reshape(len(classes), -1))
+
+    def scores(self, state: Array, X: Array | None = None) -> Array:
+        rows = self.X if X is None else X
+        return np.column_stack([plain_dot(rows, line[:-1]) + line[-1] for line in state])
+
+    def choices(self, scores: Array) -> Array:
+        """A tie goes to the first class, or with the tie rule "positive" to the last."""
+        if self.tie > 0:
+            return np.asarray(scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1))
+        return np.asarray(scores.argmax(axis=1))
+
+    @property
+    def codes(self) -> Array:
+        return self.y.astype(np.uint16)
+
+    def margins(self, scores: Array) -> Array:
+        """The lead of each row's own class over the best of the others."""
+        own = np.arange(scores.shape[1]) == self.y[:, None]
+        return np.asarray(scores[own] - scores[~own].reshape(len(own), -1).max(axis=1))
+
+
+def converted(numbers: Array, number: Callable[[Any], Any]) -> Array:
+    return np.array([number(x) for x in numbers.ravel().tolist()]).reshape(numbers.shape)

@@ -60,6 +60,8 @@ def distances(matrix: Matrix, plane: Hyperplane) -> tuple[Array, Ruler]:
 def between_classes(values: Values, signs: Array) -> Array:
     """The difference of the class means, with each column weighed by its variance."""
     sides = [sample(np.flatnonzero(signs == sign), MAX_ROWS // 2) for sign in (1, -1)]
+    if not all(map(len, sides)):
+        return main_direction(values, np.zeros(values.shape[1]))
     rows = _centred(values[np.concatenate(sides)])
     shares = np.repeat([1 / len(sides[0]), -1 / len(sides[1])], [len(side) for side in sides])
     squares = rows.multiply(rows) if is_sparse(rows) else rows**2

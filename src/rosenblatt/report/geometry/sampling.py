@@ -21,7 +21,7 @@ def rows_to_draw(points: Array, signs: Array, keep: Array, most: int = MAX_ROWS)
     if len(points) <= most:
         return np.arange(len(points))
     chosen = [sample(np.asarray(keep, int), most // 4)]
-    for side in np.flatnonzero(signs > 0), np.flatnonzero(signs < 0):
+    for side in filter(len, [np.flatnonzero(signs > 0), np.flatnonzero(signs <= 0)]):
         ends = [*points[side].argmin(axis=0), *points[side].argmax(axis=0)]
         chosen += [side[ends], sample(side[hull(points[side])], most // 8)]
     needed = np.unique(np.concatenate(chosen))
@@ -34,8 +34,10 @@ def steps_to_show(run: Run, most: int) -> list[int]:
     setup, last = run.record.setup, run.updates + 1
     # Each step scores every row again, so large data gets fewer of them.
     cost = setup.X.size * (800 if setup.exact else 1)
-    if setup.dual and not setup.exact:
-        cost = (cost + 1000 * setup.X.shape[1]) * max(1, int(np.count_nonzero(run.alpha)))
+    if setup.kernel:
+        cost = len(setup.y) ** 2 * (800 if setup.exact else 1)
+    elif setup.dual and not setup.exact:
+        cost = (cost + 1000 * setup.X.shape[1]) * max(1, int(np.count_nonzero(run.last.alpha)))
     most = min(most, max(12, 2**27 // cost))
     if last <= most:
         return list(range(1, last + 1))

@@ -16,6 +16,7 @@ from rosenblatt.report.geometry.rulers import Ruler, bounded, column_ends, float
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.wording import column_name
 from rosenblatt.results.hyperplane import Hyperplane
+from rosenblatt.results.teaching.record import Step
 from rosenblatt.results.teaching.run import Run
 
 DISTANCE = phrase("signed distance from the hyperplane")
@@ -29,12 +30,14 @@ class Scene:
     captions: tuple[str, str]
     locate: Callable[[Sequence[Number] | Array], Array]
     """The coordinates of any other point."""
-    line: Callable[[Hyperplane], Line | None]
+    line: Callable[[Hyperplane | None], Line | None]
     """How a hyperplane appears. In a projection, only the one that it was made for does."""
     flat: bool
     """Whether the picture is a number line."""
     projected: bool = False
     same_units: bool = False
+    original: Callable[[Array], Array] | None = None
+    """The features at places in the picture, in floats. A projection has lost them."""
 
     def view(self, line: Line | None = None, earlier: Iterable[Line | None] = ()) -> Viewport:
         """A box around the rows, widened to take in lines unless that would crush the rows."""
@@ -48,15 +51,19 @@ class Scene:
 def view_of_run(run: Run, scene: Scene) -> Viewport:
     """One box for all the steps of a run. Around a few rows, it has room for the first lines."""
     steps = run.record.steps(range(1, min(run.updates, 10) + 1) if len(run.alpha) <= 20 else ())
-    earlier = [scene.line(Hyperplane(step.weights, step.bias)) for step in steps]
-    return scene.view(scene.line(run.hyperplane), earlier)
+    earlier = [scene.line(step.plane) for step in steps]
+    return scene.view(scene.line(run.last.plane), earlier)
+
+
+def scene_of_step(step: Step) -> Scene:
+    return scene_of(step.exercise.matrix, np.where(step.exercise.setup.codes, 1, -1), step.plane)
 
 
 def scene_of(matrix: Matrix, signs: Array, plane: Hyperplane | None) -> Scene:
     return as_given(matrix) if matrix.shape[1] <= 2 else projected(matrix, signs, plane)
 
 
-def as_given(matrix: Matrix) -> Scene:
+def as_given(matrix: Matrix, names: Sequence[str] | None = None) -> Scene:
     """One or two features, each on an axis of its own."""
     n, d = matrix.shape
     values, fractions = np.asarray(dense(matrix.values), float), cache(matrix.fractions)
@@ -73,7 +80,15 @@ def as_given(matrix: Matrix) -> Scene:
     def locate(point: Sequence[Number] | Array) -> Array:
         return np.array([*map(Ruler.read, rulers, point), 0.0][:2])
 
-    def line(plane: Hyperplane) -> Line | None:
+    def original(places: Array) -> Array:
+        units, origins = (
+            [bounded(getattr(x, name)) for x in rulers] for name in ("unit", "origin")
+        )
+        return np.asarray(places[:, :d] * units + origins)
+
+    def line(plane: Hyperplane | None) -> Line | None:
+        if plane is None:
+            return None
         pairs = list(zip(map(Fraction, plane.weights), rulers, strict=True))
         normal = [*(w * ruler.unit for w, ruler in pairs), Fraction(0)][:2]
         offset = Fraction(plane.bias) + sum(w * ruler.origin for w, ruler in pairs)
@@ -81,7 +96,9 @@ def as_given(matrix: Matrix) -> Scene:
             return None
         return Line(np.array([float(w / size) for w in normal]), bounded(offset / size))
 
-    captions = [ruler.caption(column_name(matrix.names, j)) for j, ruler in enumerate(rulers)]
+    captions = [
+        ruler.caption(column_name(names or matrix.names, j)) for j, ruler in enumerate(rulers)
+    ]
     same_units = d == 2 and rulers[0].unit == rulers[1].unit
     return Scene(
         points,
@@ -91,6 +108,7 @@ def as_given(matrix: Matrix) -> Scene:
         d == 1,
         False,
         same_units,
+        original,
     )
 
 

@@ -55,9 +55,9 @@ class Viewport:
     def centre(self) -> Array:
         return np.asarray((self.low + self.high) / 2)
 
-    def widened(self) -> "Viewport":
+    def widened(self, share: float = 1) -> "Viewport":
         """With room all round, so that the ends of what is drawn across it stay out of sight."""
-        return Viewport(self.low - self.size, self.high + self.size)
+        return Viewport(self.low - share * self.size, self.high + share * self.size)
 
     def reach(self, line: Line) -> float:
         """How far the line is from the centre, where 1 is through a corner."""

@@ -1,44 +1,52 @@
 """One update, written out with its own numbers."""
 
-import numpy as np
-
-from rosenblatt.core.arrays import Array, plain_dot
+from rosenblatt.core.language import say
 from rosenblatt.core.numbers import Number
-from rosenblatt.report.wording import number, vector
-from rosenblatt.results.teaching.run import Run, Step
+from rosenblatt.report.arithmetic import contestants, products, score
+from rosenblatt.report.wording import number, short, vector
+from rosenblatt.results.teaching.record import Step
 
 MAX_TERMS = 6
 
 
-def worked(run: Run, before: Step, after: Step) -> list[tuple[str, str]]:
+def worked(before: Step, after: Step) -> list[tuple[str, str]]:
     """The test that found the mistake, and what it changed: each a formula and its numbers."""
-    setup, i = run.record.setup, before.row
+    setup, i = before.exercise.setup, before.row
     assert i is not None
-    x, sign = setup.X[i], int(setup.y[i])
+    if setup.joint:
+        return _jointly(before, after, i)
+    sign = int(setup.y[i])
     step = f"{number(setup.rate)}·{_factor(sign)}"
-    factors: tuple[Array, ...]
     if setup.dual:
-        used = np.flatnonzero(before.alpha)
-        alpha, signs = before.alpha[used], setup.y[used].astype(setup.X.dtype)
-        gram = plain_dot(setup.X[used], x) if len(used) else alpha
-        formula, factors, products = "Σ αⱼ·yⱼ·Gⱼᵢ", (alpha, signs, gram), alpha * signs * gram
         grown = f"{number(before.alpha[i])} + {number(setup.rate)} = {number(after.alpha[i])}"
-        change = f"αᵢ ← αᵢ + η, for i = {i}", grown
+        change = say("αᵢ ← αᵢ + η, for i = {row}", row=before.exercise.named(i)), grown
     else:
-        formula, products = "w·x", before.weights * x
-        factors = before.weights, x
-        moved = f"{vector(before.weights)} + {step}·{vector(x)} = {vector(after.weights)}"
+        moved = f"{vector(before.weights)} + {step}·{vector(setup.X[i])} = {vector(after.weights)}"
         change = "w ← w + η·y·x", moved
-
-    shown = len(products) if len(products) <= MAX_TERMS else 3
-    terms = ["·".join(_factor(f[j]) for f in factors) for j in range(shown)]
-    terms = (terms or ["0"]) + ["…"] * (shown < len(products))
-    score = np.cumsum(np.array([*products, before.bias]))[-1]
-    if setup.intercept:
-        formula, terms = f"{formula} + b", [*terms, _factor(before.bias)]
-    test = f"{_factor(sign)}·({' + '.join(terms)}) = {number(sign * score)} ≤ 0"
+    formula = ("Σ αⱼ·yⱼ·Gⱼᵢ" if setup.dual else "w·x") + " + b" * setup.intercept
+    test = f"{_factor(sign)}·({_sum(before, i)}) = {number(sign * score(before, i))} ≤ 0"
     bias = "b ← b + η·y", f"{number(before.bias)} + {step} = {number(after.bias)}"
     return [(f"y·({formula})", test), change] + [bias] * setup.intercept
+
+
+def _jointly(before: Step, after: Step, i: int) -> list[tuple[str, str]]:
+    setup, scores, changes = before.exercise.setup, [], []
+    for k, sign in zip(contestants(before, i), "+−", strict=True):
+        w, b = (f"{x}[{short(before.exercise.classes[k], 12)}]" for x in "wb")
+        total = f"{_sum(before, i, k)} = {number(score(before, i)[k])}"
+        scores.append((f"{w}·x" + f" + {b}" * setup.intercept, total))
+        bias = f", b = {number(after.bias[k])}" * setup.intercept
+        changes.append((f"{w} ← {w} {sign} η·x", vector(after.weights[k]) + bias))
+    return scores + changes
+
+
+def _sum(step: Step, row: int, owner: int | None = None) -> str:
+    found = products(step, row, owner)
+    shown = found if len(found) <= MAX_TERMS else found[:3]
+    terms = ["·".join(map(_factor, factors)) for factors in shown] or ["0"]
+    terms += ["…"] * (len(shown) < len(found))
+    bias = step.bias if owner is None else step.bias[owner]
+    return " + ".join(terms + [_factor(bias)] * step.exercise.setup.intercept)
 
 
 def _factor(x: Number) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from rosenblatt.core.files import Json
+from rosenblatt.core.language import LANGUAGES, language, translations
 
 SCRIPTS = Path(__file__).parent / "scripts"
 
@@ -39,6 +40,21 @@ def bundle(entry: str) -> Markup:
     return Markup(f'((modules) => {{\n"use strict";\n{definitions}\nreturn {exports};\n}})({{}})')
 
 
-def catalogue() -> Json:
-    """Every word that the scripts show."""
+def strings() -> Json:
+    """Every word that the scripts show, in English, by its key."""
     return dict(json.loads((SCRIPTS / "strings.json").read_text(encoding="utf-8")))
+
+
+def catalogue() -> Json:
+    """The same in every language, and the one to begin with. A key is its text's context."""
+
+    def translated(lang: str, key: str, text: str | list[str]) -> str | list[str]:
+        if isinstance(text, str):
+            return translations(lang).pgettext(key, text)
+        return [translations(lang).npgettext(key, text[0], text[1], n) for n in (1, 2)]
+
+    english = strings()
+    words = {
+        lang: {key: translated(lang, key, x) for key, x in english.items()} for lang in LANGUAGES
+    }
+    return {"language": language(), "words": words}

@@ -3,17 +3,26 @@
 from rosenblatt.core.language import say
 from rosenblatt.core.messages import through_origin
 from rosenblatt.report.pages.figures import Picture, figure
-from rosenblatt.report.pages.markup import render
-from rosenblatt.report.wording import number, vector
+from rosenblatt.report.pages.markup import framed, render
+from rosenblatt.report.pages.trace import trace_page
+from rosenblatt.report.text.run import short_table
 from rosenblatt.results.model import Model
 from rosenblatt.results.teaching.run import Run
 from rosenblatt.results.verdict import Verdict
 
+MAX_STEPS = 100
+"""In a stepper, since a notebook keeps every card."""
+
 
 def run_card(run: Run) -> str:
-    model = f"w = {vector(run.weights)}, b = {number(run.bias)}"
-    lines = [str(run), model, *run.record.origin.caveats]
-    return str(render("card.html", lines=lines, picture=figure(run.plot, str(run))))
+    lines, (table, note) = [*str(run).split("\n"), *run.record.origin.caveats], short_table(run)
+    stepper = framed(
+        trace_page(run, playable=False, most=MAX_STEPS), say("The perceptron, update by update")
+    )
+    picture = figure(run.plot, lines[0])
+    return str(
+        render("run.html", lines=lines, picture=picture, table=table, note=note, stepper=stepper)
+    )
 
 
 def verdict_card(verdict: Verdict) -> str:

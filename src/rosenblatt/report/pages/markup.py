@@ -1,6 +1,7 @@
 """Pages from Jinja templates, in which text stays text: every value is escaped."""
 
 import base64
+import html
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -68,6 +69,11 @@ _TEMPLATES.globals.update(
 
 def render(template: str, /, **values: object) -> Markup:
     return Markup(_TEMPLATES.get_template(template).render(values))
+
+
+def framed(page: str, title: str) -> Markup:
+    """A whole page, to stand inside a notebook."""
+    return render("frame.html", page=Markup(html.escape(str(page))), title=title)
 
 
 def data_url(media_type: str, content: bytes) -> Markup:

@@ -1,10 +1,7 @@
 """The page on which a class moves the points. Its script does all the mathematics."""
 
-import html
-
-from markupsafe import Markup
-
 from rosenblatt.core.files import Json
+from rosenblatt.core.language import LANGUAGES, say, speaking
 from rosenblatt.core.tables import TABLES
 from rosenblatt.report.pages import markup
 from rosenblatt.results.teaching.playground import MAX_DIGITS, MAX_POINTS, Playground
@@ -15,13 +12,20 @@ def playground_page(playground: Playground) -> str:
 
 
 def playground_card(playground: Playground) -> str:
-    return markup.render("frame.html", page=Markup(html.escape(str(playground_page(playground)))))
+    return markup.framed(playground_page(playground), say("Perceptron playground"))
 
 
 def playground_data(playground: Playground) -> Json:
     """What the script reads from the page, by the id of its element."""
     return {
         "state": playground.to_dict(),
+        "translations": {lang: _notes(playground, lang) for lang in LANGUAGES},
         "limits": {"points": MAX_POINTS, "digits": MAX_DIGITS},
         "examples": {name: path.read_text(encoding="utf-8") for name, path in TABLES.items()},
     }
+
+
+def _notes(playground: Playground, lang: str) -> dict[str, str]:
+    """By their English, which is what the state and a link hold."""
+    with speaking(lang, insist=True):
+        return dict(zip(playground.to_dict()["notes"], playground.notes(), strict=True))

@@ -1,112 +1,173 @@
 """The page that steps through a run."""
 
-from rosenblatt.core.arrays import plain_dot
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
+from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import through_origin
 from rosenblatt.core.numerals import update_count
+from rosenblatt.report.colours import COLOURS
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.pages import markup
 from rosenblatt.report.pages.markup import Cell, Grid
 from rosenblatt.report.pages.playground import playground_data
 from rosenblatt.report.pages.trace_steps import StepData
-from rosenblatt.report.wording import class_name, number, rounded
-from rosenblatt.results.findings import QuickVerdict
+from rosenblatt.report.text.run import outcome, result_lines
+from rosenblatt.report.wording import class_name, number, rounded, short
 from rosenblatt.results.teaching.playground import MAX_POINTS, playground_of
 from rosenblatt.results.teaching.run import Run
 
 MAX_STEPS = 2000
 MAX_PROJECTED_STEPS = 200
-"""Fewer, since each has a projection of its own."""
+"""Fewer, since each has a projection or regions of its own."""
 
 
-def trace_page(run: Run) -> str:
+def trace_page(run: Run, playable: bool = True, most: int = MAX_STEPS) -> str:
+    """If it is `playable` and the run allows, the page carries the playground too."""
     shown = StepData(run)
-    most = MAX_PROJECTED_STEPS if shown.scene.projected else MAX_STEPS
+    if shown.scene.projected or not run.last.plane:
+        most = min(most, MAX_PROJECTED_STEPS)
     while True:
         numbers = steps_to_show(run, most)
-        page = _page(run, shown, numbers)
+        page = _page(run, shown, numbers, playable)
         if markup.fits(page):
             return page
         most = int(0.9 * len(numbers) * markup.MAX_BYTES / len(page.encode()))
 
 
-def _page(run: Run, shown: StepData, numbers: list[int]) -> str:
+def _page(run: Run, shown: StepData, numbers: list[int], playable: bool) -> str:
     setup, n = run.record.setup, len(run.alpha)
     notes = list(run.record.origin.caveats)
     if len(numbers) <= run.updates:
-        notes.append(f"This page shows a sample: {len(numbers) - 1:,} of {run.updates:,} updates.")
+        notes.append(
+            say(
+                "This page shows a sample: {n:,} of {all:,} updates.",
+                n=len(numbers) - 1,
+                all=run.updates,
+            )
+        )
     if len(shown.rows) < n:
-        notes.append(f"A sample of {len(shown.rows):,} of the {n:,} rows is drawn.")
+        notes.append(
+            say("A sample of {n:,} of the {all:,} rows is drawn.", n=len(shown.rows), all=n)
+        )
     if shown.scene.projected:
         notes.append(
-            f"The plot is a projection of {len(run.weights):,} features, made again at each step: "
-            "rows that look close may be far apart."
+            say(
+                "The plot is a projection of {n:,} features, made again at each step: rows that "
+                "look close may be far apart.",
+                n=len(run.columns),
+            )
         )
+    if run.record.options.keep != "last":
+        notes.insert(0, " ".join(result_lines(run)))
+    form = (
+        say("Dual form")
+        if setup.dual
+        else say("The joint rule")
+        if setup.joint
+        else say("Primal form")
+    )
+    if kernel := setup.kernel:
+        gamma = number(kernel.gamma)
+        formula = (
+            f"({gamma}·x·z + 1)^{kernel.degree}"
+            if kernel.name == "poly"
+            else f"exp(−{gamma}·‖x − z‖²)"
+        )
+        form += say(" with the kernel {formula}", formula=formula)
+    arithmetic = say("exact") if setup.exact else say("floating-point")
+    names = (
+        [short(x, 24) for x in run.classes]
+        if setup.joint
+        else [class_name(run.classes, k) for k in (0, 1)]
+    )
     return markup.render(
         "trace.html",
-        summary=str(run),
-        settings=(
-            f"{'Dual' if setup.dual else 'Primal'} form{through_origin(setup.intercept)}, "
-            f"η = {number(setup.rate)}, "
-            f"in {'exact' if setup.exact else 'floating-point'} arithmetic."
+        summary=outcome(run),
+        settings=say(
+            "{form}{origin}, η = {rate}, in {arithmetic} arithmetic.",
+            form=form,
+            origin=through_origin(setup.intercept),
+            rate=number(setup.rate),
+            arithmetic=arithmetic,
         ),
+        state="α" if setup.kernel else "w",
+        joint=setup.joint,
         notes=" ".join(notes),
         last=len(numbers) - 1,
-        positive=class_name(run.record.classes, 1),
-        negative=class_name(run.record.classes, -1),
-        projected=shown.scene.projected,
+        classes=[(name, COLOURS[k % len(COLOURS)]) for k, name in enumerate(names)],
+        lined=setup.planar and not shown.scene.projected,
         gram=_gram(run, shown.gram_rows),
         data=shown.setting() | {"frames": list(shown.frames(numbers))},
-        playground=_playground(run),
-        **_bound(run.record.verdict, through_origin(setup.intercept)),
+        playground=_playground(run) if playable else None,
+        **_bound(run),
     )
 
 
 def _playground(run: Run) -> Json | None:
     """The same run to play with, if it lies in the plane and its numbers are not too long."""
-    record, exact = run.record, run.record.setup.exact
-    if len(run.weights) != 2:
+    record, setup = run.record, run.record.setup
+    if len(run.columns) != 2 or setup.joint:
         return None
-    given = record.matrix, record.setup.y, record.classes, record.origin, record.options
+    notes = []
+    if not setup.exact and not setup.whole:
+        notes.append(phrase("This is exact and the trace was rounded, so their paths may part."))
+    if setup.tie or record.options.order == "repeated":
+        notes.append(
+            phrase("The playground has no tie rule or repeated order, so its path may differ.")
+        )
+    given = record.matrix, setup.y, record.classes, record.origin, record.options
     try:
-        data = playground_data(playground_of(*given, MAX_POINTS, binary=exact))
+        return playground_data(playground_of(*given, MAX_POINTS, setup.exact, notes))
     except DataError:
         return None
-    state = data["state"]
-    numbers = [state["rate"], *state["start"], *(x for p in state["points"] for x in p[:2])]
-    if not exact and not all(x.lstrip("-").isdigit() for x in numbers):
-        state["notes"].append("This is exact and the trace was rounded, so their paths may part.")
-    return data
 
 
 def _gram(run: Run, rows: list[int]) -> Grid:
-    X = run.record.setup.X[rows]
+    setup, names = run.record.setup, list(map(run.record.named, rows))
     cells = [
-        [i, Cell("", "alpha"), *(number(g, 4) for g in plain_dot(X, x))]
-        for i, x in zip(rows, X, strict=True)
+        [name, Cell("", "alpha"), *(number(g, 4) for g in setup.products(setup.X[rows], i))]
+        for i, name in zip(rows, names, strict=True)
     ]
-    text = "αᵢ is η times the updates on row i so far, and Gᵢⱼ = xᵢ·xⱼ."
+    text = say(
+        "αᵢ is η times the updates on row i so far, and Gᵢⱼ = {entry}.",
+        entry="K(xᵢ, xⱼ)" if setup.kernel else "xᵢ·xⱼ",
+    )
     if len(rows) < len(run.alpha):
-        text += f" These are the {len(rows)} rows whose α ends largest."
-    head = ["row i", "αᵢ", *(f"j = {j}" for j in rows)]
-    return Grid("α and the Gram matrix", head, cells, text)
+        text += say(" These are the {n} rows whose α ends largest.", n=len(rows))
+    head = [say("row {n}", n="i"), "αᵢ", *(f"j = {j}" for j in names)]
+    return Grid(say("α and the Gram matrix"), head, cells, text)
 
 
-def _bound(verdict: QuickVerdict, origin: str) -> dict[str, object]:
+def _bound(run: Run) -> dict[str, object]:
+    verdict, origin = run.record.verdict, through_origin(run.record.setup.intercept)
     if (found := verdict.bound) is None:
         reason = {
-            "inseparable": (
-                f"No hyperplane{origin} separates these rows (proved), so there is no bound."
+            "inseparable": say(
+                "No hyperplane{origin} separates these rows (proved), so there is no bound.",
+                origin=origin,
             ),
-            "separable": f"These rows are separable{origin} (proved); the bound was slow to find.",
-            "undecided": f"There is a bound if the rows are separable{origin}: ask check.",
+            "separable": say(
+                "These rows are separable{origin} (proved); the bound was slow to find.",
+                origin=origin,
+            ),
+            "undecided": say(
+                "There is a bound if the rows are separable{origin}: ask check.", origin=origin
+            ),
         }[verdict.status]
+        if not run.record.setup.planar:
+            reason = say("No bound was proved for this run.")
         return {"bound": None, "about_bound": reason}
-    radius, gamma = rounded(found.radius, 4), rounded(found.gamma, 4)
-    formula = "The bound (R/γ)²" if found.from_zero else "The bound for this start and rate"
+    formula = (
+        say("The bound (R/γ)²") if found.from_zero else say("The bound for this start and rate")
+    )
     return {
         "bound": update_count(found.bound),
         "most": min(found.bound, 1e300),
-        "about_bound": f"{formula}{origin}, with R\xa0=\xa0{radius} and γ\xa0=\xa0{gamma}.",
+        "about_bound": say(
+            "{formula}{origin}, with R\xa0=\xa0{radius} and γ\xa0=\xa0{gamma}.",
+            formula=formula,
+            origin=origin,
+            radius=rounded(found.radius, 4),
+            gamma=rounded(found.gamma, 4),
+        ),
     }

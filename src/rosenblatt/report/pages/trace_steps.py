@@ -10,17 +10,23 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
+from rosenblatt.core.language import say
+from rosenblatt.report.colours import COLOURS
+from rosenblatt.report.geometry.regions import regions
 from rosenblatt.report.geometry.sampling import rows_to_draw
-from rosenblatt.report.geometry.scene import Scene, scene_of, view_of_run
+from rosenblatt.report.geometry.scene import Scene, scene_of_step, view_of_run
 from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
 from rosenblatt.report.pages.arithmetic import worked
-from rosenblatt.report.wording import number, vector
-from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.teaching.run import Run, Step
+from rosenblatt.report.text.run import outcome
+from rosenblatt.report.wording import number, short, vector
+from rosenblatt.results.teaching.record import Step
+from rosenblatt.results.teaching.run import Run
 
 MAX_ROWS = 400
 MAX_GRAM_ROWS = 5
+MAX_CLASSES = 6
 WIDTH = 420
+GRID = 70
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class StepData:
 
     @cached_property
     def scene(self) -> Scene:
-        return scene_of(self.run.record.matrix, self.run.record.setup.y, self.run.hyperplane)
+        return scene_of_step(self.run.last)
 
     @cached_property
     def rows(self) -> Array:
@@ -40,7 +46,7 @@ class StepData:
     @cached_property
     def gram_rows(self) -> list[int]:
         """The rows whose α and Gram entries are listed."""
-        return sorted(np.argsort(-self.run.alpha, kind="stable")[:MAX_GRAM_ROWS].tolist())
+        return sorted(np.argsort(-self.run.last.alpha, kind="stable")[:MAX_GRAM_ROWS].tolist())
 
     @cached_property
     def size(self) -> Array:
@@ -52,16 +58,17 @@ class StepData:
 
     @cached_property
     def largest_alpha(self) -> float | Fraction:
-        return self.run.alpha.max() or 1
+        return self.run.last.alpha.max() or 1
 
     def setting(self) -> Json:
         """What the steps share."""
         return {
             "size": self.size.tolist(),
             "flat": self.scene.flat,
-            "positive": (self.run.record.setup.y[self.rows] > 0).astype(int).tolist(),
-            "rows": self.rows.tolist(),
-            "gramRows": self.gram_rows,
+            "classes": self.run.record.setup.codes[self.rows].tolist(),
+            "colours": COLOURS,
+            "rows": list(map(self.run.record.named, self.rows)),
+            "gramRows": list(map(self.run.record.named, self.gram_rows)),
             "layout": self._layout(self.scene, self.view),
         }
 
@@ -77,14 +84,14 @@ class StepData:
 
     def _frame(self, step: Step, after: Step | None) -> Json:
         run, scene, view = self.run, self.scene, self.view
-        plane = Hyperplane(step.weights, step.bias)
+        plane, setup = step.plane, run.record.setup
         frame: Json = {}
         if scene.projected:
-            scene = scene_of(run.record.matrix, run.record.setup.y, plane)
+            scene = scene_of_step(step)
             view = scene.view(scene.line(plane))
             frame["layout"] = self._layout(scene, view)
         line = scene.line(plane)
-        remark = view.remark(line)
+        remark = view.remark(line) if plane else ""
         if line and remark:  # Bring it near, since a browser cannot draw to any distance.
             middle = float(line.scores(view.centre))
             line = Line(line.normal, 2 * middle / view.reach(line) - line.normal @ view.centre)
@@ -92,12 +99,11 @@ class StepData:
         frame |= {
             "done": step.k - 1,
             "cells": [
-                "end" if after is None else str(step.k),
-                vector(step.weights),
-                number(step.bias),
+                say("end") if after is None else str(step.k),
+                *_state(step),
                 f"{len(step.misclassified):,}",
                 number(step.loss, 4),
-                "" if after is None else str(step.row),
+                "" if step.row is None else str(run.record.named(step.row)),
             ],
             "alpha": [number(step.alpha[i]) for i in self.gram_rows],
             "growth": _digits(growth),
@@ -105,20 +111,29 @@ class StepData:
             "side": self._pixels(view, view.positive_side(line)) if line else [],
             "remark": remark,
         }
+        if not plane:
+            found = regions(step, scene, view.widened(0.02), GRID)
+            frame["regions"] = [
+                [k, "".join(self._path(view, x) for x in outlines)] for k, outlines in found
+            ]
         if after is None or step.row is None:
-            return frame | {"heading": "The end", "story": str(run), "work": []}
-        x, sign = vector(run.record.setup.X[step.row]), int(run.record.setup.y[step.row])
-        following = None if scene.projected else scene.line(Hyperplane(after.weights, after.bias))
+            return frame | {"heading": say("The end"), "story": outcome(run), "work": []}
+        x, y, row = vector(setup.X[step.row]), int(setup.y[step.row]), run.record.named(step.row)
+        label = short(run.classes[y], 24) if setup.joint else f"{y:+}"
+        following = None if scene.projected else scene.line(after.plane)
         if following and view.reach(following) < 1:
             frame["next"] = self._pixels(view, view.across(following))
         return frame | {
-            "heading": f"Update {step.k:,} of {run.updates:,}",
-            "story": f"Row {step.row} is a mistake: x = {x}, y\xa0=\xa0{sign:+}.",
-            "work": worked(run, step, after),
-            "row": step.row,
-            "positive": sign > 0,
+            "heading": say("Update {k:,} of {n:,}", k=step.k, n=run.updates),
+            "story": say("Row {row} is a mistake: x = {x}, y\xa0=\xa0{y}.", row=row, x=x, y=label),
+            "work": worked(step, after),
+            "row": row,
+            "kind": int(setup.codes[step.row]),
             "at": self._pixels(view, scene.points[step.row]),
         }
+
+    def _path(self, view: Viewport, outline: Array) -> str:
+        return "M" + "L".join(f"{x:g},{y:g}" for x, y in self._pixels(view, outline)) + "Z"
 
     def _layout(self, scene: Scene, view: Viewport) -> Json:
         axes = []
@@ -133,6 +148,15 @@ class StepData:
         """Coordinates on the page, where y runs down."""
         shares = [0, 1] + [1, -1] * (points - view.low) / view.size
         return np.round(shares * self.size, 1).tolist()
+
+
+def _state(step: Step) -> tuple[str, str]:
+    """The weights, or a kernel's α, and the bias."""
+    if step.exercise.setup.joint:
+        return " ".join(map(vector, step.weights[:MAX_CLASSES])) + " …" * (
+            len(step.bias) > MAX_CLASSES
+        ), vector(step.bias)
+    return vector(step.alpha if step.weights is None else step.weights), number(step.bias)
 
 
 def _digits(values: Array) -> str:

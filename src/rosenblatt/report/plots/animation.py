@@ -7,17 +7,20 @@ from PIL import Image
 
 from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import atomic_write
+from rosenblatt.core.language import say
 from rosenblatt.report.geometry.sampling import steps_to_show
-from rosenblatt.report.geometry.scene import scene_of, view_of_run
+from rosenblatt.report.geometry.scene import scene_of_step, view_of_run
 from rosenblatt.report.plots import canvas, marks
-from rosenblatt.report.plots.palette import COLOURS, grey, ink
-from rosenblatt.report.plots.run import draw_step, equation
-from rosenblatt.results.hyperplane import Hyperplane
+from rosenblatt.report.plots.fonts import legibly, make_plain
+from rosenblatt.report.plots.palette import grey, ink
+from rosenblatt.report.plots.run import draw_step, name_of, remark_on
+from rosenblatt.report.plots.step import ring_next, title_of
 from rosenblatt.results.teaching.run import Run
 
 MAX_FRAMES = 50
 
 
+@legibly()
 def save_animation(run: Run, path: PathLike) -> None:
     with canvas.own_style():
         first, *rest = _frames(run)
@@ -29,32 +32,28 @@ def save_animation(run: Run, path: PathLike) -> None:
 def _frames(run: Run) -> Iterator[Image.Image]:
     screen, ax = canvas.offscreen(dpi=110)
     numbers = steps_to_show(run, MAX_FRAMES)
-    scene = scene_of(run.record.matrix, run.record.setup.y, run.hyperplane)
+    scene = scene_of_step(run.last)
     view = view_of_run(run, scene)
-    skipped = [f"{len(numbers) - 1} of the {run.updates:,} updates are shown."]
+    skipped = [say("{n} of the {all:,} updates are shown.", n=len(numbers) - 1, all=run.updates)]
     skipped *= len(numbers) <= run.updates
 
     for step in run.record.steps(numbers):
-        plane = Hyperplane(step.weights, step.bias)
         if scene.projected:
-            scene = scene_of(run.record.matrix, run.record.setup.y, plane)
-            view = scene.view(scene.line(plane))
+            scene = scene_of_step(step)
+            view = scene.view(scene.line(step.plane))
         ax.clear()
         notes = draw_step(ax, run, step, scene, view, "w·x + b = 0")
         # Every frame has the same legend, so that it keeps still.
         for artist in canvas.marked(ax, "detail"):
             artist.set_label("")
-        marks.draw_rings(ax, np.empty((0, 2)), 1, edgecolors=ink(ax), label="misclassified")
-        current = scene.points[[] if step.row is None else [step.row]]
-        marks.draw_rings(
-            ax, current, 220, edgecolors=COLOURS[2], linewidths=2.5, label="next update"
+        marks.draw_rings(ax, np.empty((0, 2)), 1, edgecolors=ink(ax), label=say("misclassified"))
+        ring_next(ax, step, scene)
+        state = [name_of(step) + "."] * bool(step.plane and len(step.weights) <= 3)
+        canvas.headline(ax, title_of(run, step), state + notes + skipped)
+        remark = remark_on(step, scene, view)
+        make_plain(
+            ax.text(0.02, 0.02, remark, transform=ax.transAxes, color=grey(ax), in_layout=False)
         )
-        when = "The end" if step.row is None else f"Before update {step.k:,} of {run.updates:,}"
-        title = f"{when}: {len(step.misclassified):,} wrong"
-        state = [equation(plane) + "."] * (len(plane.weights) <= 3)
-        canvas.headline(ax, title, state + notes + skipped)
-        remark = view.remark(scene.line(plane))
-        ax.text(0.02, 0.02, remark, transform=ax.transAxes, color=grey(ax), in_layout=False)
         canvas.legend(ax)
         if step.k == 1:  # The axes, too, keep the place that the first frame gives them.
             screen.figure.draw_without_rendering()

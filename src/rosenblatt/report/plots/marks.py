@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
-from matplotlib.patches import Polygon
+from matplotlib.patches import PathPatch, Polygon
+from matplotlib.path import Path
 from matplotlib.ticker import NullLocator
 
 from rosenblatt.core.arrays import Array
@@ -16,9 +18,11 @@ from rosenblatt.core.language import say
 from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.plots.canvas import follow_limits, name_axes
-from rosenblatt.report.plots.palette import COLOURS, SHAPES, grey
-from rosenblatt.report.wording import class_name
+from rosenblatt.report.plots.fonts import make_plain
+from rosenblatt.report.plots.palette import COLOURS, SHAPES, grey, ink
+from rosenblatt.report.wording import class_name, short
 
+MAX_NAMED_CLASSES = 12
 VISIBLE = 0.015
 """The share of the axes that a row needs between itself and a line to look clear of it."""
 
@@ -44,33 +48,55 @@ def base_size(count: int) -> float:
 def draw_rows(
     ax: Axes, points: Array, signs: Array, classes: Sequence[Label], sizes: float | Array
 ) -> None:
-    sizes = np.broadcast_to(sizes, len(points))
-    for sign in (1, -1):
-        side, index = signs == sign, int(sign > 0)
+    draw_classes(ax, points, signs > 0, classes, sizes)
+
+
+def draw_classes(
+    ax: Axes,
+    points: Array,
+    codes: Array,
+    classes: Sequence[Label],
+    sizes: float | Array,
+    joint: bool = False,
+) -> None:
+    """Two classes are the positive and the negative, unless they are the `joint` rule's."""
+    sizes, signed = np.broadcast_to(sizes, len(points)), len(classes) == 2 and not joint
+    for k in (1, 0) if signed else range(len(classes)):
+        name = class_name(classes, k) if signed else short(classes[k], 28)
         ax.scatter(
-            points[side, 0],
-            points[side, 1],
-            s=sizes[side],
-            marker=SHAPES[index],
-            color=COLOURS[index],
+            points[codes == k, 0],
+            points[codes == k, 1],
+            s=sizes[codes == k],
+            marker=SHAPES[k % len(SHAPES)],
+            color=COLOURS[k % len(COLOURS)],
             edgecolors="white",
             linewidths=0.5,
             alpha=0.9,
             zorder=3,
             gid="rows",
-            label=class_name(classes, sign),
+            label=name * (k < MAX_NAMED_CLASSES),
         )
 
 
-def number_rows(ax: Axes, points: Array, sizes: Array) -> None:
+def draw_region(ax: Axes, outlines: Sequence[Array], k: int) -> None:
+    path = Path.make_compound_path(*(Path(points, closed=True) for points in outlines))
+    tint = to_rgba(COLOURS[k % len(COLOURS)], 0.13)
+    ax.add_artist(
+        PathPatch(path, facecolor=tint, edgecolor=ink(ax), linewidth=1.4, zorder=0.5, gid="region")
+    )
+
+
+def number_rows(ax: Axes, points: Array, sizes: Array, first: int) -> None:
     """Beside each marker, its row's number in the step table."""
     for point in np.unique(points, axis=0):
         rows = np.flatnonzero((points == point).all(axis=1))
         clear = max(0.6 * math.sqrt(sizes[rows].max()) + 6, 16)  # Clear of any ring, too.
-        text = "row " + ", ".join(map(str, rows))
+        text = say("row {n}", n=", ".join(map(str, rows + first)))
         style: Any = {"color": grey(ax), "fontsize": "small", "gid": "detail", "in_layout": False}
-        ax.annotate(
-            text, tuple(point), (0, clear), textcoords="offset points", ha="center", **style
+        make_plain(
+            ax.annotate(
+                text, tuple(point), (0, clear), textcoords="offset points", ha="center", **style
+            )
         )
 
 

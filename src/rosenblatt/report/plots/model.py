@@ -15,18 +15,17 @@ from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.core.places import Places
 from rosenblatt.features.columns.parsing import Parsed
-from rosenblatt.learning.textbook.options import restarts
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample, steps_to_show
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.fonts import legibly, make_plain
+from rosenblatt.report.plots.marks import MAX_NAMED_CLASSES
 from rosenblatt.report.plots.palette import COLOURS, NEGATIVE, POSITIVE, SHAPES, grey
 from rosenblatt.report.wording import column_name, short
 from rosenblatt.results.model import Model
 from rosenblatt.results.teaching.run import Run
 
 MAX_PASSES = 2000
-MAX_NAMED_CLASSES = 12
 GRID = 400
 
 
@@ -47,9 +46,9 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
 
 
 @legibly()
-def plot_run_passes(run: Run, ax: Axes | None = None) -> Axes:
+def plot_run_passes(run: Run, ax: Axes | None = None, by_update: bool = False) -> Axes:
     """By update, if the passes would not show how the run ended."""
-    if restarts(run.record.options.order) or (run.converged and run.mistakes[-1]):
+    if by_update or run.record.options.restarts or (run.converged and run.mistakes[-1]):
         numbers = steps_to_show(run, 500)
         wrong, losses = zip(
             *((len(x.misclassified), x.loss) for x in run.record.steps(numbers)), strict=True

@@ -1,9 +1,10 @@
-"""Okabe and Ito's colours, which colour-blind readers can tell apart, and a shape for each."""
+"""The colours and shapes of plots."""
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#666666")
+from rosenblatt.report.colours import COLOURS as COLOURS
+
 SHAPES = ("^", "o", "s", "D", "v", "P", "X", "*", "<", ">")
 NEGATIVE, POSITIVE = COLOURS[:2]
 

@@ -6,49 +6,55 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.language import say
+from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted
+from rosenblatt.report.geometry.regions import regions
 from rosenblatt.report.geometry.sampling import rows_to_draw
-from rosenblatt.report.geometry.scene import Scene, scene_of
+from rosenblatt.report.geometry.scene import Scene, scene_of_step
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
+from rosenblatt.report.plots.fonts import legibly
 from rosenblatt.report.plots.palette import LINE_STYLES, POSITIVE, SHAPES, ink, line_colour
 from rosenblatt.report.wording import number, short, vector
 from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.teaching.run import Run, Step
+from rosenblatt.results.teaching.record import Step
+from rosenblatt.results.teaching.run import Run
 
-SIZES = "A larger marker has a larger α."
 MAX_NUMBERED = 8
 
 
+@legibly()
 def plot_run(run: Run, ax: Axes | None = None, label: str | None = None) -> Axes:
-    """Draw where a run ended. On axes that already show a run, add this one for comparison."""
-    ax = canvas.axes_or_new(ax)
-    plane = run.hyperplane
-    scene = scene_of(run.record.matrix, run.record.setup.y, plane)
-    name = equation(plane) if label is None else short(label, 60)
-    if canvas.marked(ax, "boundary"):
+    """Draw the state that is kept. On axes that already show a line, add this one to compare."""
+    ax, kept = canvas.axes_or_new(ax), run.record.kept
+    scene = scene_of_step(kept)
+    name = name_of(kept) if label is None else short(label, 60)
+    if kept.plane and canvas.marked(ax, "boundary") and canvas.marked(ax, "rows"):
         _add_run(ax, run, scene, name)
     else:
-        view = scene.view(scene.line(plane))
-        notes = draw_step(ax, run, run.record.last, scene, view, name)
-        if scene.projected and run.converged:
+        view = scene.view(scene.line(kept.plane))
+        notes = draw_step(ax, run, kept, scene, view, name)
+        if scene.projected and kept.plane and not kept.misclassified:
             notes += marks.stretch(ax, scene.points[:, 0])
-        canvas.headline(ax, _outcome(run), [view.remark(scene.line(plane)), *notes])
+        canvas.headline(ax, _outcome(run), [remark_on(kept, scene, view), *notes])
     canvas.legend(ax)
     return ax
 
 
 def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name: str) -> list[str]:
     """Draw one state of the run. Returns the notes that help to read the picture."""
-    signs, wrong = run.record.setup.y, np.array(step.misclassified, int)
+    record, codes, wrong = run.record, run.record.setup.codes, np.array(step.misclassified, int)
     rows = _rows(run, scene)
-    sizes = np.full(len(signs), marks.base_size(len(rows)))
+    sizes = np.full(len(codes), marks.base_size(len(rows)))
     if run.updates:
-        sizes += (120 + 2 * sizes) * np.array(step.alpha / run.alpha.max(), float)
+        sizes += (120 + 2 * sizes) * np.array(step.alpha / run.last.alpha.max(), float)
     marks.frame(ax, scene, view)
-    marks.draw_rows(ax, scene.points[rows], signs[rows], run.record.classes, sizes[rows])
-    if len(signs) <= MAX_NUMBERED:
-        marks.number_rows(ax, scene.points, sizes)
+    marks.draw_classes(
+        ax, scene.points[rows], codes[rows], record.classes, sizes[rows], record.setup.joint
+    )
+    if len(codes) <= MAX_NUMBERED:
+        marks.number_rows(ax, scene.points, sizes, record.options.first)
     if len(wrong := np.intersect1d(wrong, rows)):
         marks.draw_rings(
             ax,
@@ -56,16 +62,31 @@ def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name
             sizes[wrong],
             edgecolors=ink(ax),
             linewidths=0.8,
-            label="misclassified",
+            label=say("misclassified"),
             gid="detail",
         )
-    plane = Hyperplane(step.weights, step.bias)
-    _draw_boundary(ax, scene, view, plane, name, 0)
-    if line := scene.line(plane):
+    if step.plane:
+        draw_boundary(ax, scene, view, step.plane, name)
+    else:
+        for k, outlines in regions(step, scene, view.widened(0.02), 300):
+            marks.draw_region(ax, outlines, k)
+    if line := scene.line(step.plane):
         side = partial(Viewport.positive_side, line=line)
-        marks.shade(ax, view, side, color=POSITIVE, alpha=0.09, label="positive side", gid="detail")
-    notes = [SIZES] * bool(run.updates) + marks.sampled(len(rows), len(signs))
-    return [*_projection_note(run, scene), *notes]
+        marks.shade(
+            ax, view, side, color=POSITIVE, alpha=0.09, label=say("positive side"), gid="detail"
+        )
+    notes = [say("A larger marker has a larger α.")] * bool(run.updates) + marks.sampled(
+        len(rows), len(codes)
+    )
+    return [*projection_note(record.matrix, scene), *notes]
+
+
+def remark_on(step: Step, scene: Scene, view: Viewport) -> str:
+    return view.remark(scene.line(step.plane)) if step.plane else ""
+
+
+def name_of(step: Step) -> str:
+    return equation(step.plane) if step.plane else ""
 
 
 def _rows(run: Run, scene: Scene) -> Array:
@@ -87,7 +108,7 @@ def _add_run(ax: Axes, run: Run, scene: Scene, name: str) -> None:
     own, old = scene.view(scene.line(run.hyperplane)), np.array([ax.get_xlim(), ax.get_ylim()]).T
     view = Viewport(np.minimum(own.low, old[0]), np.maximum(own.high, old[1]), own.to_scale)
     ax.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
-    notes = [view.remark(scene.line(run.hyperplane)), *_projection_note(run, scene)]
+    notes = [view.remark(scene.line(run.hyperplane)), *projection_note(run.record.matrix, scene)]
     if scene.projected:
         for sign in (-1, 1):
             ax.scatter(
@@ -99,26 +120,30 @@ def _add_run(ax: Axes, run: Run, scene: Scene, name: str) -> None:
                 edgecolors=line_colour(ax, index),
                 zorder=3,
             )
-        notes.append("Each later run has its own projection, in hollow markers of its colour.")
+        notes.append(say("Each later run has its own projection, in hollow markers of its colour."))
     elif not _shows(drawn[0].get_offsets(), points[signs > 0]):
         marks.draw_rows(ax, points, signs, run.record.classes, size)
-    _draw_boundary(ax, scene, view, run.hyperplane, name, index)
-    notes += ["Each arrow points to the positive side.", *marks.sampled(len(rows), len(run.alpha))]
-    canvas.headline(ax, f"{index + 1} runs compared", notes)
+    draw_boundary(ax, scene, view, run.hyperplane, name)
+    notes += [
+        say("Each arrow points to the positive side."),
+        *marks.sampled(len(rows), len(run.alpha)),
+    ]
+    canvas.headline(ax, say("{n} runs compared", n=index + 1), notes)
 
 
 def _shows(drawn: Array, points: Array) -> bool:
     """Whether these are the same rows. Two samples of them share their extremes."""
+    if not (len(points) and len(drawn)):
+        return not len(points)
     return all(np.array_equal(end(drawn, axis=0), end(points, axis=0)) for end in (np.min, np.max))
 
 
-def _draw_boundary(
-    ax: Axes, scene: Scene, view: Viewport, plane: Hyperplane, name: str, index: int
-) -> None:
+def draw_boundary(ax: Axes, scene: Scene, view: Viewport, plane: Hyperplane, name: str) -> None:
+    index = len(canvas.marked(ax, "boundary"))
     colour = line_colour(ax, index)
     style = {"color": colour, "linestyle": LINE_STYLES[index % len(LINE_STYLES)], "linewidth": 2}
     if any(other.get_label() == name for other in canvas.marked(ax, "boundary")):
-        name += f" (run {index + 1})"
+        name += say(" (run {n})", n=index + 1)
     if line := scene.line(plane):
         marks.draw_line(ax, view, line, label=name, gid="boundary", **style)
         marks.draw_arrow(ax, view, line, colour, 0.13 * index)
@@ -133,13 +158,24 @@ def equation(plane: Hyperplane) -> str:
 
 
 def _outcome(run: Run) -> str:
-    updates = counted(run.updates, "update")
+    words = {
+        "updates": counted(run.updates, "update"),
+        "n": len(run.misclassified),
+        "all": len(run.alpha),
+    }
+    if run.record.options.keep == "pocket":
+        return say("The pocket after {updates}: {n:,} of {all:,} rows wrong", **words)
+    if run.record.options.keep == "average":
+        return say("The average after {updates}: {n:,} of {all:,} rows wrong", **words)
     if run.converged:
-        return f"Every row is right after {updates}"
-    wrong = f"{len(run.misclassified):,} of {len(run.alpha):,} rows wrong"
-    return f"{'A cycle' if run.stop_reason == 'cycle' else 'Stopped'} after {updates}: {wrong}"
+        return say("Every row is right after {updates}", **words)
+    if run.stop_reason == "cycle":
+        return say("A cycle after {updates}: {n:,} of {all:,} rows wrong", **words)
+    return say("Stopped after {updates}: {n:,} of {all:,} rows wrong", **words)
 
 
-def _projection_note(run: Run, scene: Scene) -> list[str]:
-    note = f"A projection of {len(run.weights):,} features: rows that look close may be far apart."
+def projection_note(matrix: Matrix, scene: Scene) -> list[str]:
+    note = say(
+        "A projection of {n:,} features: rows that look close may be far apart.", n=matrix.shape[1]
+    )
     return [note] * scene.projected

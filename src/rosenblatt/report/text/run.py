@@ -1,54 +1,162 @@
 """A run as the command prints it."""
 
-from rosenblatt.core.messages import counted, listed, through_origin
-from rosenblatt.core.numerals import number, update_count
-from rosenblatt.report.text.steps import step_rows
+from rosenblatt.core.language import say
+from rosenblatt.core.messages import counted, listed, plain, through_origin
+from rosenblatt.core.numerals import number, shortened, update_count
+from rosenblatt.report.text.steps import ending, step_rows
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.advice import advice
-from rosenblatt.results.teaching.run import Run, Step
+from rosenblatt.results.teaching.record import Step
+from rosenblatt.results.teaching.run import Run
 
 HEAD, TAIL = 20, 10
+SHOWN = 12
 
 
 def run_text(run: Run, every: int) -> str:
-    return "\n".join([_table(run, every), "", *_sentences(run)])
+    table, note = short_table(run, every)
+    lines = [str(run), *_findings(run), *_prospects(run), *run.record.origin.caveats]
+    return "\n".join([aligned(table, left=[len(table[0]) - 1]), note, "", *lines])
 
 
-def _table(run: Run, every: int) -> str:
+def short_table(run: Run, every: int = 1) -> tuple[list[list[str]], str]:
+    """And the note that goes below it."""
     numbers = range(every, run.updates + 1, every)
     long = len(numbers) > 2 * (HEAD + TAIL)
     shown = [*numbers[:HEAD], *numbers[-TAIL:]] if long else numbers
-    steps: list[Step | None] = [*run.record.steps(shown), run.record.last]
-    note = "Each line is the state before update k. Rows count from 0."
+    steps: list[Step | None] = [*run.record.steps(shown), *ending(run)]
+    note = say(
+        "Each line is the state before update k. Rows count from {first}.",
+        first=run.record.options.first,
+    )
     if long:
         steps.insert(HEAD, None)
-        note += f" {len(numbers) - HEAD - TAIL:,} steps are not shown: see --every and --table."
-    rows = list(step_rows(run, steps, 6))
-    return f"{aligned(rows, left=[len(rows[0]) - 1])}\n{note}"
+        note += say(
+            " {n:,} steps are not shown: see --every and --table.", n=len(numbers) - HEAD - TAIL
+        )
+    return list(step_rows(run, steps, 6)), note
 
 
-def _sentences(run: Run) -> list[str]:
-    lines, verdict, origin = [str(run), str(run.hyperplane)], run.record.verdict, run.record.origin
+def outcome(run: Run) -> str:
+    work = say(
+        "{updates} in {passes}",
+        updates=counted(run.updates, "update"),
+        passes=counted(run.passes, "pass", "passes"),
+    )
+    if run.converged:
+        return say("Converged after {work}: every row is right.", work=work)
+    wrong = say(
+        "{n:,} of {rows} still wrong",
+        n=len(run.last.misclassified),
+        rows=counted(len(run.alpha), "row"),
+    )
+    if run.stop_reason == "cycle":
+        return say(
+            "Back in an earlier state after {work}, so it would cycle for ever: {wrong}.",
+            work=work,
+            wrong=wrong,
+        )
+    return say("Stopped at the limit, after {work}: {wrong}.", work=work, wrong=wrong)
+
+
+def result_lines(run: Run) -> list[str]:
+    kept, keep = run.record.kept, run.record.options.keep
+    wrong = counted(len(kept.misclassified), "row")
+    if keep == "pocket":
+        updates = counted(kept.k - 1, "update")
+        return [
+            say(
+                "The pocket is the state after {updates}, with {rows} wrong:",
+                updates=updates,
+                rows=wrong,
+            ),
+            *state_lines(kept),
+        ]
+    if keep == "average":
+        return [
+            say("The average over the visits has {rows} wrong:", rows=wrong),
+            *state_lines(kept),
+        ]
+    return state_lines(kept)
+
+
+def state_lines(step: Step) -> list[str]:
+    def line(name: str, w: list[float], b: float, owner: str = "") -> str:
+        return f"{name}{owner} = ({shortened(w, SHOWN, number)}), b{owner} = {number(b)}"
+
+    if step.weights is None:
+        return [line("α", step.alpha.tolist(), step.bias)]
+    if not step.exercise.setup.joint:
+        return [line("w", step.weights.tolist(), step.bias)]
+    each = zip(step.exercise.classes, step.state.tolist(), strict=True)
+    return [line("w", x[:-1], x[-1], f"[{plain(name)}]") for name, x in each]
+
+
+def step_line(step: Step) -> str:
+    when = say("At the end")
+    if step.row is not None:
+        when = say("Before update {k:,}, on row {row}", k=step.k, row=step.exercise.named(step.row))
+    wrong = counted(len(step.misclassified), "row")
+    return say(
+        "{when}: {state}, with {rows} wrong.",
+        when=when,
+        state="; ".join(state_lines(step)),
+        rows=wrong,
+    )
+
+
+def _findings(run: Run) -> list[str]:
+    record, lines = run.record, []
 
     def described(row: int) -> str:
-        where = f"{origin.place(row)}, " * (origin.place(row) != f"row {row}")
-        return f"{row} ({where}α = {number(run.alpha[row])})"
+        places = record.origin.of([row])
+        obvious = places.unit == "row" and places.numbers[0] == row and not places.several_files
+        where = f"{places.brief(0)}, " * (not obvious)
+        return f"{record.named(row)} ({where}α = {number(run.last.alpha[row])})"
 
     if hardest := run.hardest(3):
-        lines.append(f"Hardest rows: {listed(list(map(described, hardest)))}.")
-    if bound := verdict.bound:
-        name = "Novikoff's bound" if bound.from_zero else "The general bound"
+        lines.append(say("Hardest rows: {rows}.", rows=listed(list(map(described, hardest)))))
+    if bound := record.verdict.bound:
+        name = say("Novikoff's bound") if bound.from_zero else say("The general bound")
         lines.append(
-            f"{name}{through_origin(bound.intercept)} is {update_count(bound.bound)} updates "
-            f"(R = {number(bound.radius)}, γ = {number(bound.gamma)}), "
-            f"and this run made {counted(run.updates, 'update')}."
+            say(
+                "{name}{origin} is {bound} updates (R = {radius}, γ = {gamma}), and this run made "
+                "{updates}.",
+                name=name,
+                origin=through_origin(bound.intercept),
+                bound=update_count(bound.bound),
+                radius=number(bound.radius),
+                gamma=number(bound.gamma),
+                updates=counted(run.updates, "update"),
+            )
+            + say(" That γ is the last state's, and the best may be wider.")
+            * (bound.weights is None)
         )
-    separable, intercept = verdict.status == "separable", run.record.setup.intercept
-    proved = f"{verdict.status}{through_origin(intercept)} (proved)"
-    if run.stop_reason == "cycle" and separable:
-        lines.append(f"The rows are {proved}: rounding causes this cycle. Try --exact.")
-    elif not run.converged:
-        lines.append(advice(verdict.status, intercept) + " Raise --max-passes." * separable)
-    elif verdict.status == "inseparable":
-        lines.append(f"That is in floats only: as typed, the rows are {proved}.")
-    return lines + origin.caveats
+    if record.options.drawn:
+        lines.append(say("The seed was {seed}.", seed=run.seed))
+    return lines
+
+
+def _prospects(run: Run) -> list[str]:
+    """Whether more passes could help."""
+    setup, status = run.record.setup, run.record.verdict.status
+    origin, limit = through_origin(setup.intercept), run.record.options.max_updates
+    flag = "--max-updates" if run.updates == limit else "--max-passes"
+    more = say(" Raise {flag}.", flag=flag) * (status == "separable")
+    proved = say("{status}{origin} (proved)", status=say(status), origin=origin)
+    if status == "inseparable" and setup.tie and not setup.intercept:  # Ties may yet be right.
+        return [say("No weights get every row right without a tie (proved).")]
+    if run.stop_reason == "cycle" and status == "separable":
+        return [
+            say("The rows are {proved}: rounding causes this cycle. Try --exact.", proved=proved)
+        ]
+    if run.converged:
+        lucky = say("That is in floats only: as typed, the rows are {proved}.", proved=proved)
+        return [lucky] * (status == "inseparable")
+    if setup.kernel:
+        return []
+    if not setup.joint or status == "undecided":
+        return [advice(status, setup.intercept, joint=setup.joint) + more]
+    if status == "separable":
+        return [say("Some weights get every row right (proved), so more passes could help.") + more]
+    return [say("No weights get every row right (proved).")]

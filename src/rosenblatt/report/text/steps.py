@@ -4,54 +4,99 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, require_extra
 from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import atomic_write, require_unread
 from rosenblatt.core.host.progress import progress
-from rosenblatt.core.messages import plain, quoted
+from rosenblatt.core.language import language, phrase, say, speaking
+from rosenblatt.core.messages import quoted
 from rosenblatt.core.numerals import exactly, number, shortened
-from rosenblatt.report.text.tables import TextRow, as_csv
-from rosenblatt.results.teaching.run import Run, Step, usually_wrong
+from rosenblatt.report.text.escapes import for_latex, for_markdown
+from rosenblatt.report.text.tables import as_csv
+from rosenblatt.results.teaching.record import Step
+from rosenblatt.results.teaching.run import Run, usually_wrong
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_NUMBERS = 2**27
 HANDOUT_LIST = 12
 
 _NEGATIVE = re.compile(r"(?<![e$])-[\d./]+")
-_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "…": r"\ldots{}",
-    "≈": r"$\approx$",
-    "α": r"$\alpha$",
-}
+_KEPT = {"last": phrase("end"), "pocket": phrase("pocket"), "average": phrase("average")}
 
 
-def step_rows(run: Run, steps: Iterable[Step | None], most: int | None) -> Iterator[TextRow]:
+def ending(run: Run) -> list[Step]:
+    """The last state, and any other that is kept."""
+    return [run.last, *[run.record.kept] * (run.record.options.keep != "last")]
+
+
+def step_rows(run: Run, steps: Iterable[Step | None], most: int | None) -> Iterator[list[str]]:
     """The header and a row for each step, where None is a gap. `most` shortens long lists."""
-    show, dual, limit = exactly if most is None else number, run.record.setup.dual, most or 2**63
-    apart = len(run.weights) <= limit
-    names = [f"w[{name}]" for name in run.columns] if apart else ["w"]
-    header = ["k", *["α"] * dual, *names, "b", "loss", "row", "misclassified"]
+    record, setup = run.record, run.record.setup
+    show, limit = exactly if most is None else number, most or 2**63
+    owners = [f"[{name}]" for name in record.classes] if setup.joint else [""]
+    apart = len(record.headings) <= limit + len(owners)
+    names = record.headings if apart else [x + owner for owner in owners for x in "wb"]
+    header = [
+        "k",
+        *["α"] * setup.dual,
+        *names,
+        say("loss"),
+        say("row"),
+        *[say("rival")] * setup.joint,
+        say("misclassified"),
+    ]
     yield header
     for step in steps:
         if step is None:
             yield ["…"] * len(header)
             continue
-        alpha = [shortened(step.alpha.tolist(), limit, show)] if dual else []
-        w = step.weights.tolist()
+        numbers, width = step.numbers, len(record.headings) // len(owners)
+        lines = [numbers[j : j + width] for j in range(0, len(numbers), width)]
+        joined = (x for *w, b in lines for x in (shortened(w, 3, show), show(b)))
         yield [
-            "end" if step.row is None else str(step.k),
-            *alpha,
-            *(map(show, w) if apart else [shortened(w, 3, show)]),
-            *map(show, (step.bias, step.loss)),
-            "" if step.row is None else str(step.row),
-            shortened(step.misclassified, limit),
+            str(step.k)
+            if step.row is not None
+            else say(_KEPT["last" if step is run.last else record.options.keep]),
+            *([shortened(step.alpha.tolist(), limit, show)] if setup.dual else []),
+            *(map(show, numbers) if apart else joined),
+            show(step.loss),
+            "" if step.row is None else str(record.named(step.row)),
+            *["" if step.row is None else str(step.rival)] * setup.joint,
+            shortened([i + record.options.first for i in step.misclassified], limit),
         ]
+
+
+def steps_frame(run: Run, every: int) -> "pd.DataFrame":
+    require_extra("stats", "pandas", "the table as a data frame")
+    import pandas as pd
+
+    record, setup = run.record, run.record.setup
+    _require_few(run, every, MAX_NUMBERS // 8, None)
+    lines = [
+        [
+            step.k,
+            *([step.alpha.tolist()] if setup.dual else []),
+            *step.numbers,
+            step.loss,
+            None if step.row is None else record.named(step.row),
+            *[step.rival] * setup.joint,
+            list(map(record.named, step.misclassified)),
+        ]
+        for step in chain(run.steps(every), [run.last])
+    ]
+    with speaking("en", insist=True):
+        header = next(step_rows(run, (), None))
+    return pd.DataFrame(lines, columns=header).astype({"row": "Int64"})
+
+
+def _require_few(run: Run, every: int, most: int, longest: int | None) -> None:
+    lists = len(run.last.numbers) - 1, len(run.alpha) * run.record.setup.dual, usually_wrong(run)
+    each = 4 + sum(min(size, longest or size) for size in lists)
+    run.record.require_few_steps(every, each, most, "the table")
 
 
 def handout(run: Run, steps: Iterable[Step], suffix: str) -> Iterator[str]:
@@ -61,10 +106,10 @@ def handout(run: Run, steps: Iterable[Step], suffix: str) -> Iterator[str]:
         return
     for i, row in enumerate(step_rows(run, steps, HANDOUT_LIST)):
         if suffix == ".md":
-            cells = (re.sub(r"[][\\`*_<>|$&~!]", r"\\\g<0>", plain(cell)) for cell in row)
+            cells = (for_markdown(cell) for cell in row)
             yield f"| {' | '.join(cells)} |\n" + f"|{'--:|' * (len(row) - 1)}:--|\n" * (i == 0)
         else:
-            cells = (plain(x).translate(str.maketrans(_LATEX)) for x in row)
+            cells = (for_latex(x) for x in row)
             cells = (_NEGATIVE.sub(r"$\g<0>$", x) if i else x for x in cells)
             line = f"{' & '.join(cells)} \\\\\n"
             yield line if i else f"\\begin{{tabular}}{{{'r' * (len(row) - 1)}l}}\n{line}\\hline\n"
@@ -77,11 +122,10 @@ def write_steps(run: Run, path: PathLike, every: int) -> None:
         name = quoted(Path(path).name)
         raise DataError(f"a table's name must end in .csv, .md or .tex, not {name}")
     require_unread(path, run.record.origin.path)
-    lists = len(run.weights), len(run.alpha) * run.record.setup.dual, usually_wrong(run)
-    each = 4 + sum(size if suffix == ".csv" else min(size, HANDOUT_LIST) for size in lists)
-    run.record.require_few_steps(every, each, MAX_NUMBERS, "the table")
-    steps = chain(run.steps(every), [run.record.last])
+    _require_few(run, every, MAX_NUMBERS, None if suffix == ".csv" else HANDOUT_LIST)
+    steps = chain(run.steps(every), ending(run))
     with (
+        speaking("en" if suffix == ".csv" else language(), insist=True),
         atomic_write(path) as stream,
         progress("Writing", "steps", run.updates // every + 2) as advance,
     ):

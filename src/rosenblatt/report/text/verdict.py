@@ -122,18 +122,19 @@ def _meeting(verdict: Verdict) -> list[str]:
     )
     table = aligned([("", "", say("label"), say("multiplier")), *cells], (1, 2))
     more = [say("  … and {n:,} more rows", n=len(rows) - SHOWN)] * (len(rows) > SHOWN)
-    how, point = (
-        say("average") if verdict.intercept else say("sum"),
-        shortened(verdict.point or [], 8, number),
-    )
+    point = shortened(verdict.point or [], 8, number)
+    if verdict.intercept:
+        return [
+            table,
+            *more,
+            say(
+                "So weighted, each class's rows average to the same point, ({point}).", point=point
+            ),
+        ]
     return [
         table,
         *more,
-        say(
-            "So weighted, each class's rows {how} to the same point, ({point}).",
-            how=how,
-            point=point,
-        ),
+        say("So weighted, each class's rows sum to the same point, ({point}).", point=point),
     ]
 
 

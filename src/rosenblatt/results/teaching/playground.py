@@ -3,6 +3,7 @@
 import os
 import tempfile
 import webbrowser
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -15,6 +16,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread, write_text
 from rosenblatt.core.labels import Label
+from rosenblatt.core.language import say, speaking
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted, warn
 from rosenblatt.core.numbers import Number
@@ -25,6 +27,7 @@ from rosenblatt.results.reporting import report
 
 MAX_POINTS = 500
 MAX_DIGITS = 60
+MAX_DEGREE = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,15 +36,19 @@ class Playground:
 
     _state: Json
     _source: str | None
+    _lang: str | None
+    notes: Callable[[], list[str]]
+    """Gives the state's notes in the present language."""
 
     def to_dict(self) -> Json:
         """The points and the settings, with exact numbers as text."""
         return self._state
 
-    def to_html(self, path: PathLike) -> None:
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write the page, which needs no server, network or Python."""
         require_unread(path, self._source)
-        write_text(path, report.playground_page(self))
+        with speaking(lang or self._lang):
+            write_text(path, report.playground_page(self))
 
     def open(self) -> Path:
         """Show the page in the browser, and return its new file in the temporary folder."""
@@ -53,7 +60,8 @@ class Playground:
         return Path(name)
 
     def _repr_html_(self) -> str:
-        return report.playground_card(self)
+        with speaking(self._lang):
+            return report.playground_card(self)
 
     def __str__(self) -> str:
         return f"A playground with {counted(len(self._state['points']), 'point')}."
@@ -65,11 +73,12 @@ class Playground:
 def playground_of(
     matrix: Matrix,
     signs: Array,
-    classes: tuple[Label, Label],
+    classes: Sequence[Label],
     origin: Origin,
     options: Options,
     most: int,
     binary: bool = False,
+    remarks: Sequence[str] = (),
 ) -> Playground:
     """With `most` of the rows, which have one feature or two.
 
@@ -85,37 +94,54 @@ def playground_of(
             )
         return exactly(exact)
 
-    (n, d), notes = matrix.shape, origin.caveats
+    n, d = matrix.shape
+    if options.kernel == "poly" and options.degree > MAX_DEGREE:
+        raise DataError(
+            f"the playground takes a degree of up to {MAX_DEGREE}, not {options.degree}"
+        )
     rows = _sample(signs, most, options.seed) if n > most else np.arange(n)
-    if n > most:
-        notes.append(f"The points are a sample of {most:,} of the {n:,} rows, numbered afresh.")
+
+    def notes() -> list[str]:
+        sampled = say(
+            "The points are a sample of {n:,} of the {all:,} rows, numbered afresh.", n=most, all=n
+        )
+        return [*origin.caveats, *[sampled] * (n > most), *map(say, remarks)]
+
     matrix = matrix.take(rows)
     points = [
         [*(written(row.get(j, 0), origin.place(i)) for j in (0, 1)), int(signs[i])]
         for i, row in zip(rows.tolist(), matrix.all_exact_rows(), strict=True)
     ]
     start = [*options.start[:-1], *[0] * (2 - d), options.start[-1]]
-    listed = not isinstance(options.order, str)
+    with speaking("en", insist=True):
+        english = notes()
     state = {
         "points": points,
         "columns": [*(matrix.names or ["x1", "x2"][:d]), "x2 = 0"][:2],
         "classes": list(map(str, classes)),
-        "notes": notes,
-        "form": options.form,
-        "order": "cyclic" if listed else options.order,
-        "chosen": list(map(int, options.order)) if listed and n <= most else [],
+        "notes": english,
+        "form": options.form if options.kernel == "linear" else options.kernel,
+        "order": options.order.replace("repeated", "cyclic"),
+        "chosen": options.listed.tolist() if n <= most else [],
         "seed": str(options.seed % 2**63),
         "rate": written(options.rate, "the rate"),
         "start": [written(x, "the start") for x in start],
         "intercept": options.intercept,
     }
-    return Playground(state, origin.path)
+    if options.kernel != "linear":
+        state |= {
+            "degree": min(options.degree, MAX_DEGREE),
+            "gamma": written(options.gamma, "gamma"),
+        }
+    state |= {"fromOne": True} if options.first else {}
+    state |= {options.keep: True} if options.keep != "last" else {}
+    return Playground(state, origin.path, options.lang, notes)
 
 
 def _sample(signs: Array, most: int, seed: int) -> Array:
     """Rows at random, in their order, with at least one of each class."""
     draw = Random(seed).random  # Python promises this sequence for ever.
     keys = np.array([draw() for _ in signs])
-    for side in np.flatnonzero(signs > 0), np.flatnonzero(signs < 0):
+    for side in filter(len, [np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)]):
         keys[side[keys[side].argmin()]] = -1
     return np.sort(np.argsort(keys, kind="stable")[:most])

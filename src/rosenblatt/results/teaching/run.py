@@ -1,12 +1,12 @@
 """A textbook run. It holds the log of updates, and rebuilds any step from it."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -14,88 +14,30 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.host.outputs import require_unread, write_text
-from rosenblatt.core.labels import Label
-from rosenblatt.core.matrix import MAX_DENSE_CELLS, Matrix
-from rosenblatt.core.messages import counted
-from rosenblatt.core.numerals import exactly, json_labels, json_number
+from rosenblatt.core.labels import Label, labels_at
+from rosenblatt.core.language import speaking
+from rosenblatt.core.matrix import MAX_DENSE_CELLS
+from rosenblatt.core.numerals import json_labels
 from rosenblatt.core.options import require_choice, require_whole
-from rosenblatt.core.sample import Origin
-from rosenblatt.learning.textbook.options import Options
-from rosenblatt.learning.textbook.setup import RunStop, Setup, Updates
-from rosenblatt.results.findings import QuickVerdict
-from rosenblatt.results.hyperplane import Hyperplane, perceptron_loss
+from rosenblatt.learning.textbook.setup import RunStop
+from rosenblatt.results.hyperplane import Hyperplane, aligned_rows
 from rosenblatt.results.reporting import report
+from rosenblatt.results.teaching.record import Record, Step
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
-
 MAX_JSON_NUMBERS = 2**24
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """The state before update k, and the row that the update used."""
-
-    k: int
-    weights: Array
-    bias: float | Fraction
-    loss: float | Fraction
-    misclassified: list[int]
-    row: int | None
-    alpha: Array
-
-    def to_dict(self) -> Json:
-        return {"k": self.k, "row": self.row, **_state(self)}
-
-    def __str__(self) -> str:
-        when = "At the end" if self.row is None else f"Before update {self.k:,}, on row {self.row}"
-        wrong = counted(len(self.misclassified), "row")
-        return f"{when}: {Hyperplane(self.weights, self.bias)}, with {wrong} wrong."
-
-
-@dataclass(frozen=True, eq=False)
-class Record:
-    """All that a run's steps, tables and pictures are rebuilt from."""
-
-    setup: Setup
-    updates: Updates
-    last: Step
-    matrix: Matrix
-    classes: tuple[Label, Label]
-    origin: Origin
-    find_verdict: Callable[[], QuickVerdict]
-    options: Options
-
-    @cached_property
-    def verdict(self) -> QuickVerdict:
-        return self.find_verdict()
-
-    def require_few_steps(self, every: int, each: float, most: int, what: str) -> None:
-        """Refuse an output of `each` numbers for a step, before any of it is made."""
-        require_whole("every", every, 1)
-        updates = len(self.updates.rows)
-        if (total := updates // every * each) > most:
-            enough = 10 ** math.ceil(math.log10(updates * each / most))
-            raise DataError(
-                f"{updates // every:,} steps would put about {total:,.0f} numbers in {what}, where "
-                f"the limit is {most:,}; take fewer with every={enough} (--every {enough})"
-            )
-
-    def steps(self, numbers: Iterable[int]) -> Iterator[Step]:
-        """The steps with these rising numbers. The one after the last update is the final state."""
-        state, counts, done = self.setup.first_state, np.zeros(len(self.setup.y), int), 0
-        for k in numbers:
-            some, done = self.updates[done : k - 1], k - 1
-            state = self.setup.after(state, some)
-            counts += np.bincount(some.rows, minlength=len(counts))
-            row = int(self.updates.rows[done]) if k < self.last.k else None
-            yield describe(self.setup, state, counts, int(k), row)
+PlotKind = Literal["boundary", "passes", "loss", "data"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """What `trace` returns."""
+    """What `trace` returns. Its weights, bias, α and mistakes are those of the state that is kept.
+
+    Each output for people takes `lang`, in place of the one that `trace` was given.
+    """
 
     stop_reason: RunStop
     mistakes: Array
@@ -104,35 +46,56 @@ class Run:
 
     @property
     def rows(self) -> Array:
-        """The row of each update."""
+        """The row of each update, counted from 0."""
         return self.record.updates.rows
 
     @property
-    def weights(self) -> Array:
-        return self.record.last.weights
+    def weights(self) -> Any:
+        """An array, with a line for each class under the joint rule. A kernel has None."""
+        return self.record.kept.weights
 
     @property
-    def bias(self) -> float | Fraction:
-        return self.record.last.bias
+    def bias(self) -> Any:
+        return self.record.kept.bias
 
     @property
     def alpha(self) -> Array:
         """The rate times the number of updates on each row."""
-        return self.record.last.alpha
+        return self.record.kept.alpha
 
     @property
     def misclassified(self) -> list[int]:
         """The rows that are still wrong."""
-        return self.record.last.misclassified
+        return self.record.kept.misclassified
+
+    @property
+    def last(self) -> Step:
+        """The state after the last update, whichever is kept."""
+        return self.record.last
 
     @property
     def hyperplane(self) -> Hyperplane:
+        if not self.record.setup.planar:
+            raise DataError(
+                "a kernel or the joint rule has no one hyperplane; use scores or predict"
+            )
+        negative, positive = self.record.classes
         names = self.record.matrix.names
-        return Hyperplane(self.weights, self.bias, self.record.classes, columns=names)
+        return Hyperplane(self.weights, self.bias, (negative, positive), columns=names)
 
     @property
     def columns(self) -> list[str | int]:
-        return [self.record.matrix.name(j) for j in range(len(self.weights))]
+        return self.record.columns
+
+    @property
+    def classes(self) -> list[Label]:
+        """The negative and the positive, or the joint rule's in the order of its weights."""
+        return list(self.record.classes)
+
+    @property
+    def seed(self) -> int:
+        """The seed that makes this run again."""
+        return self.record.options.seed
 
     @property
     def updates(self) -> int:
@@ -148,14 +111,26 @@ class Run:
 
     @cached_property
     def gram(self) -> Array:
-        """The matrix of the products x_i·x_j."""
+        """The matrix of the products x_i·x_j, or of the kernel's values."""
         if (n := len(self.alpha)) ** 2 > MAX_DENSE_CELLS:
             raise DataError(f"the Gram matrix of {n:,} rows is too large to lay out in full")
         return self.record.setup.gram(range(n))
 
     def hardest(self, count: int = 5) -> list[int]:
-        """The rows with the largest α, hardest first."""
-        return [int(i) for i in np.argsort(-self.alpha, kind="stable")[:count] if self.alpha[i]]
+        """The rows with the most updates, hardest first."""
+        alpha = self.last.alpha
+        return [int(i) for i in np.argsort(-alpha, kind="stable")[:count] if alpha[i]]
+
+    def scores(self, X: object) -> Array:
+        """Of any rows. Under the joint rule, each has a score for each class."""
+        setup = self.record.setup
+        matrix, order = aligned_rows(X, self.record.matrix.names, setup.X.shape[1])
+        rows = matrix.fractions() if isinstance(setup.rate, Fraction) else matrix.floats()
+        return setup.scores(self.record.kept.state, rows[:, np.argsort(order)])
+
+    def predict(self, X: object) -> Array:
+        """The label of each row, by the run's tie rule. Otherwise a score of 0 is positive."""
+        return labels_at(self.record.classes, self.record.setup.choices(self.scores(X)))
 
     def steps(self, every: int = 1) -> Iterator[Step]:
         """The state before each update whose number k, from 1, is a multiple of `every`."""
@@ -164,99 +139,132 @@ class Run:
 
     def to_dict(self, every: int | None = None) -> Json:
         """What `trace --json` prints. With `every`, it holds those steps too."""
+        record = self.record
         if every is not None:
-            each = 4 + len(self.weights) + len(self.alpha) + usually_wrong(self)
-            self.record.require_few_steps(every, each, MAX_JSON_NUMBERS, "the JSON")
-        verdict = self.record.verdict
+            each = 3 + len(self.last.numbers) + len(self.alpha) + usually_wrong(self)
+            record.require_few_steps(every, each, MAX_JSON_NUMBERS, "the JSON")
         found = {
             "n_rows": len(self.alpha),
-            "n_dropped_rows": self.record.origin.dropped,
+            "n_dropped_rows": record.origin.dropped,
             "columns": self.columns,
-            "classes": json_labels(self.record.classes),
+            "classes": json_labels(record.classes),
             "updates": self.updates,
             "passes": self.passes,
             "converged": self.converged,
             "stop_reason": self.stop_reason,
-            **_state(self.record.last),
-            "intercept": self.record.setup.intercept,
-            "status": verdict.status,
-            "mistake_bound": verdict.bound and verdict.bound.to_dict(),
+            **record.kept.state_to_dict(),
+            "intercept": record.setup.intercept,
+            "status": record.verdict.status,
+            "mistake_bound": record.verdict.bound and record.verdict.bound.to_dict(),
         }
+        if record.options.keep != "last":
+            found |= {"keep": record.options.keep, "last": record.last.state_to_dict()}
+        if record.options.drawn:
+            found["seed"] = self.seed
         if every is not None:
             found["steps"] = [*map(Step.to_dict, self.steps(every))]
         return found
 
-    def to_text(self, every: int = 1) -> str:
+    def to_frame(self, every: int = 1) -> "pd.DataFrame":
+        """The table of steps, for pandas. Its last line is the final state, which has no row."""
+        return report.steps_frame(self, every)
+
+    def to_text(self, every: int = 1, *, lang: str | None = None) -> str:
         """What the command prints: the table of steps, shortened if it is long, and the outcome."""
         require_whole("every", every, 1)
-        return report.run_text(self, every)
+        with self._speaking(lang):
+            return report.run_text(self, every)
 
-    def save_table(self, path: PathLike, every: int = 1) -> None:
+    def save_table(self, path: PathLike, every: int = 1, *, lang: str | None = None) -> None:
         """Write the steps and the final state as .csv, .md or .tex."""
-        report.write_steps(self, path, every)
+        with self._speaking(lang):
+            report.write_steps(self, path, every)
+
+    def save_solution(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write a worked solution, as Markdown (.md) or a LaTeX document (.tex)."""
+        require_unread(path, self.record.origin.path)
+        with self._speaking(lang):
+            report.write_solution(self, path)
 
     def plot(
         self,
         ax: "Axes | None" = None,
         label: str | None = None,
-        kind: Literal["boundary", "passes"] = "boundary",
+        kind: PlotKind = "boundary",
+        *,
+        step: int | None = None,
+        lang: str | None = None,
     ) -> "Axes":
-        """Draw the rows and the hyperplane, or with kind="passes" the mistakes and the loss.
+        """Draw the rows and the boundary: the final one, or that of a `step` with its arrows.
 
-        Returns the Matplotlib axes. Pass them to another run's `plot` to compare the two.
+        The other kinds are the "data" alone, and the mistakes and the loss by "passes" or, as
+        "loss", by update. Returns the Matplotlib axes. Pass them to another run's `plot` to
+        compare the two.
         """
-        require_choice("kind", kind, ("boundary", "passes"))
-        if kind == "boundary":
-            return report.plot_run(self, ax, label)
-        return report.plot_run_passes(self, ax)
+        require_choice("kind", kind, ("boundary", "passes", "loss", "data"))
+        if step is not None:
+            require_whole("step", step, 1)
+            if kind != "boundary" or step > self.last.k:
+                raise DataError(f"a boundary is drawn at a step from 1 to {self.last.k:,}, the end")
+        with self._speaking(lang):
+            if step is not None:
+                return report.plot_step(self, step, ax)
+            if kind == "boundary":
+                return report.plot_run(self, ax, label)
+            if kind == "data":
+                record = self.record
+                return report.plot_rows(
+                    record.matrix,
+                    record.setup.codes,
+                    record.classes,
+                    ax=ax,
+                    first=record.options.first,
+                )
+            return report.plot_run_passes(self, ax, kind == "loss")
 
-    def save_plot(self, path: PathLike) -> None:
+    def save_plot(
+        self,
+        path: PathLike,
+        *,
+        kind: PlotKind = "boundary",
+        step: int | None = None,
+        lang: str | None = None,
+    ) -> None:
         """Write the plot as .png, .svg or .pdf, or an animation as .gif."""
         require_unread(path, self.record.origin.path)
-        if Path(path).suffix.lower() == ".gif":
-            report.save_animation(self, path)
-        else:
-            report.save_plot(path, self.plot)
+        with self._speaking(lang):
+            if Path(path).suffix.lower() != ".gif":
+                report.save_plot(path, partial(self.plot, kind=kind, step=step))
+            elif kind == "boundary" and step is None:
+                report.save_animation(self, path)
+            else:
+                raise DataError("an animation shows the boundary at every step, and no other plot")
 
-    def to_html(self, path: PathLike) -> None:
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write a page that steps through the updates, and works offline."""
         require_unread(path, self.record.origin.path)
-        write_text(path, report.trace_page(self))
+        with self._speaking(lang):
+            write_text(path, report.trace_page(self))
+
+    def _speaking(self, lang: str | None = None) -> AbstractContextManager[None]:
+        return speaking(lang or self.record.options.lang)
 
     def _repr_html_(self) -> str:
-        return report.run_card(self)
+        with self._speaking():
+            return report.run_card(self)
+
+    def _repr_png_(self) -> bytes:
+        return report.png(self.plot)
 
     def __str__(self) -> str:
-        work = f"{counted(self.updates, 'update')} in {counted(self.passes, 'pass', 'passes')}"
-        if self.converged:
-            return f"Converged after {work}: every row is right."
-        wrong = f"{len(self.misclassified):,} of {counted(len(self.alpha), 'row')} still wrong"
-        if self.stop_reason == "cycle":
-            return f"Back in an earlier state after {work}, so it would cycle for ever: {wrong}."
-        return f"Stopped at the limit, after {work}: {wrong}."
+        with self._speaking():
+            return "\n".join([report.outcome(self), *report.result_lines(self)])
 
     def __repr__(self) -> str:
-        return f"<Run: {self}>"
+        with self._speaking():
+            return f"<Run: {report.outcome(self)}>"
 
 
 def usually_wrong(run: Run) -> float:
     """About how many rows are misclassified at a step."""
-    return max(len(run.misclassified), run.updates / max(1, run.passes))
-
-
-def describe(setup: Setup, state: Array, counts: Array, k: int, row: int | None) -> Step:
-    with np.errstate(all="ignore"):
-        margins = setup.margins(state)
-        weights = setup.recover(state[:-1]) if setup.dual else state[:-1]
-        loss = perceptron_loss(margins)
-    alpha = abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype)
-    wrong = np.flatnonzero(~(margins > 0)).tolist()
-    return Step(k, weights, state[-1:].tolist()[0], loss, wrong, row, alpha)
-
-
-def _state(step: Step) -> Json:
-    found: Json = {"weights": list(map(json_number, step.weights)), "bias": json_number(step.bias)}
-    if isinstance(step.bias, Fraction):
-        found["exact"] = {"weights": list(map(exactly, step.weights)), "bias": exactly(step.bias)}
-    found |= {"loss": json_number(step.loss), "misclassified": step.misclassified}
-    return found | {"alpha": list(map(json_number, step.alpha))}
+    return max(len(run.last.misclassified), run.updates / max(1, run.passes))

@@ -17,11 +17,16 @@ export function isRandom(order) {
   return order === "random" || order === "shuffle";
 }
 
+/** @param {Problem["order"]} order */
+export function isSeeded(order) {
+  return isRandom(order) || order === "permuted";
+}
+
 /** @param {Problem} problem @param {number} pass */
 export function rowsOfPass({ points, order, seed }, pass) {
   const rows = points.map((_, i) => i);
-  if (!isRandom(order)) return rows;
-  let state = mix(mix(BigInt.asUintN(63, seed) + GOLDEN) + BigInt(pass));
+  if (!isSeeded(order)) return rows;
+  let state = mix(mix(BigInt.asUintN(63, seed) + GOLDEN) + BigInt(isRandom(order) ? pass : 0));
   for (let i = 0; i < rows.length; i++) {
     state = BigInt.asUintN(64, state + GOLDEN);
     const j = Math.floor((Number(mix(state) >> 32n) * (i + 1)) / 2 ** 32);

@@ -24,7 +24,7 @@
  */
 
 export const FORMS = /** @type {const} */ (["primal", "dual", "poly", "rbf"]);
-export const ORDERS = /** @type {const} */ (["cyclic", "first", "random", "shuffle"]);
+export const ORDERS = /** @type {const} */ (["cyclic", "first", "random", "shuffle", "permuted"]);
 
 /** @param {Fraction[]} x @param {number} y @returns {Point} */
 export function pointAt(x, y) {

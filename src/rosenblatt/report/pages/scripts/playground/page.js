@@ -41,6 +41,7 @@ export function startPlayground() {
       showSettings(session, view());
       showSharing(session);
     }
+    player.label();
     drawScene(session, view());
     drawVerdict(session);
     fill("message", message || say("hint"));

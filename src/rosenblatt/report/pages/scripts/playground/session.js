@@ -7,7 +7,7 @@
 import { pointAt } from "../maths/problem.js";
 import { MAX_UPDATES, marginOf, Run } from "../maths/run.js";
 import { Theorems } from "../maths/theorems.js";
-import { Refusal, say } from "../shared/words.js";
+import { Refusal, say, speak } from "../shared/words.js";
 import { shown } from "../views/numbers.js";
 import { LIMITS, withinLimit } from "./state.js";
 
@@ -102,6 +102,7 @@ export class Session {
       this.busy = true;
     }
     if (this.selected >= state.points.length) this.selected = -1;
+    speak(state.lang, state.fromOne);
     this.state = state;
     this.message = message;
   }
@@ -237,6 +238,6 @@ export class Session {
     const state = from.pop();
     if (!state) return;
     to.push(this.state);
-    this.show({ ...state, panel: this.state.panel });
+    this.show({ ...state, panel: this.state.panel, lang: this.state.lang });
   }
 }

@@ -4,16 +4,16 @@
 /** @import { State } from "./state.js" */
 /** @import { Viewport } from "../views/viewport.js" */
 import { startOf } from "../maths/classifiers.js";
-import { isRandom } from "../maths/orders.js";
+import { isSeeded } from "../maths/orders.js";
 import { FORMS, ORDERS } from "../maths/problem.js";
 import { assign, byId, field, fill, h } from "../shared/dom.js";
-import { Refusal, say } from "../shared/words.js";
+import { LANGUAGES, named, Refusal, say } from "../shared/words.js";
 import { brief } from "../views/numbers.js";
 import { boxAround, GRIDS, MAX_ZOOM } from "../views/viewport.js";
 import { className } from "./classes.js";
 import { MAX_DEGREE, PANELS, typedNumber, typedSeed } from "./state.js";
 
-const SWITCHES = /** @type {const} */ (["hulls", "pocket", "average"]);
+const SWITCHES = /** @type {const} */ (["hulls", "pocket", "average", "fromOne"]);
 const START = ["start-0", "start-1", "start-2"];
 const CHOICES_SHOWN = 12;
 
@@ -38,8 +38,8 @@ for (const [j, id] of START.entries()) {
 
 /** @param {Session} session */
 export function listenToSettings(session) {
-  fill("form", ...FORMS.map((value) => h("option", { value }, say(`form.${value}`))));
-  fill("order", ...ORDERS.map((value) => h("option", { value }, say(`order.${value}`))));
+  fill("lang", ...Object.entries(LANGUAGES).map(([value, name]) => h("option", { value }, name)));
+  byId("lang").onchange = () => session.show({ lang: field("lang").value });
   fill("degree", ...Array.from({ length: MAX_DEGREE }, (_, i) => h("option", {}, String(i + 1))));
   for (const [id, read] of Object.entries(READERS)) {
     const input = field(id);
@@ -73,6 +73,9 @@ let before;
 /** @param {Session} session @param {Viewport} view */
 export function showSettings({ state, past, future }, view) {
   const { classes, chosen } = state;
+  fill("form", ...FORMS.map((value) => h("option", { value }, say(`form.${value}`))));
+  fill("order", ...ORDERS.map((value) => h("option", { value }, say(`order.${value}`))));
+  assign(field("lang"), { value: state.lang });
   fill("name-positive", className(classes, 1));
   fill("name-negative", className(classes, -1));
   const spacing = (/** @type {State["grid"]} */ grid) =>
@@ -87,7 +90,8 @@ export function showSettings({ state, past, future }, view) {
   assign(field("undo"), { disabled: !past.length });
   assign(field("redo"), { disabled: !future.length });
   const rows =
-    chosen.slice(0, CHOICES_SHOWN).join(", ") + (chosen.length > CHOICES_SHOWN ? ", …" : "");
+    chosen.slice(0, CHOICES_SHOWN).map(named).join(", ") +
+    (chosen.length > CHOICES_SHOWN ? ", …" : "");
   fill("chosen", chosen.length ? say("chosen.some", { rows }) : say("chosen.none"));
   assign(field("forget"), { disabled: !chosen.length });
   // What is being typed must outlast a step of a run that is playing.
@@ -107,7 +111,7 @@ function showFields(state) {
     field(START[j]).disabled = form !== "primal" || (j === 2 && !intercept);
   });
   field("intercept").checked = intercept;
-  field("seed").disabled = !isRandom(state.order);
+  field("seed").disabled = !isSeeded(state.order);
   field("degree").disabled = form !== "poly";
   field("gamma").disabled = form !== "poly" && form !== "rbf";
 }

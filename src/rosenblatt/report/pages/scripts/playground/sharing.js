@@ -15,16 +15,12 @@ const ADDRESS_DELAY = 400;
 
 /** @param {Session} session @param {State} own what the page was made with */
 export function listenToSharing(session, own) {
-  const option = (/** @type {string} */ value, /** @type {string} */ text) =>
-    h("option", { value }, text);
-  const presets = PRESETS.map((name) => option(name, say(`preset.${name}`)));
-  fill("preset", option("", say("preset")), ...presets, option("own", say("preset.own")));
   byId("preset").onchange = () => {
     const { value } = field("preset");
     const name = PRESETS.find((known) => known === value);
     session.selected = -1;
     if (name) session.edit(preset(name), say(`about.${name}`));
-    else if (value) session.edit({ ...own, panel: session.state.panel });
+    else if (value) session.edit({ ...own, panel: session.state.panel, lang: session.state.lang });
     chosenPreset = { name: value, points: session.state.points };
     session.draw();
   };
@@ -72,6 +68,10 @@ let timer = 0;
 /** @param {Session} session */
 export function showSharing(session) {
   const { state } = session;
+  const option = (/** @type {string} */ value, /** @type {string} */ text) =>
+    h("option", { value }, text);
+  const presets = PRESETS.map((name) => option(name, say(`preset.${name}`)));
+  fill("preset", option("", say("preset")), ...presets, option("own", say("preset.own")));
   assign(field("preset"), {
     value: state.points === chosenPreset?.points ? chosenPreset.name : "",
   });

@@ -5,7 +5,7 @@ import { Fraction, ONE, ZERO } from "../maths/fraction.js";
 import { FORMS, ORDERS, pointAt } from "../maths/problem.js";
 import { MAX_UPDATES } from "../maths/run.js";
 import { embedded } from "../shared/dom.js";
-import { Refusal, short } from "../shared/words.js";
+import { FIRST_LANGUAGE, LANGUAGES, Refusal, short } from "../shared/words.js";
 import { boxAround, coarsestGrid, GRIDS, MAX_ZOOM } from "../views/viewport.js";
 
 /**
@@ -23,6 +23,8 @@ import { boxAround, coarsestGrid, GRIDS, MAX_ZOOM } from "../views/viewport.js";
  * @property {Fraction[]} extent the least width and height in view, before any zoom
  * @property {number} zoom how often that is halved
  * @property {(typeof GRIDS)[number]} grid
+ * @property {string} lang
+ * @property {boolean} fromOne
  * @property {boolean} hulls
  * @property {boolean} pocket
  * @property {boolean} average
@@ -45,6 +47,8 @@ const DEFAULTS = {
   seed: "0",
   degree: 2,
   gamma: ONE,
+  lang: FIRST_LANGUAGE,
+  fromOne: false,
   hulls: true,
   pocket: false,
   average: false,
@@ -122,6 +126,8 @@ export function restored(json) {
     extent: list(given.extent, (x) => drawable(positive(place(x)), 1e-150), 2),
     zoom: whole(given.zoom, -MAX_ZOOM, MAX_ZOOM),
     grid: among(given.grid, GRIDS),
+    lang: among(given.lang, Object.keys(LANGUAGES)),
+    fromOne: flag(given.fromOne),
     hulls: flag(given.hulls),
     pocket: flag(given.pocket),
     average: flag(given.average),

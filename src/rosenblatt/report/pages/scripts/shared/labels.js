@@ -2,6 +2,7 @@
 
 /** @import { Mark } from "./plot.js" */
 import { h } from "./dom.js";
+import { named } from "./words.js";
 
 const CELL = 3;
 const DIGIT = 8;
@@ -30,13 +31,13 @@ export function rowLabels(marks, current, size) {
     if (!box) return h("text");
     space.take(box);
     const at = { x: Math.round((box[0] + box[2]) / 2), y: Math.round(box[3]) };
-    return h("text", { ...at, class: mark === current ? "current" : "" }, String(mark.row));
+    return h("text", { ...at, class: mark === current ? "current" : "" }, named(mark.row));
   });
 }
 
 /** @param {Mark} mark @param {number[]} corner @param {boolean} ringed */
 function boxBeside({ at: [x, y], radius, row }, [across, down], ringed) {
-  const width = DIGIT * String(row).length;
+  const width = DIGIT * named(row).length;
   const left = x + across * (radius + (ringed ? 8 : 4) + width / 2) - width / 2;
   const top = y + down * (0.7 * radius + HEIGHT / 2) - HEIGHT / 2;
   return [left, top, left + width, top + HEIGHT];

@@ -44,8 +44,12 @@ export class Player {
   pause() {
     clearTimeout(this.#timer);
     this.#timer = 0;
-    fill("play", say("play"));
+    this.label();
     byId("update").setAttribute("aria-live", "polite");
+  }
+
+  label() {
+    fill("play", say(this.#timer ? "pause" : "play"));
   }
 
   #playOrPause() {
@@ -55,9 +59,9 @@ export class Player {
     }
     if (this.film.ended) this.film.go(0);
     if (this.film.ended) return;
-    fill("play", say("pause"));
     byId("update").setAttribute("aria-live", "off");
     this.#advanceSoon();
+    this.label();
   }
 
   #advanceSoon() {

@@ -13,6 +13,7 @@ import { sizeOf } from "./sizes.js";
  * @property {boolean} positive
  * @property {boolean} wrong
  * @property {boolean} [unlabelled]
+ * @property {string} [colour] of a third or later class
  */
 
 /**
@@ -159,10 +160,14 @@ function isSame(a, b) {
 }
 
 /** @param {Mark} mark */
-function marker({ at: [x, y], radius: r, positive }) {
-  if (positive) return h("circle", { cx: x, cy: y, r: tenth(r), class: "positive" });
+function marker({ at: [x, y], radius: r, positive, colour }) {
+  const look = {
+    class: positive ? "positive" : "negative",
+    ...(colour && { style: `fill:${colour}` }),
+  };
+  if (positive) return h("circle", { cx: x, cy: y, r: tenth(r), ...look });
   const points = [x, y - 1.25 * r, x + 1.1 * r, y + 0.7 * r, x - 1.1 * r, y + 0.7 * r];
-  return h("polygon", { points: points.map(tenth).join(), class: "negative" });
+  return h("polygon", { points: points.map(tenth).join(), ...look });
 }
 
 /** @param {Mark} mark */

@@ -6,15 +6,49 @@ import { embedded } from "./dom.js";
 
 /**
  * A pair is a singular and a plural, chosen by the value `n`.
- * @type {Record<Key, string | string[]>}
+ * @type {{language: string, words: Record<string, Record<Key, string | string[]>>}}
  */
 const catalogue = embedded("strings");
 
-/** @param {Key} key @param {Record<string, string | number | bigint>} values for each {name} */
+/** Each in its own words. */
+export const LANGUAGES = { en: "English", zh: "中文" };
+export const FIRST_LANGUAGE = catalogue.language;
+
+let language = FIRST_LANGUAGE;
+let firstRow = 0;
+
+/**
+ * Choose the language, and the number of the first point.
+ * @param {string} lang
+ * @param {boolean} fromOne
+ */
+export function speak(lang, fromOne) {
+  firstRow = Number(fromOne);
+  if (lang === language) return;
+  language = lang;
+  document.documentElement.lang = lang.replace("zh", "zh-Hans");
+  document.title = say("title");
+  sayAll();
+}
+
+/**
+ * A point's number for people.
+ * @param {number} row
+ */
+export function named(row) {
+  return String(row + firstRow);
+}
+
+/**
+ * @param {Key} key
+ * @param {Record<string, string | number | bigint>} values for each {name}; a row is `named`
+ */
 export function say(key, values = {}) {
-  const entry = catalogue[key];
+  const entry = catalogue.words[language][key];
   const text = typeof entry === "string" ? entry : entry[Number(Number(values.n) !== 1)];
-  return text.replace(/\{(\w+)\}/g, (_, name) => grouped(values[name]));
+  return text.replace(/\{(\w+)\}/g, (_, name) =>
+    name === "row" ? named(Number(values.row)) : grouped(values[name]),
+  );
 }
 
 /** Fill in the words that the markup asks for. */

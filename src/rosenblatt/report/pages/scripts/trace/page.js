@@ -27,7 +27,8 @@ import { grouped, sayAll } from "../shared/words.js";
  * @property {number[][]} [next]
  * @property {number} [row]
  * @property {number[]} [at]
- * @property {boolean} [positive]
+ * @property {number} [kind] the number of that row's class
+ * @property {[number, string][]} [regions] for a class, the path around it
  */
 
 /**
@@ -35,7 +36,8 @@ import { grouped, sayAll } from "../shared/words.js";
  * @property {number[]} size
  * @property {boolean} flat
  * @property {number[]} rows
- * @property {number[]} positive
+ * @property {number[]} classes
+ * @property {string[]} colours
  * @property {number[]} gramRows
  * @property {Layout} layout
  * @property {Frame[]} frames
@@ -97,22 +99,30 @@ function draw(trace, frame) {
   const zoom = Math.min(...roomIn(byId("plot")).map((length, j) => length / trace.size[j]));
   const scaled = (/** @type {number[]} */ at) => at.map((x) => tenth(zoom * x));
   const radius = markerRadius(points.length, scaled(trace.size));
+  const colourOf = (/** @type {number} */ k) => trace.colours[k % trace.colours.length];
+  const look = (/** @type {number} */ k) => ({
+    positive: k % 2 === 1,
+    colour: k > 1 ? colourOf(k) : "",
+  });
   const marks = points.map((at, i) => ({
     row: trace.rows[i],
     at: scaled(at),
     radius: radius + 0.55 * Number(frame.growth[i]),
-    positive: Boolean(trace.positive[i]),
+    ...look(trace.classes[i]),
     wrong: frame.wrong[i] === "1",
   }));
-  const { row, at, positive = false } = frame;
+  const { row, at, kind = 0 } = frame;
   if (at && row !== undefined && !trace.rows.includes(row)) {
-    marks.push({ row, at: scaled(at), radius, positive, wrong: true });
+    marks.push({ row, at: scaled(at), radius, ...look(kind), wrong: true });
   }
   const side = frame.side.map(scaled);
   const lines = [
     h("polygon", { id: "side", points: side.join() }),
     h("polyline", { id: "next", points: (frame.next ?? []).map(scaled).join() }),
     h("polyline", { id: "line", points: side.slice(0, 2).join() }),
+    ...(frame.regions ?? []).map(([k, d]) =>
+      h("path", { d, class: "region", fill: colourOf(k), transform: `scale(${zoom})` }),
+    ),
   ];
   /** @type {Axes["ticks"]} */
   const places = ticks.map((axis) => axis.map(([x, text]) => [tenth(zoom * x), text]));

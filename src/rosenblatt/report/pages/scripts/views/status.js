@@ -4,9 +4,12 @@
 /** @import { Kept, Session } from "../playground/session.js" */
 import { Linear } from "../maths/classifiers.js";
 import { faultsOf } from "../maths/run.js";
-import { assign, byId, fill, h } from "../shared/dom.js";
+import { assign, byId, embedded, fill, h } from "../shared/dom.js";
 import { grouped, say, short } from "../shared/words.js";
 import { root, shown, vector, withDigits } from "./numbers.js";
+
+/** @type {Record<string, Record<string, string>>} */
+const NOTES = embedded("translations");
 
 /** @param {Session} session */
 export function drawVerdict(session) {
@@ -14,7 +17,11 @@ export function drawVerdict(session) {
   const status = verdict ? (verdict.widest ? "separable" : "inseparable") : "";
   assign(byId("verdict"), { className: `verdict ${status}` });
   fill("verdict", withDigits(verdictText(session), verdict?.widest ? [verdict.marginSquared] : []));
-  fill("notes", session.state.notes.map((text) => short(text, 300)).join(" "));
+  const translated = new Map(Object.entries(NOTES[session.state.lang]));
+  fill(
+    "notes",
+    session.state.notes.map((text) => short(translated.get(text) ?? text, 300)).join(" "),
+  );
   fill("outcome", outcome(session));
   assign(byId("outcome"), { className: session.ended ? `${session.run.ending}` : "" });
 }

@@ -6,7 +6,7 @@ import { kernelOf } from "../maths/kernels.js";
 import { assign, byId, fill, h, shrinkToFit } from "../shared/dom.js";
 import { sizeOf } from "../shared/sizes.js";
 import { drawSteps, markStep } from "../shared/steps.js";
-import { grouped, say } from "../shared/words.js";
+import { grouped, named, say } from "../shared/words.js";
 import { rounded, shown, vector } from "./numbers.js";
 
 /** A long table has its first lines, and those about the present one and the last. */
@@ -35,7 +35,7 @@ export function drawTable({ run, position, reached, state }) {
       : classifier instanceof Linear
         ? vector(classifier.w)
         : grouped(classifier.terms.length);
-    const point = k ? String(row) : "";
+    const point = k ? named(row) : "";
     const cells = [
       grouped(k),
       point,
@@ -74,14 +74,12 @@ export function drawGram({ run, position, step, state }) {
   const letters = sizeOf(byId("panels"))[0] / LETTER_WIDTH;
   const count = Math.max(2, Math.min(MAX_GRAM_ROWS, Math.floor((letters - 12) / (widest + 2))));
   const rows = ranked.slice(0, count).sort((i, j) => i - j);
-  const head = ["i", "αᵢ", "yᵢ", ...rows.map(String)].map((name) =>
-    h("th", { scope: "col" }, name),
-  );
+  const head = ["i", "αᵢ", "yᵢ", ...rows.map(named)].map((name) => h("th", { scope: "col" }, name));
   const lines = rows.map((i) =>
     h(
       "tr",
       { "aria-current": i === step.row },
-      h("th", { scope: "row" }, String(i)),
+      h("th", { scope: "row" }, named(i)),
       h("td", { class: "alpha" }, shown(alpha[i])),
       h("td", { class: "sign" }, points[i].y > 0 ? "+1" : "-1"),
       ...rows.map((j) => h("td", {}, entry(i, j))),

@@ -5,7 +5,7 @@
 import { Linear } from "../maths/classifiers.js";
 import { Fraction } from "../maths/fraction.js";
 import { assign, byId, fill, h } from "../shared/dom.js";
-import { grouped, say } from "../shared/words.js";
+import { grouped, named, say } from "../shared/words.js";
 import { Chart } from "./charts.js";
 import { factor, rounded, shown, unbroken, vector, withDigits } from "./numbers.js";
 import { circle, note, path } from "./shapes.js";
@@ -49,7 +49,7 @@ function hullProof({ theorems: { verdict }, state: { intercept } }) {
 
 /** @param {number} row */
 function subscript(row) {
-  return String(row).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
+  return named(row).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
 }
 
 /** @param {Session} session @param {Novikoff | null} found */

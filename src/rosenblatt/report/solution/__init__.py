@@ -1,0 +1,1 @@
+"""A worked solution of a run, typeset as mathematics."""

@@ -1,0 +1,125 @@
+"""The same headings, paragraphs and tables, as Markdown or as LaTeX.
+
+Both take text with its mathematics between dollar signs. Users' text goes through `escape` first.
+"""
+
+import re
+from collections.abc import Sequence
+
+from rosenblatt.core.language import language
+from rosenblatt.report.solution.notation import COMMA
+from rosenblatt.report.text.escapes import for_latex, for_markdown
+
+Rows = Sequence[Sequence[str]]
+
+LINE = 75
+"""About how many letters fit across a page."""
+_CHINESE = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
+
+
+class Markdown:
+    def __init__(self, title: str) -> None:
+        self.title, self.parts = title, list[str]()
+
+    def escape(self, text: object) -> str:
+        return for_markdown(text)
+
+    def paragraph(self, text: str) -> None:
+        self.parts.append(text)
+
+    def heading(self, text: str, level: int = 1) -> None:
+        self.parts.append(f"#{'#' * level} {text}")
+
+    def formula(self, formula: str) -> None:
+        self.parts.append(f"$$\n{formula}\n$$")
+
+    def bullets(self, items: Sequence[str]) -> None:
+        self.parts.append("\n".join(f"- {item}" for item in items))
+
+    def table(self, rows: Rows) -> None:
+        head, *body = (f"| {' | '.join(row)} |" for row in rows)
+        self.parts.append("\n".join([head, "|" + ":-:|" * len(rows[0]), *body]))
+
+    def __str__(self) -> str:
+        return "\n\n".join([f"# {self.title}", *self.parts]) + "\n"
+
+
+class Latex(Markdown):
+    """pdflatex compiles an English one, and xelatex any."""
+
+    def escape(self, text: object) -> str:
+        return for_latex(text)
+
+    def paragraph(self, text: str) -> None:
+        self.parts.append(_breakable(text))
+
+    def heading(self, text: str, level: int = 1) -> None:
+        self.parts.append(f"\\{'sub' * (level - 1)}section*{{{text}}}")
+
+    def formula(self, formula: str) -> None:
+        self.parts.append(f"\\begin{{center}}\\fit{{$\\displaystyle\n{formula}\n$}}\\end{{center}}")
+
+    def bullets(self, items: Sequence[str]) -> None:
+        lines = "".join(f"\\item {_breakable(item)}\n" for item in items)
+        self.parts.append(
+            f"\\begin{{itemize}}\\setlength{{\\itemsep}}{{0pt}}\n{lines}\\end{{itemize}}"
+        )
+
+    def table(self, rows: Rows) -> None:
+        widths = [max(map(_letters, column)) + 3 for column in zip(*rows, strict=True)]
+        wide = [x * (x > 20 and sum(widths) > LINE) for x in widths]
+        room = max(0.3, 1 - (sum(widths) - sum(wide)) / LINE - 0.04 * sum(map(bool, wide)))
+        columns = (
+            rf">{{\raggedright\arraybackslash}}p{{{room * x / sum(wide):.2f}\linewidth}}"
+            if x
+            else "c"
+            for x in wide
+        )
+        head, *body = (_breakable(" & ".join(row)) + r" \\" for row in rows)
+        lines = [rf"\begin{{longtable}}{{{''.join(columns)}}}", r"\hline", head, r"\hline"]
+        self.parts.append("\n".join([*lines, *body, r"\hline", r"\end{longtable}"]))
+
+    def __str__(self) -> str:
+        body = "\n\n".join(self.parts)
+        return "\n".join(
+            [
+                *_opening(body),
+                r"\usepackage{amsmath,array,graphicx,longtable}",
+                r"\usepackage[a4paper,margin=2.4cm]{geometry}",
+                r"\newcommand{\fit}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}",
+                r"\renewcommand{\arraystretch}{1.25}",
+                r"\setcounter{LTchunksize}{600}",  # So that the columns line up in one run
+                r"\setlength{\parindent}{0pt}\setlength{\parskip}{0.5em}\raggedright",
+                r"\begin{document}",
+                rf"{{\LARGE\bfseries {self.title}\par}}",
+                f"\n{body}\n",
+                "\\end{document}\n",
+            ]
+        )
+
+
+def _opening(body: str) -> list[str]:
+    """pdflatex stops at a character that it lacks, so it is given the code of each instead."""
+    if language() == "zh":
+        return ["% !TeX program = xelatex", r"\documentclass[UTF8]{ctexart}"]
+    lines = [r"\documentclass{article}"]
+    if foreign := sorted({ord(c) for c in body if not c.isascii() and c not in _LATIN}):
+        lines += [r"\usepackage{iftex}", r"\ifPDFTeX"]
+        lines += [
+            rf"\DeclareUnicodeCharacter{{{x:04X}}}{{\mbox{{U+{x:04X}}}\allowbreak}}"
+            for x in foreign
+        ]
+        lines += [r"\else\usepackage[scheme=plain]{ctex}"] * bool(_CHINESE.search(body)) + [r"\fi"]
+    return lines
+
+
+_LATIN = set(map(chr, range(0xC0, 0x100))) - set("ÐÞðþ")
+
+
+def _breakable(text: str) -> str:
+    """So that a line may end inside a long vector."""
+    return re.sub(rf"(?<=[\d}}]){COMMA}(?=[-\d\\])", r",\\allowbreak ", text)
+
+
+def _letters(cell: str) -> int:
+    return len(re.sub(r"\\[a-z]+|[${}_^]", "", cell))

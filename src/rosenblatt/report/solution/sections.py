@@ -1,0 +1,225 @@
+"""A worked solution, section by section."""
+
+from pathlib import Path
+
+import numpy as np
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import PathLike
+from rosenblatt.core.host.outputs import write_text
+from rosenblatt.core.language import say
+from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.report.solution.documents import Latex, Markdown
+from rosenblatt.report.solution.notation import factor, math, number, vector
+from rosenblatt.report.solution.theorems import write_theorem
+from rosenblatt.report.solution.visits import owner_name, write_visits
+from rosenblatt.report.text.run import outcome, result_lines
+from rosenblatt.report.wording import short
+from rosenblatt.results.teaching.record import Step
+from rosenblatt.results.teaching.run import Run
+
+MAX_ROWS, MAX_FEATURES, MAX_CLASSES = 500, 12, 12
+MAX_GRAM_ROWS, MAX_LINES = 20, 500
+
+
+def write_solution(run: Run, path: PathLike) -> None:
+    if (kind := {".md": Markdown, ".tex": Latex}.get(Path(path).suffix.lower())) is None:
+        raise DataError(f"a solution's name must end in .md or .tex, not {quoted(Path(path).name)}")
+    (n, d), k = run.record.matrix.shape, len(run.classes)
+    if n > MAX_ROWS or d > MAX_FEATURES or k > MAX_CLASSES:
+        raise DataError(
+            f"a worked solution takes up to {MAX_ROWS} rows, {MAX_FEATURES} features and "
+            f"{MAX_CLASSES} classes, and these are {n:,}, {d:,} and {k}; see --table for the steps"
+        )
+    page = kind(say("The perceptron: a worked solution"))
+    for title, section in (
+        (say("The data"), _data),
+        (say("The rule"), _rule),
+        (say("The visits"), write_visits),
+        (say("The table"), _table),
+        (say("The model"), _model),
+    ):
+        page.heading(title)
+        section(page, run)
+    write_theorem(page, run)
+    write_text(path, str(page))
+
+
+def _data(page: Markdown, run: Run) -> None:
+    record, setup = run.record, run.record.setup
+    labels = [page.escape(short(label)) for label in record.classes]
+    if setup.joint:
+        named = [f"{math(owner_name(k))} ({label})" for k, label in enumerate(labels)]
+        page.paragraph(say("The classes are {classes}.", classes=say(", ").join(named)))
+    elif [str(label).lstrip("+") for label in record.classes] != ["-1", "1"]:
+        page.paragraph(
+            say(
+                "Here $y = +1$ stands for {positive}, and $y = -1$ for {negative}.",
+                negative=labels[0],
+                positive=labels[1],
+            )
+        )
+    if names := record.matrix.names:
+        features = page.escape(listed([*map(short, names)], MAX_FEATURES))
+        page.paragraph(say("The features are {names}.", names=features))
+    ys = [owner_name(y) if setup.joint else f"{y:+}" for y in setup.y.tolist()]
+    rows = [[str(record.named(i)), math(vector(x)), math(ys[i])] for i, x in enumerate(setup.X)]
+    page.table([["$i$", "$x_i$", "$y_i$"], *rows])
+    for caveat in record.origin.caveats:
+        page.paragraph(page.escape(caveat))
+    if not setup.dual:
+        return
+    entry = r"x_i \cdot x_j"
+    if kernel := setup.kernel:
+        scale = f"{factor(kernel.gamma)} " * (kernel.gamma != 1)
+        poly, rbf = (
+            f"({scale}{entry} + 1)^{{{kernel.degree}}}",
+            rf"\exp(-{scale}\lVert x_i - x_j \rVert^2)",
+        )
+        entry = (
+            rf"K(x_i, x_j) = \phi(x_i) \cdot \phi(x_j) = {poly if kernel.name == 'poly' else rbf}"
+        )
+    page.paragraph(
+        say("The Gram matrix has the entries {entry}.", entry=math(f"G_{{i,j}} = {entry}"))
+    )
+    if len(setup.y) > MAX_GRAM_ROWS:
+        page.paragraph(
+            say("It is too large to print, so each visit gives the entries that it uses.")
+        )
+        return
+    lines = " \\\\\n".join(" & ".join(map(number, line)) for line in run.gram)
+    page.formula(
+        f"G = \\left[\\begin{{array}}{{{'r' * len(setup.y)}}}\n{lines}\n\\end{{array}}\\right]"
+    )
+
+
+def _rule(page: Markdown, run: Run) -> None:
+    setup, options = run.record.setup, run.record.options
+    bias = " + b" * setup.intercept
+    x = r"\phi(x_i)" if setup.kernel else "x_i"
+    if setup.joint:
+        page.paragraph(
+            say(
+                "Each class $c$ has the score {score}. The loss $L$ of a row is the score of its "
+                "best rival less that of its own class.",
+                score=math(rf"s_c = w_c \cdot x{' + b_c' * setup.intercept}"),
+            )
+        )
+    else:
+        page.paragraph(
+            say(
+                "The loss of a misclassified row is {loss}.",
+                loss=math(rf"L = -y_i (w \cdot {x}{bias})"),
+            )
+        )
+    if not setup.tie:
+        tie = say("A row is misclassified when $L \\ge 0$, so a tie is a mistake.")
+    elif setup.joint:
+        tie = (
+            say("A tie goes to the last class.")
+            if setup.tie > 0
+            else say("A tie goes to the first class.")
+        )
+    else:
+        tie = say("A score of exactly 0 predicts {y}.", y=math(f"{setup.tie:+}"))
+    step = say(
+        "Each mistake leads to one step against the gradient of $L$, at the rate {rate}.",
+        rate=math(rf"\eta = {number(setup.rate)}"),
+    )
+    page.paragraph(f"{tie} {step}")
+    if setup.dual:
+        page.paragraph(
+            say(
+                r"The dual form keeps {w} as $\alpha$, so that step adds $\eta$ to $\alpha_i$.",
+                w=math(rf"w = \sum_i \alpha_i y_i {x}"),
+            )
+        )
+    rows = math(", ".join(f"x_{{{run.record.named(i)}}}" for i in options.listed[:MAX_LINES]))
+    order = {
+        "cyclic": say("The rows are visited in turn, pass after pass."),
+        "first": say("After each update, the search for a mistake begins again at the first row."),
+        "random": say("After each update, the rows are searched in a new random order."),
+        "shuffle": say("Each pass visits the rows in a new random order."),
+        "permuted": say("Every pass visits the rows in one order, which is drawn at random."),
+        "repeated": say("Every pass visits {rows}.", rows=rows),
+    }[options.order]
+    first = say("The first visits are to {rows}. ", rows=rows) * bool(len(options.first_rows))
+    start = say("The start is {state}.", state=_state(next(run.record.steps([1]))))
+    page.paragraph(f"{first}{order} {start}")
+    if not setup.whole or setup.kernel:
+        page.paragraph(
+            say("The arithmetic is exact. A long number is printed to six digits.")
+            if setup.exact
+            else say("The arithmetic is in floating point, and is printed to six digits.")
+        )
+
+
+def _columns(step: Step) -> dict[str, str]:
+    """The parts of a state, by name."""
+    setup = step.exercise.setup
+    if setup.joint:
+        each = [(f"_{{{owner_name(k)}}}", line[:-1], line[-1]) for k, line in enumerate(step.state)]
+    else:
+        each = [("", step.weights, step.bias)]
+    parts = {r"\alpha": vector(step.alpha)} if setup.dual and len(setup.y) <= MAX_GRAM_ROWS else {}
+    for owner, w, b in each:
+        parts |= {} if w is None else {f"w{owner}": vector(w)}
+        parts |= {f"b{owner}": number(b)} if setup.intercept else {}
+    return parts
+
+
+def _state(step: Step) -> str:
+    return say(", ").join(math(f"{name} = {x}") for name, x in _columns(step).items()) or "0"
+
+
+def _table(page: Markdown, run: Run) -> None:
+    page.paragraph(say("Each line is the state after update $k$."))
+    numbers = sorted({*range(1, min(run.last.k, MAX_LINES) + 1), run.last.k})
+    lines = []
+    for step in run.record.steps(numbers):
+        row = math(f"x_{{{run.record.named(run.rows[step.k - 2])}}}") if step.k > 1 else ""
+        parts = _columns(step)
+        if len(run.classes) > 3:  # So many columns would not fit.
+            parts = {r"w, b": r"; \; ".join(parts.values())}
+        lines.append(
+            [str(step.k - 1), row, *map(math, parts.values()), str(len(step.misclassified))]
+        )
+    page.table([["$k$", say("mistake"), *map(math, parts), say("rows wrong")], *lines])
+    if hidden := run.last.k - len(numbers):
+        page.paragraph(
+            say("Before the last line, {lines} are left out.", lines=counted(hidden, "update"))
+        )
+
+
+def _model(page: Markdown, run: Run) -> None:
+    setup, kept = run.record.setup, run.record.kept
+    page.paragraph(page.escape(outcome(run)))
+    if run.record.options.keep != "last":
+        page.paragraph(page.escape(result_lines(run)[0]))
+    page.paragraph(_state(kept))
+    if setup.joint:
+        page.formula(rf"f(x) = \arg\max_c \, (w_c \cdot x{' + b_c' * setup.intercept})")
+        return
+    if setup.kernel:
+        terms = [
+            (kept.state[i], f"K(x_{{{run.record.named(i)}}}, x)")
+            for i in np.flatnonzero(kept.alpha)
+        ]
+    else:
+        terms = [(w, f"x^{{({j + 1})}}") for j, w in enumerate(kept.weights)]
+    signed = [
+        f"{'-' if x < 0 else '+'} {number(abs(x)) if abs(x) != 1 or not name else ''} {name}"
+        for x, name in [*terms, (kept.bias, "")]
+        if x
+    ]
+    score = " ".join(" ".join(signed).split()).removeprefix("+ ") or "0"
+    if setup.planar and any(kept.weights):
+        name = say("The hyperplane is {plane}.", plane=math(f"{score} = 0"))
+        page.paragraph(
+            name
+            if kept.misclassified
+            else say("The separating hyperplane is {plane}.", plane=math(f"{score} = 0"))
+        )
+    page.paragraph(
+        say("The model is {model}.", model=math(rf"f(x) = \operatorname{{sign}}({score})"))
+    )

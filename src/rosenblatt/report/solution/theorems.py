@@ -1,0 +1,142 @@
+"""How a solution ends: with Novikoff's bound, or the proof that there is no solution."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from rosenblatt.core.language import say
+from rosenblatt.core.numerals import update_count
+from rosenblatt.report import wording
+from rosenblatt.report.solution.documents import Markdown
+from rosenblatt.report.solution.notation import math, number, vector
+from rosenblatt.report.solution.visits import owner_name
+from rosenblatt.results.findings import MistakeBound
+from rosenblatt.results.teaching.run import Run
+
+
+def write_theorem(page: Markdown, run: Run) -> None:
+    setup, verdict = run.record.setup, run.record.verdict
+    if verdict.rows:
+        page.heading(say("Why there is no solution"))
+        _proof(page, run)
+    elif run.stop_reason == "cycle" and setup.exact:
+        page.heading(say("Why there is no solution"))
+        page.paragraph(
+            say(
+                "If there were one, Novikoff's theorem would bound the number of updates. This "
+                "run is back in an earlier state, and would update for ever."
+            )
+        )
+    else:
+        page.heading(say("Novikoff's bound"))
+        if verdict.bound:
+            _bound(page, run, verdict.bound)
+        else:
+            page.paragraph(
+                say(
+                    r"If there is a solution, a run from zero makes at most $(R/\gamma)^2$ "
+                    r"updates. No value of $\gamma$ was proved here, so no number is claimed."
+                )
+            )
+
+
+def _bound(page: Markdown, run: Run, found: MistakeBound) -> None:
+    setup = run.record.setup
+    x = r"\phi(x_i)" if setup.kernel else "x_i"
+    w_hat, x_hat = ("(w, b)", f"({x}, 1)") if setup.intercept else ("w", x)
+    if setup.joint:
+        page.paragraph(
+            say(
+                r"Let $\hat w$ hold the weights of all the classes. A lead is $\hat w$ times a "
+                r"vector that holds {x} twice, once negated, and $R$ is the largest norm of those "
+                r"vectors.",
+                x=math(x_hat),
+            )
+        )
+    else:
+        page.paragraph(
+            say(
+                "Write {w} and {x}, and let $R$ be the largest {norm}.",
+                w=math(rf"\hat w = {w_hat}"),
+                x=math(rf"\hat x_i = {x_hat}"),
+                norm=math(r"\lVert \hat x_i \rVert"),
+            )
+        )
+    if found.weights is None:
+        page.paragraph(
+            say(
+                r"The theorem holds for the margin $\gamma$ of any solution with $\lVert \hat w "
+                r"\rVert = 1$. Take the last state, so scaled."
+            )
+        )
+    else:
+        best = vector([*found.weights, *[found.bias or 0.0] * setup.intercept])
+        page.paragraph(
+            say(
+                r"Of all unit vectors, {best} has the largest margin $\gamma$.",
+                best=math(rf"\hat w_{{\mathrm{{opt}}}} \approx {best}"),
+            )
+        )
+    detour = r" + \frac{2 \lVert \hat w_0 \rVert}{\eta \gamma}" * (not found.from_zero)
+    equals = "=" if found.bound.is_integer() and found.bound < 1e15 else r"\approx"
+    page.formula(
+        rf"R \approx {number(found.radius)}, \qquad \gamma \approx {number(found.gamma)}, \qquad "
+        rf"k \le \left(\frac{{R}}{{\gamma}}\right)^2{detour} {equals} {number(found.bound)}"
+    )
+    page.paragraph(
+        say(
+            "So no order of the rows leads to more than {bound} updates. This run made {n:,}.",
+            bound=update_count(found.bound),
+            n=run.updates,
+        )
+    )
+
+
+def _proof(page: Markdown, run: Run) -> None:
+    record, verdict, setup = run.record, run.record.verdict, run.record.setup
+    names = [f"_{{{record.named(i)}}}" for i in verdict.rows]
+    shares, own = np.array(verdict.multipliers), setup.y[list(verdict.rows)]
+
+    def total(terms: list[str], chosen: slice | np.ndarray = slice(None)) -> str:
+        pairs = zip(shares[chosen], np.array(terms)[chosen], strict=True)
+        return " + ".join(
+            term if share == 1 else f"{number(share)} {term}" for share, term in pairs
+        )
+
+    whole = all(Fraction(wording.number(share)) == share for share in shares)
+    equals = "=" if whole else r"\approx"
+    if setup.joint:
+        leads = [
+            f"(s_{{{owner_name(a)}}}(x{i}) - s_{{{owner_name(b)}}}(x{i}))"
+            for i, a, b in zip(names, own, verdict.rivals, strict=True)
+        ]
+        page.paragraph(say("Whatever the weights are, they cancel in this sum of leads:"))
+        page.formula(f"{total(leads)} {equals} 0")
+        page.paragraph(say("So these leads cannot all be above 0."))
+    elif setup.intercept:
+        X = record.matrix.fractions()[list(verdict.rows)]
+        points = [f"x{i}" for i in names]
+        page.paragraph(
+            say("One point is a weighted mean of positive rows, and also of negative ones:")
+        )
+        page.formula(
+            f"{total(points, own > 0)} {equals} {total(points, own < 0)} {equals} "
+            f"{vector(shares[own > 0] @ X[own > 0])}"
+        )
+        page.paragraph(
+            say(
+                "A separating hyperplane would have the convex hull of each class on that class's "
+                "side, so this point would lie on both sides. The data are not linearly separable."
+            )
+        )
+    else:
+        page.paragraph(say("With positive multipliers,"))
+        page.formula(f"{total([f'y{i} x{i}' for i in names])} {equals} 0")
+        page.paragraph(say(r"So no $w$ makes every $y_i (w \cdot x_i)$ positive."))
+    if not whole:
+        page.paragraph(
+            say(
+                "The multipliers are rounded here. The equation holds exactly for those in the "
+                "certificate that check writes."
+            )
+        )
