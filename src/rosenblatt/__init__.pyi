@@ -6,6 +6,7 @@ from .api.predicting import predict as predict
 from .api.predicting import write_predictions as write_predictions
 from .api.separation import find_separation as find_separation
 from .api.table_perceptron import TablePerceptron as TablePerceptron
+from .api.teaching.examples import example as example
 from .api.teaching.playing import playground as playground
 from .api.teaching.plotting import plot as plot
 from .api.teaching.tracing import trace as trace

@@ -10,6 +10,7 @@ import click
 
 from rosenblatt import __version__
 from rosenblatt.cli.checking import check
+from rosenblatt.cli.examples import example
 from rosenblatt.cli.playing import playground
 from rosenblatt.cli.predicting import predict
 from rosenblatt.cli.startup import quick_start
@@ -60,7 +61,7 @@ class _Verbs(click.Group):
 @click.group(
     "rosenblatt",
     cls=_Verbs,
-    commands=[trace, playground, check, verify, train, predict],
+    commands=[example, trace, playground, check, verify, train, predict],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

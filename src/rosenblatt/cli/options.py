@@ -57,9 +57,10 @@ class Verb(click.Command):
             ("Options", False),
             ("Reading the file (each is guessed if not given)", True),
         ):
-            with formatter.section(title):
-                records = (p.get_help_record(ctx) for p in options if (p.name in reading) == wanted)
-                formatter.write_dl([record for record in records if record])
+            records = [p.get_help_record(ctx) for p in options if (p.name in reading) == wanted]
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl([record for record in records if record])
 
     def invoke(self, ctx: click.Context) -> object:
         paths = [
