@@ -7,6 +7,7 @@ from .api.predicting import write_predictions as write_predictions
 from .api.separation import find_separation as find_separation
 from .api.table_perceptron import TablePerceptron as TablePerceptron
 from .api.teaching.examples import example as example
+from .api.teaching.marking import mark as mark
 from .api.teaching.playing import playground as playground
 from .api.teaching.plotting import plot as plot
 from .api.teaching.tracing import trace as trace
@@ -25,6 +26,8 @@ from .results.hyperplane import Hyperplane as Hyperplane
 from .results.joint import JointVerdict as JointVerdict
 from .results.model import Model as Model
 from .results.separation import Separation as Separation
+from .results.teaching.marks import Mark as Mark
+from .results.teaching.marks import Marks as Marks
 from .results.teaching.playground import Playground as Playground
 from .results.teaching.record import Step as Step
 from .results.teaching.run import Run as Run

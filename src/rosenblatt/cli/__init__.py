@@ -11,6 +11,7 @@ import click
 from rosenblatt import __version__
 from rosenblatt.cli.checking import check
 from rosenblatt.cli.examples import example
+from rosenblatt.cli.marking import mark
 from rosenblatt.cli.playing import playground
 from rosenblatt.cli.predicting import predict
 from rosenblatt.cli.startup import quick_start
@@ -61,7 +62,7 @@ class _Verbs(click.Group):
 @click.group(
     "rosenblatt",
     cls=_Verbs,
-    commands=[example, trace, playground, check, verify, train, predict],
+    commands=[example, trace, mark, playground, check, verify, train, predict],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

@@ -19,6 +19,10 @@ from .plots.saving import save_plot as save_plot
 from .plots.step import plot_step as plot_step
 from .plots.verdict import plot_verdict as plot_verdict
 from .solution.sections import write_solution as write_solution
+from .text.marks import fault_text as fault_text
+from .text.marks import mark_text as mark_text
+from .text.marks import marks_csv as marks_csv
+from .text.marks import marks_text as marks_text
 from .text.model import model_summary as model_summary
 from .text.model import model_text as model_text
 from .text.pairs import joint_line as joint_line
