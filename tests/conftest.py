@@ -12,6 +12,7 @@ SLOW = (
     "browser/",
     "cluster/",
     "dask, ",
+    "test_the_latex_compiles",
     "test_limits.py",
     "test_metrics.py",
     "test_pages.py",
