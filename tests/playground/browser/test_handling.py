@@ -1,5 +1,6 @@
 """The page under a mouse, a finger and a keyboard."""
 
+import re
 from fractions import Fraction
 
 import pytest
@@ -257,3 +258,26 @@ def test_a_preset_brings_the_books_settings_and_keeps_the_form(visit):
     page.tab.select_option("#preset", "three_points")
     page.finish()
     assert page.weights() == [1, 1, -3] and page.state()["form"] == "dual"
+
+
+def test_the_switch_changes_the_language_and_keeps_the_run(visit):
+    page = Playground(visit, lang="zh", from_one=True)
+    page.press("ArrowRight")
+    assert (
+        "点 1 是误分类点" in page.text("body")
+        and page.tab.get_attribute("html", "lang")[:2] == "zh"
+    )
+    before = page.weights()
+    page.tab.select_option("#lang", "en")
+    assert "Point 1 was a mistake" in page.text("body") and page.weights() == before
+    assert re.findall("[一-鿿]+", page.text("body")) in ([], ["中文"])
+
+
+def test_one_drawn_permutation_is_the_librarys(visit):
+    X, y = rb.example("random", rows=12, updates="10-20")
+    page, run = (
+        Playground(visit, X, y, order="permuted", seed=5),
+        rb.trace(X, y, order="permuted", seed=5),
+    )
+    page.finish()
+    assert page.weights() == [*run.weights, run.bias]
