@@ -26,7 +26,7 @@ def members(name, thing):
             yield f"{name}.{key}{signature(value) if callable(value) else ''}"
 
 
-def interface(shell):
+def interface(shell, folder):
     X, y = THREE_POINTS
     for name in rb.__all__:
         thing = getattr(rb, name)
@@ -37,6 +37,8 @@ def interface(shell):
     run, model = rb.trace(X, y), rb.train(EXAMPLES / "three_points.csv")
     results = [run, next(run.steps()), run.hyperplane, rb.check(X, y), model]
     results += [rb.check(X, [0, 1, 2]), rb.verification({}, X, y), rb.playground()]
+    rb.trace(X, y).save_table(answer := folder / "steps.csv")
+    results += [rb.mark(X, y, answer), rb.mark(X, y, folder)]
     results += [
         rb.check(X, [0, 1, 2], multiclass="joint"),
         rb.check(X, [0, 1, 2], family="poisson"),
@@ -58,6 +60,9 @@ def interface(shell):
     three, xor = EXAMPLES / "three_points.csv", EXAMPLES / "xor.csv"
     for verb, *arguments in [
         ("trace", three, "--exact", "--every", 1),
+        ("trace", three, "--keep", "pocket", "--order", "random", "--seed", "none"),
+        ("mark", three, answer),
+        ("mark", three, folder),
         ("check", three, "--margin", "--separation", "--certificate", "proof"),
         ("check", xor, "--blocking"),
         ("check", three, "--label", "x1"),
@@ -106,9 +111,9 @@ def broken(pinned, present):
     return [x for x, old in promised if x not in today or not takes_every_call(today[x], old)]
 
 
-def test_every_pinned_name_signature_flag_and_key_still_works(shell):
+def test_every_pinned_name_signature_flag_and_key_still_works(shell, tmp_path_factory):
     pinned = (FIXTURES / "interface.txt").read_text(encoding="utf-8").splitlines()
-    assert broken(pinned, interface(shell)) == []
+    assert broken(pinned, interface(shell, tmp_path_factory.mktemp("answers"))) == []
 
 
 @pytest.mark.parametrize(
