@@ -13,15 +13,17 @@ from oracles import EXAMPLES, ROOT
 
 import rosenblatt
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_examples_run_and_its_links_lead_somewhere(page, shell, tmp_path):
+def test_a_pages_examples_run_and_its_links_lead_somewhere(page, shell, tmp_path, request):
     matplotlib.use("agg")
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     text = page.read_text(encoding="utf-8")
+    for path in request.getfixturevalue("data")("").glob("lin_hw1_*") if "lin_hw1" in text else ():
+        shutil.copy(path, tmp_path)
     examples = doctest.DocTestParser().get_doctest(
         text.replace("```", "\n"), {}, page.name, None, 0
     )
@@ -36,6 +38,16 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page, shell, tmp_path
 
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists()
+
+
+@pytest.mark.parametrize("name", ["README", "docs/tutorial"])
+def test_a_chinese_page_has_the_sections_examples_and_figures_of_the_english(name):
+    def skeleton(suffix):
+        text = (ROOT / f"{name}{suffix}").read_text(encoding="utf-8").replace(" --lang zh", "")
+        figures = set(re.findall(r"\d[\d,.]*\d", text))
+        return re.findall(r"(?ms)```.*?```|^#+ |^\| |^- ", text), figures
+
+    assert skeleton(".zh.md") == skeleton(".md")
 
 
 def test_the_docstrings_examples_run():
