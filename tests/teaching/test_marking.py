@@ -60,17 +60,17 @@ def test_every_traces_own_table_is_accepted_and_a_planted_slip_is_found(exercise
     lines = table_of(run)
     found = marked(X, y, lines, **options)
     assert (found.valid, found.step, found.reason, found.updates) == (True, None, None, run.updates)
-    assert found.unchecked == [options["keep"]] * (options["keep"] != "last")
+    assert (found.unchecked, found.blanks) == ([], 0)
     assert rb.mark(X, y, run.to_frame(), **options).valid
 
-    k = data.draw(st.integers(1, run.updates + 1))
+    k = data.draw(st.integers(1, len(lines)))
     name = data.draw(st.sampled_from([x for x in lines[0] if x[0] in "wb" or x == "loss"]))
     true = Fraction(lines[k - 1][name])
     lines[k - 1][name] = str(
         float(true + data.draw(st.sampled_from([-1, 1])) * (1 + abs(true) / 8))
     )
     found = marked(X, y, lines, **options)
-    assert (found.valid, found.step, found.kind) == (False, k, "arithmetic")
+    assert (found.valid, found.step, found.kind) == (False, min(k, run.updates + 1), "arithmetic")
     assert f" {name} should be" in found.reason
 
 
@@ -134,7 +134,7 @@ def thirds(places, carried=False):
 def test_rounded_decimals_are_allowed_for_and_a_wrong_last_digit_is_not(places, carried):
     lines = thirds(places, carried)
     assert marked(*THREE_POINTS, lines, rate=Fraction(1, 3))
-    lines[2]["w2"] = round(lines[2]["w2"] + 2 * 10**-places, places)
+    lines[2]["w2"] = round(lines[2]["w2"] + 10**-places, places)
     assert marked(*THREE_POINTS, lines, rate=Fraction(1, 3)).step == 3
 
 
@@ -159,6 +159,8 @@ TYPED = {
     "a header": ("Row\n", "{1}"),
     "a name above": ("Homework 1\nk,row\n", "{0},{1}"),
     "the book's table": ('k,row,w,b\n0,,"(0, 0)",0\n', '{0},x{1},"({2}, {3})^T",{4}'),
+    "the bias as w0": ("row,w0,w1,w2\n", "{1},{4},{2},{3}"),
+    "a zero vector": ("row,权重,偏置\n,0,0\n", "{1},{2} {3},{4}"),
     "tight vectors": ('row,w,b\n,"(0,0)",0\n', '{1},"({2},{3})",{4}'),
     "no line for the start": ("row,w_1,w_2,bias\n", "x_{1},{2},{3},{4}"),
     "decimal commas": ("row;w[0];w[1];b\n;0;0;0\n", "{1};{2},0;{3},00;{4}"),
@@ -173,9 +175,40 @@ def test_steps_as_students_type_them(write, way):
     text = head + "\r\n".join(line.format(*step) for step in STEPS)
     found = rb.mark(THREE, write(text), from_one=True)
     assert (found.valid, found.updates, found.unchecked) == (True, 7, ["note"] * ("note" in way))
-    slipped = [*STEPS[:4], (5, 1, 3, 4, -1) if "{3}" in line else (5, 3), *STEPS[5:]]
-    text = head + "\n".join(line.format(*step) for step in slipped)
-    assert rb.mark(THREE, write(text), from_one=True).step == 5
+    for k, row, w1, w2, b in STEPS if "{3}" in line else ():
+        slipped = [*STEPS[: k - 1], (k, row, w1, int(w2) + 1, b), *STEPS[k:]]
+        text = head + "\n".join(line.format(*step) for step in slipped)
+        assert rb.mark(THREE, write(text), from_one=True).step == k
+
+
+@pytest.mark.parametrize("end", ["0", "none", "无", "-"])
+def test_the_books_last_line_says_that_no_mistake_is_left(write, end):
+    lines = ["k,row,b", "0,,0", *(f"{k},x{row},{b}" for k, row, *_, b in STEPS), f"8,{end},-3"]
+    assert rb.mark(THREE, write("\n".join(lines)), from_one=True)
+
+
+def test_the_encoding_of_the_steps_can_be_given(write):
+    lines = ["row,w", *(f"{row},（{w1}，{w2}）" for _, row, w1, w2, _ in STEPS)]
+    assert rb.mark(
+        THREE, write("\n".join(lines).encode("gbk")), from_one=True, steps_encoding="gbk"
+    )
+
+
+def test_blank_cells_are_counted_and_zeros_hide_no_update():
+    found = rb.mark(THREE, {"row": BOOK, "b": [""] * 7})
+    assert found.blanks == 7 and "7 cells were left blank" in str(found)
+    assert rb.mark(THREE, {"row": BOOK, "b": ["0.0"] * 7}, rate=0.01).step == 2
+
+
+def test_alpha_may_have_a_column_for_each_row():
+    answer = {"row": [0, 2], "α1": [1, 1], "alpha_2": [0, 0], "a3": [0, 1]}
+    assert rb.mark(THREE, answer, form="dual", max_updates=2)
+    assert "α1 should be 1, not 2" in rb.mark(THREE, answer | {"α1": [1, 2]}, form="dual").reason
+
+
+def test_an_average_over_unknown_visits_is_left_unchecked():
+    answer = {"k": ["1", "2", "average"], "row": [1, 2, None], "b": [0, 1, 99]}
+    assert rb.mark(THREE, answer, keep="average", max_updates=2).unchecked == ["average"]
 
 
 def test_the_reason_points_to_the_other_numbering_and_to_a_missing_line():
@@ -199,13 +232,13 @@ def test_alpha_and_the_misclassified_rows_are_checked():
     ("text", "message"),
     [
         ("k,b\n1,0\n", "needs a column named row"),
-        ("row,b\n0,zero\n", "line 2: 'zero' is not a number"),
-        ("row,b\n0,1/0\n", "is not a number"),
-        ("row,b\n0,1e99999\n", "is not a number"),
-        ("row,b\nfirst,0\n", "not the number of a row"),
+        ("row,b\n0,zero\n", "line 2: 'zero' should be 1 number"),
+        ("row,b\n0,1/0\n", "should be 1 number"),
+        ("row,b\n0,1e99999\n", "should be 1 number"),
+        ("row,b\nfirst,0\n", "should be the number of a row"),
         ("row,b\n0,0\n,1\n2,0\n", "line 3 has no row"),
-        ("row,w\n0,0\n", "should hold 2 numbers"),
-        ("row,w0,w1,w2\n0,0,0,0\n", "this exercise has w\\[x1\\], w\\[x2\\] and b"),
+        ("row,w\n0,1\n", "should be 2 numbers"),
+        ("row,w1,b\n0,0,0\n", "has w1, but this exercise needs 2 such columns"),
         ("row,b,bias\n0,0,0\n", "'bias' twice"),
     ],
 )
@@ -233,7 +266,7 @@ def test_a_folder_gives_each_file_a_mark_and_loses_none(shell, write, tmp_path):
         "=late.csv": "",
         "sub/a.png": b"\x89PNG\0\0",
     }
-    for name, text in answers.items():
+    for name, text in (answers | {"~$2.xlsx": "a lock"}).items():
         write(text, f"class/{name}")
     found = shell("mark", data, "class", "--json", "--table", "marks.csv", status=1).json
     kinds = {x["file"]: x["kind"] for x in found["marks"]}
@@ -241,7 +274,7 @@ def test_a_folder_gives_each_file_a_mark_and_loses_none(shell, write, tmp_path):
         zip(answers, [None, "stopped_early", "unreadable", "unreadable"], strict=True)
     )
     assert (found["valid"], found["n_valid"]) == (False, 1)
-    saved = list(csv.DictReader(io.StringIO((tmp_path / "marks.csv").read_text())))
+    saved = list(csv.DictReader(io.StringIO((tmp_path / "marks.csv").read_text("utf-8-sig"))))
     assert [x["file"] for x in saved] == ["2.csv", "10.csv", "'=late.csv", "sub/a.png"]
     assert "Right: 1 of 4." in shell("mark", data, "class", status=1).stdout
     assert rb.mark(data, tmp_path / "class")["10.csv"].step == 2

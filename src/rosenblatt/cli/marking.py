@@ -17,6 +17,7 @@ from rosenblatt.cli.tracing import run_options, variant_options
 @variant_options
 @shared.exact_options
 @click.option("--table", type=shared.Output(".csv"), help="Write the marks of a folder.")
+@click.option("--steps-encoding", metavar="NAME", help="Of STEPS, such as gbk.")
 @shared.json_option
 @shared.table_options
 def mark(

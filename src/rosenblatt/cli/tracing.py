@@ -73,7 +73,7 @@ run_options = shared.together(
         "--order",
         metavar="ORDER",
         callback=_order,
-        help="cyclic (the default), first, random, shuffle, permuted, or rows such as 0,2,2.",
+        help="cyclic (trace's default), first, random, shuffle, permuted, or rows such as 0,2,2.",
     ),
     click.option("--rate", default="1", metavar="R", callback=_above_zero, help="Default: 1."),
     click.option("--start", metavar="W,..,B", callback=_start, help="Weights and bias, or random."),

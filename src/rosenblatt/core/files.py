@@ -21,7 +21,7 @@ def files_in(folder: Path, empty: bool = False) -> list[Path]:
 
 
 def is_hidden(path: Path) -> bool:
-    return any(part.startswith((".", "_")) for part in path.parts)
+    return any(part.startswith((".", "_", "~$")) for part in path.parts)
 
 
 def _natural_order(path: Path) -> list[tuple[int, str] | str]:

@@ -27,6 +27,7 @@ def mark(
     steps: object = None,
     *,
     order: Order | Iterable[int] | None = None,
+    steps_encoding: str | None = None,
     **options: Any,
 ) -> Mark | Marks:
     """Replay a student's steps, and name the first that is wrong.
@@ -36,6 +37,7 @@ def mark(
         steps: A file or a table with the columns of `Run.save_table`, of which only `row` is
             required; or a list of rows. A folder gives `Marks`, with a `Mark` for each file.
         order: The order that the student had to follow. Without it, any mistake may come next.
+        steps_encoding: Such as "gbk", if the guess is wrong. `encoding` is the exercise's.
         options: The other settings of the exercise, as `trace` takes them.
 
     >>> X, y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
@@ -56,7 +58,7 @@ def mark(
     if marker.exercise.options.drawn:
         raise DataError("a run that was drawn at random can be marked only with its seed")
     if not (is_path(steps) and os.path.isdir(steps)):
-        return _marked(steps, marker)
+        return _marked(steps, marker, steps_encoding)
 
     data = marker.exercise.origin.path
     files = [x for x in files_in(Path(steps), empty=True) if not (data and _is_same(x, data))]
@@ -65,10 +67,10 @@ def mark(
     marks = {}
     for file in files:
         try:
-            found = _marked(file, marker)
+            found = _marked(file, marker, steps_encoding)
         except (DataError, MissingExtraError, OSError) as error:
             fault = Fault(0, "unreadable", "{error}", {"error": plain(error)})
-            found = Mark(0, [], fault, marker.exercise.options.lang)
+            found = Mark(0, [], 0, fault, marker.exercise.options.lang)
         marks[file.relative_to(steps).as_posix()] = found
     return Marks(marks, (steps, data), marker.exercise.options.lang)
 
@@ -77,17 +79,23 @@ def _is_same(file: Path, other: str) -> bool:
     return os.path.exists(other) and file.samefile(other)
 
 
-def _marked(steps: object, marker: Marker) -> Mark:
-    answer, options = read_answer(steps, marker.exercise), marker.exercise.options
-    if fault := marker.fault_in(answer.lines):
-        fault = replace(fault, hints=_hints(answer.lines, fault, marker))
-    updates = sum(line.row is not None for line in answer.lines)
-    return Mark(updates, answer.unchecked, fault, options.lang)
+def _marked(steps: object, marker: Marker, encoding: str | None) -> Mark:
+    answer = read_answer(steps, marker.exercise, encoding)
+    kept = [line for line in answer.kept if marker.can_check(line, answer.lines)]
+    if fault := marker.fault_in(answer.lines, kept):
+        fault = replace(fault, hints=[*fault.hints, *_hints(answer.lines, fault, marker)])
+    return Mark(
+        sum(line.row is not None for line in answer.lines),
+        [*answer.strange, *(line.k for line in answer.kept if line not in kept)],
+        sum(line.blanks for line in answer.lines),
+        fault,
+        marker.exercise.options.lang,
+    )
 
 
 def _hints(lines: Sequence[Line], fault: Fault, marker: Marker) -> list[str]:
     hints, first = [], marker.exercise.options.first
-    numbers = [line.k for line in lines[: fault.step] if line.k is not None]
+    numbers = [int(x.k) for x in lines[: fault.step] if x.k.isdecimal() and len(x.k) < 10]
     if any(b - a > 1 for a, b in pairwise(numbers)):
         hints.append(phrase("the column k jumps, so a step may be missing"))
     shift = 1 if first else -1
@@ -99,7 +107,7 @@ def _hints(lines: Sequence[Line], fault: Fault, marker: Marker) -> list[str]:
         )
         for line in lines
     ]
-    if marker.fault_in(moved) is None:
+    if moved != lines and marker.fault_in(moved) is None:
         hints.append(
             phrase("all would be right if the rows counted from 0, without --from-one")
             if first

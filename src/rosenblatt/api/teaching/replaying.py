@@ -1,23 +1,24 @@
 """Make a student's updates by the rule, and find the first step at which the two part."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from rosenblatt.api.teaching.answers import Line, Written
+from rosenblatt.api.teaching.answers import Line, figures
+from rosenblatt.api.teaching.handwriting import Written
 from rosenblatt.api.teaching.tracing import solved
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.host.progress import progress
 from rosenblatt.core.language import phrase
-from rosenblatt.core.numbers import Number
 from rosenblatt.core.numerals import number, shortened
 from rosenblatt.learning.textbook.orders import Walk
 from rosenblatt.learning.textbook.setup import Setup, Updates
 from rosenblatt.results.teaching.marks import Fault
 from rosenblatt.results.teaching.record import Exercise, Step
+from rosenblatt.results.teaching.run import Run
 
 MAX_EXACT_PRODUCTS = 2_000_000
 SHOWN = 10
@@ -29,55 +30,63 @@ class Marker:
     ordered: bool
     """Whether the mistakes must be taken in the exercise's order."""
 
-    def fault_in(self, lines: Sequence[Line]) -> Fault | None:
+    def fault_in(self, lines: Sequence[Line], kept: Sequence[Line] = ()) -> Fault | None:
         """None if the steps are right by any fair reading, or else the fault of the kindest."""
         faults = []
-        for reading in self._readings(lines):
+        for reading in self._readings(lines, kept):
             if (fault := reading.fault()) is None:
                 return None
-            faults.append((fault.step - reading.doubtful, fault))
-        return max(faults, key=lambda pair: pair[0])[1]
+            faults.append(fault)
+        return max(faults, key=lambda fault: fault.step)
 
-    def _readings(self, lines: Sequence[Line]) -> Iterator["_Replay"]:
+    def can_check(self, kept: Line, lines: Sequence[Line]) -> bool:
+        """An average depends on the visits, which only `trace`'s own order tells."""
+        if kept.kept != self.exercise.options.keep:
+            return False
+        first = self.exercise.options.first
+        rows = [line.row - first for line in lines if line.row is not None]
+        return kept.kept == "pocket" or rows == self.own.rows.tolist()
+
+    def _readings(self, lines: Sequence[Line], kept: Sequence[Line]) -> Iterator["_Replay"]:
         """By hand, 0.1 is exact, and each step may go on from the rounded numbers of the last."""
-        book = len(lines) > 1 and lines[0].row is None
-        layouts = [True] if book else [False, True]
-        for after in layouts:
-            replay = _Replay(self, self.exercise, lines, after, doubtful=after and not book)
-            yield replay
-            setup = self.exercise.setup
-            if setup.whole and not setup.kernel:
-                continue
-            cost = len(lines) * len(setup.y) * (len(setup.y) if setup.dual else setup.start.size)
-            if cost <= MAX_EXACT_PRODUCTS and self._by_hand is not self.exercise:
-                yield (replay := replace(replay, exercise=self._by_hand))
-            yield replace(replay, carried=True)
+        setup = self.exercise.setup
+        yield (replay := _Replay(self, self.exercise, lines, kept, self._are_after(lines)))
+        if setup.whole and not setup.kernel:
+            return
+        cost = len(lines) * len(setup.y) * (len(setup.y) if setup.dual else setup.start.size)
+        if cost <= MAX_EXACT_PRODUCTS and self.exercise.on_paper is not setup:
+            yield (
+                replay := replace(
+                    replay, exercise=replace(self.exercise, setup=self.exercise.on_paper)
+                )
+            )
+        yield replace(replay, carried=True)
 
-    @cached_property
-    def _by_hand(self) -> Exercise:
-        """With each number as the decimal that it prints as."""
+    @np.errstate(all="ignore")
+    def _are_after(self, lines: Sequence[Line]) -> bool:
+        """Whether the lines hold the states after their updates, by how the first ones fit."""
+        if len(lines) > 1 and None in (lines[0].row, lines[-1].row):
+            return lines[0].row is None
         exercise, setup = self.exercise, self.exercise.setup
-        if setup.exact or (setup.kernel and setup.kernel.name == "rbf"):
-            return exercise
-
-        def typed(x: Number) -> Fraction:
-            return Fraction(str(x) if isinstance(x, float) else x)
-
-        options, columns = exercise.options, range(setup.X.shape[1])
-        rows = [[typed(x.get(j, 0)) for j in columns] for x in exercise.matrix.all_exact_rows()]
-        exact = replace(
-            setup,
-            X=np.array(rows),
-            start=np.array([*map(typed, options.start)]).reshape(setup.start.shape),
-            rate=typed(options.rate),
-            kernel=setup.kernel and replace(setup.kernel, gamma=typed(options.gamma)),
-        )
-        return replace(exercise, setup=exact)
+        counts, lead = np.zeros(len(setup.y), int), 0
+        step = exercise.step(setup.first_state, counts, 1)
+        for line in lines[:2]:
+            if line.row is None or not 0 <= (row := line.row - exercise.options.first) < len(
+                counts
+            ):
+                break
+            lead += len([*_slips(line, step, 0)])
+            counts[row] += 1
+            step = exercise.step(
+                setup.after(step.state, setup.update_on(step.state, row)), counts, 1
+            )
+            lead -= len([*_slips(line, step, 0)])
+        return lead > 0
 
     @cached_property
-    def own_rows(self) -> list[int]:
-        """Those of `trace`, which may end at a limit."""
-        return list(solved(self.exercise).rows.tolist())
+    def own(self) -> Run:
+        """That of `trace`, which may end at a limit."""
+        return solved(self.exercise)
 
 
 @dataclass(frozen=True)
@@ -85,9 +94,9 @@ class _Replay:
     marker: Marker
     exercise: Exercise
     lines: Sequence[Line]
+    kept: Sequence[Line]
     after: bool
     """Whether a line holds the state after its update, as in the book, and not before it."""
-    doubtful: bool
     carried: bool = False
 
     @np.errstate(all="ignore")
@@ -95,12 +104,13 @@ class _Replay:
         exercise, setup = self.exercise, self.exercise.setup
         counts, walk = np.zeros(len(setup.y), int), Walk(exercise.options, len(setup.y))
         step, rows, seen = exercise.step(setup.first_state, counts, 1), [], set()
+        best = [step]
         with progress("Marking", "steps", len(self.lines)) as advance:
             for line in self.lines:
                 k = step.k - (self.after and line.row is None and step.k > 1)
                 for part in ("row", "state") if self.after else ("state", "row"):
                     if part == "state":
-                        if fault := _slip(line, step, k):
+                        if fault := next(_slips(line, step, k), None):
                             return fault
                         if self.carried:
                             step = exercise.step(_as_written(line, step), counts, step.k)
@@ -114,13 +124,20 @@ class _Replay:
                         rows.append(row)
                         counts[row] += 1
                         step = exercise.step(setup.after(step.state, update), counts, step.k + 1)
+                        best = _fewest_wrong([*best, step]) if self.kept else best
                 advance(1)
-        if not step.misclassified or _position(step) in seen:
-            return None
-        if len(rows) == exercise.options.max_updates or rows == self.marker.own_rows:
-            return None
-        text = phrase("the run stopped with rows still wrong: {rows}")
-        return Fault(step.k, "stopped_early", text, {"rows": _named(step.misclassified, exercise)})
+        may_stop = not step.misclassified or _position(step) in seen
+        may_stop = may_stop or len(rows) == exercise.options.max_updates
+        if not (may_stop or rows == self.marker.own.rows.tolist()):
+            text = phrase("the run stopped while these rows were wrong: {rows}")
+            wrong = shortened([f"x{exercise.named(i)}" for i in step.misclassified], SHOWN)
+            return Fault(step.k, "stopped_early", text, {"rows": wrong})
+        for line in self.kept:
+            states = best if line.kept == "pocket" else [self.marker.own.record.kept]
+            faults = [next(_slips(line, state, step.k), None) for state in states]
+            if faults[0] and all(faults):
+                return replace(faults[0], hints=[phrase("that is in the state that is kept")])
+        return None
 
     def _illegal(self, row: int, step: Step, walk: Walk) -> Fault | None:
         exercise, setup = self.exercise, self.exercise.setup
@@ -156,30 +173,33 @@ def _update(line: Line, row: int, step: Step) -> Updates | Fault:
     return _slipped(step.k, "rival", str(classes[line.rival]), str(classes[best]))
 
 
-def _slip(line: Line, step: Step, k: int) -> Fault | None:
-    exercise, numbers = step.exercise, step.numbers
-    claims = [(exercise.headings[j], x, numbers[j]) for j, x in line.numbers.items()]
-    alphas = zip(line.alpha or (), step.alpha.tolist(), strict=False)
-    claims += [(f"α[{exercise.named(i)}]", *pair) for i, pair in enumerate(alphas)]
-    claims += [("loss", line.loss, step.loss)] if line.loss else []
-    slack = _slack(step)
-    for name, written, true in claims:
-        if not written.fits(true, slack(true)):
-            return _slipped(k, name, written.text, _to_compare(true, written))
-    if line.misclassified not in (None, {*map(exercise.named, step.misclassified)}):
-        typed = shortened(sorted(line.misclassified or ()), SHOWN)
-        wrong = _named(step.misclassified, exercise)
-        return _slipped(k, "misclassified", f"{{{typed}}}", f"{{{wrong}}}")
-    return None
+def _slips(line: Line, step: Step, k: int) -> Iterator[Fault]:
+    exercise, true = step.exercise, figures(step)
+    for j, (name, written) in line.numbers.items():
+        if not _fits(written, true[j], exercise.setup):
+            yield _slipped(k, name, written.text, _to_compare(true[j], written))
+    if line.misclassified not in (None, set(wrong := [*map(exercise.named, step.misclassified)])):
+        sets = (f"{{{shortened(x, SHOWN)}}}" for x in (sorted(line.misclassified or ()), wrong))
+        yield _slipped(k, "misclassified", *sets)
 
 
-def _slack(step: Step) -> Callable[[Number], Fraction]:
-    """For the last digits of a calculator or a spreadsheet, which whole numbers do not have."""
-    setup = step.exercise.setup
-    if setup.whole and not setup.kernel:
-        return lambda true: abs(Fraction(true)) / 10**13 * (abs(Fraction(true)) >= 10**15)
-    scale = Fraction(setup.rate * abs(setup.X).max())
-    return lambda true: (abs(Fraction(true)) + scale) / 10**12
+def _fits(written: Written, true: float | Fraction, setup: Setup) -> bool:
+    """To its last digit, or a calculator's. A 0 must not hide a whole update."""
+    if not -np.inf < true < np.inf:
+        return False
+    unit, size = written.unit, abs(Fraction(true))
+    unit = unit if written.value else min(unit, Fraction(setup.rate))
+    if setup.whole and not setup.kernel and size < 10**15:
+        slack = Fraction(0)
+    else:
+        slack = (size + Fraction(setup.rate) * Fraction(setup.largest)) / 10**12
+    return abs(written.value - Fraction(true)) <= unit / 2 + slack
+
+
+def _fewest_wrong(steps: list[Step]) -> list[Step]:
+    """Courses differ on which of these is the pocket, so any will do."""
+    fewest = min(len(step.misclassified) for step in steps)
+    return [step for step in steps if len(step.misclassified) == fewest]
 
 
 def _to_compare(true: float | Fraction, written: Written) -> str:
@@ -193,13 +213,14 @@ def _slipped(k: int, name: str, written: str, true: str) -> Fault:
 
 def _as_written(line: Line, step: Step) -> Array:
     setup, state = step.exercise.setup, step.state.copy()
-    for j, written in line.numbers.items():
-        if not setup.dual:
+    end = len(step.numbers)
+    for j, (_, written) in line.numbers.items():
+        if not setup.dual and j < end:
             state.flat[j] = written.value
-        elif j == len(step.numbers) - 1:
+        elif setup.dual and j == end - 1:
             state[-1] = written.value
-    if setup.dual and line.alpha:
-        state[:-1] = [x.value * y for x, y in zip(line.alpha, setup.y.tolist(), strict=True)]
+        elif setup.dual and 0 <= (i := j - end) < len(setup.y):
+            state[i] = written.value * int(setup.y[i])
     return state
 
 
@@ -208,7 +229,3 @@ def _position(step: Step) -> object:
     setup: Setup = step.exercise.setup
     same = step.state if not setup.dual else setup.scores(step.state)
     return tuple(same.ravel().tolist())
-
-
-def _named(rows: list[int], exercise: Exercise) -> str:
-    return shortened([*map(exercise.named, rows)], SHOWN)

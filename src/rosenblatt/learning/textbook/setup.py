@@ -57,6 +57,10 @@ class Setup:
         """Whether the data, the start and the rate are whole numbers."""
         return not (np.any(self.X % 1) or np.any(self.start % 1) or self.rate % 1)
 
+    @cached_property
+    def largest(self) -> float | Fraction:
+        return abs(self.X).max(keepdims=True).tolist()[0][0]  # type: ignore[no-any-return]
+
     @property
     def joint(self) -> bool:
         return self.start.ndim == 2

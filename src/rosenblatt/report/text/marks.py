@@ -20,7 +20,9 @@ def mark_text(mark: Mark, fault: Fault | None) -> str:
         text = say("It could not be read: {reason}.", reason=fault_text(fault))
     else:
         text = say("Step {k:,} is wrong: {reason}.", k=fault.step, reason=fault_text(fault))
-    return text + say(" Not checked: {names}.", names=listed(mark.unchecked)) * bool(mark.unchecked)
+    text += say(" Not checked: {names}.", names=listed(mark.unchecked)) * bool(mark.unchecked)
+    blanks = say_n(" {n} cell was left blank.", " {n} cells were left blank.", mark.blanks)
+    return text + blanks * bool(mark.blanks)
 
 
 def marks_text(marks: Marks) -> str:
@@ -30,6 +32,6 @@ def marks_text(marks: Marks) -> str:
 
 
 def marks_csv(marks: Marks) -> str:
-    names = "file", "valid", "step", "kind", "reason", "updates"
+    names = "file", "valid", "step", "kind", "reason", "updates", "blanks"
     lines = ([found[name] for name in names] for found in marks.to_dict()["marks"])
     return as_csv([names, *(["" if x is None else plain(x) for x in line] for line in lines)])

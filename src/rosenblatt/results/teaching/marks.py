@@ -37,6 +37,8 @@ class Mark:
     updates: int
     unchecked: list[str]
     """The columns and lines of the answer that were passed over."""
+    blanks: int
+    """The cells that were left without a number."""
     _fault: Fault | None
     _lang: str | None
 
@@ -64,7 +66,7 @@ class Mark:
 
     def to_dict(self) -> Json:
         """What `mark --json` prints."""
-        names = "valid", "step", "kind", "reason", "updates", "unchecked"
+        names = "valid", "step", "kind", "reason", "updates", "unchecked", "blanks"
         return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
@@ -108,7 +110,7 @@ class Marks(Mapping[str, Mark]):
     def save_table(self, path: PathLike) -> None:
         """Write a CSV with a line for each file."""
         require_unread(path, *self._sources)
-        write_text(path, report.marks_csv(self))
+        write_text(path, f"\ufeff{report.marks_csv(self)}")  # Or Excel garbles Chinese names.
 
     def __str__(self) -> str:
         with speaking(self._lang):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, SupportsInt
@@ -98,6 +98,26 @@ class Exercise:
         owners = [f"[{name}]" for name in self.classes] if self.setup.joint else [""]
         columns = [] if self.setup.kernel else self.columns
         return [x for c in owners for x in (*(f"w{c}[{name}]" for name in columns), f"b{c}")]
+
+    @cached_property
+    def on_paper(self) -> Setup:
+        """In fractions, if it can be, with each float as the decimal that it prints as."""
+        setup, options = self.setup, self.options
+        if setup.exact or (setup.kernel and setup.kernel.name == "rbf"):
+            return setup
+
+        def typed(x: Number) -> Fraction:
+            return Fraction(str(x) if isinstance(x, float) else x)
+
+        columns = range(setup.X.shape[1])
+        rows = [[typed(x.get(j, 0)) for j in columns] for x in self.matrix.all_exact_rows()]
+        return replace(
+            setup,
+            X=np.array(rows),
+            start=np.array([*map(typed, options.start)]).reshape(setup.start.shape),
+            rate=typed(options.rate),
+            kernel=setup.kernel and replace(setup.kernel, gamma=typed(options.gamma)),
+        )
 
     def named(self, row: SupportsInt) -> int:
         """A row's number for people."""
