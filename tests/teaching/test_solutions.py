@@ -58,13 +58,30 @@ def test_the_books_example_in_the_dual_form():
     text = solution(rb.trace(*THREE_POINTS, "dual", from_one=True))
     assert "18 & 21 & 6 \\\\\n21 & 25 & 7 \\\\\n6 & 7 & 2" in text
     assert r"| 7 | $x_{3}$ | $(2, 0, 5)$ | $(1, 1)$ | $-3$ | 0 |" in text
-    assert r"\operatorname{sign}(x^{(1)} + x^{(2)} - 3)" in text and "more than 117 updates" in text
+    assert r"\operatorname{sign}(x^{(1)} + x^{(2)} - 3)" in text and "is at most 117." in text
     assert "x_{0}" not in text and "x_{0}" in solution(rb.trace(*THREE_POINTS))
 
 
 def test_xor_ends_with_the_shared_point():
     text = solution(rb.trace(*rb.example("xor"), from_one=True))
     assert "0.5 x_{2} + 0.5 x_{3} = 0.5 x_{1} + 0.5 x_{4} = (0, 0)" in text
+
+
+def test_a_solution_warns_exactly_when_rounding_takes_the_run_off_the_path_on_paper(recwarn):
+    parted = set()
+    for seed in range(12):
+        X, y = rb.example("random", seed=seed)
+        run, paper = rb.trace(X, y, rate=0.1), rb.trace(X, y, rate=Fraction(1, 10), exact=True)
+        recwarn.clear()
+        differs = run.rows.tolist() != paper.rows.tolist()
+        assert ("rounding decides" in solution(run)) == bool(recwarn) == differs
+        parted.add(differs)
+    assert parted == {True, False}
+
+
+def test_a_run_that_ends_on_a_tie_claims_no_separating_hyperplane():
+    run = rb.trace([[1, 0], [-1, 0], [0, -1]], [1, 1, -1], ties="positive", intercept=False)
+    assert "separating" not in solution(run) and "no solution without a tie" in solution(run)
 
 
 def test_a_long_run_says_what_is_left_out_and_a_large_table_is_refused():

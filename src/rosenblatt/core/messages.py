@@ -3,7 +3,7 @@
 import logging
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from rosenblatt.core.errors import DataWarning
@@ -45,6 +45,11 @@ def listed(items: "Sequence[object] | Array", most: int = 10, total: int | None 
     if (rest := (len(items) if total is None else total) - len(shown)) > 0:
         shown.append(say("{n:,} more", n=rest))
     return say(" and ").join(filter(None, [say(", ").join(shown[:-1]), *shown[-1:]]))
+
+
+def sentences(texts: Iterable[str]) -> str:
+    """As one text. A Chinese full stop has its own space."""
+    return " ".join(filter(None, texts)).replace("。 ", "。")
 
 
 def through_origin(intercept: bool) -> str:

@@ -26,7 +26,7 @@ class Walk:
         self.restarts, self.rounds = options.restarts, rounds(options, n)
         self.rest: Iterator[int] = iter(options.first_rows.tolist())
 
-    def to(self, mistakes: Container[int]) -> list[int]:
+    def to(self, mistakes: Container[object]) -> list[int]:
         """The rows that are visited up to the first of these, or to the end of a clean round."""
         visited = []
         for whole_round in False, True:

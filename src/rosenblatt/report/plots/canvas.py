@@ -18,6 +18,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation, Transform, offset_copy
 
+from rosenblatt.core.messages import sentences
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots.fonts import advice, make_plain
 from rosenblatt.report.plots.palette import grey, ink
@@ -81,7 +82,7 @@ def headline(ax: Axes, title: str, notes: Sequence[str] = ()) -> None:
     for old in marked(ax, "note"):
         old.remove()
     points = _width(ax)
-    lines = _wrapped(" ".join(filter(None, [*notes, advice()])), max(20, int(points / 4.9)))
+    lines = _wrapped(sentences([*notes, advice()]), max(20, int(points / 4.9)))
     if lines:
         note = ax.annotate(
             "\n".join(lines),

@@ -75,7 +75,8 @@ class Latex(Markdown):
             else "c"
             for x in wide
         )
-        head, *body = (_breakable(" & ".join(row)) + r" \\" for row in rows)
+        end = r" \\*" if len(rows) < 25 else r" \\"  # A short table stays on one page.
+        head, *body = (_breakable(" & ".join(row)) + end for row in rows)
         lines = [rf"\begin{{longtable}}{{{''.join(columns)}}}", r"\hline", head, r"\hline"]
         self.parts.append("\n".join([*lines, *body, r"\hline", r"\end{longtable}"]))
 

@@ -8,11 +8,12 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.language import say
-from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.messages import counted, listed, quoted, sentences, warn
+from rosenblatt.learning.textbook.orders import rounds
 from rosenblatt.report.solution.documents import Latex, Markdown
 from rosenblatt.report.solution.notation import factor, math, number, vector
 from rosenblatt.report.solution.theorems import write_theorem
-from rosenblatt.report.solution.visits import owner_name, write_visits
+from rosenblatt.report.solution.visits import first_parting, owner_name, write_visits
 from rosenblatt.report.text.run import outcome, result_lines
 from rosenblatt.report.wording import short
 from rosenblatt.results.teaching.record import Step
@@ -32,6 +33,14 @@ def write_solution(run: Run, path: PathLike) -> None:
             f"{MAX_CLASSES} classes, and these are {n:,}, {d:,} and {k}; see --table for the steps"
         )
     page = kind(say("The perceptron: a worked solution"))
+    if parting := first_parting(run):
+        text = say(
+            "Take care: rounding decides update {k:,} of this run, so work on paper goes another "
+            "way. For the answer on paper, use exact=True (--exact).",
+            k=parting,
+        )
+        warn(text)
+        page.paragraph(page.escape(text))
     for title, section in (
         (say("The data"), _data),
         (say("The rule"), _rule),
@@ -126,7 +135,7 @@ def _rule(page: Markdown, run: Run) -> None:
         "Each mistake leads to one step against the gradient of $L$, at the rate {rate}.",
         rate=math(rf"\eta = {number(setup.rate)}"),
     )
-    page.paragraph(f"{tie} {step}")
+    page.paragraph(sentences([tie, step]))
     if setup.dual:
         page.paragraph(
             say(
@@ -134,18 +143,20 @@ def _rule(page: Markdown, run: Run) -> None:
                 w=math(rf"w = \sum_i \alpha_i y_i {x}"),
             )
         )
-    rows = math(", ".join(f"x_{{{run.record.named(i)}}}" for i in options.listed[:MAX_LINES]))
+    fixed = next(rounds(options, len(setup.y))) if options.order == "permuted" else options.listed
+    rows = math(", ".join(f"x_{{{run.record.named(i)}}}" for i in fixed[:MAX_LINES]))
     order = {
         "cyclic": say("The rows are visited in turn, pass after pass."),
         "first": say("After each update, the search for a mistake begins again at the first row."),
         "random": say("After each update, the rows are searched in a new random order."),
         "shuffle": say("Each pass visits the rows in a new random order."),
-        "permuted": say("Every pass visits the rows in one order, which is drawn at random."),
+        "permuted": say("Every pass visits {rows}, an order that was drawn at random.", rows=rows),
         "repeated": say("Every pass visits {rows}.", rows=rows),
     }[options.order]
     first = say("The first visits are to {rows}. ", rows=rows) * bool(len(options.first_rows))
     start = say("The start is {state}.", state=_state(next(run.record.steps([1]))))
-    page.paragraph(f"{first}{order} {start}")
+    seed = [say("The seed was {seed}.", seed=run.seed)] * (options.is_random or options.drawn)
+    page.paragraph(sentences([first + order, *seed, start]))
     if not setup.whole or setup.kernel:
         page.paragraph(
             say("The arithmetic is exact. A long number is printed to six digits.")
@@ -217,7 +228,7 @@ def _model(page: Markdown, run: Run) -> None:
         name = say("The hyperplane is {plane}.", plane=math(f"{score} = 0"))
         page.paragraph(
             name
-            if kept.misclassified
+            if setup.margins(setup.scores(kept.state)).min() <= 0
             else say("The separating hyperplane is {plane}.", plane=math(f"{score} = 0"))
         )
     page.paragraph(

@@ -16,11 +16,14 @@ from rosenblatt.results.teaching.run import Run
 
 def write_theorem(page: Markdown, run: Run) -> None:
     setup, verdict = run.record.setup, run.record.verdict
+    none = say("Why there is no solution")
+    if setup.tie and not setup.intercept:  # A bias could break any tie.
+        none = say("Why there is no solution without a tie")
     if verdict.rows:
-        page.heading(say("Why there is no solution"))
+        page.heading(none)
         _proof(page, run)
     elif run.stop_reason == "cycle" and setup.exact:
-        page.heading(say("Why there is no solution"))
+        page.heading(none)
         page.paragraph(
             say(
                 "If there were one, Novikoff's theorem would bound the number of updates. This "
@@ -85,7 +88,8 @@ def _bound(page: Markdown, run: Run, found: MistakeBound) -> None:
     )
     page.paragraph(
         say(
-            "So no order of the rows leads to more than {bound} updates. This run made {n:,}.",
+            "So in any order of the rows, the number of updates is at most {bound}. "
+            "This run made {n:,}.",
             bound=update_count(found.bound),
             n=run.updates,
         )

@@ -1,5 +1,6 @@
 """Each visit of a run with its numbers substituted, and the gradient behind each update."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from rosenblatt.core.language import say
@@ -39,6 +40,26 @@ def write_visits(page: Markdown, run: Run) -> None:
     if run.converged:
         page.heading(say("No mistake is left"), 2)
         page.bullets([_visit(run.last, i, False) for i in walk.to(())])
+
+
+def first_parting(run: Run) -> int | None:
+    """The first update that a reader who works in exact decimals would not make as the run did."""
+    record = run.record
+    if (record.setup.whole and not record.setup.kernel) or record.on_paper is record.setup:
+        return None
+    paper, walk, visits = record.on_paper, Walk(record.options, len(run.alpha)), 0
+    state = paper.first_state
+    for k, row in enumerate([*run.rows[: MAX_VISITS + 1].tolist(), *[None] * run.converged], 1):
+        if visits > MAX_VISITS:
+            break
+        visited = walk.to([row])
+        wrong = replace(paper, y=paper.y[visited]).mistakes(paper.scores(state, paper.X[visited]))
+        if wrong.tolist() != [len(visited) - 1] * (row is not None):
+            return k
+        if row is not None:
+            state = paper.after(state, paper.update_on(state, row))
+        visits += len(visited)
+    return None
 
 
 def owner_name(k: int) -> str:

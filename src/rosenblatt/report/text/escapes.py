@@ -22,4 +22,4 @@ def for_markdown(text: object) -> str:
 
 
 def for_latex(text: object) -> str:
-    return plain(text).translate(str.maketrans(_LATEX))
+    return plain(text).translate(str.maketrans(_LATEX)).replace("--", "-{}-")

@@ -111,8 +111,11 @@ def _findings(run: Run) -> list[str]:
     def described(row: int) -> str:
         places = record.origin.of([row])
         obvious = places.unit == "row" and places.numbers[0] == row and not places.several_files
-        where = f"{places.brief(0)}, " * (not obvious)
-        return f"{record.named(row)} ({where}α = {number(run.last.alpha[row])})"
+        alpha = f"α = {number(run.last.alpha[row])}"
+        if obvious:
+            return say("{row} ({alpha})", row=record.named(row), alpha=alpha)
+        words = {"row": record.named(row), "place": places.brief(0), "alpha": alpha}
+        return say("{row} ({place}, {alpha})", **words)
 
     if hardest := run.hardest(3):
         lines.append(say("Hardest rows: {rows}.", rows=listed(list(map(described, hardest)))))
