@@ -17,8 +17,8 @@ from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.core.options import require_choice
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Block, Sample
+from rosenblatt.features.columns.classes import key_of, label_column
 from rosenblatt.features.sample import read_sample, sides_of
-from rosenblatt.io.cells.spelling import loosely
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.textbook.kernels import Kernel
 from rosenblatt.learning.textbook.options import Options, not_above_zero
@@ -82,24 +82,16 @@ def known_sides(sample: Sample, positive: Label) -> Sides:
     """As `sides_of`, and one class will do if its sign is known."""
     if len(sample.classes) != 1:
         return sides_of(sample, positive)
-    label, key = sample.classes[0], _key(sample.classes[0])
+    label, key = sample.classes[0], key_of(sample.classes[0])
     if positive is None and key not in ("1", "-1"):
-        where = (
-            f"the label column, {quoted(name)} (see --label),"
-            if (name := sample.origin.label)
-            else "y"
-        )
+        where = label_column(sample.origin.label) if sample.origin.label else "y"
         raise DataError(
             f"{where} has only one class, {quoted(label)}, and its sign is not known; "
             "label it +1 or -1, or name the positive class with positive= (--positive)"
         )
-    if key != _key(1 if positive is None else positive):
+    if key != key_of(1 if positive is None else positive):
         return Sides(1 if positive is None else positive, (label,))
     return Sides(label, (-1 if key == "1" else f"not {label}",))
-
-
-def _key(label: Label) -> str:
-    return loosely(str(label))
 
 
 def _joint_classes(
@@ -118,12 +110,12 @@ def _joint_classes(
     if given is None:
         log.info("There are %d classes, so this is the joint rule. See --positive.", len(names))
         return names, list(range(len(names)))
-    if len(keys := {_key(name): k for k, name in enumerate(names)}) < len(names):
+    if len(keys := {key_of(name): k for k, name in enumerate(names)}) < len(names):
         raise DataError(f"a class is named twice among {listed(names)}")
-    if unknown := [x for x in sample.classes if _key(x) not in keys]:
+    if unknown := [x for x in sample.classes if key_of(x) not in keys]:
         raise DataError(f"the label {quoted(unknown[0])} is not among the classes, {listed(names)}")
-    own = {_key(x): x for x in sample.classes}
-    return [own.get(_key(x), x) for x in names], [keys[_key(x)] for x in sample.classes]
+    own = {key_of(x): x for x in sample.classes}
+    return [own.get(key_of(x), x) for x in names], [keys[key_of(x)] for x in sample.classes]
 
 
 def _kernel(options: Options, n: int, exact: bool, gamma: Number) -> Kernel | None:

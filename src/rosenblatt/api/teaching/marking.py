@@ -14,6 +14,7 @@ from rosenblatt.api.teaching.replaying import Marker
 from rosenblatt.api.teaching.tracing import trace
 from rosenblatt.core.errors import DataError, MissingExtraError
 from rosenblatt.core.files import files_in, is_path
+from rosenblatt.core.host.outputs import is_same
 from rosenblatt.core.language import phrase
 from rosenblatt.core.messages import plain
 from rosenblatt.io.reading import Reading
@@ -61,7 +62,7 @@ def mark(
         return _marked(steps, marker, steps_encoding)
 
     data = marker.exercise.origin.path
-    files = [x for x in files_in(Path(steps), empty=True) if not (data and _is_same(x, data))]
+    files = [x for x in files_in(Path(steps), empty=True) if not (data and is_same(x.stat(), data))]
     if not files:
         raise DataError(f"the folder {plain(steps)} has no files to mark")
     marks = {}
@@ -73,10 +74,6 @@ def mark(
             found = Mark(0, [], 0, fault, marker.exercise.options.lang)
         marks[file.relative_to(steps).as_posix()] = found
     return Marks(marks, (steps, data), marker.exercise.options.lang)
-
-
-def _is_same(file: Path, other: str) -> bool:
-    return os.path.exists(other) and file.samefile(other)
 
 
 def _marked(steps: object, marker: Marker, encoding: str | None) -> Mark:

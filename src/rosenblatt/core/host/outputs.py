@@ -49,7 +49,7 @@ def require_unread(output: PathLike, *sources: object) -> None:
         return
     for source in filter(is_path, sources):
         for file in files_in(Path(source)) if os.path.isdir(source) else [source]:
-            if _is_same(written, STDIN if file == "-" else file):
+            if is_same(written, STDIN if file == "-" else file):
                 name = "standard output" if output == "-" else plain(output)
                 read = "standard input" if file == "-" else plain(file)
                 raise DataError(f"cannot write to {name}, since it is being read as {read}")
@@ -100,7 +100,7 @@ def _descriptor(path: PathLike) -> int | None:
     link, streams = Path(path), os.path.realpath("/dev/fd")
     while os.path.realpath(link.parent) != streams:
         if not link.is_symlink():
-            return next((k for k in (STDOUT, STDERR) if _is_same(found, k)), None)
+            return next((k for k in (STDOUT, STDERR) if is_same(found, k)), None)
         link = link.parent / link.readlink()
     return int(link.name)
 
@@ -115,5 +115,5 @@ def _status(file: PathLike | int) -> os.stat_result | None:
         raise
 
 
-def _is_same(status: os.stat_result, file: PathLike | int) -> bool:
+def is_same(status: os.stat_result, file: PathLike | int) -> bool:
     return (other := _status(file)) is not None and os.path.samestat(status, other)

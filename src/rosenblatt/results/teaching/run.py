@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -125,7 +124,7 @@ class Run:
         """Of any rows. Under the joint rule, each has a score for each class."""
         setup = self.record.setup
         matrix, order = aligned_rows(X, self.record.matrix.names, setup.X.shape[1])
-        rows = matrix.fractions() if isinstance(setup.rate, Fraction) else matrix.floats()
+        rows = matrix.fractions() if setup.exact else matrix.floats()
         return setup.scores(self.record.kept.state, rows[:, np.argsort(order)])
 
     def predict(self, X: object) -> Array:
