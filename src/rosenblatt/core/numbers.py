@@ -58,3 +58,8 @@ def square_root(x: Fraction) -> float:
 
 def negated(x: Number) -> Number:
     return x.copy_negate() if isinstance(x, Decimal) else -x  # A Decimal's minus would round it.
+
+
+def as_printed(x: Number) -> Fraction:
+    """With a float as the decimal that it prints as, so that 0.1 is a tenth."""
+    return Fraction(str(x) if isinstance(x, float) else x)

@@ -19,7 +19,7 @@ from rosenblatt.core.labels import Label
 from rosenblatt.core.language import say, speaking
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted, warn
-from rosenblatt.core.numbers import Number
+from rosenblatt.core.numbers import Number, as_printed
 from rosenblatt.core.numerals import exactly
 from rosenblatt.core.sample import Origin
 from rosenblatt.learning.textbook.options import Options
@@ -86,7 +86,7 @@ def playground_of(
     """
 
     def written(x: Number, where: str) -> str:
-        exact = Fraction(str(x) if isinstance(x, float) and not binary else x)
+        exact = Fraction(x) if binary else as_printed(x)
         if max(abs(exact.numerator), exact.denominator) >= 10**MAX_DIGITS:
             raise DataError(
                 f"{where}: the playground takes fractions of up to {MAX_DIGITS} digits above the "

@@ -15,7 +15,7 @@ from rosenblatt.core.files import Json
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.numbers import Number
+from rosenblatt.core.numbers import Number, as_printed
 from rosenblatt.core.numerals import exactly, json_labels, json_number
 from rosenblatt.core.options import require_whole
 from rosenblatt.core.sample import Origin
@@ -106,17 +106,14 @@ class Exercise:
         if setup.exact or (setup.kernel and setup.kernel.name == "rbf"):
             return setup
 
-        def typed(x: Number) -> Fraction:
-            return Fraction(str(x) if isinstance(x, float) else x)
-
         columns = range(setup.X.shape[1])
-        rows = [[typed(x.get(j, 0)) for j in columns] for x in self.matrix.all_exact_rows()]
+        rows = [[as_printed(x.get(j, 0)) for j in columns] for x in self.matrix.all_exact_rows()]
         return replace(
             setup,
             X=np.array(rows),
-            start=np.array([*map(typed, options.start)]).reshape(setup.start.shape),
-            rate=typed(options.rate),
-            kernel=setup.kernel and replace(setup.kernel, gamma=typed(options.gamma)),
+            start=np.array([*map(as_printed, options.start)]).reshape(setup.start.shape),
+            rate=as_printed(options.rate),
+            kernel=setup.kernel and replace(setup.kernel, gamma=as_printed(options.gamma)),
         )
 
     def named(self, row: SupportsInt) -> int:
