@@ -1,17 +1,34 @@
 """The numbers that go into a score, for the outputs that write it out."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rosenblatt.results.teaching.record import Step
 
 
-def products(step: Step, row: int, owner: int | None = None) -> list[tuple[Any, ...]]:
-    """The factors of each term of the row's score, without the bias.
+class Notation(NamedTuple):
+    factor: Callable[[Any], str]
+    times: str
+    dots: str
+    most: int
+    few: int
+    """A sum of more than `most` terms shows only this many."""
 
-    Under the joint rule, `owner` is the number of the class.
-    """
+
+def written_sum(notation: Notation, step: Step, row: int, owner: int | None = None) -> str:
+    """The row's score, term by term. Under the joint rule, `owner` is the number of the class."""
+    found = _products(step, row, owner)
+    shown = found if len(found) <= notation.most else found[: notation.few]
+    terms = [notation.times.join(map(notation.factor, factors)) for factors in shown] or ["0"]
+    terms += [notation.dots] * (len(shown) < len(found))
+    bias = step.bias if owner is None else step.bias[owner]
+    return " + ".join(terms + [notation.factor(bias)] * step.exercise.setup.intercept)
+
+
+def _products(step: Step, row: int, owner: int | None) -> list[tuple[Any, ...]]:
+    """The factors of each term, without the bias."""
     setup = step.exercise.setup
     if not setup.dual:
         w = step.weights if owner is None else step.weights[owner]

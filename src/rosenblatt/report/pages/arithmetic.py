@@ -2,11 +2,17 @@
 
 from rosenblatt.core.language import say
 from rosenblatt.core.numbers import Number
-from rosenblatt.report.arithmetic import contestants, products, score
+from rosenblatt.report.arithmetic import Notation, contestants, score, written_sum
 from rosenblatt.report.wording import number, short, vector
 from rosenblatt.results.teaching.record import Step
 
-MAX_TERMS = 6
+
+def _factor(x: Number) -> str:
+    text = number(x)
+    return f"({text})" if x < 0 or "/" in text else text
+
+
+PLAIN = Notation(_factor, "·", "…", most=6, few=3)
 
 
 def worked(before: Step, after: Step) -> list[tuple[str, str]]:
@@ -24,7 +30,9 @@ def worked(before: Step, after: Step) -> list[tuple[str, str]]:
         moved = f"{vector(before.weights)} + {step}·{vector(setup.X[i])} = {vector(after.weights)}"
         change = "w ← w + η·y·x", moved
     formula = ("Σ αⱼ·yⱼ·Gⱼᵢ" if setup.dual else "w·x") + " + b" * setup.intercept
-    test = f"{_factor(sign)}·({_sum(before, i)}) = {number(sign * score(before, i))} ≤ 0"
+    test = (
+        f"{_factor(sign)}·({written_sum(PLAIN, before, i)}) = {number(sign * score(before, i))} ≤ 0"
+    )
     bias = "b ← b + η·y", f"{number(before.bias)} + {step} = {number(after.bias)}"
     return [(f"y·({formula})", test), change] + [bias] * setup.intercept
 
@@ -33,22 +41,8 @@ def _jointly(before: Step, after: Step, i: int) -> list[tuple[str, str]]:
     setup, scores, changes = before.exercise.setup, [], []
     for k, sign in zip(contestants(before, i), "+−", strict=True):
         w, b = (f"{x}[{short(before.exercise.classes[k], 12)}]" for x in "wb")
-        total = f"{_sum(before, i, k)} = {number(score(before, i)[k])}"
+        total = f"{written_sum(PLAIN, before, i, k)} = {number(score(before, i)[k])}"
         scores.append((f"{w}·x" + f" + {b}" * setup.intercept, total))
         bias = f", b = {number(after.bias[k])}" * setup.intercept
         changes.append((f"{w} ← {w} {sign} η·x", vector(after.weights[k]) + bias))
     return scores + changes
-
-
-def _sum(step: Step, row: int, owner: int | None = None) -> str:
-    found = products(step, row, owner)
-    shown = found if len(found) <= MAX_TERMS else found[:3]
-    terms = ["·".join(map(_factor, factors)) for factors in shown] or ["0"]
-    terms += ["…"] * (len(shown) < len(found))
-    bias = step.bias if owner is None else step.bias[owner]
-    return " + ".join(terms + [_factor(bias)] * step.exercise.setup.intercept)
-
-
-def _factor(x: Number) -> str:
-    text = number(x)
-    return f"({text})" if x < 0 or "/" in text else text

@@ -5,14 +5,14 @@ from itertools import pairwise
 
 from rosenblatt.core.language import say
 from rosenblatt.learning.textbook.orders import Walk
-from rosenblatt.report.arithmetic import contestants, products, score
+from rosenblatt.report.arithmetic import Notation, contestants, score, written_sum
 from rosenblatt.report.solution.documents import Markdown
 from rosenblatt.report.solution.notation import factor, math, number, vector
 from rosenblatt.results.teaching.record import Step
 from rosenblatt.results.teaching.run import Run
 
 MAX_VISITS = 600
-MAX_TERMS = 12
+TEX = Notation(factor, r" \cdot ", r"\cdots", most=12, few=12)
 
 
 def write_visits(page: Markdown, run: Run) -> None:
@@ -71,7 +71,7 @@ def _visit(step: Step, row: int, wrong: bool) -> str:
     if setup.joint:
         scores, (own, rival) = score(step, row), contestants(step, row)
         each = (
-            math(f"s_{{{owner_name(k)}}} = {_sum(step, row, k)} = {number(x)}")
+            math(f"s_{{{owner_name(k)}}} = {written_sum(TEX, step, row, k)} = {number(x)}")
             for k, x in enumerate(scores)
         )
         margin = scores[own] - scores[rival]
@@ -88,7 +88,7 @@ def _visit(step: Step, row: int, wrong: bool) -> str:
         formula = rf"\sum_j \alpha_j y_j G_{{j,{i[2:]}" if setup.dual else rf"w \cdot x{i}"
         margin = sign * score(step, row)
         test = math(
-            rf"y{i}({formula}{bias}) = {factor(sign)} \cdot ({_sum(step, row)}) = "
+            rf"y{i}({formula}{bias}) = {factor(sign)} \cdot ({written_sum(TEX, step, row)}) = "
             f"{_compared(margin, setup.tie)}"
         )
     if setup.tie and not margin:
@@ -102,14 +102,6 @@ def _compared(margin: float, tie: int) -> str:
     if tie and not margin:
         return "0"
     return number(margin) + (" > 0" if margin > 0 else " < 0" if tie else r" \le 0")
-
-
-def _sum(step: Step, row: int, owner: int | None = None) -> str:
-    found = products(step, row, owner)
-    terms = [r" \cdot ".join(map(factor, factors)) for factors in found[:MAX_TERMS]] or ["0"]
-    terms += [r"\cdots"] * (len(found) > MAX_TERMS)
-    bias = step.bias if owner is None else step.bias[owner]
-    return " + ".join(terms + [factor(bias)] * step.exercise.setup.intercept)
 
 
 def _update(before: Step, after: Step, row: int) -> list[str]:
