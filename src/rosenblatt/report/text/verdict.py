@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from rosenblatt.core.language import say
+from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, plain, quoted, through_origin
 from rosenblatt.core.numerals import number, shortened
 from rosenblatt.core.sample import Origin
@@ -123,19 +123,10 @@ def _meeting(verdict: Verdict) -> list[str]:
     table = aligned([("", "", say("label"), say("multiplier")), *cells], (1, 2))
     more = [say("  … and {n:,} more rows", n=len(rows) - SHOWN)] * (len(rows) > SHOWN)
     point = shortened(verdict.point or [], 8, number)
+    text = phrase("So weighted, each class's rows sum to the same point, ({point}).")
     if verdict.intercept:
-        return [
-            table,
-            *more,
-            say(
-                "So weighted, each class's rows average to the same point, ({point}).", point=point
-            ),
-        ]
-    return [
-        table,
-        *more,
-        say("So weighted, each class's rows sum to the same point, ({point}).", point=point),
-    ]
+        text = phrase("So weighted, each class's rows average to the same point, ({point}).")
+    return [table, *more, say(text, point=point)]
 
 
 def findings(verdict: Verdict, separation: bool = True) -> list[str]:
