@@ -54,12 +54,9 @@ class Marker:
         if setup.whole and not setup.kernel:
             return
         cost = len(lines) * len(setup.y) * (len(setup.y) if setup.dual else setup.start.size)
-        if cost <= MAX_EXACT_PRODUCTS and self.exercise.on_paper is not setup:
-            yield (
-                replay := replace(
-                    replay, exercise=replace(self.exercise, setup=self.exercise.on_paper)
-                )
-            )
+        if cost <= MAX_EXACT_PRODUCTS and (paper := self.exercise.on_paper) is not setup:
+            replay = replace(replay, exercise=replace(self.exercise, setup=paper))
+            yield replay
         yield replace(replay, carried=True)
 
     @np.errstate(all="ignore")
@@ -71,9 +68,8 @@ class Marker:
         counts, lead = np.zeros(len(setup.y), int), 0
         step = exercise.step(setup.first_state, counts, 1)
         for line in lines[:2]:
-            if line.row is None or not 0 <= (row := line.row - exercise.options.first) < len(
-                counts
-            ):
+            row = -1 if line.row is None else line.row - exercise.options.first
+            if not 0 <= row < len(counts):
                 break
             lead += len([*_slips(line, step, 0)])
             counts[row] += 1
@@ -126,15 +122,22 @@ class _Replay:
                         step = exercise.step(setup.after(step.state, update), counts, step.k + 1)
                         best = _fewest_wrong([*best, step]) if self.kept else best
                 advance(1)
+        return self._early_stop(step, rows, seen) or self._wrongly_kept(step.k, best)
+
+    def _early_stop(self, step: Step, rows: list[int], seen: set[object]) -> Fault | None:
+        exercise = self.exercise
         may_stop = not step.misclassified or _position(step) in seen
         may_stop = may_stop or len(rows) == exercise.options.max_updates
         if not (may_stop or rows == self.marker.own.rows.tolist()):
             text = phrase("the run stopped while these rows were wrong: {rows}")
             wrong = shortened([f"x{exercise.named(i)}" for i in step.misclassified], SHOWN)
             return Fault(step.k, "stopped_early", text, {"rows": wrong})
+        return None
+
+    def _wrongly_kept(self, k: int, best: list[Step]) -> Fault | None:
         for line in self.kept:
             states = best if line.kept == "pocket" else [self.marker.own.record.kept]
-            faults = [next(_slips(line, state, step.k), None) for state in states]
+            faults = [next(_slips(line, state, k), None) for state in states]
             if faults[0] and all(faults):
                 return replace(faults[0], hints=[phrase("that is in the state that is kept")])
         return None
