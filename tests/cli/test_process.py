@@ -31,6 +31,13 @@ def test_help_loads_no_large_library():
     assert not loaded & {"numpy", "numba", "sklearn", "matplotlib", "dask", "pyarrow"}
 
 
+def test_tracing_an_array_loads_no_table_reader():
+    code = "import sys, rosenblatt as rb; rb.trace([[1], [2]], [0, 1]); print(*sys.modules)"
+    loaded = set(python(code).stdout.split())
+    assert "numpy" in loaded
+    assert "pyarrow" not in loaded
+
+
 @pytest.mark.parametrize(
     ("module", "flag", "extra"),
     [("distributed", "--workers=1", "dask"), ("onnx", "--onnx=m", "onnx")],
