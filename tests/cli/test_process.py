@@ -31,8 +31,9 @@ def test_help_loads_no_large_library():
     assert not loaded & {"numpy", "numba", "sklearn", "matplotlib", "dask", "pyarrow"}
 
 
-def test_tracing_an_array_loads_no_table_reader():
-    code = "import sys, rosenblatt as rb; rb.trace([[1], [2]], [0, 1]); print(*sys.modules)"
+@pytest.mark.parametrize("labels", ["[0, 1]", "[1, 1]", "[0, 1], classes=[0, 1, 2]"])
+def test_tracing_an_array_loads_no_table_reader(labels):
+    code = f"import sys, rosenblatt as rb; rb.trace([[1], [2]], {labels}); print(*sys.modules)"
     loaded = set(python(code).stdout.split())
     assert "numpy" in loaded
     assert "pyarrow" not in loaded

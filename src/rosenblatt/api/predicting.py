@@ -10,11 +10,10 @@ from rosenblatt.core.errors import ArgumentError, DataError
 from rosenblatt.core.files import PathLike, is_path
 from rosenblatt.core.host.outputs import atomic_write, require_unread
 from rosenblatt.features.coder import Coder, NewRows, read_new_rows
-from rosenblatt.features.columns.classes import key_of
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.batches import require_few_columns
 from rosenblatt.io.cells.marks import USUAL
-from rosenblatt.io.cells.spelling import tidy
+from rosenblatt.io.cells.spelling import key_of, tidy
 from rosenblatt.io.reading import Names, Reading
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.report.text.predictions import Answers, predictions_csv

@@ -143,6 +143,10 @@ def labels_at(classes: Sequence[Label], numbers: Array) -> Array:
     return np.take(np.array(classes, dtype=None if alike else object), numbers)
 
 
+def label_column(column: str) -> str:
+    return f"the label column, {quoted(column)} (see --label),"
+
+
 def require_few_classes(count: int, where: str = "y") -> None:
     if count > MAX_CLASSES:
         raise DataError(

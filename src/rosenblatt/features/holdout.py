@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.labels import NO_LABEL, Label, Labels, require_few_classes
+from rosenblatt.core.labels import NO_LABEL, Label, Labels, label_column, require_few_classes
 from rosenblatt.core.strata import dealt, set_aside
-from rosenblatt.features.columns.classes import key_of, label_column
 from rosenblatt.features.columns.parsing import Parsed
+from rosenblatt.io.cells.spelling import key_of
 
 HELD = -2
 MAX_FOLDS = 100

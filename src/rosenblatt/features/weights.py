@@ -14,12 +14,12 @@ from rosenblatt.core.labels import NO_LABEL, Labels
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.options import require_real
 from rosenblatt.core.partitions import Parts
-from rosenblatt.features.columns.classes import Classes, key_of
+from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.inference import column_names, columns_at
 from rosenblatt.features.columns.parsing import Parsed, parse, table_numbers
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells.spelling import PLAIN
+from rosenblatt.io.cells.spelling import PLAIN, key_of
 from rosenblatt.io.names import find_column
 from rosenblatt.io.reading import Reading
 

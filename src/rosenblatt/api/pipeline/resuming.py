@@ -11,8 +11,9 @@ from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.partitions import Parts
 from rosenblatt.features.column_stats import ColumnStats
-from rosenblatt.features.columns.classes import Classes, key_of
+from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.extension import Extension, extend, extend_classes
+from rosenblatt.io.cells.spelling import key_of
 from rosenblatt.learning.calibration import Calibration
 from rosenblatt.learning.classifiers import Linear, form_of
 from rosenblatt.learning.fit.examples import Examples

@@ -13,7 +13,8 @@ from rosenblatt.core.errors import DataError, TitleError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.places import Occurrences
-from rosenblatt.features.columns.classes import UNKNOWN, key_of, require_few
+from rosenblatt.features.columns.classes import UNKNOWN, require_few
+from rosenblatt.io.cells.spelling import key_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.fitted import Fit
 from rosenblatt.results.model import Model

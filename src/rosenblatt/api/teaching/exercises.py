@@ -11,13 +11,14 @@ import numpy as np
 
 from rosenblatt.api.teaching.verdicts import quick_verdict
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.labels import Label, Sides
+from rosenblatt.core.labels import Label, Sides, label_column
 from rosenblatt.core.messages import listed, log, quoted
 from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.core.options import require_choice
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.sample import read_sample, sides_of
+from rosenblatt.io.cells.spelling import key_of
 from rosenblatt.io.reading import Reading
 from rosenblatt.learning.textbook.kernels import Kernel
 from rosenblatt.learning.textbook.options import Options, not_above_zero
@@ -81,8 +82,6 @@ def known_sides(sample: Sample, positive: Label) -> Sides:
     """As `sides_of`, and one class will do if its sign is known."""
     if len(sample.classes) != 1:
         return sides_of(sample, positive)
-    from rosenblatt.features.columns.classes import key_of, label_column  # Loads Arrow.
-
     label, key = sample.classes[0], key_of(sample.classes[0])
     if positive is None and key not in ("1", "-1"):
         where = label_column(sample.origin.label) if sample.origin.label else "y"
@@ -111,8 +110,6 @@ def _joint_classes(
     if given is None:
         log.info("There are %d classes, so this is the joint rule. See --positive.", len(names))
         return names, list(range(len(names)))
-    from rosenblatt.features.columns.classes import key_of
-
     if len(keys := {key_of(name): k for k, name in enumerate(names)}) < len(names):
         raise DataError(f"a class is named twice among {listed(names)}")
     if unknown := [x for x in sample.classes if key_of(x) not in keys]:

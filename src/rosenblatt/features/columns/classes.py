@@ -17,6 +17,7 @@ from rosenblatt.core.labels import (
     NO_LABEL,
     Label,
     Labels,
+    label_column,
     require_few_classes,
     require_two_classes,
     says_positive,
@@ -24,7 +25,7 @@ from rosenblatt.core.labels import (
 from rosenblatt.core.messages import listed, log, quoted, warn
 from rosenblatt.io.cells.columns import Cells, is_text, levels_of
 from rosenblatt.io.cells.marks import Marks
-from rosenblatt.io.cells.spelling import PLAIN, loosely
+from rosenblatt.io.cells.spelling import PLAIN, key_of
 
 UNKNOWN = -2
 
@@ -44,10 +45,6 @@ def read_labels(cells: Cells, marks: Marks) -> Labels:
     return Labels(list(compress(levels, present)), places[codes])
 
 
-def key_of(label: Label) -> str:
-    return loosely(str(label))
-
-
 def number_among(spellings: Sequence[str], positive: Label) -> int:
     if (key := key_of(positive)) not in (keys := list(map(key_of, spellings))):
         shown = listed(list(map(quoted, spellings)))
@@ -58,10 +55,6 @@ def number_among(spellings: Sequence[str], positive: Label) -> int:
 def require_few(tally: Counter[Label], column: str) -> None:
     if len(tally) > 1000:
         require_few_classes(len({*map(key_of, tally)}), label_column(column))
-
-
-def label_column(column: str) -> str:
-    return f"the label column, {quoted(column)} (see --label),"
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from rosenblatt.core.labels import (
 )
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.core.sample import Sample
-from rosenblatt.features.columns.classes import key_of
 from rosenblatt.features.sample import named_class
+from rosenblatt.io.cells.spelling import key_of
 from rosenblatt.io.reading import Names, flat_names
 
 ABSENT = -1

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from rosenblatt.core.labels import Label
+
 SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 
 # These patterns are read by Python and by Arrow, so they keep to what both understand.
@@ -24,3 +26,7 @@ def loosely(cell: str) -> str:
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
         return "0" if digits == "-0" else digits
     return text.removesuffix(".").rstrip() or text
+
+
+def key_of(label: Label) -> str:
+    return loosely(str(label))
