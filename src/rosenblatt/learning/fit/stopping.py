@@ -17,6 +17,8 @@ ERROR_GAIN = 1e-3
 """With rows set aside, it must instead get this share more of them right."""
 PATIENT_VISITS = 100_000
 """Under tol="auto", a plateau lasts at least so many visits, since small problems are cheap."""
+PATIENT_MISTAKES = 2_000
+"""With a margin, it also ends after so many mistakes. Rows that are about to part make few."""
 EARLY_VISITS = 50_000
 """Under tol="auto", a fit that could memorise its rows ends after about so many visits."""
 
@@ -38,14 +40,15 @@ def make_passes(
     Returns why each machine stopped, and the total tally of each pass.
     """
     tol, patience = settings.tol, settings.patience
-    enough = math.inf
+    enough, longest, hopeless = math.inf, patience, math.inf
     if tol == "auto" and errors:
         tol = ERROR_GAIN
     if tol == "auto":
         enough = max(patience, EARLY_VISITS // n_rows) if memorises else enough
-        patience = max(patience, PATIENT_VISITS // (n_rows + overhead))
+        longest = max(patience, PATIENT_VISITS // (n_rows + overhead))
+        hopeless = PATIENT_MISTAKES if settings.margin and not overhead else hopeless
     reasons: list[StopReason] = ["limit"] * n_machines
-    best, idle = [math.inf] * n_machines, [0] * n_machines
+    best, idle, wasted = [math.inf] * n_machines, [0] * n_machines, [0] * n_machines
     active, limit = np.arange(n_machines), settings.pass_limit(n_rows)
     tallies: list[list[float]] = []
 
@@ -61,12 +64,13 @@ def make_passes(
                     level = wrong[k] if wrong else tally[k][LOSS] / n_rows
                     needed = best[k] - (tol or 0)
                 idle[k] = idle[k] + 1 if level > needed else 0
+                wasted[k] = wasted[k] + tally[k][MISTAKES] if idle[k] else 0
                 best[k] = min(best[k], level)
                 # A penalty goes on moving the weights, and a bound can stop wrong rows' updates.
                 if not tally[k][UPDATES] and (tol == "auto" or not settings.penalty):
                     right = not (tally[k][MISTAKES] or settings.penalty)
                     reasons[k] = "converged" if right else "plateau"
-                elif tol is not None and idle[k] >= patience:
+                elif tol is not None and idle[k] >= (longest if wasted[k] < hopeless else patience):
                     reasons[k] = "plateau"
                 elif len(tallies) >= enough:
                     reasons[k] = "early"
