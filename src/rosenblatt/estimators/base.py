@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -20,7 +20,7 @@ from rosenblatt.core.labels import as_labels
 from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import through_origin
-from rosenblatt.estimators.inputs import FLOATS, as_floats, is_frame, template, training_set
+from rosenblatt.estimators.inputs import as_floats, is_frame, is_ready, template, training_set
 from rosenblatt.features.numeric import read_floats
 from rosenblatt.learning.classifiers import flattened
 from rosenblatt.learning.fit.fitting import TrainingSet
@@ -73,7 +73,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         names, work = self._names, partial(answer, self.fit_, self.classes_)
-        if names is None and _is_ready(X, self.n_features_in_):
+        if names is None and is_ready(X) and X.shape[1] == self.n_features_in_:
             return work(X)
         rows = self._accept(X, reset=False)
         if not is_dask(X):
@@ -164,11 +164,6 @@ def _labels(
     fitted: Fit, classes: Array, X: Values, names: list[str] | None = None, first_row: int = 0
 ) -> Array:
     return classes.take(fitted.choose(X, names, first_row))
-
-
-def _is_ready(X: object, width: int) -> TypeGuard[Array]:
-    """Whether there is nothing to convert or to check, which spares one row most of its time."""
-    return type(X) is np.ndarray and X.shape[1:] == (width,) and X.dtype in FLOATS and len(X) > 0
 
 
 def set_fitted(estimator: Estimator, classes: Array, fitted: Fit) -> None:

@@ -1,7 +1,7 @@
 """What scikit-learn's callers give, in memory or on Dask, as rows to learn from."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -27,6 +27,8 @@ def as_floats(X: Any, first_row: int = 0, whole: bool = True) -> Values:
 
     If X is not the `whole` of the data, it is a partition, which need not be warned of again.
     """
+    if is_ready(X):
+        return X
     if is_table(X) and hasattr(X, "sparse"):  # A pandas frame whose columns are all sparse
         X = X.sparse.to_coo()
     elif is_frame(X) and not numpy_types(X):  # With those it is as good as an array.
@@ -47,6 +49,11 @@ def as_floats(X: Any, first_row: int = 0, whole: bool = True) -> Values:
             as_matrix(X)  # This names the row and the column.
         raise DataError(str(error)) from None
     return values
+
+
+def is_ready(X: object) -> TypeGuard[Array]:
+    """Whether there is nothing to convert, which spares a small job much of its time."""
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype in FLOATS and X.size > 0
 
 
 def is_frame(X: object) -> bool:

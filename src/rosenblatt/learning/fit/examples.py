@@ -101,7 +101,8 @@ class Examples:
         count = min(self.n_rows, SAMPLE_ROWS)
         chosen = np.arange(count) * self.n_rows // max(count, 1)
         chosen = chosen if self.kept is None else self.kept[chosen]
-        groups = [_measured(self.X[some]) for some in np.array_split(chosen, min(count, 16) or 1)]
+        with np.errstate(over="ignore"):
+            groups = [_measured(self.X[g]) for g in np.array_split(chosen, min(count, 16) or 1)]
         if not np.isfinite(sum(squares for squares, _, _ in groups)):
             raise self.failure()
         if count >= 100 and (third := sorted(groups)[-3][0]):  # A stray row must set no margin.
@@ -219,12 +220,12 @@ class Examples:
 
 
 def _measured(X: Values) -> tuple[float, int, int]:
+    values = X
     if is_sparse(X):
         X.sum_duplicates()
-    values = X.data if is_sparse(X) else X
-    values = values[values != 0].astype(float)
-    with np.errstate(over="ignore"):
-        return float(np.sum(values**2)), len(values), X.shape[0]
+        values = X.data
+    squares = np.square(values[values != 0], dtype=float)
+    return float(squares.sum()), len(squares), X.shape[0]
 
 
 def slices(order: Array, row_cost: int) -> list[Array]:
