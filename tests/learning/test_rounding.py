@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from oracles import naive_perceptron, score
+from scipy import sparse
 
 import rosenblatt as rb
 from rosenblatt.learning.classifiers import Linear
 from rosenblatt.learning.fit.examples import Examples, visit
 from rosenblatt.learning.fit.screening import screen
+from rosenblatt.learning.fit.together import WIDE
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner, Rule
 
@@ -65,3 +67,21 @@ def test_a_prediction_near_zero_has_the_sign_of_the_plain_sum():
     for w, X in map(on_a_hyperplane, SEEDS):
         model.coef_ = w
         assert model.predict(X).tolist() == [1 if score(w, 0, x) >= 0 else -1 for x in X]
+
+
+@pytest.mark.parametrize("multiclass", ["joint", "ovr"])
+@pytest.mark.parametrize(
+    ("dtype", "unit"),
+    [(np.float32, 1), (np.float32, 1e-21), (np.float32, 3e-23), (float, 1), (float, 3e-161)],
+)
+def test_classes_that_are_scored_together_decide_as_the_plain_sums_do(multiclass, dtype, unit):
+    options = CLASSIC | {"multiclass": multiclass, "fit_intercept": False, "max_iter": 8}
+    for seed in range(12):
+        X, y = tenths(seed, 120, classes=range(3 + seed))
+        X = (np.tile(X, 8)[:, : WIDE + seed] * unit).astype(dtype)
+        for keep in "last", "average":
+            quick, plain = (
+                rb.Perceptron(**options | {"keep": keep}).fit(rows, y)
+                for rows in (X, sparse.csr_array(X))
+            )
+            assert quick.coef_.tolist() == plain.coef_.tolist()

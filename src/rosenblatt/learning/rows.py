@@ -83,10 +83,19 @@ def epsilon(array: Array) -> float:
 
 
 @inlined
+def rounding(w: Array, x: Array) -> float:
+    """How far a vector sum can be from `dot`, as a share of Σ|w·x|."""
+    steps = len(x) + 2
+    if w.itemsize == 4:  # `dot` adds in double precision, and vectors have eight lanes or more.
+        steps = min(steps, len(x) // 8 + 20)
+    return steps * epsilon(x)
+
+
+@inlined
 def quick_dot(w: Array, x: Array) -> tuple[float, float]:
     """w·x summed in any order, and the most by which that can differ from `dot`."""
     total, size = sums(w, x)
-    return np.float64(total), np.float64(size) * ((len(x) + 2) * epsilon(x))
+    return np.float64(total), np.float64(size) * rounding(w, x)
 
 
 def add_scaled(w: Array, x: Array, step: float) -> None:

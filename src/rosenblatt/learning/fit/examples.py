@@ -12,6 +12,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.learning.fit.counting import count_errors, count_joint_errors
 from rosenblatt.learning.fit.screening import SCORED, Screened, screen
+from rosenblatt.learning.fit.together import WIDE, together
 from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs
 from rosenblatt.learning.penalties.ledger import Ledger
 from rosenblatt.learning.rows import Dense, Rows, as_rows, frozen
@@ -246,6 +247,8 @@ def visit(
     data.require_shape(state.w, state.b)
     if learner.ledger:
         rows, state = learner.ledger.around(data.without_repeats, state)
+    elif isinstance(rows, Dense) and len(state.b) > 1 and state.w.shape[1] >= WIDE:
+        rows, state = together(rows, state, None if joint else active)
     tally = np.zeros((learner.n_machines, 3))
     loop, extra = (joint_sweep, np.empty(len(state.b))) if joint else (sweep, active)
     for part in slices(order, data.row_cost * len(extra)):

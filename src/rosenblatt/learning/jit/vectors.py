@@ -62,6 +62,12 @@ class _Lanes:
         )
         return self.builder.shuffle_vector(one, one, ir.VectorType(_WORD, self.count)(None))
 
+    def total(self, place: ir.Value) -> ir.Value:
+        """The sum, in any order, of the lanes of the vector at this place."""
+        vector = self.builder.load(place)
+        name, number = "llvm.vector.reduce.fadd.{}", vector.type.element
+        return self.call(name, vector.type, number, number(-0.0), vector, fastmath=("reassoc",))
+
     def each(self, body: Callable[[list[ir.Value], Store], None]) -> None:
         """Call `body` with each array's vector, and a way to store into the first array.
 
@@ -110,14 +116,32 @@ def _sums(_: object, w: Type, x: Type) -> Intrinsic:
                 builder.store(builder.fadd(builder.load(total), part), total)
 
         lanes.each(body)
-        name, zero = "llvm.vector.reduce.fadd.{}", kind.element(-0.0)
-        sums = [
-            lanes.call(name, kind, kind.element, zero, builder.load(total), fastmath=("reassoc",))
-            for total in totals
-        ]
-        return context.make_tuple(builder, signature.return_type, sums)
+        return context.make_tuple(builder, signature.return_type, map(lanes.total, totals))
 
     return numba.types.UniTuple(w.dtype, 2)(w, x), generate
+
+
+def _dots(_: object, ws: Type, x: Type) -> Intrinsic:
+    """w·x for each w of a tuple, and then x·x. They are summed in any order, and may be fused."""
+
+    def generate(
+        context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]
+    ) -> ir.Value:
+        arrays = [*cgutils.unpack_tuple(builder, arguments[0]), arguments[1]]
+        lanes = _Lanes(context, builder, [*ws, x], arrays)
+        kind = lanes.types[0]
+        totals = [cgutils.alloca_once_value(builder, kind(None)) for _ in arrays]
+
+        def body(vectors: list[ir.Value], _: Store) -> None:
+            row = builder.fpext(vectors[-1], kind)
+            for total, w in zip(totals, [*vectors[:-1], row], strict=True):
+                more = lanes.call("llvm.fmuladd.{}", kind, kind, w, row, builder.load(total))
+                builder.store(more, total)
+
+        lanes.each(body)
+        return context.make_tuple(builder, signature.return_type, map(lanes.total, totals))
+
+    return numba.types.UniTuple(ws.dtype.dtype, len(ws) + 1)(ws, x), generate
 
 
 def _add_multiple(_: object, w: Type, x: Type, step: Type) -> Intrinsic:
@@ -157,4 +181,4 @@ def _prefetch(_: object, array: Type, start: Type, stop: Type) -> Intrinsic:
     return numba.void(array, numba.int64, numba.int64), generate
 
 
-sums, add_multiple, prefetch = map(intrinsic, (_sums, _add_multiple, _prefetch))
+sums, dots, add_multiple, prefetch = map(intrinsic, (_sums, _dots, _add_multiple, _prefetch))
