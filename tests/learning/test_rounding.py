@@ -72,10 +72,17 @@ def test_a_prediction_near_zero_has_the_sign_of_the_plain_sum():
 @pytest.mark.parametrize("multiclass", ["joint", "ovr"])
 @pytest.mark.parametrize(
     ("dtype", "unit"),
-    [(np.float32, 1), (np.float32, 1e-21), (np.float32, 3e-23), (float, 1), (float, 3e-161)],
+    [
+        (np.float32, 1),
+        (np.float32, 2.0**-80),
+        (np.float32, 2.0**70),
+        (float, 1),
+        (float, 2.0**-600),
+    ],
 )
 def test_classes_that_are_scored_together_decide_as_the_plain_sums_do(multiclass, dtype, unit):
     options = CLASSIC | {"multiclass": multiclass, "fit_intercept": False, "max_iter": 8}
+    options["eta0"] = 1 / unit  # So the squares of the rows underflow or overflow, and no score.
     for seed in range(12):
         X, y = tenths(seed, 120, classes=range(3 + seed))
         X = (np.tile(X, 8)[:, : WIDE + seed] * unit).astype(dtype)
