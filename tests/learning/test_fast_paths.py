@@ -100,3 +100,30 @@ def test_many_rows_are_shuffled_in_runs_unless_sorted_by_label():
         assert np.sort(first).tolist() == list(range(n))
         assert np.mean(first == second) < 0.01
         assert (np.mean(np.diff(first) == 1) > 0.9) == in_runs
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_many_passes_in_one_call_end_where_single_passes_do(monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    X, y = blobs(rng.choice([12, 60, 300]), rng.choice([2, 9, 70]), rng.choice([2, 4]), 4, seed)
+    y = np.where(rng.random(len(y)) < rng.choice([0, 0.2]), np.roll(y, 1), y)
+    choices = {
+        "multiclass": ["joint", "ovr"],
+        "margin": [0, 1, 1],
+        "shuffle": [False, True],
+        "tol": ["auto", "auto", "auto", 1e-3, None],
+        "max_iter": [7, 1000, 1000],
+        "class_weight": [None, "balanced"],
+    }
+    options = {name: values[rng.integers(len(values))] for name, values in choices.items()}
+    calls, stint = [], examples.stint
+    monkeypatch.setattr(examples, "stint", lambda *args: calls.append(1) or stint(*args))
+    quick = rb.Perceptron(**options).fit(X, y)
+    monkeypatch.setattr(examples, "STINT_CELLS", 0)
+    plain = rb.Perceptron(**options).fit(X, y)
+    assert calls
+    assert quick.stop_reason_ == plain.stop_reason_
+    assert quick.mistakes_.tolist() == plain.mistakes_.tolist()
+    assert quick.fit_.learner.passes == plain.fit_.learner.passes == plain.n_iter_
+    for mine, theirs in zip(quick.fit_.learner.state, plain.fit_.learner.state, strict=True):
+        assert mine.tolist() == theirs.tolist()

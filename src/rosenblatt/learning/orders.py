@@ -12,7 +12,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 def shuffle(order: Array, seed: int, draw: int) -> None:
     """Fill `order` with permutation number `draw` of its own positions."""
-    _fisher_yates(order, seed % 2**63, draw)
+    fisher_yates(order, seed % 2**63, draw)
 
 
 def shuffle_runs(order: Array, seed: int, draw: int) -> None:
@@ -41,7 +41,7 @@ def _mix(z: np.uint64) -> np.uint64:
 
 
 @compiled
-def _fisher_yates(order: Array, seed: int, draw: int) -> None:
+def fisher_yates(order: Array, seed: int, draw: int) -> None:
     state = _mix(_mix(np.uint64(seed) + _GOLDEN) + np.uint64(draw))
     for i in range(len(order)):
         state += _GOLDEN

@@ -12,6 +12,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.learning.fit.counting import count_errors, count_joint_errors
 from rosenblatt.learning.fit.screening import SCORED, Screened, screen
+from rosenblatt.learning.fit.stints import stint
 from rosenblatt.learning.fit.together import WIDE, together
 from rosenblatt.learning.orders import shuffle, shuffle_runs, suits_runs
 from rosenblatt.learning.penalties.ledger import Ledger
@@ -19,13 +20,16 @@ from rosenblatt.learning.rows import Dense, Rows, as_rows, frozen
 from rosenblatt.learning.rule import LOSS, UPDATES, joint_sweep, sweep
 from rosenblatt.learning.scale import Importance
 from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.state import Learner, empty_log
+from rosenblatt.learning.state import Learner, State, empty_log
 
 SAMPLE_ROWS = 1024
 STRAY = 10
 """Of 16 groups of sampled rows, one that is so many times the third largest is left out."""
 SLICE_CELLS = 2**27
 """Work is cut into calls of about so many multiplications, and Ctrl-C is heard between them."""
+STINT_CELLS = 2**22
+"""A table that has room for two passes in it has too few rows to be shuffled in runs."""
+SCREENED_CELLS = 2**16
 
 _NO_LOG = empty_log(0)
 
@@ -135,6 +139,27 @@ class Examples:
         self._consider_screening(learner, tally, settings)
         return tally
 
+    def sweeps(
+        self, learner: Learner, active: Array, settings: Settings, most: int, mistakes: float
+    ) -> Array:
+        """Make the next pass, or on a small table a `stint` of at most so many."""
+        cost = self.n_rows * self.row_cost * len(learner.state.b)
+        plain = self.kept is None and not settings.penalty and self.X.size < SCREENED_CELLS
+        if not plain or (most := min(most, STINT_CELLS // cost)) < 2:
+            return self.sweep(learner, active, settings)[None]
+        rows, state = _prepared(self, self.rows, learner, active)
+        data, order = (rows, self.labels, self.importance), self._in_order.copy()
+        scores = np.empty(len(state.b)) if learner.joint else None
+        tallies = np.zeros((most, learner.n_machines, 3))
+        draws = settings.seed % 2**63 if settings.shuffle else -1, learner.passes
+        made, visits = stint(
+            *data, order, active, scores, learner.rule, state, tallies, _NO_LOG, *draws, mistakes
+        )
+        if visits < len(order):
+            raise self.failure(int(order[visits]))
+        learner.passes += made
+        return tallies[:made]
+
     def visit_all(
         self,
         learner: Learner,
@@ -169,9 +194,9 @@ class Examples:
 
     def _consider_screening(self, learner: Learner, tally: Array, settings: Settings) -> None:
         """A new reference costs about three passes, so take one when that much work has passed."""
-        if not isinstance(self.rows, Dense) or len(learner.state.b) > 1 or self.X.size < 2**16:
+        if not isinstance(self.rows, Dense) or len(learner.state.b) > 1:
             return
-        if settings.penalty:  # It turns the weights between updates too.
+        if self.X.size < SCREENED_CELLS or settings.penalty:  # It turns w between updates too.
             return
         if self._screened is None:
             due = 10 <= learner.passes <= settings.pass_limit(self.n_rows) - 20
@@ -234,6 +259,16 @@ def slices(order: Array, row_cost: int) -> list[Array]:
     return [order[start : start + step] for start in range(0, len(order), step)]
 
 
+def _prepared(data: Examples, rows: Rows, learner: Learner, active: Array) -> tuple[Rows, State]:
+    state = learner.state
+    data.require_shape(state.w, state.b)
+    if learner.ledger:
+        return learner.ledger.around(data.without_repeats, state)
+    if isinstance(rows, Dense) and len(state.b) > 1 and state.w.shape[1] >= WIDE:
+        return together(rows, state, None if learner.joint else active)
+    return rows, state
+
+
 def visit(
     data: Examples,
     rows: Rows,
@@ -243,12 +278,7 @@ def visit(
     log: list[Array] | None,
 ) -> Array:
     """Run the rule for the active machines over these rows, and return the tally."""
-    state, joint = learner.state, learner.joint
-    data.require_shape(state.w, state.b)
-    if learner.ledger:
-        rows, state = learner.ledger.around(data.without_repeats, state)
-    elif isinstance(rows, Dense) and len(state.b) > 1 and state.w.shape[1] >= WIDE:
-        rows, state = together(rows, state, None if joint else active)
+    (rows, state), joint = _prepared(data, rows, learner, active), learner.joint
     tally = np.zeros((learner.n_machines, 3))
     loop, extra = (joint_sweep, np.empty(len(state.b))) if joint else (sweep, active)
     for part in slices(order, data.row_cost * len(extra)):

@@ -65,10 +65,12 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
     before = learner.copy() if keep.replay else learner
     log: list[Array] = []
 
-    def one_pass(active: Array) -> Array:
-        if keep.replay and isinstance(rows, Examples):
-            return rows.sweep(learner, active, settings, log)
-        return rows.sweep(learner, active, settings)
+    def some_passes(active: Array, most: int, mistakes: float) -> Array:
+        if not isinstance(rows, Examples):
+            return rows.sweep(learner, active, settings)[None]
+        if keep.replay:
+            return rows.sweep(learner, active, settings, log)[None]
+        return rows.sweeps(learner, active, settings, most, mistakes)
 
     def errors(active: Array) -> dict[int, float]:
         assert validation
@@ -78,7 +80,7 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
     # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
     memorises = rows.n_rows <= 2 * (data.width + 1) and not rows.overhead
     reasons, tallies = make_passes(
-        one_pass,
+        some_passes,
         learner.n_machines,
         rows.n_rows,
         settings,

@@ -131,9 +131,9 @@ class _Blocks:
             raise DataError("kernel(A, B) must return a value for each row of A and each row of B")
         return values
 
-    def sweep(self, active: Array) -> Array:
+    def sweep(self, active: Array, *_: object) -> Array:
         self.learner.passes += 1
-        return np.asarray(sum(self.turn(number, active) for number in range(len(self.blocks))))
+        return np.array([sum(self.turn(number, active) for number in range(len(self.blocks)))])
 
     def turn(self, number: int, active: Array) -> Array:
         rows, scores, state = self.blocks[number], self.scores[number], self.learner.state

@@ -24,7 +24,7 @@ EARLY_VISITS = 50_000
 
 
 def make_passes(
-    one_pass: Callable[[Array], Array],
+    some_passes: Callable[[Array, int, float], Array],
     n_machines: int,
     n_rows: int,
     settings: Settings,
@@ -32,15 +32,17 @@ def make_passes(
     memorises: bool = False,
     errors: Callable[[Array], dict[int, float]] | None = None,
 ) -> tuple[list[StopReason], Array]:
-    """Call `one_pass` on the machines that are still learning, until none is.
+    """Call `some_passes` on the machines that are still learning, until none is.
 
+    It is told how many passes and mistakes are sure to come before any of them stops, unless one
+    has no update. It gives the tallies of one pass, or of more within those bounds.
     `overhead` is what it costs to start a pass, in visits. `memorises` says that the model could
     fit even random labels, so that updates go on falling long after it has stopped improving.
     `errors` gives each of some machines' share of mistakes on rows that were set aside.
     Returns why each machine stopped, and the total tally of each pass.
     """
-    tol, patience = settings.tol, settings.patience
-    enough, longest, hopeless = math.inf, patience, math.inf
+    tol, patience, limit = settings.tol, settings.patience, settings.pass_limit(n_rows)
+    enough, longest, hopeless = limit + 1, limit + 1 if tol is None else patience, math.inf
     if tol == "auto" and errors:
         tol = ERROR_GAIN
     if tol == "auto":
@@ -48,38 +50,44 @@ def make_passes(
         longest = max(patience, PATIENT_VISITS // (n_rows + overhead))
         hopeless = PATIENT_MISTAKES if settings.margin and not overhead else hopeless
     reasons: list[StopReason] = ["limit"] * n_machines
-    best, idle, wasted = [math.inf] * n_machines, [0] * n_machines, [0] * n_machines
-    active, limit = np.arange(n_machines), settings.pass_limit(n_rows)
-    tallies: list[list[float]] = []
+    best, idle, wasted = [math.inf] * n_machines, [0] * n_machines, [0.0] * n_machines
+    active, made = list(range(n_machines)), 0
+    totals: list[Array] = []
+
+    def judge(k: int, tally: list[float], wrong: float | None) -> None:
+        if isinstance(tol, str):
+            level, needed = tally[UPDATES], best[k] * (1 - GAIN)
+        else:  # scikit-learn's rule, on the mean loss or on the rows set aside.
+            level, needed = tally[LOSS] / n_rows if wrong is None else wrong, best[k] - (tol or 0)
+        idle[k], wasted[k] = (
+            (idle[k] + 1, wasted[k] + tally[MISTAKES]) if level > needed else (0, 0)
+        )
+        best[k] = min(best[k], level)
+        # A penalty goes on moving the weights, and a bound can stop wrong rows' updates.
+        if not tally[UPDATES] and (tol == "auto" or not settings.penalty):
+            reasons[k] = "plateau" if tally[MISTAKES] or settings.penalty else "converged"
+        elif idle[k] >= (longest if wasted[k] < hopeless else patience):
+            reasons[k] = "plateau"
+        elif made >= enough:
+            reasons[k] = "early"
 
     with progress("Training", "passes") as advance:
-        while len(active) and len(tallies) < limit:
-            tally = one_pass(active).tolist()
-            tallies.append([sum(column) for column in zip(*tally, strict=True)])
-            wrong = errors(active) if errors else None
-            for k in active.tolist():
-                if isinstance(tol, str):
-                    level, needed = tally[k][UPDATES], best[k] * (1 - GAIN)
-                else:  # scikit-learn's rule, on the mean loss or on the rows set aside.
-                    level = wrong[k] if wrong else tally[k][LOSS] / n_rows
-                    needed = best[k] - (tol or 0)
-                idle[k] = idle[k] + 1 if level > needed else 0
-                wasted[k] = wasted[k] + tally[k][MISTAKES] if idle[k] else 0
-                best[k] = min(best[k], level)
-                # A penalty goes on moving the weights, and a bound can stop wrong rows' updates.
-                if not tally[k][UPDATES] and (tol == "auto" or not settings.penalty):
-                    right = not (tally[k][MISTAKES] or settings.penalty)
-                    reasons[k] = "converged" if right else "plateau"
-                elif tol is not None and idle[k] >= (longest if wasted[k] < hopeless else patience):
-                    reasons[k] = "plateau"
-                elif len(tallies) >= enough:
-                    reasons[k] = "early"
-                if reasons[k] != "limit":
-                    active = active[active != k]
+        while active and made < limit:
+            machines = np.array(active)
+            sure = min(min(limit, enough) - made, longest - max(idle[k] for k in active))
+            spare = hopeless - max(wasted[k] for k in active)
+            tallies = some_passes(machines, 1 if errors or settings.verbose else sure, spare)
+            wrong = errors(machines) if errors else {}
+            for tally in tallies.tolist():
+                made += 1
+                for k in active:
+                    judge(k, tally[k], wrong.get(k))
+            active = [k for k in active if reasons[k] == "limit"]
+            totals.append(tallies.sum(axis=1))
             if settings.verbose:
-                _print_pass(len(tallies), tallies[-1], n_rows)
-            advance(1)
-    return reasons, np.array(tallies)
+                _print_pass(made, totals[-1][0].tolist(), n_rows)
+            advance(len(tallies))
+    return reasons, np.concatenate(totals)
 
 
 def _print_pass(number: int, tally: list[float], n_rows: int) -> None:
