@@ -17,7 +17,7 @@ ERROR_GAIN = 1e-3
 """With rows set aside, it must instead get this share more of them right."""
 PATIENT_VISITS = 100_000
 """Under tol="auto", a plateau lasts at least so many visits, since small problems are cheap."""
-PATIENT_MISTAKES = 2_000
+PATIENT_MISTAKES = 1_000
 """With a margin, it also ends after so many mistakes. Rows that are about to part make few."""
 EARLY_VISITS = 50_000
 """Under tol="auto", a fit that could memorise its rows ends after about so many visits."""
