@@ -92,6 +92,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _accept(self, X: object, reset: bool) -> Values:
         """The rows as floats, or a template of those on Dask. The columns are noted or checked."""
+        if reset and is_ready(X) and self._names is None:
+            self.n_features_in_ = X.shape[1]
+            return X
         given = template(X) if is_dask(X) else X
         rows = as_floats(given)
         if not rows.shape[0] and not is_dask(X):
