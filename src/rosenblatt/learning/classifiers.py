@@ -136,7 +136,8 @@ class Kernel:
             K *= 2 * self.gamma
             K -= self.gamma * squared_norms(A)[:, None]
             K -= self.gamma * squared_norms(B)
-            np.exp(np.minimum(K, 0, out=K), out=K)
+            zeros = np.zeros(K.shape[1], K.dtype)  # NumPy is slower with one 0.
+            np.exp(np.minimum(K, zeros, out=K), out=K)
         return K
 
 

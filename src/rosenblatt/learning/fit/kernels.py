@@ -5,6 +5,7 @@ date with the updates made since its last turn, and the rule runs on its own sma
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +16,13 @@ from rosenblatt.learning.fit.examples import Examples, visit
 from rosenblatt.learning.fit.keep import Keep
 from rosenblatt.learning.fit.stopping import make_passes, summarise
 from rosenblatt.learning.fitted import Fit
-from rosenblatt.learning.rows import Scored, frozen
+from rosenblatt.learning.rows import Scored
 from rosenblatt.learning.settings import KernelSettings, Settings
 from rosenblatt.learning.state import Learner, Rule, State
 
 BLOCK = 1024
+HELD_BLOCKS = 8
+"""So many blocks keep their Gram matrices from one turn to the next."""
 BIAS_ROWS = 100
 BOUND, FEWEST_UPDATES = 4, 300
 """A soft margin lets a row update 4 times, or more in a table too small to tell noise in."""
@@ -79,6 +82,13 @@ def fit_kernel(
     return Fit(kept, history)
 
 
+class _Block(NamedTuple):
+    points: Values
+    gram: Examples
+    learner: Learner
+    """Its weights are the scores of the block's rows."""
+
+
 class _Blocks:
     def __init__(
         self, data: Examples, n_classes: int, kernel: Kernel, keep: Keep, settings: Settings
@@ -94,9 +104,8 @@ class _Blocks:
         self.dtype = np.float32 if single else data.X.dtype
 
         first = self.points(self.blocks[0])
-        self.first_gram = self.products(first, first)
+        gram = first_gram = self.products(first, first)
         # The first block is a fair sample only if the rows are shuffled, or it is all of them.
-        gram = self.first_gram
         if not settings.shuffle and len(self.blocks) > 1:
             spread = self.points(order[:: len(self.blocks)])
             gram = self.products(spread, spread)
@@ -116,6 +125,8 @@ class _Blocks:
         machines = self.learner.n_machines
         self.rooms = [np.full((machines, len(rows)), float(bound)) for rows in self.blocks]
         self.latest: dict[int, tuple[Values, Array]] = {}
+        self.held: dict[int, _Block] = {}
+        self.block(0, first_gram)
 
     def points(self, rows: Array) -> Values:
         if self.kernel.name == "precomputed":
@@ -135,37 +146,43 @@ class _Blocks:
         self.learner.passes += 1
         return np.array([sum(self.turn(number, active) for number in range(len(self.blocks)))])
 
+    def block(self, number: int, gram: Array | None = None) -> _Block:
+        if number in self.held:
+            return self.held[number]
+        rows, data, state = self.blocks[number], self.data, self.learner.state
+        points, scores = self.points(rows), self.scores[number]
+        gram = self.products(points, points) if gram is None else gram
+        importance = data.importance[rows] if len(data.importance) else data.importance
+        local = State(scores, state.b, state.visits, scores[:, :0].copy(), state.lag_b)
+        examples = Examples(gram, data.labels[rows], importance)
+        block = _Block(points, examples, replace(self.learner, state=local))
+        if number < HELD_BLOCKS:
+            self.held[number] = block
+        return block
+
     def turn(self, number: int, active: Array) -> Array:
         rows, scores, state = self.blocks[number], self.scores[number], self.learner.state
-        points = self.points(rows)
+        points, gram, local = self.block(number)
         self.latest.pop(number, None)
         for support, change in self.latest.values():
             scores += change @ self.products(support, points)
 
-        gram = frozen(self.products(points, points) if number else self.first_gram)
-        importance = self.data.importance[rows] if len(self.data.importance) else np.zeros(0)
-        block = Examples(gram, self.data.labels[rows], importance)
-        unused = np.zeros((len(scores), 0))
-        local = replace(
-            self.learner, state=State(scores, state.b, state.visits, unused, state.lag_b)
-        )
-        order = block.order(self.settings, self.learner.passes * len(self.blocks) + number)
+        order = gram.order(self.settings, self.learner.passes * len(self.blocks) + number)
         logs: list[Array] = []
+        tally, rooms = np.zeros((len(self.rooms[number]), 3)), self.rooms[number]
         try:
-            tally = sum(
-                visit(block, Scored(gram, self.rooms[number][k]), order, local, np.array([k]), logs)
-                for k in active
-            )
+            for k in active[:, None]:
+                tally += visit(gram, Scored(gram.X, rooms[k[0]]), order, local, k, logs)
         except DataError:
             raise DataError("the kernel's values are NaN or overflow; rescale the data") from None
 
-        if len(log := np.concatenate(logs)):
+        change = np.zeros(scores.shape, gram.X.dtype)
+        for log in logs:
             steps, cells = log["step"], (log["machine"], rows[log["row"]])
             state.w[cells] += steps
             if state.lag_w.size:
                 state.lag_w[cells] += steps * log["visit"]
-            used, position = np.unique(log["row"], return_inverse=True)
-            change = np.zeros((len(scores), len(used)), gram.dtype)
-            change[log["machine"], position] = steps
-            self.latest[number] = points[used], change
-        return np.asarray(tally)
+            change[log["machine"], log["row"]] = steps
+        if len(self.blocks) > 1 and len(used := np.flatnonzero(change.any(axis=0))):
+            self.latest[number] = points[used], change[:, used]
+        return tally
