@@ -10,9 +10,9 @@ from rosenblatt.learning.rule import MISTAKES, UPDATES, joint_sweep, sweep
 from rosenblatt.learning.state import Rule, State
 
 # As parts of `stint` they compile sooner than as loops of their own.
-_sweep, _joint_sweep, _shuffle = (
-    inlined(interpreted(f)) for f in (sweep, joint_sweep, fisher_yates)
-)
+_sweep = inlined(interpreted(sweep))
+_joint_sweep = inlined(interpreted(joint_sweep))
+_shuffle = inlined(interpreted(fisher_yates))
 
 
 @compiled
