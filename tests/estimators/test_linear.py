@@ -69,6 +69,21 @@ def test_the_default_stop_rule_ends_soon_on_large_noisy_data():
     assert len(model.mistakes_) == model.n_iter_ < 15
 
 
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_a_noisy_plateau_is_short_only_where_more_passes_would_teach_nothing(layout):
+    X, y = blobs(400, 5, spread=4)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+
+    def visits(rows, **options):
+        return rb.Perceptron(**options).fit(layout(rows), y).n_iter_ * len(y)
+
+    assert visits(X) == visits(X * 1024) < 50_000
+    assert visits(X + 3) >= 100_000
+    assert visits(X * [1, 1, 1, 1, 30]) >= 100_000
+    assert visits(X, margin=0) >= 100_000
+    assert visits(X, penalty="l2") >= 100_000
+
+
 def test_the_default_stop_rule_does_not_memorise_wide_noisy_data():
     rng = np.random.default_rng(0)
     X = rng.standard_normal((15_000, 3000), np.float32) * np.arange(1, 3001) ** -0.5

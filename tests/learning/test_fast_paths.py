@@ -106,6 +106,7 @@ def test_many_rows_are_shuffled_in_runs_unless_sorted_by_label():
 def test_many_passes_in_one_call_end_where_single_passes_do(monkeypatch, seed):
     rng = np.random.default_rng(seed)
     X, y = blobs(rng.choice([12, 60, 300]), rng.choice([2, 9, 70]), rng.choice([2, 4]), 4, seed)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
     y = np.where(rng.random(len(y)) < rng.choice([0, 0.2]), np.roll(y, 1), y)
     choices = {
         "multiclass": ["joint", "ovr"],

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, Values, blocks, is_sparse, require_finite
+from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse, require_finite
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.learning.fit.counting import count_errors, count_joint_errors
@@ -23,7 +23,7 @@ from rosenblatt.learning.scale import Importance
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner, State, empty_log
 
-SAMPLE_ROWS = 1024
+SAMPLE_ROWS, SAMPLE_CELLS = 1024, 2**17
 STRAY = 10
 """Of 16 groups of sampled rows, one that is so many times the third largest is left out."""
 SLICE_CELLS = 2**27
@@ -118,6 +118,16 @@ class Examples:
         squares, nonzero, rows = zip(*groups, strict=True)
         return sum(squares), sum(nonzero), sum(rows)
 
+    @np.errstate(all="ignore")
+    def column_sums(self) -> Array:
+        """Of evenly spaced rows: the count, the non-zeros, the sum and the sum of squares."""
+        if (width := self.X.shape[1]) > SAMPLE_CELLS // 32:
+            return np.zeros((4, 0))
+        chosen = self._in_order[:: self.n_rows * width // SAMPLE_CELLS + 1]
+        X, ones = dense(self.X[chosen]).astype(float, copy=False), np.ones(width)
+        sums = np.einsum("ij->j", X), np.einsum("ij,ij->j", X, X)
+        return np.array([len(X) * ones, np.count_nonzero(X, axis=0), *sums])
+
     def order(self, settings: Settings, draw: int) -> Array:
         if settings.shuffle:
             order = np.empty(self.n_rows, np.uint32)
@@ -148,12 +158,12 @@ class Examples:
         """Make the next pass, or on a small table a `stint` of at most so many."""
         cost = self.n_rows * self.row_cost * len(learner.state.b)
         plain = self.kept is None and not settings.penalty and self.X.size < SCREENED_CELLS
-        if not plain or (most := min(most, STINT_CELLS // cost)) < 2:
+        if not plain or 2 * cost > STINT_CELLS:
             return self.sweep(learner, active, settings)[None]
         rows, state = _prepared(self, self.rows, learner, active)
         data, order = (rows, self.labels, self.importance), self._in_order.copy()
         scores = np.empty(len(state.b)) if learner.joint else None
-        tallies = np.zeros((most, learner.n_machines, 3))
+        tallies = np.zeros((min(most, STINT_CELLS // cost), learner.n_machines, 3))
         draws = settings.seed % 2**63 if settings.shuffle else -1, learner.passes
         made, visits = stint(
             *data, order, active, scores, learner.rule, state, tallies, _NO_LOG, *draws, mistakes

@@ -87,6 +87,7 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         rows.overhead,
         memorises,
         errors if validation else None,
+        rows.column_sums,
     )
     learner.ledger = None
 

@@ -23,6 +23,9 @@ class Partitioned:
         squares, nonzero, rows = zip(*self.parts.gather(Examples.sample), strict=True)
         return sum(squares), sum(nonzero), sum(rows)
 
+    def column_sums(self) -> Array:
+        return np.asarray(sum(self.parts.gather(Examples.column_sums)))
+
     def separated_by(self, w: Array, b: Array, machine: int | None) -> bool:
         return all(self.parts.gather(Examples.separated_by, w, b, machine))
 

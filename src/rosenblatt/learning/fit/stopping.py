@@ -18,7 +18,9 @@ ERROR_GAIN = 1e-3
 PATIENT_VISITS = 100_000
 """Under tol="auto", a plateau lasts at least so many visits, since small problems are cheap."""
 PATIENT_MISTAKES = 1_000
-"""With a margin, it also ends after so many mistakes. Rows that are about to part make few."""
+"""On standardised columns it also ends after so many mistakes. Rows about to part make few."""
+UNLIKE = 25
+"""Columns are in unlike units if the mean squares of their values differ so many times over."""
 EARLY_VISITS = 50_000
 """Under tol="auto", a fit that could memorise its rows ends after about so many visits."""
 
@@ -31,6 +33,7 @@ def make_passes(
     overhead: int = 0,
     memorises: bool = False,
     errors: Callable[[Array], dict[int, float]] | None = None,
+    sums: Callable[[], Array] | None = None,
 ) -> tuple[list[StopReason], Array]:
     """Call `some_passes` on the machines that are still learning, until none is.
 
@@ -39,6 +42,7 @@ def make_passes(
     `overhead` is what it costs to start a pass, in visits. `memorises` says that the model could
     fit even random labels, so that updates go on falling long after it has stopped improving.
     `errors` gives each of some machines' share of mistakes on rows that were set aside.
+    `sums` gives those of the columns, for `are_standardised`.
     Returns why each machine stopped, and the total tally of each pass.
     """
     tol, patience, limit = settings.tol, settings.patience, settings.pass_limit(n_rows)
@@ -48,7 +52,9 @@ def make_passes(
     if tol == "auto":
         enough = max(patience, EARLY_VISITS // n_rows) if memorises else enough
         longest = max(patience, PATIENT_VISITS // (n_rows + overhead))
-        hopeless = PATIENT_MISTAKES if settings.margin and not overhead else hopeless
+        plain = settings.margin and not (settings.penalty or overhead)
+        if plain and patience < min(longest, limit) and sums and are_standardised(sums()):
+            hopeless = PATIENT_MISTAKES
     reasons: list[StopReason] = ["limit"] * n_machines
     best, idle, wasted = [math.inf] * n_machines, [0] * n_machines, [0.0] * n_machines
     active, made = list(range(n_machines)), 0
@@ -88,6 +94,15 @@ def make_passes(
                 _print_pass(made, totals[-1][0].tolist(), n_rows)
             advance(len(tallies))
     return reasons, np.concatenate(totals)
+
+
+@np.errstate(all="ignore")
+def are_standardised(sums: Array) -> bool:
+    """Whether the columns are near the origin and in like units. Others are learned slowly."""
+    rows, nonzero, total, squares = sums[:, sums[1] > 0]
+    sizes = squares / nonzero
+    centred = 2 * (total**2 / rows).sum() < squares.sum()
+    return bool(centred and sizes.max() < UNLIKE * sizes.min())
 
 
 def _print_pass(number: int, tally: list[float], n_rows: int) -> None:
