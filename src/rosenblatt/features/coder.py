@@ -9,6 +9,7 @@ from os.path import exists
 from rosenblatt.core.arrays import Features
 from rosenblatt.core.errors import FlagError
 from rosenblatt.core.host.progress import progress
+from rosenblatt.core.host.threads import ahead
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
@@ -87,10 +88,13 @@ def read_new_rows(
         progress("Predicting", "rows") as advance,
     ):
         schema = match(trained, table, first, reading, labelled, is_level)
-        for batch in table.batches:
+
+        def parsed(batch: Batch) -> NewRows:
             try:
-                part = parse(batch, schema)
+                return NewRows(table, batch, schema, parse(batch, schema))
             except FlagError as error:
                 raise FlagError(*(x for x in error.args if x != BY_COLUMN)) from None
-            yield NewRows(table, batch, schema, part)
-            advance(len(batch))
+
+        for rows in ahead(parsed, table.batches):
+            yield rows
+            advance(len(rows.batch))

@@ -1,8 +1,6 @@
 """A batch of cells, parsed once into numbers, categories, terms and labels."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,6 +9,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.host.progress import progress
+from rosenblatt.core.host.threads import ahead
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.partitions import Args, Parts, Spool
 from rosenblatt.core.places import Places
@@ -22,8 +21,6 @@ from rosenblatt.io.cells.columns import Cells, as_text
 from rosenblatt.io.cells.marks import USUAL
 from rosenblatt.io.cells.numbers import read_numbers
 from rosenblatt.io.cells.stacks import stacks, unstacked
-
-AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -62,19 +59,13 @@ def parse_all(
     """On the cluster if the batches are there, and otherwise into memory or a temporary file."""
     if isinstance(batches, Parts):
         return batches.map(work, *args)
-    return Spool(_parse_ahead(batches, lambda batch: work(batch, *args)))
+    with progress("Reading", "rows") as advance:
 
-
-def _parse_ahead(batches: Iterable[Batch], work: Callable[[Batch], Parsed]) -> Iterator[Parsed]:
-    """Parse some batches while the next is read. Arrow and NumPy release the lock as they work."""
-    with ThreadPoolExecutor(AHEAD) as pool, progress("Reading", "rows") as advance:
-        waiting: deque[Future[Parsed]] = deque()
-        for batch in batches:
-            waiting.append(pool.submit(work, batch))
+        def parsed(batch: Batch) -> Parsed:
             advance(len(batch))
-            if len(waiting) > AHEAD:
-                yield waiting.popleft().result()
-        yield from (job.result() for job in waiting)
+            return work(batch, *args)
+
+        return Spool(ahead(parsed, batches))
 
 
 def table_numbers(batch: Batch, columns: Sequence[Column], out: Array) -> Array:
