@@ -130,10 +130,11 @@ def _numbers(
         cells = _made_plain(cells, decimal, marks, place)
     values, cells = quick or (pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False), cells)
 
-    extreme = np.isinf(values) | (values == 0)
-    if (pc.max(lengths := pc.binary_length(cells)).as_py() or 0) > MAX_DIGITS:
-        extreme |= lengths.fill_null(0).to_numpy() > MAX_DIGITS
-    for cell in cells.filter(pa.array(extreme)).unique().to_pylist():
+    lengths = pc.binary_length(cells)
+    lengths = (lengths.fill_null(0) if lengths.null_count else lengths).to_numpy()
+    extreme = np.isinf(values) | ((values == 0) & (lengths >= len("0e9999")))
+    extreme |= lengths > MAX_DIGITS
+    for cell in cells.filter(pa.array(extreme)).unique().to_pylist() if extreme.any() else ():
         try:
             if np.isinf(float(as_number(Decimal(cell)))) and not exact:
                 raise OverflowError
