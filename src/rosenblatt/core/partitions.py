@@ -1,10 +1,12 @@
 """Rows in partitions. Training and proving see only this, wherever the partitions live."""
 
+import mmap
 import pickle
 import tempfile
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from io import BufferedRandom
 from itertools import chain
 from typing import Generic, TypeVar, TypeVarTuple
@@ -18,6 +20,8 @@ Args = TypeVarTuple("Args")
 
 SPILL_BYTES = 2**28
 BUCKET_BYTES = 2**26
+MAPPED_BYTES, ALIGNMENT = 2**20, 64
+"""An array of this size is read where it lies in the file, with no copy."""
 
 
 class Parts(ABC, Generic[T]):
@@ -89,13 +93,11 @@ class Spool(Parts[T]):
     def __init__(self, parts: Iterable[T]) -> None:
         self.nbytes = 0
         self._held: list[T] = []
-        self._offsets: list[int] = []
+        self._spans: list[list[slice]] = []
         self._file: BufferedRandom | None = None
         for part in parts:
             self._held.append(part)
-            buffers: list[pickle.PickleBuffer] = []
-            self.nbytes += len(pickle.dumps(part, 5, buffer_callback=buffers.append))
-            self.nbytes += sum(memoryview(buffer).nbytes for buffer in buffers)
+            self.nbytes += sum(data.nbytes for data in _pickled(part, 0))
             if self.spilled:
                 with writing_to_temporary_folder():
                     self._write_out()
@@ -110,19 +112,30 @@ class Spool(Parts[T]):
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.raw.close)  # With no flush, for the disk may be full.
         while self._held:
-            self._offsets.append(self._file.tell())
-            pickle.dump(self._held.pop(0), self._file, 5)
+            self._spans.append(spans := [])
+            for data in _pickled(self._held.pop(0), MAPPED_BYTES):
+                self._file.write(bytes(-self._file.tell() % ALIGNMENT))
+                spans.append(slice(self._file.tell(), self._file.tell() + data.nbytes))
+                self._file.write(data)
         self._file.flush()
 
     def __len__(self) -> int:
-        return len(self._held or self._offsets)
+        return len(self._held or self._spans)
 
     def __getitem__(self, number: int) -> T:
         if self._file is None:
             return self._held[number]
-        self._file.seek(self._offsets[number])
-        part: T = pickle.load(self._file)
+        text, *arrays = self._spans[number]
+        self._file.seek(text.start)
+        if arrays and hasattr(mmap, "MADV_DONTNEED"):
+            self._mapped.madvise(mmap.MADV_DONTNEED)  # So earlier partitions do not count as ours.
+        part: T = pickle.load(self._file, buffers=[memoryview(self._mapped)[x] for x in arrays])
         return part
+
+    @cached_property
+    def _mapped(self) -> mmap.mmap:
+        assert self._file
+        return mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
 
     def __iter__(self) -> Iterator[T]:
         return map(self.__getitem__, range(len(self)))
@@ -137,3 +150,15 @@ class Spool(Parts[T]):
         count = self.nbytes // BUCKET_BYTES + 1
         hands = Spool(chain.from_iterable(self.gather_with(range(len(self)), split, count)))
         return Spool(join([hands[i] for i in range(k, len(hands), count)]) for k in range(count))
+
+
+def _pickled(part: object, least: int) -> list[memoryview]:
+    """The pickle, and then the arrays of at least so many bytes, which it leaves out."""
+    apart: list[memoryview] = []
+
+    def stays(buffer: pickle.PickleBuffer) -> bool:
+        if not (small := buffer.raw().nbytes < least):
+            apart.append(buffer.raw())
+        return small
+
+    return [memoryview(pickle.dumps(part, 5, buffer_callback=stays)), *apart]
