@@ -25,6 +25,7 @@ def little_memory(monkeypatch):
     monkeypatch.setattr(streams, "BATCH_BYTES", 20_000)
     monkeypatch.setattr(parts, "SPILL_BYTES", 30_000)
     monkeypatch.setattr(parts, "BUCKET_BYTES", 20_000)
+    monkeypatch.setattr(parts, "MAPPED_BYTES", 500)
 
 
 @pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, pa.table])
@@ -161,6 +162,19 @@ def test_a_streamed_file_sorted_by_label_trains_as_well_as_in_memory(write, requ
     assert streamed.coder.coding.scale == pytest.approx(X.std(axis=0))
     assert streamed.train_accuracy == pytest.approx(whole.train_accuracy, abs=0.01)
     assert np.mean(streamed.predict(path) == y[order]) == streamed.train_accuracy
+
+
+@pytest.mark.parametrize(("key", "dealt"), [(None, False), (0, True), (2, True)])
+def test_a_streamed_file_is_dealt_out_only_if_it_is_in_some_order(
+    write, little_memory, monkeypatch, key, dealt
+):
+    rows = np.random.default_rng(0).normal(size=(9000, 3))
+    rows[:, 2] = rows[:, 1] > 0  # Column 0 says nothing of the label.
+    rows = rows if key is None else rows[np.argsort(rows[:, key], kind="stable")]
+    calls, deal = [], parts.Spool.deal
+    monkeypatch.setattr(parts.Spool, "deal", lambda *args: calls.append(1) or deal(*args))
+    assert rb.train(write(to_csv(rows[:, :2], rows[:, 2].astype(int)))).train_accuracy > 0.995
+    assert bool(calls) == dealt
 
 
 def test_streaming_in_order_gives_the_model_of_memory(write, little_memory, monkeypatch):

@@ -16,7 +16,7 @@ from rosenblatt.learning.fit.importance import class_weights
 from rosenblatt.learning.fit.keep import KEEP, Keep
 from rosenblatt.learning.fit.kernels import fit_kernel
 from rosenblatt.learning.fit.mixing import Mixed, is_skewed
-from rosenblatt.learning.fit.partitioned import Partitioned, Streamed, join, split
+from rosenblatt.learning.fit.partitioned import Partitioned, Streamed, join, look_alike, split
 from rosenblatt.learning.fit.replay import Replay
 from rosenblatt.learning.fit.stopping import make_passes, summarise
 from rosenblatt.learning.fit.validation import Validation
@@ -112,7 +112,8 @@ def _arranged(
     if parts.remote:
         return Mixed(parts.deal(split, join) if is_skewed(parts, n_classes) else parts, n_rows)
     if isinstance(parts, Spool) and parts.spilled and not needs_all:
-        return Streamed(parts.deal(split, join) if settings.shuffle else parts, n_rows)
+        uneven = settings.shuffle and (is_skewed(parts, n_classes) or not look_alike(parts))
+        return Streamed(parts.deal(split, join) if uneven else parts, n_rows)
     return join(list(parts))
 
 

@@ -11,6 +11,9 @@ from rosenblatt.learning.fit.examples import Examples
 from rosenblatt.learning.settings import Settings
 from rosenblatt.learning.state import Learner
 
+DRIFT = 0.02
+"""The share of a column's variance that may lie between partitions that count as alike."""
+
 
 @dataclass
 class Partitioned:
@@ -37,6 +40,16 @@ class Streamed(Partitioned):
         parts = enumerate(self.parts, learner.passes * len(self.parts))
         learner.passes += 1
         return np.asarray(sum(part.visit_all(learner, active, settings, n) for n, part in parts))
+
+
+def look_alike(parts: Parts[Examples]) -> bool:
+    """Whether it is known that each column has much the same mean in every partition."""
+    whole, explained = np.zeros((4, 1)), np.zeros(1)
+    for sums in parts.gather(Examples.column_sums):
+        whole, explained = whole + sums, explained + sums[2] ** 2 / np.maximum(sums[0], 1)
+    rows, _, total, squares = whole
+    between, spread = explained - total**2 / rows, squares - total**2 / rows
+    return bool(len(rows) and np.all(between <= DRIFT * spread + 1e-9 * squares))
 
 
 def split(part: Examples, number: int, count: int) -> list[Examples]:
