@@ -1,6 +1,6 @@
 """The verdict: a hyperplane that is proved to separate, or rows whose hulls are proved to meet."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -69,7 +69,7 @@ def _decide(oracle: Oracle) -> Vector | Core:
         guess = nearest(oracle, geometry(oracle, sample), working, groups=1, slack=0.25)
         if proved := _prove_apart(oracle, guess.plane, guess.working):
             return proved
-        if core := _prove_meeting(oracle, guess.support):
+        if core := _prove_meeting(oracle, dict(zip(guess.support, guess.weights, strict=True))):
             return core
     return _decide_exactly(oracle, guess.working)
 
@@ -79,8 +79,8 @@ def _prove_apart(oracle: Oracle, plane: Array, working: FloatRows) -> Vector | N
     return next((exact for exact in planes if not oracle.offenders(exact, 1)), None)
 
 
-def _prove_meeting(oracle: Oracle, support: Iterable[int]) -> Core | None:
-    points = oracle.points(support)
+def _prove_meeting(oracle: Oracle, weights: Mapping[int, float]) -> Core | None:
+    points = oracle.points(sorted(weights, key=weights.__getitem__))  # The last must not be 0.
     factors = dependence([point.entries for point in points], oracle.deadline)
     return _core(points, factors) if factors and min(factors) >= 0 else None
 

@@ -6,18 +6,22 @@ which can be ended.
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import TypeVar
 
 from flint import fmpz_mat, nmod_mat
 
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.host.child import in_child
+from rosenblatt.separability.exact.lifting import lifted
 from rosenblatt.separability.exact.rationals import Vector
 
 Integers = list[list[int]]
 
 Result = TypeVar("Result")
 
+MANY_UNKNOWNS = 100
+"""From here on `lifted` is quicker than FLINT."""
 PRIME = 2**31 - 1
 LONG = 3e8
 """The estimate of work, in `_run`, at which a call takes about half a second."""
@@ -36,12 +40,26 @@ def dependence(vectors: Sequence[Vector], deadline: Deadline) -> list[int] | Non
     equations = []
     for j in used_columns(vectors):
         deadline.check()
-        equation = [vector.get(j, 0) for vector in vectors]
+        equation = list(map(dict.get, vectors, repeat(j), repeat(0)))
         divisor = math.gcd(*equation)
         equations.append(equation if divisor == 1 else [x // divisor for x in equation])
     if not equations:
         return [1] * len(vectors)
+    if len(vectors) >= MANY_UNKNOWNS:
+        factors = lifted(equations, deadline)
+        if factors and _solve(factors, equations, deadline):
+            return factors
     return _run(_kernel_vector, deadline, equations)
+
+
+def _solve(factors: list[int], equations: Integers, deadline: Deadline) -> bool:
+    """Whether they do."""
+    column = fmpz_mat(len(factors), 1, factors)
+    for start in range(0, len(equations), 64):
+        deadline.check()
+        if not (fmpz_mat(equations[start : start + 64]) * column).is_zero():
+            return False
+    return any(factors)
 
 
 def solve_gram(rows: Integers, right: Integers, deadline: Deadline) -> tuple[Integers, int] | None:
