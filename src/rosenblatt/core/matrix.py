@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ class Matrix:
             return self.source(rows)
         part = self.values[rows]
         if not is_sparse(part):
-            return [{j: x for j, x in enumerate(row) if x} for row in part.tolist()]
+            return [dict(compress(enumerate(row), row)) for row in part.tolist()]
         columns, data, ends = part.indices.tolist(), part.data.tolist(), part.indptr.tolist()
         spans = map(slice, ends, ends[1:])
         return [dict(zip(columns[span], data[span], strict=True)) for span in spans]
