@@ -5,7 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+from types import ModuleType
+from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from threadpoolctl import ThreadpoolController
@@ -23,6 +24,18 @@ def _controller() -> "ThreadpoolController":
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+@cache
+def scipy_blas() -> ModuleType:
+    """SciPy has a BLAS of its own, which comes under the limit once it is loaded."""
+    from scipy.linalg import blas
+
+    with _lock:
+        _controller.cache_clear()
+        if _users:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+    return cast(ModuleType, blas)
 
 
 @contextmanager

@@ -12,6 +12,8 @@ from rosenblatt.separability.oracle import Oracle
 from rosenblatt.separability.search.wolfe_float import NOISE, Corral
 from rosenblatt.separability.shards import FloatRows, joined, smallest
 
+MOST_FRESH = 2500
+
 
 @dataclass(frozen=True)
 class Scaling:
@@ -122,6 +124,8 @@ def nearest(
             plane[-1] += (levels[-1] - levels[0]) / 2
             if not settled or corral.distance >= before or len(working) == oracle.n_rows:
                 break
+            if corral.is_large:  # Rounds of a few rows would each undo much of the last.
+                count = max(count, min(3 * len(corral.members), MOST_FRESH))
             allowance = corral.distance * max(slack * corral.distance, NOISE)
             fresh = oracle.worst(plane, levels.mean() - allowance, count)
             fresh = fresh.take(np.flatnonzero(~np.isin(fresh.numbers, working.numbers)))
