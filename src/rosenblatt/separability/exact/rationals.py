@@ -38,7 +38,7 @@ def signed_point(number: int, sign: int, row: Row, intercept: bool) -> Point:
 def whole(numbers: Mapping[int, Number], sign: int = 1) -> tuple[Vector, int]:
     """The numerators over the least common denominator, and that denominator."""
     if set(map(type, numbers.values())) == {int}:
-        return {j: sign * cast(int, x) for j, x in numbers.items() if x}, 1
+        return {j: sign * x for j, x in cast(Vector, numbers).items() if x}, 1
     ratios = [x.as_integer_ratio() for x in numbers.values()]
     scale = math.lcm(*{q for _, q in ratios})
     top = sign * scale

@@ -30,9 +30,11 @@ class Scaling:
 
     def rows(self, floats: FloatRows, columns: Array) -> Array:
         """The constant, then these columns."""
-        rows = np.empty((len(floats), len(columns) + 1))
+        rows, values = np.empty((len(floats), len(columns) + 1)), floats.values
+        chosen = dense(values[:, columns]) if is_sparse(values) else values.take(columns, axis=1)
         rows[:, 0] = self.one
-        rows[:, 1:] = dense(floats.values[:, columns]) * self.scale[columns] + self.offset[columns]
+        np.multiply(chosen, self.scale[columns], out=rows[:, 1:])
+        rows[:, 1:] += self.offset[columns]
         rows *= floats.signs[:, None]
         if self.levelled:
             np.ldexp(rows, -np.frexp(abs(rows).max(axis=1, keepdims=True))[1], out=rows)
