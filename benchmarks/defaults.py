@@ -8,7 +8,7 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from common import COMMAND, header, keel, race, row, run, write_csv
 from sklearn.svm import SVC, LinearSVC
@@ -46,10 +46,12 @@ X = pl.read_csv(sys.argv[2]).drop("y").to_numpy()
 pl.DataFrame({"prediction": model.predict(X)}).write_csv(sys.argv[3])
 """
 PROOF = """
+import sys
 from common import timed
 from proofs import fashion_pair, rb
-X, y = fashion_pair(0, 6)
-seconds, certificate = timed(lambda: rb.check(X, y).certificate)
+X, y = fashion_pair(*map(int, sys.argv[1:]))
+check = rb.check
+seconds, certificate = timed(lambda: check(X, y).certificate)
 assert rb.verify(certificate, X, y)
 print(seconds)
 """
@@ -103,12 +105,11 @@ def csv(folder):
 def proof(folder):
     run(["git", "archive", "--output", folder / "old.tar", RELEASE_1, "src"], cwd=HERE.parent)
     run(["tar", "-xf", "old.tar"], cwd=folder)
-    rounds = [
-        (float(python(PROOF)), float(python(PROOF, PYTHONPATH=str(folder / "src"))))
-        for _ in range(3)
-    ]
-    times = (sorted(each)[1] for each in zip(*rounds, strict=True))
-    show("Fashion-MNIST, 0 against 6: inseparable, with its certificate", "release 1", *times)
+    sides = {}, {"PYTHONPATH": str(folder / "src")}
+    for pair in (0, 6), (2, 4), (5, 7):
+        rounds = [[float(python(PROOF, *pair, **side)) for side in sides] for _ in range(3)]
+        job = "Fashion-MNIST, {} against {}: inseparable, with its certificate".format(*pair)
+        show(job, "release 1", *map(median, zip(*rounds, strict=True)))
 
 
 if __name__ == "__main__":
