@@ -25,7 +25,6 @@ MOST_PASSES = 300
 @dataclass
 class Workload:
     name: str
-    target: float
     make: object
     shuffle: bool
     passes: int = 5
@@ -48,13 +47,13 @@ def separable(gap=0.0, n=100_000, d=50):
 
 
 WORKLOADS = [
-    Workload("1,000,000 × 100 float32, in order", 6, lambda: noisy(10**6, 100), False),
-    Workload("the same, shuffled", 5, lambda: noisy(10**6, 100), True),
-    Workload("1,000,000 × 100 float64, in order", 3, lambda: noisy(10**6, 100, float), False),
-    Workload("Fashion-MNIST, one against the rest, shuffled", 10, fashion, True),
-    Workload("sparse, 500,000 × 2^18, shuffled", 2.5, sparse_rows, True),
-    Workload("100,000 × 50 separable, to convergence", 20, separable, False, 10**6),
-    Workload("the same, with a margin of 0.002", None, lambda: separable(0.002), False, 10**6),
+    Workload("1,000,000 × 100 float32, in order", lambda: noisy(10**6, 100), False),
+    Workload("the same, shuffled", lambda: noisy(10**6, 100), True),
+    Workload("1,000,000 × 100 float64, in order", lambda: noisy(10**6, 100, float), False),
+    Workload("Fashion-MNIST, one against the rest, shuffled", fashion, True),
+    Workload("sparse, 500,000 × 2^18, shuffled", sparse_rows, True),
+    Workload("100,000 × 50 separable, to convergence", separable, False, 10**6),
+    Workload("the same, with a margin of 0.002", lambda: separable(0.002), False, 10**6),
 ]
 
 
@@ -84,7 +83,6 @@ def main():
         "ours, s",
         "scikit-learn, s",
         "ratio",
-        "target",
         "with `n_jobs=2`",
         "reading alone, s",
         "peak MB, ours / theirs",
@@ -110,7 +108,6 @@ def main():
             f"{mine:.3f}",
             f"{theirs:.2f}",
             f"**{theirs / mine:.1f}×**",
-            f"{work.target}×" if work.target else "",
             f"{theirs / threaded:.1f}×",
             f"{reading * passes:.2f}",
             f"{peak_megabytes(calls[1])} / {peak_megabytes(calls[0])}",
@@ -130,7 +127,7 @@ def main():
                 )
                 found += [result[0] / mine] if result else []
         rest.append(cells)
-        leads += [min(found)] if work.target else []
+        leads.append(min(found))
 
     names = [] if quick else ["averaged SGD", "mlpack", "Vowpal Wabbit", "River"]
     header("workload", "our averaging", *names)
