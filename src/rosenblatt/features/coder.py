@@ -9,12 +9,11 @@ from os.path import exists
 from rosenblatt.core.arrays import Features
 from rosenblatt.core.errors import FlagError
 from rosenblatt.core.host.progress import progress
-from rosenblatt.core.host.threads import ahead
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.coding import Coding
 from rosenblatt.features.columns.classes import Classes
 from rosenblatt.features.columns.matching import match
-from rosenblatt.features.columns.parsing import Parsed, parse
+from rosenblatt.features.columns.parsing import Parsed, in_order, parse
 from rosenblatt.features.columns.schema import Column, Schema
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.io.batches import Batch, Table
@@ -95,6 +94,6 @@ def read_new_rows(
             except FlagError as error:
                 raise FlagError(*(x for x in error.args if x != BY_COLUMN)) from None
 
-        for rows in ahead(parsed, table.batches):
+        for rows in in_order(parsed, table.batches):
             yield rows
             advance(len(rows.batch))

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,6 +23,9 @@ from rosenblatt.io.cells.columns import Cells, as_text
 from rosenblatt.io.cells.marks import USUAL
 from rosenblatt.io.cells.numbers import read_numbers
 from rosenblatt.io.cells.stacks import stacks, unstacked
+from rosenblatt.io.formats.delimited import WIDE
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,13 @@ def parse_all(
             advance(len(batch))
             return work(batch, *args)
 
-        return Spool(ahead(parsed, batches))
+        return Spool(in_order(parsed, batches))
+
+
+def in_order(work: Callable[[Batch], T], batches: Iterable[Batch]) -> Iterator[T]:
+    """Ahead of the reader, unless the batches are so wide that they are large and hold the lock."""
+    for wide, run in groupby(batches, lambda batch: len(batch.columns) > WIDE):
+        yield from (map if wide else ahead)(work, run)
 
 
 def table_numbers(batch: Batch, columns: Sequence[Column], out: Array) -> Array:
