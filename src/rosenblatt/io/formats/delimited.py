@@ -121,21 +121,22 @@ class Dialect:
     def regular(self, text: str, first_line: int, layout: Layout, file: str) -> Batch | None:
         """The batch, if every line is one whole row; otherwise None."""
         text = self.evened(text)
-        if self.quote and self.quote in text:
-            if text.count(self.quote) % 2 or f"{self.delimiter} {self.quote}" in text:
+        if quote := self.quote if self.quote and self.quote in text else None:
+            if text.count(quote) % 2 or f"{self.delimiter} {quote}" in text:
                 return None
-            if f"\n {self.quote}" in text or f"  {self.quote}" in text or text.startswith(" "):
+            if f"\n {quote}" in text or f"  {quote}" in text or text.startswith(" "):
                 return None
         if self.delimiter == NO_DELIMITER or not self.delimiter.isascii() or layout.width > WIDE:
             return None
         if self.delimiter == " " and any(x in f"\n{text}\n" for x in ("  ", "\n ", " \n")):
             return None
         names, data = [str(j) for j in range(layout.width)], text.encode()
+        block = 2**20 if layout.width <= 256 else 2**22  # The smaller stays in the cache.
         try:
             table = arrow_csv.read_csv(
                 pa.py_buffer(data),
-                arrow_csv.ReadOptions(column_names=names, block_size=2**22),
-                arrow_csv.ParseOptions(delimiter=self.delimiter, quote_char=self.quote or False),
+                arrow_csv.ReadOptions(column_names=names, block_size=block),
+                arrow_csv.ParseOptions(delimiter=self.delimiter, quote_char=quote or False),
                 arrow_csv.ConvertOptions(
                     check_utf8=False, column_types=dict.fromkeys(names, pa.string())
                 ),
