@@ -17,7 +17,7 @@ ERROR_GAIN = 1e-3
 """With rows set aside, it must instead get this share more of them right."""
 PATIENT_VISITS = 100_000
 """Under tol="auto", a plateau lasts at least so many visits, since small problems are cheap."""
-PATIENT_MISTAKES = 1_000
+PATIENT_MISTAKES = 500
 """On standardised columns it also ends after so many mistakes. Rows about to part make few."""
 UNLIKE = 25
 """Columns are in unlike units if the mean squares of their values differ so many times over."""
