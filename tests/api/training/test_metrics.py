@@ -35,7 +35,8 @@ def test_the_metrics_are_scikit_learns(classes, rows):
     model = rb.train(seen, test=unseen if rows == "test" else None, probabilities=True)
     table, found = unseen if rows == "test" else seen, model.metrics
     y, chosen, scores = table.buys, model.predict(table), model.scores(table)
-    precision, recall, *_ = metrics.precision_recall_fscore_support(y, chosen)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(y, chosen, zero_division=np.nan)
+    precision = [None if np.isnan(x) else x for x in precision]  # Of a class that is never chosen
     if classes == 2:
         auc = metrics.roc_auc_score(y, scores)
     else:
