@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -107,10 +106,8 @@ class Examples:
         count = min(self.n_rows, SAMPLE_ROWS)
         chosen = np.arange(count) * self.n_rows // max(count, 1)
         chosen = chosen if self.kept is None else self.kept[chosen]
-        size, longer = divmod(count, parts := min(count, 16) or 1)
-        ends = pairwise(n * size + min(n, longer) for n in range(parts + 1))
         with np.errstate(over="ignore"):
-            groups = [_measured(self.X[chosen[start:stop]]) for start, stop in ends]
+            groups = [_measured(self.X[g]) for g in np.array_split(chosen, min(count, 16) or 1)]
         if not np.isfinite(sum(squares for squares, _, _ in groups)):
             raise self.failure()
         if count >= 100 and (third := sorted(groups)[-3][0]):  # A stray row must set no margin.
