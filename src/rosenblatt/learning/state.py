@@ -105,7 +105,7 @@ class Learner:
 
 def _fresh(weights: Linear, averages: bool) -> State:
     k, width = weights.w.shape
-    lag = _aligned(np.zeros((k, width * averages)))
+    lag = _aligned(np.broadcast_to(0.0, (k, width * averages)))
     return State(_aligned(weights.w), weights.b.astype(float), np.zeros(k, int), lag, np.zeros(k))
 
 
