@@ -169,10 +169,10 @@ class _Blocks:
 
         order = gram.order(self.settings, self.learner.passes * len(self.blocks) + number)
         logs: list[Array] = []
-        tally, rooms = np.zeros((len(self.rooms[number]), 3)), self.rooms[number]
+        rooms, tally = self.rooms[number], np.zeros((local.n_machines, 3))
         try:
-            for k in active[:, None]:
-                tally += visit(gram, Scored(gram.X, rooms[k[0]]), order, local, k, logs)
+            for k in active:
+                tally += visit(gram, Scored(gram.X, rooms[k]), order, local, np.array([k]), logs)
         except DataError:
             raise DataError("the kernel's values are NaN or overflow; rescale the data") from None
 
