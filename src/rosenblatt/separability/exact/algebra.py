@@ -47,13 +47,12 @@ def dependence(vectors: Sequence[Vector], deadline: Deadline) -> list[int] | Non
         return [1] * len(vectors)
     if len(vectors) >= MANY_UNKNOWNS:
         factors = lifted(equations, deadline)
-        if factors and _solve(factors, equations, deadline):
+        if factors and _is_solution(factors, equations, deadline):
             return factors
     return _run(_kernel_vector, deadline, equations)
 
 
-def _solve(factors: list[int], equations: Integers, deadline: Deadline) -> bool:
-    """Whether they do."""
+def _is_solution(factors: list[int], equations: Integers, deadline: Deadline) -> bool:
     column = fmpz_mat(len(factors), 1, factors)
     for start in range(0, len(equations), 64):
         deadline.check()
