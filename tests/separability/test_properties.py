@@ -144,3 +144,19 @@ def test_no_fraction_in_the_interval_is_simpler(ends):
     found = simplest_between(low, high)
     assert low <= found <= high
     assert all(high * q // 1 < low * q for q in range(1, found.denominator))
+
+
+@pytest.mark.parametrize(
+    "nudge", [0, *(s * Fraction(1, 10**k) for k in (12, 16, 17) for s in (1, -1))]
+)
+def test_a_hyperplane_that_only_floats_believe_is_never_given(nudge):
+    """A row lies on the segment between two of the other class, or a hair's breadth beside it."""
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        *tenths, share = (Fraction(int(k), 10) for k in random.integers(1, 10, 5))
+        first, last = np.array(tenths[:2]), np.array(tenths[2:])
+        between = first + share * (last - first) + [0, nudge]
+        X, y = [list(first), list(last), list(between)], [1, 1, -1]
+        verdict = rb.check(X, y)
+        assert verdict.status == ("inseparable" if cancel(signed(X, y, True)) else "separable")
+        assert rb.verify(verdict.certificate, X, y)

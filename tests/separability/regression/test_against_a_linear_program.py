@@ -118,3 +118,13 @@ def test_the_cheap_proof_is_not_fooled_by_a_float_fit_that_keeps_every_row(monke
     keep_all = lambda Z, _: Balance(np.arange(Z.shape[0]), np.ones(Z.shape[0]))  # noqa: E731
     monkeypatch.setattr(overlap, "balance", keep_all)
     assert {"complete", "quasi-complete"} <= set(compare("binomial", 2, TABLES))
+
+
+@pytest.mark.parametrize("offset", [10**11, 10**13, 10**15])
+def test_the_cheap_proof_does_not_take_rounding_for_overlap(offset):
+    """The classes lie just either side of a line, and rounding to floats scatters them over it."""
+    gap, y = Fraction(1, 10**40), [0, 1] * 20
+    along = [Fraction(int(k), 997) for k in np.random.default_rng(0).integers(1, 1000, len(y))]
+    X = [[x, offset + x / 3 + (gap if above else -gap)] for x, above in zip(along, y, strict=True)]
+    # With a row at the origin, no shift of the column can save its digits.
+    assert rb.find_separation([*X, [0, 0]], [*y, 0]).kind == "complete"
