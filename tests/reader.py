@@ -5,8 +5,8 @@ from decimal import Decimal
 import numpy as np
 from oracles import FIXTURES
 
-from rosenblatt.features.sample import read_sample
-from rosenblatt.io.reading import Reading
+from rosenblatt.features.samples import read_sample
+from rosenblatt.io.options import Reading
 
 FILES = FIXTURES / "files"
 

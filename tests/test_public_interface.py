@@ -8,7 +8,7 @@ from oracles import EXAMPLES, FIXTURES, THREE_POINTS
 
 import rosenblatt as rb
 from rosenblatt.cli import command
-from rosenblatt.io.reading import OPTIONS
+from rosenblatt.io.options import OPTIONS
 
 
 def signature(function):

@@ -10,9 +10,9 @@ from oracles import blobs, read_example
 from scipy import sparse
 
 import rosenblatt as rb
-from rosenblatt.learning import fitted
 from rosenblatt.report.text import steps
-from rosenblatt.results.teaching import run as runs
+from rosenblatt.teaching import run as runs
+from rosenblatt.training.fit import fitted
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -22,7 +22,7 @@ from oracles import (
 from scipy import sparse
 
 import rosenblatt as rb
-from rosenblatt.learning.textbook import tracer
+from rosenblatt.teaching import tracer
 
 RUNS = json.loads((FIXTURES / "runs.json").read_text())
 XOR = read_example("xor.csv")

@@ -117,14 +117,14 @@ def on_a_terminal(code, *arguments):
 @pytest.mark.parametrize(
     ("slow", "words"),
     [
-        ("learning.classifiers.Voted._vote", "Counting the votes"),
-        ("results.model.Model.to_text", "Working"),
+        ("rule.classifiers.Voted._vote", "Counting the votes"),
+        ("training.model.Model.to_text", "Working"),
     ],
 )
 def test_any_long_step_shows_progress_and_then_clears_it(slow, words):
     module, owner, name = slow.rsplit(".", 2)
     code = f"""if True:
-        import time, rosenblatt.core.host.progress as bars
+        import time, rosenblatt.core.progress as bars
         from rosenblatt.{module} import {owner}
         quick, bars.PATIENCE = {owner}.{name}, 0.1
         def slow(*arguments, **options):

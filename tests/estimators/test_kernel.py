@@ -11,7 +11,7 @@ from sklearn.metrics import pairwise
 from sklearn.svm import SVC
 
 import rosenblatt as rb
-from rosenblatt.learning.fit import kernels
+from rosenblatt.training.fit import kernels
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import rosenblatt as rb
 from rosenblatt.core import strata
 from rosenblatt.core.labels import Labels
-from rosenblatt.features import holdout
 from rosenblatt.io import sources
+from rosenblatt.training import splits as holdout
 
 
 def test_a_rare_class_spread_over_many_files_gives_its_share(write, monkeypatch):

@@ -8,10 +8,10 @@ from oracles import blobs, naive_perceptron
 from scipy import sparse, stats
 
 import rosenblatt as rb
-from rosenblatt.learning import orders
-from rosenblatt.learning.fit import examples
-from rosenblatt.learning.orders import shuffle
-from rosenblatt.learning.settings import Settings
+from rosenblatt.rule import orders
+from rosenblatt.rule.orders import shuffle
+from rosenblatt.rule.settings import Settings
+from rosenblatt.training.fit import examples
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 CLASSIC = {"keep": "last", "margin": 0, "shuffle": False, "tol": None}

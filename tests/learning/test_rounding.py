@@ -6,12 +6,12 @@ from oracles import naive_perceptron, score
 from scipy import sparse
 
 import rosenblatt as rb
-from rosenblatt.learning.classifiers import Linear
-from rosenblatt.learning.fit.examples import Examples, visit
-from rosenblatt.learning.fit.screening import screen
-from rosenblatt.learning.fit.together import WIDE
-from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.state import Learner, Rule
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.rule.screening import screen
+from rosenblatt.rule.settings import Settings
+from rosenblatt.rule.state import Learner, Rule
+from rosenblatt.rule.wide_rows import WIDE
+from rosenblatt.training.fit.examples import Examples, visit
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 CLASSIC = {"keep": "last", "margin": 0, "shuffle": False, "tol": None}

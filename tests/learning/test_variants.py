@@ -10,11 +10,11 @@ import numba
 import numpy as np
 from oracles import score
 
-from rosenblatt.learning.classifiers import Linear
-from rosenblatt.learning.rows import dot
-from rosenblatt.learning.rule import sweep
-from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.state import Learner, Rule, empty_log
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.rule.rows import dot
+from rosenblatt.rule.settings import Settings
+from rosenblatt.rule.state import Learner, Rule, empty_log
+from rosenblatt.rule.sweep import sweep
 
 
 class BoundedAndDecaying(NamedTuple):

@@ -9,11 +9,11 @@ from oracles import EXAMPLES, THREE_POINTS, customers, read_example
 
 import rosenblatt as rb
 from rosenblatt import report
-from rosenblatt.features.columns.classes import Classes
-from rosenblatt.learning.classifiers import Linear
+from rosenblatt.features.classes import Classes
 from rosenblatt.report.pages.figures import figure
 from rosenblatt.report.pages.markup import render
-from rosenblatt.results.training.scores import Score
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.training.metrics import Score
 
 NAMES = ["</script><b>", r"$\frac$ 密度 <!--"]
 LIMIT = 2_000_000

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import rosenblatt as rb
-from rosenblatt.separability.certificate import verifier
+from rosenblatt.separability import verifier
 
 GRID = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})
 CASES = {

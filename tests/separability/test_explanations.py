@@ -11,7 +11,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 
 import rosenblatt as rb
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.separability.analyses.blocking import Blockers
+from rosenblatt.separability.blocking import Blockers
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 THREE = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]

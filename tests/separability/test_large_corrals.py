@@ -9,10 +9,9 @@ from scipy.optimize import nnls
 
 import rosenblatt as rb
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.separability.exact import algebra
 from rosenblatt.separability.exact.lifting import lifted
-from rosenblatt.separability.search import wolfe_float
-from rosenblatt.separability.search.wolfe_float import Corral
+from rosenblatt.solver import algebra, wolfe_float
+from rosenblatt.solver.wolfe_float import Corral
 
 
 def as_vectors(equations):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import rosenblatt as rb
-from rosenblatt.separability.exact.rationals import simplest_between
+from rosenblatt.solver.rationals import simplest_between
 
 SMALL = st.integers(-2, 2)
 FLOATS = [

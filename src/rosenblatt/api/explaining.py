@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from rosenblatt.api.analyses import BLOCKING_SECONDS, blocking_of, bound_of, margin_of
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.core.design import Regression
 from rosenblatt.core.errors import TooLargeError
-from rosenblatt.core.host.progress import progress
 from rosenblatt.core.messages import warn
-from rosenblatt.results.separation import Separation
-from rosenblatt.results.verdict import PairVerdicts, Verdict
+from rosenblatt.core.progress import progress
+from rosenblatt.regression.design import Regression
+from rosenblatt.regression.separation import Separation
+from rosenblatt.separability.analyses_ import BLOCKING_SECONDS, blocking_of, bound_of, margin_of
 from rosenblatt.separability.problem import Problem
+from rosenblatt.separability.verdict import PairVerdicts, Verdict
 
 SECONDS_A_FINDING, SECONDS_A_ROW = 3e-4, 5e-7
 """About what it takes to report a finding, and each row that it lists."""
@@ -66,16 +66,14 @@ def explained(
 
 
 def diagnosis_of(model: Regression, deadline: Deadline, known: Verdict | None = None) -> Separation:
-    from rosenblatt.api.separation import (
-        separation_of,  # It loads SciPy, which a verdict is spared.
-    )
+    from rosenblatt.regression.find_separation import separation_of
 
     return separation_of(model, deadline, known)
 
 
 def _between(problem: Problem, deadline: Deadline, known: Verdict) -> Separation:
-    from rosenblatt.api.separation import separation_of
-    from rosenblatt.features.regression.reading import regression_on_pair
+    from rosenblatt.regression.find_separation import separation_of
+    from rosenblatt.regression.reading import regression_on_pair
 
     model = regression_on_pair(
         problem.sample, problem.sides, problem.sides_rows(), problem.intercept

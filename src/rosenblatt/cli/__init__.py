@@ -9,19 +9,19 @@ import warnings
 import click
 
 from rosenblatt import __version__
-from rosenblatt.cli.checking import check
 from rosenblatt.cli.examples import example
 from rosenblatt.cli.marking import mark
 from rosenblatt.cli.playing import playground
 from rosenblatt.cli.predicting import predict
+from rosenblatt.cli.separability import check
 from rosenblatt.cli.startup import quick_start
-from rosenblatt.cli.tracing import trace
+from rosenblatt.cli.teaching import trace
 from rosenblatt.cli.training import train
 from rosenblatt.cli.verifying import verify
 from rosenblatt.core.errors import DataError, DataWarning, MissingExtraError
-from rosenblatt.core.host.progress import clear_of_progress
-from rosenblatt.core.host.signals import end_cleanly, exit_status
 from rosenblatt.core.messages import log, plain
+from rosenblatt.core.progress import clear_of_progress
+from rosenblatt.core.signals import end_cleanly, exit_status
 
 
 class _Notes(logging.Handler):

@@ -7,7 +7,7 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
-from rosenblatt.cli.tracing import seed_option
+from rosenblatt.cli.teaching import seed_option
 from rosenblatt.core.host.temporary import writing_to
 from rosenblatt.core.tables import TABLES
 

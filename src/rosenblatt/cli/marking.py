@@ -7,7 +7,7 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
-from rosenblatt.cli.tracing import run_options, variant_options
+from rosenblatt.cli.teaching import run_options, variant_options
 
 
 @click.command(cls=shared.Verb, short_help="Check a student's steps, or a whole class's.")

@@ -12,11 +12,11 @@ import click
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
 from rosenblatt.core.host.outputs import is_stream, require_unread, warn_if_among_data
-from rosenblatt.core.host.progress import clear_of_progress, progress
 from rosenblatt.core.host.temporary import writing_to
 from rosenblatt.core.language import LANGUAGES
 from rosenblatt.core.messages import plain
-from rosenblatt.io.reading import FORMATS, Reading
+from rosenblatt.core.progress import clear_of_progress, progress
+from rosenblatt.io.options import FORMATS, Reading
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]

@@ -6,7 +6,7 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
-from rosenblatt.cli.tracing import run_options
+from rosenblatt.cli.teaching import run_options
 
 
 @click.command(cls=shared.Verb, short_help="Make a page on which to move the points.")

@@ -8,9 +8,9 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
-from rosenblatt.core.host.progress import clear_of_progress
 from rosenblatt.core.host.temporary import temporary_file, writing_to
 from rosenblatt.core.messages import plain
+from rosenblatt.core.progress import clear_of_progress
 
 
 @click.command(cls=shared.Verb, short_help="Apply a saved model to new rows.")

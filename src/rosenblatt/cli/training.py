@@ -7,7 +7,7 @@ import click
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
 from rosenblatt.core.messages import log
-from rosenblatt.learning.settings import ALPHA, KEEPS, KERNELS, L1_RATIO, MULTICLASS, PENALTIES
+from rosenblatt.rule.settings import ALPHA, KEEPS, KERNELS, L1_RATIO, MULTICLASS, PENALTIES
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 

@@ -11,9 +11,9 @@ from distributed import Client, KilledWorker, LocalCluster
 
 from rosenblatt.cluster.partitions import Cluster
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.host.signals import held_signals
 from rosenblatt.core.messages import log, plain
 from rosenblatt.core.partitions import Parts, Result, T
+from rosenblatt.core.signals import held_signals
 
 ATTEMPTS = 3
 PATIENCE = 30

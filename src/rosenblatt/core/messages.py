@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from rosenblatt.core.errors import DataWarning
-from rosenblatt.core.host.progress import clear_of_progress
 from rosenblatt.core.language import say, say_n
+from rosenblatt.core.progress import clear_of_progress
 
 if TYPE_CHECKING:
     from rosenblatt.core.arrays import Array

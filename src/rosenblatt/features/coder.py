@@ -8,17 +8,17 @@ from os.path import exists
 
 from rosenblatt.core.arrays import Features
 from rosenblatt.core.errors import FlagError
-from rosenblatt.core.host.progress import progress
 from rosenblatt.core.messages import quoted
+from rosenblatt.core.progress import progress
+from rosenblatt.features.classes import Classes
 from rosenblatt.features.coding import Coding
-from rosenblatt.features.columns.classes import Classes
-from rosenblatt.features.columns.matching import match
-from rosenblatt.features.columns.parsing import Parsed, in_order, parse
-from rosenblatt.features.columns.schema import Column, Schema
+from rosenblatt.features.matching import match
 from rosenblatt.features.missing import MissingCells
+from rosenblatt.features.parsing import Parsed, in_order, parse
+from rosenblatt.features.schema import Column, Schema
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells.numbers import BY_COLUMN
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.numbers import BY_COLUMN
+from rosenblatt.io.options import Reading
 from rosenblatt.io.sources import open_table
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Features, Filled, Values, blocks
 from rosenblatt.features.column_stats import ColumnStats, Moments, commonest
-from rosenblatt.features.columns.parsing import Parsed, index_range
-from rosenblatt.features.columns.schema import Schema, level_name
+from rosenblatt.features.parsing import Parsed, index_range
+from rosenblatt.features.schema import Schema, level_name
 from rosenblatt.io.batches import Entries
-from rosenblatt.io.cells.spelling import loosely
+from rosenblatt.io.spelling import loosely
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -11,10 +11,10 @@ from rosenblatt.core.arrays import Array, blocks
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.places import Occurrences
-from rosenblatt.features.columns.classes import require_few
-from rosenblatt.features.columns.parsing import Parsed
-from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.classes import require_few
 from rosenblatt.features.missing import MissingCells
+from rosenblatt.features.parsing import Parsed
+from rosenblatt.features.schema import Schema
 from rosenblatt.features.weights import unlabelled
 from rosenblatt.io.batches import Entries
 

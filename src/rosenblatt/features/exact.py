@@ -15,12 +15,12 @@ from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.sample import Block
-from rosenblatt.features.columns.parsing import entry_numbers, exact_columns, index_range
-from rosenblatt.features.columns.schema import Column, Schema, level_name
+from rosenblatt.features.parsing import entry_numbers, exact_columns, index_range
+from rosenblatt.features.schema import Column, Schema, level_name
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells.columns import Cells, as_text, exact_text, is_text
-from rosenblatt.io.cells.numbers import exact_numbers
-from rosenblatt.io.cells.spelling import PLAIN
+from rosenblatt.io.cells_ import Cells, as_text, exact_text, is_text
+from rosenblatt.io.numbers import exact_numbers
+from rosenblatt.io.spelling import PLAIN
 
 MAX_DENSE_CODING = 2**24
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
+from rosenblatt.features.classes import UNKNOWN, Classes
 from rosenblatt.features.coding import Coding, idf_of
 from rosenblatt.features.column_stats import MAX_TERMS, ColumnStats
-from rosenblatt.features.columns.classes import UNKNOWN, Classes
-from rosenblatt.io.cells.spelling import key_of
+from rosenblatt.io.spelling import key_of
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 
 from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.core.places import Occurrences
-from rosenblatt.features.columns.parsing import Parsed
-from rosenblatt.features.columns.schema import Schema
+from rosenblatt.features.parsing import Parsed
+from rosenblatt.features.schema import Schema
 
 
 @dataclass

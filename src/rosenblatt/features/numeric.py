@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import FlagError
-from rosenblatt.features.columns.parsing import table_numbers
-from rosenblatt.features.columns.schema import is_category, plain_schema
-from rosenblatt.io.cells.columns import Cells, is_text
+from rosenblatt.features.parsing import table_numbers
+from rosenblatt.features.schema import is_category, plain_schema
+from rosenblatt.io.cells_ import Cells, is_text
 from rosenblatt.io.memory import from_memory
 
 

@@ -8,20 +8,20 @@ from numbers import Integral
 import numpy as np
 
 from rosenblatt.core.amounts import as_amounts, require_amounts, require_no_gaps, require_one_each
+from rosenblatt.core.arguments import require_real
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import NO_LABEL, Labels
 from rosenblatt.core.messages import listed, quoted
-from rosenblatt.core.options import require_real
 from rosenblatt.core.partitions import Parts
-from rosenblatt.features.columns.classes import Classes
-from rosenblatt.features.columns.inference import column_names, columns_at
-from rosenblatt.features.columns.parsing import Parsed, parse, table_numbers
-from rosenblatt.features.columns.schema import Column, Schema
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.inference import column_names, columns_at
+from rosenblatt.features.parsing import Parsed, parse, table_numbers
+from rosenblatt.features.schema import Column, Schema
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells.spelling import PLAIN, key_of
 from rosenblatt.io.names import find_column
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.options import Reading
+from rosenblatt.io.spelling import PLAIN, key_of
 
 _PAIR = re.compile(rf"(.+?)\s*[=:]\s*({PLAIN})\s*(?:,|$)", re.DOTALL)
 

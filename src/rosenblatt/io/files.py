@@ -13,10 +13,9 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import plain, warn
 from rosenblatt.core.places import Occurrences
 from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.cells.spelling import SPACES
-from rosenblatt.io.formats import arff, delimited, jsonl, libsvm
-from rosenblatt.io.guessing import signatures, sniffing
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.formats import arff, delimited, jsonl, libsvm, signatures, sniffing
+from rosenblatt.io.options import Reading
+from rosenblatt.io.spelling import SPACES
 from rosenblatt.io.streams import open_bytes, open_text
 
 

@@ -13,7 +13,7 @@ from rosenblatt.core.files import files_in
 from rosenblatt.core.messages import counted, listed, plain
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.files import open_file
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.options import Reading
 
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 

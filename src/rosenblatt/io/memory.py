@@ -18,7 +18,7 @@ from rosenblatt.core.numbers import as_number
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells.arrow_types import declared_kinds, index_columns, level_order, simplified
-from rosenblatt.io.cells.columns import Cells, exact_text
+from rosenblatt.io.cells_ import Cells, exact_text
 
 
 class Columns(NamedTuple):

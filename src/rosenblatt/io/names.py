@@ -4,8 +4,8 @@ import re
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
-from rosenblatt.io.cells.spelling import loosely, tidy
-from rosenblatt.io.reading import Names
+from rosenblatt.io.options import Names
+from rosenblatt.io.spelling import loosely, tidy
 
 
 def loose_name(name: str) -> str:

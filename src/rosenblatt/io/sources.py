@@ -17,8 +17,8 @@ from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.files import open_file
 from rosenblatt.io.folders import read_folder
 from rosenblatt.io.memory import from_memory
+from rosenblatt.io.options import Reading
 from rosenblatt.io.pieces import Piece, in_pieces
-from rosenblatt.io.reading import Reading
 
 HEAD_BYTES = 2**19
 """The first batch holds at least so much, however finely the source is cut."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.results.teaching.record import Step
+from rosenblatt.teaching.exercise import Step
 
 
 class Notation(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NoReturn
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.language import speaking
-from rosenblatt.results.separation import Separation
+from rosenblatt.regression.separation import Separation
 
 
 def no_classes(what: str) -> DataError:

@@ -7,10 +7,10 @@ from rosenblatt.core.files import Json
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
 from rosenblatt.core.numerals import json_labels
+from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Status
-from rosenblatt.results.reporting import report
-from rosenblatt.results.verdict import PairVerdicts
-from rosenblatt.separability.certificate import writer
+from rosenblatt.separability import certificate_ as writer
+from rosenblatt.separability.verdict import PairVerdicts
 
 
 @dataclass(frozen=True, eq=False, repr=False)

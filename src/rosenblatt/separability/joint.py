@@ -11,13 +11,13 @@ from itertools import permutations
 import numpy as np
 
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.core.host.progress import progress
+from rosenblatt.core.progress import progress
 from rosenblatt.core.sample import Sample
-from rosenblatt.separability.decision import Core, decide
-from rosenblatt.separability.exact.rationals import BIAS, Vector, combine
+from rosenblatt.regression.families import Layout, against
 from rosenblatt.separability.problem import oracle_on
-from rosenblatt.separability.regression.families import Layout, against
-from rosenblatt.separability.shards import Shard, spread
+from rosenblatt.solver.decision import Core, decide
+from rosenblatt.solver.rationals import BIAS, Vector, combine
+from rosenblatt.solver.shards import Shard, spread
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.labels import Sides
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.sample import Block, Sample
-from rosenblatt.separability.oracle import Oracle
-from rosenblatt.separability.shards import Shard
+from rosenblatt.solver.oracle import Oracle
+from rosenblatt.solver.shards import Shard
 
 
 @dataclass(frozen=True)

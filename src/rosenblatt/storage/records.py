@@ -8,10 +8,10 @@ import numpy as np
 
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
-from rosenblatt.results.training.record import Choices, Folds, TrainingRecord, Unseen
-from rosenblatt.results.training.scores import Measures, Score
 from rosenblatt.results.training.suspects import Suspects
-from rosenblatt.storage.archive import Archive, require
+from rosenblatt.training.metrics import Measures, Score
+from rosenblatt.training.record import Choices, Folds, TrainingRecord, Unseen
+from rosenblatt.training.storage.archive import Archive, require
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 

@@ -118,7 +118,7 @@ def test_a_column_may_have_the_name_of_an_output():
 def test_what_cannot_be_exported_is_refused_before_training(
     shell, monkeypatch, tmp_path, flags, cause
 ):
-    monkeypatch.setattr("rosenblatt.api.pipeline.reading.parse_all", None)
+    monkeypatch.setattr("rosenblatt.training.reading.parse_all", None)
     said = shell("train", MESSAGES, "--onnx", "m.onnx", "-o", "m", *flags, status=1).stderr
     assert "ONNX" in said and cause in said and not list(tmp_path.iterdir())
 

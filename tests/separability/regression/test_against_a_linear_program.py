@@ -8,8 +8,8 @@ import pytest
 from scipy.optimize import linprog
 
 import rosenblatt as rb
-from rosenblatt.separability.regression import overlap
-from rosenblatt.separability.search.barrier import Balance
+from rosenblatt.regression import overlap
+from rosenblatt.regression.barrier import Balance
 
 TABLES = 30
 

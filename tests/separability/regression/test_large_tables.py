@@ -10,7 +10,7 @@ from scipy import sparse
 import rosenblatt as rb
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.matrix import Matrix, as_matrix
-from rosenblatt.separability.regression import overlap, ties
+from rosenblatt.regression import overlap, ties
 from rosenblatt.separability.regression.zeros import off_planes
 
 

@@ -4,23 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from rosenblatt.api.pipeline.folds import can_calibrate, cross_validate, require_rows_for_folds
-from rosenblatt.api.pipeline.job import Job
-from rosenblatt.api.pipeline.plan import Plan
-from rosenblatt.api.pipeline.reading import Source
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import counted, warn
 from rosenblatt.core.partitions import Parts
+from rosenblatt.features.classes import Classes
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.column_stats import ColumnStats
-from rosenblatt.features.columns.classes import Classes
-from rosenblatt.features.columns.parsing import Parsed
-from rosenblatt.features.holdout import Split, draw
-from rosenblatt.learning.classifiers import Linear
-from rosenblatt.results.model import Model
-from rosenblatt.results.training.record import Choices, TrainingRecord
+from rosenblatt.features.parsing import Parsed
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.training.folds import can_calibrate, cross_validate, require_rows_for_folds
+from rosenblatt.training.job import Job
+from rosenblatt.training.model import Model
+from rosenblatt.training.plan import Plan
+from rosenblatt.training.reading import Source
+from rosenblatt.training.record import Choices, TrainingRecord
+from rosenblatt.training.splits import Split, draw
 
 MAX_POINTS = 2000
 QUICK_CELLS = 100_000

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from rosenblatt.api.checking import pairs_of, verdict_on
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.labels import Labels
@@ -10,10 +9,11 @@ from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Origin, Status
 from rosenblatt.features.coder import Coder
-from rosenblatt.features.columns.parsing import parse
 from rosenblatt.features.exact import exact_matrix, find_levels
-from rosenblatt.features.sample import Labelled, assemble
+from rosenblatt.features.parsing import parse
+from rosenblatt.features.samples import Labelled, assemble
 from rosenblatt.io.batches import Batch
+from rosenblatt.separability.check import pairs_of, verdict_on
 from rosenblatt.separability.problem import Problem
 
 SECONDS = 0.5

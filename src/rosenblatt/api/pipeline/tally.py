@@ -7,8 +7,8 @@ import numpy as np
 from rosenblatt.api.pipeline.ranking import ranking
 from rosenblatt.core.arrays import Array
 from rosenblatt.learning.calibration import Calibration
-from rosenblatt.learning.classifiers import winners
-from rosenblatt.results.training.scores import Score
+from rosenblatt.rule.classifiers import winners
+from rosenblatt.training.metrics import Score
 
 MAX_ROWS, MAX_SCORES = 2**17, 2**20
 """The scores of about so many rows of a class are kept, and about so many scores in all."""

@@ -9,8 +9,8 @@ from rosenblatt.core.arrays import Array, quiet_underflow
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.labels import Sides
 from rosenblatt.core.sample import Sample
-from rosenblatt.learning.textbook.setup import Setup, converted
-from rosenblatt.results.findings import QuickVerdict
+from rosenblatt.separability.findings import QuickVerdict
+from rosenblatt.teaching.setup import Setup, converted
 
 QUICK_SECONDS = 1.0
 QUICK_PRODUCTS = 200_000
@@ -28,8 +28,8 @@ def quick_verdict(sample: Sample, sides: Sides | None, setup: Setup, last: Array
 
 
 def _of_hyperplanes(sample: Sample, sides: Sides, setup: Setup) -> QuickVerdict:
-    from rosenblatt.api.analyses import bound_of
-    from rosenblatt.api.checking import verdict_on
+    from rosenblatt.separability.analyses_ import bound_of
+    from rosenblatt.separability.check import verdict_on
     from rosenblatt.separability.problem import Problem
 
     problem = Problem(sample, sides, setup.intercept)
@@ -56,7 +56,7 @@ def _of_classes(sample: Sample, setup: Setup) -> QuickVerdict:
 
 def _shown_by(last: Array, setup: Setup) -> QuickVerdict | None:
     """Novikoff's proof holds for any solution, so one that was found gives a bound."""
-    from rosenblatt.api.analyses import novikoff
+    from rosenblatt.separability.analyses_ import novikoff
 
     cost = setup.X.size * (len(last) if setup.joint else len(setup.y))
     if cost > QUICK_PRODUCTS or (setup.kernel and setup.kernel.name == "rbf"):

@@ -12,9 +12,9 @@ from typing import BinaryIO
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, files_in, is_hidden, is_path
-from rosenblatt.core.host.progress import clear_of_progress
 from rosenblatt.core.host.temporary import temporary_file, writing_to
 from rosenblatt.core.messages import plain, warn
+from rosenblatt.core.progress import clear_of_progress
 
 STDIN, STDOUT, STDERR = range(3)
 

@@ -7,9 +7,9 @@ import pyarrow.compute as pc
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
-from rosenblatt.io.cells.columns import Cells, is_text
-from rosenblatt.io.cells.numbers import are_numbers, respelled
 from rosenblatt.io.cells.stacks import stacks
+from rosenblatt.io.cells_ import Cells, is_text
+from rosenblatt.io.numbers import are_numbers, respelled
 
 UNSETTLED = "?"
 """The first rows had no mark, in a file that may well have decimal commas."""

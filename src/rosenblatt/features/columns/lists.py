@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.io.cells.columns import Cells, is_list
+from rosenblatt.io.cells_ import Cells, is_list
 
 
 def common_length(cells: Cells) -> int:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from rosenblatt.core.arrays import Array, dense
-from rosenblatt.core.design import INTERCEPT, Design
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.sample import Sample
+from rosenblatt.regression.design import INTERCEPT, Design
 
 
 def plain_design(sample: Sample, rows: Array, intercept: bool) -> Design:

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rosenblatt.core.arguments import require_choice
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.design import FAMILIES, Family
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
-from rosenblatt.core.options import require_choice
 from rosenblatt.core.sample import Sample
-from rosenblatt.io.reading import Names
+from rosenblatt.io.options import Names
+from rosenblatt.regression.design import FAMILIES, Family
 
 if TYPE_CHECKING:
-    from rosenblatt.features.regression.formulas import Formula
-    from rosenblatt.features.regression.terms import Variables
+    from rosenblatt.regression.formula_terms import Variables
+    from rosenblatt.regression.formulas import Formula
 
 
 @dataclass(frozen=True)

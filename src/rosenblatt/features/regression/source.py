@@ -11,25 +11,25 @@ from rosenblatt.core.amounts import require_amounts
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError, FlagError, require_extra
 from rosenblatt.core.messages import listed, quoted
-from rosenblatt.features.columns.inference import (
+from rosenblatt.features.inference import (
     column_names,
     columns_at,
     index_positions,
     kind_at,
     label_position,
 )
-from rosenblatt.features.columns.parsing import exact_columns
-from rosenblatt.features.columns.schema import NO_LEVEL
-from rosenblatt.features.exact_tables import DROP_FLAG, table_sample
-from rosenblatt.features.regression import outcomes
+from rosenblatt.features.parsing import exact_columns
 from rosenblatt.features.regression.observations import Observations, Options, presence
+from rosenblatt.features.schema import NO_LEVEL
+from rosenblatt.features.tables import DROP_FLAG, table_sample
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.names import find_column, find_columns
-from rosenblatt.io.reading import Reading, flat_names
+from rosenblatt.io.options import Reading, flat_names
+from rosenblatt.regression import outcomes
 
 if TYPE_CHECKING:
-    from rosenblatt.features.regression.formulas import Formula
-    from rosenblatt.features.regression.terms import Variables
+    from rosenblatt.regression.formula_terms import Variables
+    from rosenblatt.regression.formulas import Formula
 
 
 @dataclass
@@ -98,14 +98,14 @@ class Source:
             raise DataError(f"{error.args[0]}, as a {what} must be") from None
 
     def _variables(self, names: Sequence[str], levels: Sequence[str] = ()) -> "Variables":
-        from rosenblatt.features.regression.terms import Variables
+        from rosenblatt.regression.formula_terms import Variables
 
         columns = columns_at(self.table, self.first, self.reading, self.names, names, levels)
         return Variables.read(self.table, self.batch, columns, levels)
 
     def _formula(self, text: str) -> "tuple[Formula, Variables]":
         require_extra("stats", "formulaic", "a formula")
-        from rosenblatt.features.regression.formulas import Formula
+        from rosenblatt.regression.formulas import Formula
 
         reading, names = self.reading, self.names
         unwanted = index_positions(self.table, self.first) | {*find_columns(reading.ignore, names)}

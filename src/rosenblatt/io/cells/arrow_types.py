@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from rosenblatt.io.cells.columns import Cells, as_text, is_number
-from rosenblatt.io.cells.spelling import tidy
+from rosenblatt.io.cells_ import Cells, as_text, is_number
+from rosenblatt.io.spelling import tidy
 
 
 def _is_vector(kind: pa.DataType) -> bool:

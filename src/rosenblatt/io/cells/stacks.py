@@ -5,7 +5,7 @@ from itertools import groupby
 
 import pyarrow as pa
 
-from rosenblatt.io.cells.columns import Cells
+from rosenblatt.io.cells_ import Cells
 
 STACK_CELLS, TALL = 2**16, 2**11
 

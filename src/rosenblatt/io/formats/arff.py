@@ -13,8 +13,8 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.core.places import Occurrences
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells.spelling import PLAIN
-from rosenblatt.io.guessing.layout import Layout
+from rosenblatt.io.formats.layout import Layout
+from rosenblatt.io.spelling import PLAIN
 from rosenblatt.io.streams import chunks
 
 Lines = Iterator[tuple[int, str]]

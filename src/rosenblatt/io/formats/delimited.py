@@ -17,16 +17,16 @@ from pyarrow import csv as arrow_csv
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
-from rosenblatt.io.cells.numbers import plain_floats
-from rosenblatt.io.guessing.layout import SAMPLE_ROWS, Layout, Line, filled, find_layout
-from rosenblatt.io.guessing.sniffing import (
+from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, Line, filled, find_layout
+from rosenblatt.io.formats.sniffing import (
     BLANKS,
     NO_DELIMITER,
     find_delimiter,
     find_quote,
     quotes_protect,
 )
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.numbers import plain_floats
+from rosenblatt.io.options import Reading
 from rosenblatt.io.streams import MAX_LINE, chunks
 
 SAMPLE_CHARACTERS = 2**20

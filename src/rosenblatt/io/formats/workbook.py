@@ -16,9 +16,9 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, Table
+from rosenblatt.io.formats.layout import SAMPLE_ROWS, Line, filled, find_layout
 from rosenblatt.io.formats.sheet_scan import Merge, scan_ods, scan_xlsx
-from rosenblatt.io.guessing.layout import SAMPLE_ROWS, Line, filled, find_layout
-from rosenblatt.io.reading import Reading
+from rosenblatt.io.options import Reading
 
 MAX_UNPACKED = 2**31
 BATCH_CELLS = 2**20

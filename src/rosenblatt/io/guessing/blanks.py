@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from rosenblatt.io.guessing.layout import filled
+from rosenblatt.io.formats.layout import filled
 
 MOST = 0.8
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")

@@ -1,9 +1,9 @@
 """Count the rows that fixed weights get wrong, stopping once there are too many."""
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.learning.jit.compiler import compiled
-from rosenblatt.learning.rows import Rows
-from rosenblatt.learning.rule import best_rival, class_of, sign, signed_score
+from rosenblatt.rule.compiler import compiled
+from rosenblatt.rule.rows import Rows
+from rosenblatt.rule.sweep import best_rival, class_of, sign, signed_score
 
 
 @compiled

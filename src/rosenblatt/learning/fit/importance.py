@@ -9,8 +9,8 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import listed
 from rosenblatt.core.partitions import Parts
-from rosenblatt.learning.fit.examples import Examples
-from rosenblatt.learning.settings import ClassWeight
+from rosenblatt.rule.settings import ClassWeight
+from rosenblatt.training.fit.examples import Examples
 
 
 def as_weights(given: object, count: int, name: str) -> Array:

@@ -6,10 +6,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.partitions import Parts
-from rosenblatt.learning.fit.examples import Examples
-from rosenblatt.learning.fit.partitioned import Partitioned
-from rosenblatt.learning.settings import Settings
-from rosenblatt.learning.state import Learner, State
+from rosenblatt.rule.settings import Settings
+from rosenblatt.rule.state import Learner, State
+from rosenblatt.training.fit.examples import Examples
+from rosenblatt.training.fit.partitioned import Partitioned
 
 SKEW = 0.05
 """Rows are dealt out anew if this share of them would have to move to balance the classes."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.core.arrays import Array, is_sparse, stacked
-from rosenblatt.core.host.progress import progress
-from rosenblatt.learning.classifiers import Classifier, Linear, Voted
-from rosenblatt.learning.fit.examples import Examples
-from rosenblatt.learning.state import Learner
+from rosenblatt.core.progress import progress
+from rosenblatt.rule.classifiers import Classifier, Linear, Voted
+from rosenblatt.rule.state import Learner
+from rosenblatt.training.fit.examples import Examples
 
 
 @dataclass(frozen=True)

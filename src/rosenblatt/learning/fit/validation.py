@@ -8,8 +8,8 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.strata import set_aside
-from rosenblatt.learning.classifiers import Linear
-from rosenblatt.learning.fit.examples import Examples
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.training.fit.examples import Examples
 
 
 class Validation:

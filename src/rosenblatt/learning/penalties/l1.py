@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.learning.jit.compiler import compiled, inlined
-from rosenblatt.learning.rows import Rows, entry, fetch, places, seek
+from rosenblatt.rule.compiler import compiled, inlined
+from rosenblatt.rule.rows import Rows, entry, fetch, places, seek
 
 _WEIGHT = [(name, "f8") for name in ("value", "stamp", "paid", "total")]
 """Its value after visit number `stamp`; what the cuts have added; the sum that gives its mean."""

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.learning.jit.compiler import inlined
-from rosenblatt.learning.rows import Rows, entry, estimate, places, score, seek
+from rosenblatt.rule.compiler import inlined
+from rosenblatt.rule.rows import Rows, entry, estimate, places, score, seek
 
 SMALLEST_SCALE = 1e-6
 """Here the scale is folded into v, since the average loses as many digits as it has zeros."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.host.progress import progress
-from rosenblatt.learning.textbook.setup import Setup, Updates
+from rosenblatt.core.progress import progress
+from rosenblatt.teaching.setup import Setup, Updates
 
 
 def pocket(setup: Setup, updates: Updates) -> tuple[Array, int]:

@@ -5,9 +5,9 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.results.findings import Margin
-from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.verdict import Verdict
+from rosenblatt.separability.findings import Margin
+from rosenblatt.separability.hyperplane import Hyperplane
+from rosenblatt.separability.verdict import Verdict
 
 
 def rows_and_signs(verdict: Verdict) -> tuple[Matrix, Array]:

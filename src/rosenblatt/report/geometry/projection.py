@@ -11,7 +11,7 @@ from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.report.geometry.rulers import LEAST, Ruler, bounded
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample
-from rosenblatt.results.hyperplane import Hyperplane
+from rosenblatt.separability.hyperplane import Hyperplane
 
 
 def product(values: Values, directions: Array) -> Array:

@@ -6,10 +6,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.numbers import nearest_float
-from rosenblatt.learning.textbook.setup import converted
 from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Viewport
-from rosenblatt.results.teaching.record import Step
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.setup import converted
 
 
 def regions(

@@ -4,7 +4,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.report.geometry.shapes import hull
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.run import Run
 
 MAX_ROWS = 2000
 

@@ -15,9 +15,9 @@ from rosenblatt.report.geometry import projection
 from rosenblatt.report.geometry.rulers import Ruler, bounded, column_ends, floats_suffice
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.wording import column_name
-from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.teaching.record import Step
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.separability.hyperplane import Hyperplane
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.run import Run
 
 DISTANCE = phrase("signed distance from the hyperplane")
 MAX_REACH, MAX_EARLIER_REACH = 20, 2

@@ -4,7 +4,7 @@ from rosenblatt.core.language import say
 from rosenblatt.core.numbers import Number
 from rosenblatt.report.arithmetic import Notation, contestants, score, written_sum
 from rosenblatt.report.wording import number, short, vector
-from rosenblatt.results.teaching.record import Step
+from rosenblatt.teaching.exercise import Step
 
 
 def _factor(x: Number) -> str:

@@ -6,9 +6,9 @@ from rosenblatt.report.pages.figures import Picture, figure
 from rosenblatt.report.pages.markup import framed, render
 from rosenblatt.report.pages.trace import trace_page
 from rosenblatt.report.text.run import short_table
-from rosenblatt.results.model import Model
-from rosenblatt.results.teaching.run import Run
-from rosenblatt.results.verdict import Verdict
+from rosenblatt.separability.verdict import Verdict
+from rosenblatt.teaching.run import Run
+from rosenblatt.training.model import Model
 
 MAX_STEPS = 100
 """In a stepper, since a notebook keeps every card."""

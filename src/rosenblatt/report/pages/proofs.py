@@ -20,9 +20,9 @@ from rosenblatt.report.pages.rows import (
 )
 from rosenblatt.report.text.pairs import CONTEST, contest
 from rosenblatt.report.wording import number, rounded, short
-from rosenblatt.results.hyperplane import Hyperplane
 from rosenblatt.results.joint import JointVerdict
-from rosenblatt.results.verdict import Verdict
+from rosenblatt.separability.hyperplane import Hyperplane
+from rosenblatt.separability.verdict import Verdict
 
 MAX_CITED = 1000
 

@@ -6,10 +6,10 @@ from itertools import islice
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.design import Factor
 from rosenblatt.core.language import say
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.places import Places
+from rosenblatt.regression.design import Factor
 from rosenblatt.report.pages.markup import Grid
 from rosenblatt.report.wording import number, short
 

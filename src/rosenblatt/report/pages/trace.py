@@ -14,7 +14,7 @@ from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.text.run import outcome, result_lines
 from rosenblatt.report.wording import class_name, number, rounded, short
 from rosenblatt.results.teaching.playground import MAX_POINTS, playground_of
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.run import Run
 
 MAX_STEPS = 2000
 MAX_PROJECTED_STEPS = 200

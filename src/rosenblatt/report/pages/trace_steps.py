@@ -19,8 +19,8 @@ from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
 from rosenblatt.report.pages.arithmetic import worked
 from rosenblatt.report.text.run import outcome
 from rosenblatt.report.wording import number, short, vector
-from rosenblatt.results.teaching.record import Step
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.run import Run
 
 MAX_ROWS = 400
 MAX_GRAM_ROWS = 5

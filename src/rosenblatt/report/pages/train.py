@@ -22,8 +22,8 @@ from rosenblatt.report.text.metrics import (
 )
 from rosenblatt.report.text.model import advice_lines, training_lines
 from rosenblatt.report.wording import rounded, sentence, short
-from rosenblatt.results.model import Model
 from rosenblatt.results.training.doubts import doubts
+from rosenblatt.training.model import Model
 
 MAX_CLASSES = 20
 MAX_FEATURES = 15

@@ -15,7 +15,7 @@ from rosenblatt.report.plots.fonts import legibly, make_plain
 from rosenblatt.report.plots.palette import grey, ink
 from rosenblatt.report.plots.run import draw_step, name_of, remark_on
 from rosenblatt.report.plots.step import ring_next, title_of
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.run import Run
 
 MAX_FRAMES = 50
 

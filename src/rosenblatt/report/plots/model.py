@@ -14,7 +14,7 @@ from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.core.places import Places
-from rosenblatt.features.columns.parsing import Parsed
+from rosenblatt.features.parsing import Parsed
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample, steps_to_show
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
@@ -22,8 +22,8 @@ from rosenblatt.report.plots.fonts import legibly, make_plain
 from rosenblatt.report.plots.marks import MAX_NAMED_CLASSES
 from rosenblatt.report.plots.palette import COLOURS, NEGATIVE, POSITIVE, SHAPES, grey
 from rosenblatt.report.wording import column_name, short
-from rosenblatt.results.model import Model
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.run import Run
+from rosenblatt.training.model import Model
 
 MAX_PASSES = 2000
 GRID = 400

@@ -13,7 +13,7 @@ from rosenblatt.report.plots import canvas
 from rosenblatt.report.plots.fonts import legibly
 from rosenblatt.report.plots.palette import COLOURS, LINE_STYLES, grey
 from rosenblatt.report.wording import short
-from rosenblatt.results.model import Model
+from rosenblatt.training.model import Model
 
 
 @legibly()

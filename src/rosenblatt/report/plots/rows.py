@@ -17,7 +17,7 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.fonts import legibly
 from rosenblatt.report.plots.run import MAX_NUMBERED, draw_boundary, equation, projection_note
 from rosenblatt.report.wording import short
-from rosenblatt.results.hyperplane import Hyperplane
+from rosenblatt.separability.hyperplane import Hyperplane
 
 
 @legibly()

@@ -17,9 +17,9 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.fonts import legibly
 from rosenblatt.report.plots.palette import LINE_STYLES, POSITIVE, SHAPES, ink, line_colour
 from rosenblatt.report.wording import number, short, vector
-from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.teaching.record import Step
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.separability.hyperplane import Hyperplane
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.run import Run
 
 MAX_NUMBERED = 8
 

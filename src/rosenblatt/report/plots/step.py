@@ -12,8 +12,8 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.fonts import legibly
 from rosenblatt.report.plots.palette import COLOURS, grey, ink
 from rosenblatt.report.plots.run import draw_step, name_of, remark_on
-from rosenblatt.results.teaching.record import Step
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.run import Run
 
 
 @legibly()

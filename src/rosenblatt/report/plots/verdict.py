@@ -14,9 +14,9 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.fonts import legibly
 from rosenblatt.report.plots.palette import COLOURS, grey, ink
 from rosenblatt.report.wording import rounded
-from rosenblatt.results.findings import Margin
-from rosenblatt.results.hyperplane import Hyperplane
-from rosenblatt.results.verdict import Verdict
+from rosenblatt.separability.findings import Margin
+from rosenblatt.separability.hyperplane import Hyperplane
+from rosenblatt.separability.verdict import Verdict
 
 HAIRLINE = 1e-6
 """Below this share of the axes, a gap is drawn in a projection that can stretch it."""

@@ -9,15 +9,15 @@ from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import write_text
 from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted, listed, quoted, sentences, warn
-from rosenblatt.learning.textbook.orders import rounds
 from rosenblatt.report.solution.documents import Latex, Markdown
 from rosenblatt.report.solution.notation import factor, math, number, vector
 from rosenblatt.report.solution.theorems import write_theorem
 from rosenblatt.report.solution.visits import first_parting, owner_name, write_visits
 from rosenblatt.report.text.run import outcome, result_lines
 from rosenblatt.report.wording import short
-from rosenblatt.results.teaching.record import Step
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.orders import rounds
+from rosenblatt.teaching.run import Run
 
 MAX_ROWS, MAX_FEATURES, MAX_CLASSES = 500, 12, 12
 MAX_GRAM_ROWS, MAX_LINES = 20, 500

@@ -10,8 +10,8 @@ from rosenblatt.report import wording
 from rosenblatt.report.solution.documents import Markdown
 from rosenblatt.report.solution.notation import math, number, vector
 from rosenblatt.report.solution.visits import owner_name
-from rosenblatt.results.findings import MistakeBound
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.separability.findings import MistakeBound
+from rosenblatt.teaching.run import Run
 
 
 def write_theorem(page: Markdown, run: Run) -> None:

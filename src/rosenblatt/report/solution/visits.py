@@ -4,12 +4,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from rosenblatt.core.language import say
-from rosenblatt.learning.textbook.orders import Walk
 from rosenblatt.report.arithmetic import Notation, contestants, score, written_sum
 from rosenblatt.report.solution.documents import Markdown
 from rosenblatt.report.solution.notation import factor, math, number, vector
-from rosenblatt.results.teaching.record import Step
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.orders import Walk
+from rosenblatt.teaching.run import Run
 
 MAX_VISITS = 600
 TEX = Notation(factor, r" \cdot ", r"\cdots", most=12, few=12)

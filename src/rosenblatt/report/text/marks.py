@@ -3,7 +3,7 @@
 from rosenblatt.core.language import say, say_n
 from rosenblatt.core.messages import listed, plain
 from rosenblatt.report.text.tables import aligned, as_csv
-from rosenblatt.results.teaching.marks import Fault, Mark, Marks
+from rosenblatt.teaching.marks import Fault, Mark, Marks
 
 
 def fault_text(fault: Fault) -> str:

@@ -6,7 +6,7 @@ from rosenblatt.core.files import Json
 from rosenblatt.core.language import phrase
 from rosenblatt.core.numerals import number
 from rosenblatt.report.wording import short
-from rosenblatt.results.model import Model
+from rosenblatt.training.model import Model
 
 CLASS_HEAD = [phrase("class"), phrase("rows"), phrase("precision"), phrase("recall")]
 SUSPECT_HEAD = [phrase("where"), phrase("label"), phrase("rival"), phrase("lead")]

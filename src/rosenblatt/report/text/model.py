@@ -5,7 +5,6 @@ from typing import cast
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.numerals import number
-from rosenblatt.learning.classifiers import Linear
 from rosenblatt.report.text.metrics import (
     CLASS_HEAD,
     SUSPECT_HEAD,
@@ -16,7 +15,8 @@ from rosenblatt.report.text.metrics import (
 )
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.advice import advice
-from rosenblatt.results.model import Model
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.training.model import Model
 
 SHOWN = 12
 _STOPS = {

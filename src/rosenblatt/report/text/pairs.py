@@ -9,9 +9,9 @@ from rosenblatt.core.numerals import number
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.report.text.verdict import SHOWN, findings, led_by, proof_text, score_text
 from rosenblatt.report.wording import short
-from rosenblatt.results.findings import time_ran_out
 from rosenblatt.results.joint import JointVerdict
-from rosenblatt.results.verdict import PairVerdicts, Verdict
+from rosenblatt.separability.findings import time_ran_out
+from rosenblatt.separability.verdict import PairVerdicts, Verdict
 
 MARKS = {"separable": "S", "inseparable": "x", "undecided": "?"}
 FEW_PAIRS = 3

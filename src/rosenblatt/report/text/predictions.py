@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import DataError
 from rosenblatt.features.coder import NewRows
-from rosenblatt.features.columns.inference import column_names
-from rosenblatt.io.cells.columns import as_text
+from rosenblatt.features.inference import column_names
+from rosenblatt.io.cells_ import as_text
 from rosenblatt.io.names import find_columns
-from rosenblatt.io.reading import Names, flat_names
+from rosenblatt.io.options import Names, flat_names
 from rosenblatt.learning.calibration import Calibration
-from rosenblatt.learning.fitted import Fit
 from rosenblatt.report.text.tables import as_csv
 from rosenblatt.results.training.reasons import Explainer
+from rosenblatt.training.fit.fitted import Fit
 
 
 @dataclass(frozen=True)

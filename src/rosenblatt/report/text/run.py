@@ -6,8 +6,8 @@ from rosenblatt.core.numerals import number, shortened, update_count
 from rosenblatt.report.text.steps import ending, step_rows
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.results.advice import advice
-from rosenblatt.results.teaching.record import Step
-from rosenblatt.results.teaching.run import Run
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.run import Run
 
 HEAD, TAIL = 20, 10
 SHOWN = 12

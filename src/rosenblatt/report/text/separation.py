@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from rosenblatt.core.design import Estimate, Regression
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.messages import counted, listed, quoted, through_origin
+from rosenblatt.regression.design import Estimate, Regression
+from rosenblatt.regression.separation import Name, Separation, coefficient_names
 from rosenblatt.report.text.tables import aligned
-from rosenblatt.results.findings import time_ran_out
-from rosenblatt.results.separation import Name, Separation, coefficient_names
+from rosenblatt.separability.findings import time_ran_out
 from rosenblatt.separability.regression.limits import MAX_FREE
 
 SHOWN = 40

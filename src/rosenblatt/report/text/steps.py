@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from rosenblatt.core.errors import DataError, require_extra
 from rosenblatt.core.files import PathLike
 from rosenblatt.core.host.outputs import atomic_write, require_unread
-from rosenblatt.core.host.progress import progress
 from rosenblatt.core.language import language, phrase, say, speaking
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numerals import exactly, number, shortened
+from rosenblatt.core.progress import progress
 from rosenblatt.report.text.escapes import for_latex, for_markdown
 from rosenblatt.report.text.tables import as_csv
-from rosenblatt.results.teaching.record import Step
-from rosenblatt.results.teaching.run import Run, usually_wrong
+from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.run import Run, usually_wrong
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,10 +7,10 @@ from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, plain, quoted, through_origin
 from rosenblatt.core.numerals import number, shortened
 from rosenblatt.core.sample import Origin
+from rosenblatt.regression.separation import Separation
 from rosenblatt.report.text.tables import aligned
-from rosenblatt.results.findings import time_ran_out
-from rosenblatt.results.separation import Separation
-from rosenblatt.results.verdict import Verdict
+from rosenblatt.separability.findings import time_ran_out
+from rosenblatt.separability.verdict import Verdict
 
 SHOWN = 12
 

@@ -21,9 +21,9 @@ from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted, warn
 from rosenblatt.core.numbers import Number, as_printed
 from rosenblatt.core.numerals import exactly
+from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Origin
-from rosenblatt.learning.textbook.options import Options
-from rosenblatt.results.reporting import report
+from rosenblatt.teaching.options import Options
 
 MAX_POINTS = 500
 MAX_DIGITS = 60

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rosenblatt.core.language import say, say_n
 from rosenblatt.core.messages import listed, quoted
-from rosenblatt.learning.classifiers import Classifier, Dual
-from rosenblatt.results.training.record import TrainingRecord
+from rosenblatt.rule.classifiers import Classifier, Dual
+from rosenblatt.training.record import TrainingRecord
 
 IGNORED, FEW_ROWS = 0.2, 5
 """A class is nearly ignored if under this share of its rows is found, and it has so many."""

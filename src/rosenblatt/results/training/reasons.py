@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from rosenblatt.core.arguments import require_whole
 from rosenblatt.core.arrays import Array, Features, Filled, blocks, dense
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.options import require_whole
 from rosenblatt.features.coder import Coder
-from rosenblatt.learning.classifiers import Classifier, Linear, form_of
+from rosenblatt.rule.classifiers import Classifier, Linear, form_of
 
 Reasons = list[tuple[str, float]]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rosenblatt.core.arguments import require_whole
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
 from rosenblatt.core.labels import Label
-from rosenblatt.core.options import require_whole
 from rosenblatt.core.places import Places
 
 MAX_SUSPECTS = 10_000

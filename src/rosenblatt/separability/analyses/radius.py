@@ -6,11 +6,11 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.separability.analyses.margin import euclidean
-from rosenblatt.separability.exact.rationals import dot, fraction
-from rosenblatt.separability.oracle import EPSILON, Oracle
-from rosenblatt.separability.search.working_set import Scaling
-from rosenblatt.separability.shards import Shard, smallest
+from rosenblatt.separability.margin import euclidean
+from rosenblatt.solver.oracle import EPSILON, Oracle
+from rosenblatt.solver.rationals import dot, fraction
+from rosenblatt.solver.shards import Shard, smallest
+from rosenblatt.solver.working_set import Scaling
 
 RIVALS = 64
 

@@ -10,7 +10,7 @@ from rosenblatt.core.arrays import Array, dense, is_sparse
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.numbers import Number, nearest_float
-from rosenblatt.separability.coordinates import NARROW
+from rosenblatt.solver.coordinates import NARROW
 
 SMALL = 5000
 _TWELVE_DIGITS = Context(prec=12)

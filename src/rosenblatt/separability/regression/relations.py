@@ -8,12 +8,12 @@ import numpy as np
 from scipy import linalg
 
 from rosenblatt.core.arrays import Array, Values, blocks, dense
-from rosenblatt.separability.exact.algebra import dependence
-from rosenblatt.separability.exact.rationals import BIAS, Vector, primitive, signed_point, whole
-from rosenblatt.separability.oracle import Oracle
+from rosenblatt.regression.barrier import RIDGE, cholesky
 from rosenblatt.separability.regression.zeros import off_planes
-from rosenblatt.separability.search.barrier import RIDGE, cholesky
-from rosenblatt.separability.shards import Shard, spread
+from rosenblatt.solver.algebra import dependence
+from rosenblatt.solver.oracle import Oracle
+from rosenblatt.solver.rationals import BIAS, Vector, primitive, signed_point, whole
+from rosenblatt.solver.shards import Shard, spread
 
 LAST_DIGITS = 5e-12
 """The most by which rounding to twelve digits changes a number, relative to its size."""

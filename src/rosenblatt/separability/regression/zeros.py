@@ -8,8 +8,8 @@ from scipy import sparse
 from rosenblatt.core.arrays import Array, blocks
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.separability.exact.algebra import used_columns
-from rosenblatt.separability.exact.rationals import BIAS, Vector, combine, whole
+from rosenblatt.solver.algebra import used_columns
+from rosenblatt.solver.rationals import BIAS, Vector, combine, whole
 
 
 def off_planes(matrix: Matrix, planes: Collection[Vector], deadline: Deadline) -> Iterator[Array]:

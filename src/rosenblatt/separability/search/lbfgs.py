@@ -8,9 +8,9 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.separability.oracle import Oracle
-from rosenblatt.separability.search.working_set import Scaling
-from rosenblatt.separability.shards import FloatRows, joined
+from rosenblatt.solver.oracle import Oracle
+from rosenblatt.solver.shards import FloatRows, joined
+from rosenblatt.solver.working_set import Scaling
 
 STEPS = 2000
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.separability.exact.algebra import Integers, laid_out, product, used_columns
-from rosenblatt.separability.exact.rationals import Point, scaled_float
-from rosenblatt.separability.search.wolfe_float import Corral
+from rosenblatt.solver.algebra import Integers, laid_out, product, used_columns
+from rosenblatt.solver.rationals import Point, scaled_float
+from rosenblatt.solver.wolfe_float import Corral
 
 
 def start_on_principal_axes(points: Sequence[Point], deadline: Deadline) -> dict[int, float]:

@@ -1,0 +1,137 @@
+"""rosenblatt trace"""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import click
+
+import rosenblatt as rb
+from rosenblatt.cli import options as shared
+from rosenblatt.rule.settings import FORMS, KERNELS, ORDERS, TIES, TRACE_KEEPS
+
+
+def _number(text: str) -> Fraction:
+    """The decimal or the fraction as typed."""
+    text = text.strip().replace("−", "-")
+    if re.fullmatch(r"[-+]?(\d{1,99}\.?\d{0,99}|\.\d{1,99})([eE][-+]?\d{1,3})?", text):
+        return Fraction(Decimal(text))
+    if re.fullmatch(r"[-+]?\d{1,99}/[1-9]\d{0,99}", text):
+        return Fraction(text)
+    raise click.BadParameter(f"{text!r} is not a number such as 0.1 or 1/3")
+
+
+def _above_zero(_: click.Context, option: click.Parameter, text: str) -> Fraction:
+    if (value := _number(text)) <= 0:
+        raise click.BadParameter(f"the {option.name} must be above 0, not {text}")
+    return value
+
+
+def _start(_: click.Context, __: click.Parameter, text: str | None) -> str | list[Fraction] | None:
+    if text is None or text == "random":
+        return text
+    return [
+        _number(part)
+        for part in re.split(r"\s*[,;，；]\s*|\s+", re.sub(r"[][()]", " ", text).strip())
+    ]
+
+
+def _order(_: click.Context, __: click.Parameter, text: str | None) -> str | list[int] | None:
+    if text is None or text in ORDERS:
+        return text
+    if not re.fullmatch(
+        r"\d{1,10}(\s*,\s*\d{1,10})*", rows := text.replace("，", ",").strip("[] ")
+    ):
+        raise click.BadParameter(f"give one of {', '.join(ORDERS)}, or rows such as 0,2,2")
+    return list(map(int, rows.split(",")))
+
+
+class Seed(click.ParamType):  # type: ignore[type-arg]
+    name = "seed"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> int | None:
+        if str(value).lower() in ("none", "random"):
+            return None
+        return int(click.IntRange(0).convert(value, param, ctx))
+
+
+seed_option = click.option(
+    "--seed",
+    type=Seed(),
+    default=0,
+    metavar="N",
+    help="Fixes all that is random. none draws it afresh.",
+)
+
+
+run_options = shared.together(
+    click.option("--form", type=click.Choice(FORMS), default="primal", help="Default: primal."),
+    click.option(
+        "--order",
+        metavar="ORDER",
+        callback=_order,
+        help="cyclic (trace's default), first, random, shuffle, permuted, or rows such as 0,2,2.",
+    ),
+    click.option("--rate", default="1", metavar="R", callback=_above_zero, help="Default: 1."),
+    click.option("--start", metavar="W,..,B", callback=_start, help="Weights and bias, or random."),
+    click.option("--kernel", type=click.Choice(KERNELS), help="A kernel, in the dual form."),
+    click.option("--degree", type=click.IntRange(1), metavar="N", help="Of poly. Default: 2."),
+    click.option(
+        "--gamma", default="1", metavar="G", callback=_above_zero, help="Of a kernel. Default: 1."
+    ),
+    seed_option,
+    click.option("--from-one", is_flag=True, help="Number the rows from 1, as the book does."),
+    shared.lang_option,
+)
+variant_options = shared.together(
+    click.option("--repeat", is_flag=True, help="Make every pass in the order that is listed."),
+    click.option("--ties", type=click.Choice(TIES), help="What a score of 0 is. Default: mistake."),
+    click.option("--keep", type=click.Choice(TRACE_KEEPS), help="The result. Default: last."),
+    click.option("--multiclass", type=click.Choice(["joint"]), help="Weights for each class."),
+    click.option("--classes", metavar="A,B,..", help="The joint rule's, in the order of --start."),
+    click.option("--exact", is_flag=True, help="Work in fractions, on the decimals as typed."),
+    click.option("--max-passes", type=click.IntRange(1), metavar="N", help="The limit on passes."),
+    click.option(
+        "--max-updates", type=click.IntRange(1), metavar="N", help="The limit on updates."
+    ),
+)
+
+
+@click.command(cls=shared.Verb, short_help="Run the textbook algorithm, and show every update.")
+@click.argument("file", type=shared.SOURCE)
+@run_options
+@variant_options
+@click.option("--every", type=click.IntRange(1), metavar="N", help="Show every Nth update.")
+@shared.exact_options
+@click.option("--table", type=shared.Output(".csv", ".md", ".tex"), help="Write all the steps.")
+@click.option("--solution", type=shared.Output(".md", ".tex"), help="Write a worked solution.")
+@click.option("--plot", type=shared.Output(*shared.PICTURES, ".gif"), help="Draw, or animate.")
+@shared.html_option
+@shared.json_option
+@shared.table_options
+def trace(
+    file: str,
+    every: int | None,
+    table: str | None,
+    solution: str | None,
+    seed: int | None,
+    plot: str | None,
+    html: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run the perceptron on the numbers in FILE as they are, and show every update.
+
+    \b
+    rosenblatt trace examples/three_points.csv --order first --form dual
+    """
+    run = rb.trace(file, seed=seed, **shared.given(options))
+    if solution:
+        run.save_solution(solution)
+    if table:
+        run.save_table(table, every or 1)
+    shared.draw(run, plot, html)
+    shared.show(run.to_dict(every) if as_json else run.to_text(every or 1))

@@ -1,0 +1,216 @@
+"""Guess from the first rows which column is the label, which are features, and of what kind."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.features.classes import require_few
+from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
+from rosenblatt.features.columns.lists import common_length
+from rosenblatt.features.kinds import (
+    FEATURES,
+    LEFT_OUT,
+    doubt,
+    guess_kind,
+    guess_kind_of_words,
+    short_columns_of_numbers,
+)
+from rosenblatt.features.schema import Column, FeatureKind, Schema
+from rosenblatt.io.batches import Batch, Table, require_few_columns
+from rosenblatt.io.cells.marks import Marks
+from rosenblatt.io.cells.stacks import stacks
+from rosenblatt.io.cells_ import is_text
+from rosenblatt.io.names import find_column, find_columns
+from rosenblatt.io.numbers import plain_floats, plain_with_gaps
+from rosenblatt.io.options import Reading
+from rosenblatt.io.spelling import tidy
+
+NEAR_THE_EDGE = 1000
+"""In a wider table, only so many columns at each end are examined for ids and the like."""
+
+_INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
+
+
+def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -> Schema:
+    """Guess from the first batch what the user has not said, and report it."""
+    names, marks = column_names(table, first), reading.marks
+    if first.entries is not None:
+        if reading.label not in (None, 1, "1", "label") or any(
+            (reading.columns, reading.ignore, reading.categorical, reading.text)
+        ):
+            raise DataError("a LIBSVM file has its label first, and its columns cannot be chosen")
+        log.info("Reading %s: %s.", table.name, ", ".join(table.notes))
+        return Schema((), Column("label", 0, marks=marks), 1, True, None, marks)
+
+    stated = _stated_kinds(reading, names)
+    ignored, wanted = {*find_columns(reading.ignore, names)}, find_columns(reading.columns, names)
+    index = index_positions(table, first)
+    label = label_position(table, first, reading, names) if labelled else None
+
+    features: list[Column] = []
+    notes, numbers = list(table.notes), short_columns_of_numbers(first.columns, marks)
+    notes += ["row weights, which only train uses"] * (first.weights is not None)
+    for j in dict.fromkeys(wanted or range(len(names))):
+        if j == label or j in ignored:
+            continue
+        if j in index and j not in wanted and j not in stated:
+            notes.append("index column left out")
+            continue
+        if not marks.release_1 and (length := common_length(first.columns[j])):
+            require_few_columns(len(features) + length, table.name)
+            features += [
+                Column(f"{names[j]}[{i}]", j, "numeric", None, marks, (i, length))
+                for i in range(length)
+            ]
+            continue
+        kind = stated.get(j) or kind_at(first, j, marks, j in numbers)
+        if kind in LEFT_OUT:
+            flags = "--categorical" + " or --numeric" * (kind == "empty")
+            undo = f" To use it, name it with {flags}." * (kind not in ("list", "nested"))
+            if kind != "empty" or not table.header or table.header[j]:
+                warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
+            continue
+        own = marks.in_column(first.declared.get(j))
+        features.append(Column(names[j], j, cast(FeatureKind, kind), marks=own))
+        leading = j == 0 and not table.header
+        guessed = j not in stated and first.declared.get(j) not in ("categorical", "words")
+        guessed = guessed and min(j, len(names) - j) < NEAR_THE_EDGE
+        if guessed and (cause := doubt(names[j], kind, first.columns[j], marks, leading)):
+            warn(f"Column {quoted(names[j])} {cause}.")
+    if not features:
+        hint = "; if that is wrong, give --delimiter" * (len(names) == 1 and bool(table.delimiter))
+        raise DataError(f"{table.name} has no column of features beside its label{hint}")
+
+    features = with_decimals(features, table, first, reading)
+    notes += ["decimal commas"] * any(column.decimal == "," for column in features)
+    notes += [] if label is None else [f"label {quoted(names[label])}"]
+    for kind, count in Counter(column.kind for column in features).items():
+        shown = [column.name for column in features if column.kind == kind]
+        notes.append(
+            counted(count, f"{kind} column") + f" ({listed(shown, 4)})" * (kind != "numeric")
+        )
+    log.info("Reading %s: %s.", table.name, "; ".join(notes))
+    target = None
+    if label is not None:  # A continuous label need not wait for the whole file.
+        target = Column(names[label], label, marks=marks.in_column(first.declared.get(label)))
+        require_few(target.labels(first).tally(), target.name)
+    headed = table.header is not None
+    return Schema(tuple(features), target, len(names), headed, table.delimiter, marks)
+
+
+def label_position(table: Table, first: Batch, reading: Reading, names: list[str]) -> int:
+    if reading.label is not None:
+        return find_column(reading.label, names)
+    passed_over = index_positions(table, first) | {*find_columns(reading.ignore, names)}
+    passed_over |= {j for j, kind in first.declared.items() if kind == "list"}
+    return max(set(range(len(names))) - passed_over, default=len(names) - 1)
+
+
+def columns_at(
+    table: Table,
+    first: Batch,
+    reading: Reading,
+    names: list[str],
+    wanted: Sequence[str],
+    levels: Sequence[str] = (),
+) -> list[Column]:
+    """Columns that the caller needs, as numbers or categories. Any words among `levels` will do."""
+    stated = _stated_kinds(reading, names)
+    columns = []
+    for j in map(names.index, wanted):
+        kind = stated.get(j) or kind_at(first, j, reading.marks)
+        if kind not in ("numeric", "categorical") and names[j] not in levels:
+            cause = LEFT_OUT.get(kind, "it is free text")
+            raise DataError(
+                f"column {quoted(names[j])} cannot be used: {cause}; "
+                "name it with --categorical or --numeric, or leave it out"
+            )
+        own = reading.marks.in_column(first.declared.get(j))
+        columns.append(
+            Column(names[j], j, "numeric" if kind == "numeric" else "categorical", marks=own)
+        )
+    return with_decimals(columns, table, first, reading)
+
+
+def _stated_kinds(reading: Reading, names: list[str]) -> dict[int, str]:
+    return {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
+
+
+def kind_at(first: Batch, j: int, marks: Marks, all_numbers: bool = False) -> str:
+    declared = first.declared.get(j)
+    if declared == "words":
+        return (guess_kind if marks.release_1 else guess_kind_of_words)(first.columns[j], marks)
+    return declared or ("numeric" if all_numbers else guess_kind(first.columns[j], marks))
+
+
+def column_names(table: Table, first: Batch) -> list[str]:
+    names, seen = [], Counter[str]()
+    unnamed = [""] * (len(first.columns) - 1) + ["y" * table.label_last]
+    for j, cell in enumerate(table.header or unnamed[: len(first.columns)]):
+        name = tidy(cell) or f"column {j + 1}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    if repeated := [quoted(name) for name, count in seen.items() if count > 1]:
+        warn(
+            f"The header repeats {listed(repeated)}; the later columns are numbered, as in 'x (2)'."
+        )
+    return names
+
+
+def unused_columns(table: Table, first: Batch, schema: Schema) -> list[str]:
+    """Those that are neither features, the label nor an index."""
+    used = {column.position for column in [*schema.features, schema.label] if column}
+    used |= index_positions(table, first)
+    names = table.header or [f"column {j + 1}" for j in range(schema.width)]
+    return [tidy(name) for j, name in enumerate(names) if j not in used and name]
+
+
+def index_positions(table: Table, first: Batch) -> set[int]:
+    names = enumerate(table.header or ())
+    found = {j for j, name in names if name in table.index or _is_index(name, j, first)}
+    return found | {0} if table.row_names else found
+
+
+def _is_index(name: str, j: int, first: Batch) -> bool:
+    if not _INDEX_NAME.fullmatch(name):
+        return False
+    if name.startswith("__"):
+        return True
+    values = plain_floats(first.columns[j])
+    distinct = len(first.columns[j].unique()) > 0.9 * len(first)
+    return j == 0 and distinct and (values is None or not (values % 1).any())
+
+
+def with_decimals(
+    columns: list[Column], table: Table, first: Batch, reading: Reading, alike: bool = False
+) -> list[Column]:
+    """A column's own cells settle its decimal mark, and failing that the other columns do.
+
+    The marks from training come last, if the file is `alike` in its delimiter.
+    """
+    if reading.decimal:
+        return [replace(column, decimal=reading.decimal) for column in columns]
+    numeric = (c.position for c in columns if c.kind == "numeric" and not c.element)
+    cells = {j: first.columns[j] for j in numeric}
+    likely = table.delimiter == ";" or any(column.decimal == "," for column in columns)
+    texts = (typed for _, typed in stacks([*cells.values()]) if is_text(typed))
+    if not likely and all(plain := [plain_with_gaps(typed, reading.marks) for typed in texts]):
+        mark = "." if any(found and (found[0] % 1 > 0).any() for found in plain) else None
+        return [replace(column, decimal=mark) for column in columns]
+
+    found = dict(zip(cells, Evidence.of_each([*cells.values()], likely), strict=True))
+    marks = {evidence.mark for evidence in found.values()} - {None}
+    common = next(iter(marks)) if len(marks) == 1 else None
+
+    def settled(column: Column) -> str | None:
+        evidence = found.get(column.position, Evidence())
+        trained = alike and evidence.doubtful is not None and column.decimal in (".", ",")
+        otherwise = common or (column.decimal if trained else None)
+        mark = evidence.settle(first.columns[column.position], otherwise, column.place(first))
+        return mark or (UNSETTLED if likely else None)
+
+    return [replace(column, decimal=settled(column)) for column in columns]

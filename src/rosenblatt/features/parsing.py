@@ -1,0 +1,131 @@
+"""A batch of cells, parsed once into numbers, categories, terms and labels."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
+from typing import TypeVar
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.host.threads import ahead
+from rosenblatt.core.labels import Labels
+from rosenblatt.core.partitions import Args, Parts, Spool
+from rosenblatt.core.places import Places
+from rosenblatt.core.progress import progress
+from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
+from rosenblatt.features.schema import Column, Schema
+from rosenblatt.features.words import Counts, count_terms
+from rosenblatt.io.batches import Batch, Entries
+from rosenblatt.io.cells.marks import USUAL
+from rosenblatt.io.cells.stacks import stacks, unstacked
+from rosenblatt.io.cells_ import Cells, as_text
+from rosenblatt.io.formats.delimited import WIDE
+from rosenblatt.io.numbers import read_numbers
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Parsed:
+    numbers: Array
+    """One row for each numeric column, with NaN for a missing cell."""
+    categories: list[tuple[list[str], Array]]
+    texts: list[Counts]
+    entries: Entries | None
+    labels: Labels | None
+    places: Places
+    weights: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+
+def parse(batch: Batch, schema: Schema) -> Parsed:
+    numeric = schema.of_kind("numeric")
+    numbers = table_numbers(batch, numeric, np.empty((len(numeric), len(batch))))
+    categories = [column.levels(batch) for column in schema.of_kind("categorical")]
+    counts = [_terms(batch, column) for column in schema.of_kind("text")]
+    entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
+    labels = schema.label.labels(batch) if schema.label else None
+    return Parsed(numbers, categories, counts, entries, labels, batch.places, batch.weights)
+
+
+def _terms(batch: Batch, column: Column) -> Counts:
+    texts = as_text(batch.columns[column.position]).to_pylist()
+    return count_terms(["" if text in column.marks else text for text in texts])
+
+
+def parse_all(
+    batches: Iterable[Batch], work: Callable[[Batch, *Args], Parsed], *args: *Args
+) -> Parts[Parsed]:
+    """On the cluster if the batches are there, and otherwise into memory or a temporary file."""
+    if isinstance(batches, Parts):
+        return batches.map(work, *args)
+    with progress("Reading", "rows") as advance:
+
+        def parsed(batch: Batch) -> Parsed:
+            advance(len(batch))
+            return work(batch, *args)
+
+        return Spool(in_order(parsed, batches))
+
+
+def in_order(work: Callable[[Batch], T], batches: Iterable[Batch]) -> Iterator[T]:
+    """Ahead of the reader, unless the batches are so wide that they are large and hold the lock."""
+    for wide, run in groupby(batches, lambda batch: len(batch.columns) > WIDE):
+        yield from (map if wide else ahead)(work, run)
+
+
+def table_numbers(batch: Batch, columns: Sequence[Column], out: Array) -> Array:
+    """Fill a row of `out` for each of these columns, with NaN for a missing cell."""
+    for run, values, _ in _in_stacks(batch, columns, exact=False):
+        out[run.start : run.stop] = values
+    return out
+
+
+def exact_columns(batch: Batch, columns: Sequence[Column]) -> Iterator[tuple[Array, Cells]]:
+    """Each column's nearest floats, and its cells in plain form."""
+    for _, values, cells in _in_stacks(batch, columns, exact=True):
+        yield from zip(values, unstacked(cells, len(values)), strict=True)
+
+
+def _in_stacks(
+    batch: Batch, columns: Sequence[Column], exact: bool
+) -> Iterator[tuple[range, Array, Cells]]:
+    n, cells = len(batch), [column.cells(batch) for column in columns]
+    decimals = [column.decimal for column in columns]
+    late = [j for j, mark in enumerate(decimals) if mark == UNSETTLED]
+    for j, evidence in zip(late, Evidence.of_each([cells[j] for j in late], True), strict=True):
+        decimals[j] = evidence.settle(cells[j], None, columns[j].place(batch))
+
+    def place(first: int, at: int) -> str:
+        return columns[first + at // n].place(batch)(at % n)
+
+    for run, stack in stacks(cells, [(x, c.marks) for x, c in zip(decimals, columns, strict=True)]):
+        j = run.start
+        values, plain = read_numbers(stack, decimals[j], columns[j].marks, partial(place, j), exact)
+        yield run, values.reshape(len(run), n), plain
+
+
+def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Cells]:
+    entries = batch.entries
+    assert entries is not None
+
+    def place(at: int) -> str:
+        row = int(np.searchsorted(entries.indptr, at, side="right")) - 1
+        return f"{batch.places.name(row)}, index {entries.indices[at]}"
+
+    values, cells = read_numbers(entries.values, None, USUAL, place, exact)
+    for at in np.flatnonzero(np.isnan(values))[:1].tolist():
+        raise DataError(f"{place(at)}: the value is missing or NaN; leave the pair out to mean 0")
+    return values, cells
+
+
+def index_range(seen: Array) -> Array:
+    """The LIBSVM indices that become columns: all up to the highest, if that is modest."""
+    if not len(seen):
+        raise DataError("the file has no index:value pairs")
+    return np.arange(min(1, seen[0]), seen[-1] + 1) if seen[-1] <= 10_000 else seen

@@ -1,0 +1,164 @@
+"""The caller's X and y as a `Sample`. Plain arrays are not copied, and need no Arrow."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rosenblatt.core.arrays import is_dask, is_table, numpy_types
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import is_path
+from rosenblatt.core.labels import (
+    NO_LABEL,
+    Label,
+    Labels,
+    Sides,
+    as_labels,
+    choose_sides,
+    find_classes,
+    require_two_classes,
+)
+from rosenblatt.core.matrix import Matrix, as_matrix
+from rosenblatt.core.messages import log, quoted
+from rosenblatt.core.partitions import Parts
+from rosenblatt.core.sample import Block, Origin, Sample
+from rosenblatt.io.options import Reading
+from rosenblatt.io.pieces import Piece, in_pieces
+
+if TYPE_CHECKING:
+    from rosenblatt.features.classes import Classes
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """One partition, before the classes of all of them are known."""
+
+    matrix: Matrix
+    labels: Labels
+
+
+def read_sample(
+    X: object,
+    y: object,
+    reading: Reading,
+    drop_incomplete: bool = False,
+    known: Sequence[str] | None = None,
+    lone: bool = False,
+    screen: Callable[[int, int], None] | None = None,
+) -> Sample:
+    """Without y, X is a table that holds the label. For `known`, see `exact_tables.as_known`.
+
+    `screen` is given the rows and columns of a table's first batch, and may refuse the rest unread.
+    """
+    require_one_label(y, reading)
+    plain = y is not None and not drop_incomplete and reading == Reading()
+    if plain and (matrix := _design_matrix(X) or _array_inside(X)):
+        X = matrix
+    if not plain or is_table(X) or is_path(X):
+        from rosenblatt.features.tables import read_table
+
+        return read_table(X, y, reading, drop_incomplete, known, lone, screen)
+    return assemble(in_pieces(X, y).map(_plain), Origin(), lone=lone)
+
+
+def require_one_label(y: object, reading: Reading) -> None:
+    if y is not None and reading.label is not None:
+        raise DataError("give the labels as y or name their column with label=, not both")
+
+
+def _design_matrix(X: Any) -> Matrix | None:
+    """What formulaic or patsy has coded is a plain array with names."""
+    for attribute in "model_spec", "design_info":
+        if not is_dask(X) and (names := getattr(getattr(X, attribute, None), "column_names", None)):
+            inside = getattr(X, "__wrapped__", X)
+            if len(names) == inside.shape[-1] and list(getattr(inside, "columns", names)) == [
+                *names
+            ]:
+                values = inside.to_numpy(np.float64) if is_table(inside) else inside
+                return replace(as_matrix(values), names=tuple(names))
+    return None
+
+
+def _array_inside(X: Any) -> Matrix | None:
+    """A pandas frame of one NumPy type, with no gaps, is a plain array with names."""
+    if len(numpy_types(X)) != 1 or not len(X) or not np.isfinite(values := X.to_numpy()).all():
+        return None
+    numbered = list(X.columns) == list(range(X.shape[1]))
+    return replace(as_matrix(values), names=None if numbered else tuple(map(str, X.columns)))
+
+
+def _plain(piece: Piece) -> Labelled:
+    matrix = as_matrix(piece.rows, piece.start)
+    return Labelled(matrix, Labels.given(as_labels(piece.beside[0], matrix.shape[0]), piece.start))
+
+
+def assemble(
+    parts: Parts[Labelled],
+    origin: Origin,
+    classify: "Callable[[Counter[Label]], Classes] | None" = None,
+    lone: bool = False,
+) -> Sample:
+    """`classify` finds the classes of a label column. Those of a y are its labels as they are.
+
+    With `lone`, there may be just one.
+    """
+    tallies, widths, names = zip(*parts.gather(_summary), strict=True)
+    if len(set(widths)) > 1:
+        raise DataError("the partitions do not all have the same number of columns")
+    tally = reduce(operator.iadd, tallies, Counter[Label]())
+    if classify:
+        found = classify(tally)
+        classes, spellings = found.values, found.spellings
+        numbers = {label: found.lookup(label) for label in tally}
+    else:
+        classes = find_classes(np.fromiter(tally, object, len(tally))).tolist()
+        if not lone:
+            require_two_classes(classes)
+        spellings, numbers = list(map(str, classes)), {label: k for k, label in enumerate(classes)}
+    counts = [0] * len(classes)
+    for label, count in tally.items():
+        counts[numbers[label]] += count
+    starts = accumulate((some.total() for some in tallies[:-1]), initial=0)
+    blocks = parts.map_with(starts, _block, numbers)
+    return Sample(blocks, classes, spellings, counts, widths[0], names[0], origin)
+
+
+def _summary(part: Labelled) -> tuple[Counter[Label], int, tuple[str, ...] | None]:
+    return part.labels.tally(), part.matrix.shape[1], part.matrix.names
+
+
+def _block(part: Labelled, start: int, numbers: dict[Label, int]) -> Block:
+    return Block(part.matrix, part.labels.numbered(lambda x: numbers.get(x, NO_LABEL)), start)
+
+
+def named_class(sample: Sample, label: Label) -> Label:
+    """A class of a label column may be spelled in any way."""
+    if label is None or sample.origin.reading is None:
+        return label
+    from rosenblatt.features.classes import number_among
+
+    return sample.classes[number_among(sample.spellings, label)]
+
+
+def sides_of(sample: Sample, positive: Label) -> Sides:
+    """The positive class against the rest."""
+    sides = choose_sides(sample.classes, named_class(sample, positive))
+    if sample.origin.reading is None:
+        return sides
+    spelling = sample.spellings[sample.classes.index(sides.positive)]
+    log.info("The positive class is %s.", quoted(spelling))
+    return sides
+
+
+def read_matrix(X: object, columns: Sequence[str] | None) -> Matrix:
+    """Rows with no labels. A table's categories are coded as these columns have them."""
+    if not is_table(X := _array_inside(X) or X):
+        return as_matrix(X)
+    from rosenblatt.features.tables import table_matrix
+
+    return table_matrix(X, columns or ())

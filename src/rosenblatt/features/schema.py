@@ -1,0 +1,108 @@
+"""The columns that are read from a table: its label, its features, and their kinds."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import pyarrow as pa
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.labels import Labels
+from rosenblatt.core.messages import quoted
+from rosenblatt.features.classes import read_labels
+from rosenblatt.features.columns.lists import element
+from rosenblatt.io.batches import Batch, Expected, Table
+from rosenblatt.io.cells.marks import RELEASE_1, USUAL, Marks
+from rosenblatt.io.cells_ import Cells, as_text, is_list, levels_of
+
+FeatureKind = Literal["numeric", "categorical", "text"]
+
+NO_LEVEL = "(missing)"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    position: int
+    kind: FeatureKind | Literal["label"] = "label"
+    decimal: str | None = None
+    marks: Marks = USUAL
+    """Those of the table that it is in. They are not saved."""
+    element: tuple[int, int] | None = None
+    """In a column of lists, its index and their length."""
+
+    @property
+    def source(self) -> str:
+        """The name of the table's column."""
+        return self.name.rpartition("[")[0] if self.element else self.name
+
+    def cells(self, batch: Batch) -> Cells:
+        cells = batch.columns[self.position]
+        if self.element:
+            return element(cells, *self.element, replace(self, name=self.source).place(batch))
+        return as_text(cells) if is_list(cells) else cells
+
+    def levels(self, batch: Batch) -> tuple[list[str], Array]:
+        return levels_of(self.cells(batch), self.marks)
+
+    def labels(self, batch: Batch) -> Labels:
+        return read_labels(self.cells(batch), self.marks)
+
+    def place(self, batch: Batch) -> Callable[[int], str]:
+        return lambda row: f"{batch.places.name(row)}, column {quoted(self.name)}"
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Column, ...]
+    """Empty for LIBSVM, whose features are its indices."""
+    label: Column | None
+    width: int
+    headed: bool
+    delimiter: str | None
+    marks: Marks = RELEASE_1
+    """Release 1 saved none."""
+    weights: int | None = None
+    """The position of the column of row weights, which new rows need not have."""
+
+    def of_kind(self, kind: str) -> list[Column]:
+        return [column for column in self.features if column.kind == kind]
+
+    @property
+    def is_prose(self) -> bool:
+        return [column.kind for column in self.features] == ["text"]
+
+    def knowing(self, is_level: Callable[[Column, str], bool]) -> "Schema":
+        """The same, where no mark is missing that a model has as a level or a class."""
+
+        def known(column: Column) -> Column:
+            if column.kind in ("numeric", "text"):
+                return column
+            return replace(column, marks=column.marks.without(partial(is_level, column)))
+
+        label = self.label and known(self.label)
+        return replace(self, features=tuple(map(known, self.features)), label=label)
+
+    def expected(self, labels: Iterable[str], labelled: bool) -> Expected:
+        names = tuple(dict.fromkeys(c.source for c in self.features)) if self.headed else None
+        alone = len(self.features) == 1 and not labelled
+        numeric = frozenset(column.source for column in self.of_kind("numeric"))
+        return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels), numeric)
+
+
+def level_name(column: str, level: str) -> str:
+    return f"{column}={level or NO_LEVEL}"
+
+
+def plain_schema(table: Table, first: Batch, marks: Marks = USUAL) -> Schema:
+    """Every column as a number, under the name that it has."""
+    names = table.header or list(map(str, range(len(first.columns))))
+    columns = tuple(Column(name, j, "numeric", marks=marks) for j, name in enumerate(names))
+    headed = bool(table.header) and not table.numbered
+    return Schema(columns, None, len(columns), headed, None, marks)
+
+
+def is_category(batch: Batch, j: int) -> bool:
+    """Whether the source declares it one. Booleans serve as well for numbers."""
+    return batch.declared.get(j) == "categorical" and batch.columns[j].type != pa.bool_()

@@ -1,0 +1,219 @@
+"""A whole table as exact rows, for `trace`, `check` and the rest."""
+
+import operator
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import is_path
+from rosenblatt.core.labels import Labels
+from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.messages import counted, quoted, warn
+from rosenblatt.core.partitions import Memory, Parts
+from rosenblatt.core.places import Occurrences, Places
+from rosenblatt.core.sample import Origin, Sample
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.exact import Coded, Levels, category_columns, exact_matrix, find_levels
+from rosenblatt.features.inference import infer, unused_columns
+from rosenblatt.features.samples import Labelled, assemble
+from rosenblatt.features.schema import NO_LEVEL, Schema, is_category, level_name, plain_schema
+from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.cells_ import Cells, is_list, is_number, is_text
+from rosenblatt.io.options import Reading
+from rosenblatt.io.sources import open_table
+
+DROP_FLAG = "drop_incomplete=True (--drop-incomplete)"
+
+
+@dataclass(frozen=True)
+class _Faults:
+    """The rows that lack something."""
+
+    first: str | None
+    """Where the first number or label is missing."""
+    incomplete: Occurrences
+    uncategorised: Occurrences
+    either: Occurrences
+
+    def __add__(self, other: "_Faults") -> "_Faults":
+        return _Faults(
+            self.first or other.first,
+            self.incomplete + other.incomplete,
+            self.uncategorised + other.uncategorised,
+            self.either + other.either,
+        )
+
+
+@dataclass(frozen=True)
+class _Part:
+    rows: Labelled
+    places: Places
+    complete: Array
+    """Both are of all the batch's rows, before any are left out."""
+    faults: _Faults
+
+
+def read_table(
+    source: object,
+    y: object,
+    reading: Reading,
+    drop_incomplete: bool,
+    known: Sequence[str] | None,
+    lone: bool,
+    screen: Callable[[int, int], None] | None,
+) -> Sample:
+    with open_table(source, reading, y=y) as (table, first):
+        if screen:
+            screen(len(first), len(first.columns) - (y is None))
+        first = as_known(table, first, known)
+        return table_sample(source, table, first, reading, drop_incomplete, y is None, lone)
+
+
+def table_sample(
+    source: object,
+    table: Table,
+    first: Batch,
+    reading: Reading,
+    drop_incomplete: bool,
+    labelled: bool,
+    lone: bool,
+) -> Sample:
+    """`labelled` says whether the label is a column. For `lone`, see `assemble`."""
+    schema, named = _schema(table, first, reading, labelled)
+    batches = _held(table)
+    levels = find_levels(batches, schema)
+    parts = batches.map(_part, schema, levels, named, drop_incomplete)
+    faults = reduce(operator.add, parts.gather(lambda part: part.faults))
+    _report(faults, drop_incomplete)
+
+    path, marks = os.fspath(source) if is_path(source) else None, schema.marks
+    could_be_marked = marks.numbers or not all(map(is_number, first.columns))
+    origin = Origin(
+        path=path,
+        decimal=not table.typed,
+        unused=unused_columns(table, first, schema),
+        missing=list(marks.listed) if could_be_marked else None,
+        categories=category_columns(schema, levels, table.orders),
+    )
+    dropped = drop_incomplete and faults.either.count
+    if dropped or not parts.remote:
+        origin = replace(origin, places=Places.joined(list(parts.gather(lambda x: x.places))))
+    if dropped and origin.places is not None:
+        places, complete = origin.places, np.concatenate(list(parts.gather(lambda x: x.complete)))
+        if not len(kept := np.flatnonzero(complete)):
+            raise DataError(f"{table.name} has no complete rows")
+        origin = replace(origin, places=places[kept], left_out=places[~complete], kept=kept)
+    rows = parts.map(lambda part: part.rows)
+    if (label := schema.label) is None:
+        return assemble(rows, origin, lone=lone)
+    options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})
+    order = table.orders.get(label.position)
+    origin = replace(origin, reading=options, label=label.name, label_order=order)
+    return assemble(
+        rows, origin, partial(Classes.find, column=label.name, typed=table.typed, lone=lone)
+    )
+
+
+def table_matrix(source: object, columns: Sequence[str]) -> Matrix:
+    """A table with no labels, coded to have these columns if they are named."""
+    with open_table(source, Reading()) as (table, first):
+        first, batch = as_known(table, first, columns), Batch.joined(list(table.batches))
+        schema, _ = _schema(table, first, Reading(), labelled=False)
+    schema = schema.knowing(lambda column, cell: level_name(column.name, cell) in columns)
+    levels = find_levels(Memory([batch]), schema)
+    for column in schema.of_kind("categorical"):
+        start = f"{column.name}="
+        named = [name.removeprefix(start) for name in columns if name.startswith(start)]
+        levels[column.position] = [x * (x != NO_LEVEL) for x in named] or levels[column.position]
+    coded = exact_matrix(batch, schema, levels)
+    if fault := _first_fault(batch, coded, np.ones(len(batch), bool)):
+        raise DataError(fault)
+    return coded.matrix
+
+
+def as_known(table: Table, first: Batch, columns: Sequence[str] | None) -> Batch:
+    """A category of numbers stays numbers for a hyperplane or a certificate that has it so.
+
+    `columns` are theirs: empty if they have no names, and None if there is no such thing to suit.
+    """
+    if columns is None:
+        return first
+    header = table.header or ()
+    plain = [j for j, name in enumerate(header) if name in columns or not columns]
+    numeric = {j: "numeric" for j in plain if is_category(first, j) and is_number(first.columns[j])}
+    return replace(first, declared=first.declared | numeric)
+
+
+def _schema(table: Table, first: Batch, reading: Reading, labelled: bool) -> tuple[Schema, bool]:
+    """The columns, and whether they have names. Beside a y, a table of numbers is a matrix."""
+    if not labelled and reading == Reading() and table.typed and _is_matrix(first):
+        schema = plain_schema(table, first, reading.marks)
+        return schema, schema.headed
+    return infer(table, first, reading, labelled), True
+
+
+def _is_matrix(first: Batch) -> bool:
+    def numeric(j: int, cells: Cells) -> bool:
+        empty = cells.null_count == len(cells) and j not in first.declared
+        return not (is_text(cells) or is_list(cells)) or first.declared.get(j) == "numeric" or empty
+
+    columns = list(enumerate(first.columns))
+    return bool(columns) and all(numeric(j, c) and not is_category(first, j) for j, c in columns)
+
+
+def _held(table: Table) -> Parts[Batch]:
+    """The batches where they are on a cluster, and otherwise as one."""
+    if isinstance(table.batches, Parts):
+        return table.batches
+    return Memory([Batch.joined(list(table.batches))])
+
+
+def _part(batch: Batch, schema: Schema, levels: Levels, named: bool, drop: bool) -> _Part:
+    coded, places = exact_matrix(batch, schema, levels), batch.places
+    if schema.label:
+        labels = schema.label.labels(batch)
+    else:
+        assert batch.labels is not None
+        labels = Labels.given(
+            batch.labels, 0 if places.file is not None else int(places.numbers[0]), drop
+        )
+    incomplete = coded.incomplete | ~labels.present
+    either = incomplete | coded.uncategorised
+    found = (Occurrences.of(places[rows]) for rows in (incomplete, coded.uncategorised, either))
+    faults = _Faults(_first_fault(batch, coded, labels.present), *found)
+    matrix = coded.matrix if named else replace(coded.matrix, names=None)
+    if drop and either.any():
+        rows = np.flatnonzero(~either)
+        matrix, labels = matrix.take(rows), labels[rows]
+    return _Part(Labelled(matrix, labels), places, ~either, faults)
+
+
+def _first_fault(batch: Batch, coded: Coded, labelled: Array) -> str | None:
+    for row in np.flatnonzero(coded.incomplete | ~labelled)[:1].tolist():
+        columns = [name for name, gaps in coded.lacking.items() if gaps[row]]
+        what = f", column {quoted(columns[0])}: the number" if columns else ": the label"
+        return f"{batch.places.name(row)}{what} is missing (empty, or a mark; see --missing)"
+    return None
+
+
+def _report(faults: _Faults, dropped: bool) -> None:
+    if dropped:
+        if faults.either.count:
+            warn(f"Left out {counted(faults.either.count, 'incomplete row')}: {faults.either}.")
+    elif rows := faults.incomplete.count:
+        where = faults.incomplete.first.listed(rows)
+        raise DataError(
+            f"{faults.first}. Exact work never invents a value: leave out "
+            f"{counted(rows, 'incomplete row')} ({where}) with {DROP_FLAG}"
+        )
+    elif rows := faults.uncategorised.count:
+        warn(
+            f"A category is missing in {counted(rows, 'row')}: {faults.uncategorised}. "
+            f"{quoted(NO_LEVEL)} counts as a category of its own; "
+            f"or leave them out with {DROP_FLAG}."
+        )

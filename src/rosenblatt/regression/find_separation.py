@@ -1,0 +1,100 @@
+"""`find_separation`: why a regression will not converge."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from rosenblatt.core.arrays import quiet_underflow
+from rosenblatt.core.deadline import Deadline, require_seconds
+from rosenblatt.core.labels import Label
+from rosenblatt.core.messages import warn
+from rosenblatt.features.regression.observations import Options
+from rosenblatt.io.options import Names, Reading
+from rosenblatt.regression.design import Family, Regression
+from rosenblatt.regression.diagnosis import Diagnosis, diagnose
+from rosenblatt.regression.reading import read_observations, regression_of
+from rosenblatt.regression.separation import Separation, Tables, Value, coefficient_names
+from rosenblatt.report.text.separation import fragility
+from rosenblatt.separability.verdict import Verdict
+
+
+@quiet_underflow
+def find_separation(
+    X: object,
+    y: object = None,
+    intercept: bool = True,
+    positive: Label = None,
+    *,
+    formula: str | None = None,
+    family: Family | None = None,
+    weights: object = None,
+    order: Names | None = None,
+    time_limit: float | None = None,
+    drop_incomplete: bool = False,
+    **reading: object,
+) -> Separation:
+    """Decide exactly which estimates of a regression are finite: all of them only with "none".
+
+    Args:
+        X, y, intercept, positive, drop_incomplete, **reading: As in `check`.
+        formula: The model in formulaic's syntax, such as "low ~ C(race) * smoke", or
+            "dead + alive ~ dose" for successes and failures. It is run as Python code.
+        family: "binomial", "multinomial", "ordinal" or "poisson". The default is binomial for two
+            classes, and multinomial for more.
+        weights: A column or an array of frequencies. A row of weight 0 is absent.
+        order: The classes of an ordinal model from the lowest, or a multinomial one's from its
+            reference.
+        time_limit: Seconds, after which whatever is not yet proved is "undecided".
+
+    >>> X = [[0, 1], [0, 2], [0, 3], [0, 4], [1, 1], [1, 3]]
+    >>> found = find_separation(X, [0, 1, 1, 0, 1, 1])
+    >>> found
+    Separation(kind='quasi-complete', columns=[0], rows=[4, 5])
+    >>> found.coefficients
+    {'Intercept': 'finite', 0: '+inf', 1: 'finite'}
+    """
+    require_seconds(time_limit)
+    options = Options(bool(intercept), positive, formula, family, weights, order)
+    data = read_observations(X, y, Reading.of(find_separation, reading), drop_incomplete, options)
+    model = regression_of(data, options)
+    return separation_of(model, Deadline(time_limit))
+
+
+def separation_of(
+    model: Regression, deadline: Deadline, known: Verdict | None = None, table: bool = True
+) -> Separation:
+    """`known` is the verdict on the same rows and columns, if there is one."""
+    found = diagnose(model, deadline, table)
+    name = model.design.matrix.name
+    columns = list(map(name, found.columns))
+    if found.rows is None and known and known.weights:
+        found.rows, found.complete = np.arange(len(model.rows)), True
+        columns = [
+            known.columns[j] if known.columns else j for j, w in enumerate(known.weights) if w
+        ]
+    rows = [] if found.rows is None else model.rows[found.rows].tolist()
+    separation = Separation(
+        "undecided"
+        if found.rows is None
+        else ("complete" if found.complete else "quasi-complete" if rows else "none"),
+        columns,
+        rows,
+        model,
+        _tables(model, found, found.estimates, "undecided") if table else None,
+        None if found.direction is None else _tables(model, found, found.direction, 0),
+        list(map(name, found.fragile)),
+        found.timed_out,
+    )
+    if separation.fragile and table:
+        warn(fragility(separation))
+    return separation
+
+
+def _tables(
+    model: Regression, found: Diagnosis, values: Mapping[int, Value], otherwise: Value
+) -> Tables[Value]:
+    names, tables = coefficient_names(model), {}
+    owners = model.classes[1:] if model.family == "multinomial" else [None]
+    for owner, columns in zip(owners, found.layout.tables(model.design.columns), strict=True):
+        tables[owner] = {x: values.get(j, otherwise) for x, j in zip(names, columns, strict=True)}
+    return tables

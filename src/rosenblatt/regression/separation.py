@@ -1,0 +1,146 @@
+"""Whether a regression has finite estimates, and if not, which rows and columns are at fault."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
+
+import numpy as np
+
+from rosenblatt.core.errors import require_extra
+from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.host.outputs import require_unread, write_text
+from rosenblatt.core.labels import Label
+from rosenblatt.core.language import speaking
+from rosenblatt.core.numerals import json_labels
+from rosenblatt.core.places import Places
+from rosenblatt.core.reporting import report
+from rosenblatt.regression.design import INTERCEPT, Estimate, Family, Regression
+from rosenblatt.separability.certificate_ import label_text, number_texts
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Value = TypeVar("Value")
+Name: TypeAlias = str | int
+Tables: TypeAlias = dict[Label, dict[Name, Value]]
+"""By class and then by coefficient. Only a multinomial model has a class other than None."""
+
+
+@dataclass(frozen=True)
+class Separation:
+    kind: Literal["complete", "quasi-complete", "none", "undecided"]
+    columns: list[Name]
+    """Columns that are enough to decide the rows."""
+    rows: list[int]
+    """The rows for which the fit drives a probability, or a Poisson mean, to its limit."""
+    model: Regression = field(repr=False, compare=False)
+    estimates: Tables[Estimate] | None = field(default=None, repr=False)
+    weights: Tables[int] | None = field(default=None, repr=False, compare=False)
+    fragile_columns: list[Name] = field(default_factory=list, repr=False, compare=False)
+    """The columns on whose last digits the answer rests."""
+    timed_out: bool = field(default=False, repr=False)
+    """Then the kind or some coefficients are undecided, or some columns may be needless."""
+
+    @property
+    def family(self) -> Family:
+        return self.model.family
+
+    @property
+    def intercept(self) -> bool:
+        return self.model.design.intercept
+
+    @property
+    def coefficients(self) -> Mapping[Name, Estimate] | Tables[Estimate] | None:
+        """What becomes of each estimate. A multinomial model has a table for each later class."""
+        return _shown(self.estimates)
+
+    @property
+    def direction(self) -> Mapping[Name, int] | Tables[int] | None:
+        """Integer coefficients that get `rows` right and score 0 on every other row."""
+        return _shown(self.weights)
+
+    @property
+    def fragile(self) -> bool:
+        return bool(self.fragile_columns)
+
+    @property
+    def places(self) -> Places:
+        return self.model.origin.of(self.rows)
+
+    @property
+    def lines(self) -> list[int]:
+        """Where the rows are in the source."""
+        return list(self.places.numbers.tolist())
+
+    @property
+    def only_class(self) -> str | None:
+        """The outcome of the rows, if they all have the same."""
+        outcomes = np.unique(self.model.outcomes_of(self.rows))
+        return self.model.spellings[outcomes[0]] if len(outcomes) == 1 else None
+
+    @property
+    def methods(self) -> str | None:
+        """A sentence for the methods section of a paper, if the diagnosis is whole."""
+        return report.methods_sentence(self)
+
+    @cached_property
+    def design(self) -> "pd.DataFrame":
+        """The coded table, with a column for each coefficient, indexed by place in the source."""
+        require_extra("stats", "pandas", "the design as a data frame")
+        import pandas as pd
+
+        design, names = self.model.design, coefficient_names(self.model)
+        values = design.matrix.floats()[:, design.columns]
+        if design.intercept and self.family != "ordinal":
+            values = np.column_stack([np.ones(len(values)), values])
+        return pd.DataFrame(values, self.model.origin.kept, names[-values.shape[1] :])
+
+    def to_dict(self) -> Json:
+        names = "kind", "columns", "rows", "lines", "timed_out"
+        found = {name: getattr(self, name) for name in names}
+        if self.estimates is not None:
+            found |= {"family": self.family, "classes": json_labels(self.model.classes)}
+            found["coefficients"] = _as_json(self.estimates, str)
+            found["direction"] = self.weights and _as_json(self.weights, _integer_text)
+            found |= {
+                name: getattr(self, name) for name in ("fragile", "fragile_columns", "methods")
+            }
+        return found
+
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write a page that shows the diagnosis, and needs no other file."""
+        require_unread(path, self.model.origin.path)
+        with speaking(lang):
+            write_text(path, report.separation_page(self))
+
+    @speaking(None)
+    def __str__(self) -> str:
+        return report.separation_text(self)
+
+
+def coefficient_names(model: Regression) -> list[Name]:
+    """The intercept or the thresholds, and then the columns. No two are the same."""
+    design, words = model.design, model.spellings
+    names: list[Name] = [INTERCEPT] * design.intercept
+    if model.family == "ordinal":
+        names = [f"{words[k]}|{words[k + 1]}" for k in range(len(words) - 1)]
+    distinct: dict[Name, None] = {}
+    for name in [*names, *map(design.matrix.name, design.columns)]:
+        while name in distinct:
+            name = f"{name} (2)"
+        distinct[name] = None
+    return list(distinct)
+
+
+def _shown(tables: Tables[Value] | None) -> Mapping[Name, Value] | Tables[Value] | None:
+    return tables and tables.get(None, tables)
+
+
+def _integer_text(x: int) -> str:
+    return number_texts([x])[0]
+
+
+def _as_json(tables: Tables[Value], text: Callable[[Value], str]) -> Json:
+    found = {k: {str(name): text(x) for name, x in table.items()} for k, table in tables.items()}
+    return found[None] if None in found else {label_text(k): table for k, table in found.items()}

@@ -1,0 +1,1 @@
+"""The update rule, and all that is compiled. Start with `sweep.py`."""

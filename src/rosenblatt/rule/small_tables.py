@@ -1,0 +1,58 @@
+"""Many passes in one compiled call. On a small table, starting a pass costs more than making it."""
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.rule.compiler import compiled, inlined, interpreted
+from rosenblatt.rule.orders import fisher_yates
+from rosenblatt.rule.rows import Rows
+from rosenblatt.rule.state import Rule, State
+from rosenblatt.rule.sweep import MISTAKES, UPDATES, joint_sweep, sweep
+
+# As parts of `stint` they compile sooner than as loops of their own.
+_sweep = inlined(interpreted(sweep))
+_joint_sweep = inlined(interpreted(joint_sweep))
+_shuffle = inlined(interpreted(fisher_yates))
+
+
+@compiled
+def stint(
+    rows: Rows,
+    labels: Array,
+    importance: Array,
+    order: Array,
+    machines: Array,
+    scores: Array | None,
+    rule: Rule,
+    state: State,
+    tallies: Array,
+    log: Array,
+    seed: int,
+    draw: int,
+    mistakes: float,
+) -> tuple[int, int]:
+    """Make a pass for each tally, and return the number of whole passes and the last one's visits.
+
+    It stops sooner after so many mistakes, or when a machine makes a pass with no update.
+    `scores` is None unless the rule is joint. With a negative seed the order stays as it is.
+    """
+    for made in range(len(tallies)):
+        tally = tallies[made]
+        if seed >= 0:
+            _shuffle(order, seed, draw + made)
+        if scores is None:
+            visits, _ = _sweep(rows, labels, importance, order, machines, rule, state, tally, log)
+        else:
+            visits, _ = _joint_sweep(
+                rows, labels, importance, order, scores, rule, state, tally, log
+            )
+        if visits < len(order):
+            return made, visits
+        for k in machines:
+            mistakes -= tally[k, MISTAKES] if tally[k, UPDATES] else np.inf
+            state.visits[k] += visits
+        for k in range(len(tally), len(state.visits)):  # The other classes of a joint machine
+            state.visits[k] += visits
+        if not mistakes > 0:
+            return made + 1, visits
+    return len(tallies), len(order)

@@ -1,0 +1,118 @@
+"""What the rule is given and what it changes. None of it needs compiled code."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.learning.scale import Scale
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.rule.settings import Manner, Settings
+
+if TYPE_CHECKING:
+    from rosenblatt.rule.penalties import Ledger
+
+CACHE_LINE = 64
+
+
+class Rule(NamedTuple):
+    """Its numbers are floats, or fractions in an exact run."""
+
+    rate: float
+    margin: float
+    """Update when y·score is at most this. The classic rule has 0."""
+    bias_step: float
+    """The square of the constant feature behind the bias: 1 in the textbook, 0 for no bias."""
+    tie: int = 0
+    """Whether a tie predicts the later class (1) or the earlier (-1). With 0 it is a mistake."""
+
+
+class State(NamedTuple):
+    """One row for two classes, and otherwise one for each class."""
+
+    w: Array
+    b: Array
+    visits: Array
+    lag_w: Array
+    """Σ (visits before the update)·(update), so the average is w - lag_w / visits. May be empty."""
+    lag_b: Array
+
+
+def empty_log(size: int, number: DTypeLike = float) -> Array:
+    """Room for updates: the visits before each, its row, the weights that it moved, and η·y."""
+    return np.empty(size, [("visit", "i8"), ("row", "i8"), ("machine", "i8"), ("step", number)])
+
+
+@dataclass
+class Learner:
+    """A perceptron in training."""
+
+    rule: Rule
+    state: State
+    joint: bool
+    manner: Manner
+    passes: int = 0
+    scale: Scale | None = None
+    """None for the classic rule, and in a file from release 1."""
+    ledger: "Ledger | None" = field(default=None, init=False)
+    """Under a penalty, during a fit. No copy has it."""
+
+    def __post_init__(self) -> None:
+        w, b, visits, lag_w, lag_b = self.state
+        alike = b.shape == visits.shape == lag_b.shape == w.shape[:1] == lag_w.shape[:1]
+        if not alike or lag_w.shape[1] not in (0, w.shape[1]):  # The compiled loops trust these.
+            raise ValueError("the parts of a learner's state differ in shape")
+
+    @classmethod
+    def start(cls, rule: Rule, weights: Linear, averages: bool, settings: Settings) -> "Learner":
+        joint = len(weights.b) > 1 and settings.multiclass == "joint"
+        return cls(rule, _fresh(weights, averages), joint, settings.manner)
+
+    def restarted(self, weights: Linear) -> "Learner":
+        """The same rule, begun again from these weights."""
+        return replace(self, state=_fresh(weights, bool(self.state.lag_w.size)), passes=0)
+
+    def copy(self, dtype: DTypeLike | None = None) -> "Learner":
+        w, b, visits, lag_w, lag_b = self.state
+        state = State(_aligned(w, dtype), b.copy(), visits.copy(), _aligned(lag_w), lag_b.copy())
+        return replace(self, state=state)
+
+    def shrink(self, factor: float) -> None:
+        """Make the weights smaller, and their average with them. No prediction changes."""
+        for numbers in self.state.w, self.state.b, self.state.lag_w, self.state.lag_b:
+            numbers *= factor
+
+    @property
+    def n_machines(self) -> int:
+        """How many perceptrons learn, and stop, independently."""
+        return 1 if self.joint else len(self.state.b)
+
+    def span(self, machine: int) -> slice:
+        """The rows of the weights that belong to a machine."""
+        return slice(None) if self.joint else slice(machine, machine + 1)
+
+    def last(self) -> Linear:
+        return Linear(self.state.w.copy(), self.state.b.copy())
+
+    def average(self) -> Linear:
+        """The mean of the weights after each visit."""
+        w, b, visits, lag_w, lag_b = self.state
+        visits = np.maximum(visits, 1)
+        return Linear((w - lag_w / visits[:, None]).astype(w.dtype), b - lag_b / visits)
+
+
+def _fresh(weights: Linear, averages: bool) -> State:
+    k, width = weights.w.shape
+    lag = _aligned(np.broadcast_to(0.0, (k, width * averages)))
+    return State(_aligned(weights.w), weights.b.astype(float), np.zeros(k, int), lag, np.zeros(k))
+
+
+def _aligned(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """A copy that starts on a cache line, so that a vector of it never straddles two."""
+    room = np.empty(array.size + CACHE_LINE, array.dtype if dtype is None else dtype)
+    start = -room.ctypes.data % CACHE_LINE // room.itemsize
+    aligned = room[start : start + array.size].reshape(array.shape)
+    aligned[:] = array
+    return aligned

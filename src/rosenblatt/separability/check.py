@@ -1,0 +1,195 @@
+"""`check`: prove that a hyperplane does or does not separate the classes."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from typing import Literal
+
+from rosenblatt.api.explaining import diagnosis_of, explained
+from rosenblatt.cluster.running import runner
+from rosenblatt.core.arguments import require_choice
+from rosenblatt.core.arrays import blocks, quiet_underflow
+from rosenblatt.core.deadline import Deadline, require_seconds
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label, Sides, choose_sides
+from rosenblatt.core.language import checked_language
+from rosenblatt.core.partitions import Memory, Parts
+from rosenblatt.core.progress import progress
+from rosenblatt.core.sample import Block, Sample
+from rosenblatt.features.samples import read_sample, sides_of
+from rosenblatt.io.options import Names, Reading
+from rosenblatt.regression.design import Family
+from rosenblatt.results.counts import RegressionCheck, no_classes
+from rosenblatt.results.joint import JointVerdict
+from rosenblatt.separability.analyses_ import margin_of
+from rosenblatt.separability.findings import Margin
+from rosenblatt.separability.problem import Problem
+from rosenblatt.separability.verdict import Evidence, PairVerdicts, Verdict
+from rosenblatt.solver.decision import Core, decide
+from rosenblatt.solver.rationals import BIAS, simplest_plane
+
+MAX_PAIRED_CLASSES = 100
+PARTITION_CELLS = 2**21
+
+
+@quiet_underflow
+def check(
+    X: object,
+    y: object = None,
+    intercept: bool = True,
+    time_limit: float | None = None,
+    positive: Label = None,
+    *,
+    margin: bool = False,
+    blocking: bool = False,
+    separation: bool = False,
+    multiclass: Literal["pairs", "joint"] = "pairs",
+    formula: str | None = None,
+    family: Family | None = None,
+    weights: object = None,
+    order: Names | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    drop_incomplete: bool = False,
+    lang: str | None = None,
+    **reading: object,
+) -> Verdict | PairVerdicts | RegressionCheck:
+    """Prove that a hyperplane separates the classes, or that none does. No tolerance takes part.
+
+    Args:
+        X, y: The rows and their labels, in memory or on Dask. Without y, X is a path or a table
+            that holds the label.
+        intercept: If false, the hyperplane must pass through the origin.
+        time_limit: Seconds for all the verdicts and findings together, once the data are read.
+        positive: A class to set against the rest. Without it, more than two classes get a verdict
+            for each pair.
+        margin, blocking, separation: Add the results of `max_margin` and `mistake_bound`, of
+            `blocking_rows` and of `find_separation`, under those names.
+        multiclass: With "joint", more than two classes get a verdict on one linear model with a
+            score for each class, as well as on each pair.
+        formula, family, weights, order: The regression, as in `find_separation`. Each implies
+            `separation`. The verdict takes the formula's columns as they stand, and ignores the
+            weights. A response that is not a column of classes gets no verdict.
+        workers, scheduler: Start a local Dask cluster, or join the one at this address.
+        drop_incomplete: Leave out the rows that have a missing cell.
+        lang: "en" or "zh", for the text, plot and page.
+        **reading: `label`, and the other reading options of `train`.
+
+    >>> verdict = check([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
+    >>> verdict.status, verdict.weights, verdict.bias
+    ('separable', [2, 2], -3)
+    >>> check([[0], [1], [3]], ["a", "b", "a"]).multipliers
+    [Fraction(2, 3), Fraction(1, 1), Fraction(1, 3)]
+    """
+    require_seconds(time_limit)
+    lang = checked_language(lang)
+    require_choice("multiclass", multiclass, ("pairs", "joint"))
+    joint, model_options = multiclass == "joint", (formula, family, weights, order)
+    with runner(workers, scheduler) as run:
+        how, model = Reading.of(check, reading), None
+        if separation or any(option is not None for option in model_options):
+            from rosenblatt.features.regression.observations import Options
+            from rosenblatt.regression import reading as regression
+
+            options = Options(bool(intercept), positive, *model_options)
+            data = regression.read_observations(X, y, how, drop_incomplete, options)
+            sample, model = data.sample, regression.regression_of(data, options)
+            if not data.has_label:
+                if margin or blocking or joint:
+                    raise no_classes("margin, blocking row or joint verdict")
+                return RegressionCheck(diagnosis_of(model, Deadline(time_limit)), lang)
+        else:
+            sample = read_sample(X, y, how, drop_incomplete)
+        paired = positive is None and len(sample.classes) > 2
+        questions = pairs_of(sample) if paired else [sides_of(sample, positive)]
+        problems = [Problem(sample, sides, bool(intercept)) for sides in questions]
+        deadline, parts = Deadline(time_limit), sample.blocks
+        if (workers or scheduler) and not parts.remote:
+            parts = _cut(sample.whole(), deadline)
+        decide_all = partial(_verdicts, problems, deadline)
+        verdicts = run(parts, decide_all) if deadline.remaining else decide_all(parts)
+        found = _jointly(verdicts, deadline) if paired and joint else PairVerdicts(verdicts)
+        if margin or blocking or model:
+            found = explained(found, deadline, margin, blocking, model)
+    if time_limit is not None or lang:
+        spare = deadline.remaining
+        pairs = [
+            replace(v, evidence=replace(v.evidence, spare=spare, lang=lang)) for v in found.pairs
+        ]
+        found = replace(found, pairs=pairs)
+    return found if paired else found.pairs[0]
+
+
+def _jointly(pairs: list[Verdict], deadline: Deadline) -> JointVerdict:
+    """The proof for one inseparable pair will do. Only if there is none is there more to search."""
+    from rosenblatt.separability.joint import Contest, decide_jointly
+
+    sample, intercept = pairs[0].evidence.problem.sample, pairs[0].intercept
+    if cores := [(pair, core) for pair in pairs if (core := pair.evidence.core)]:
+        pair, core = min(cores, key=lambda x: len(x[1].points))
+        rivals = [pair.classes[point.sign < 0] for point in core.points]
+        return JointVerdict(
+            pairs, rows=core.rows, rivals=rivals, multipliers=core.multipliers(False)
+        )
+    try:
+        deadline.check()
+        proof = decide_jointly(sample.in_memory(), intercept, deadline)
+    except TimeoutError:
+        return JointVerdict(pairs)
+    if isinstance(proof, Contest):
+        rivals = [sample.classes[k] for k in proof.rivals]
+        return JointVerdict(pairs, rows=proof.rows, rivals=rivals, multipliers=proof.multipliers)
+    weights = [[plane.get(j, 0) for j in range(sample.width)] for plane in proof]
+    return JointVerdict(pairs, weights=weights, bias=[plane.get(BIAS, 0) for plane in proof])
+
+
+def pairs_of(sample: Sample) -> list[Sides]:
+    if len(sample.classes) > MAX_PAIRED_CLASSES:
+        raise DataError(
+            f"there are {len(sample.classes)} classes, and the limit for a verdict on each pair is "
+            f"{MAX_PAIRED_CLASSES}; name one with positive= (--positive), or see --label"
+        )
+    return [choose_sides(pair) for pair in combinations(sample.classes, 2)]
+
+
+def _cut(block: Block, deadline: Deadline) -> Parts[Block]:
+    """In partitions to send, or whole if the time ends first."""
+    from rosenblatt.features.exact import detached
+
+    spans = list(blocks(block.matrix.values, PARTITION_CELLS))
+    cut = [detached(block, rows) for rows in spans if deadline.remaining]
+    return Memory(cut if len(cut) == len(spans) else [block])
+
+
+def _verdicts(problems: list[Problem], deadline: Deadline, parts: Parts[Block]) -> list[Verdict]:
+    """From the sample's rows as these partitions hold them."""
+    verdicts = []
+    with progress("checking", "pairs", len(problems)) as advance:
+        for problem in problems:
+            verdicts.append(verdict_on(problem, deadline, parts))
+            advance(len(problems) > 1)
+    return verdicts
+
+
+def verdict_on(problem: Problem, deadline: Deadline, parts: Parts[Block] | None = None) -> Verdict:
+    try:
+        deadline.check()
+        proof = decide(problem.oracle(deadline, parts))
+    except TimeoutError:
+        return Verdict("undecided", Evidence(problem))
+    if isinstance(proof, Core):
+        multipliers = proof.multipliers(problem.intercept)
+        return Verdict(
+            "inseparable", Evidence(problem, proof), rows=proof.rows, multipliers=multipliers
+        )
+    evidence = Evidence(problem, find_margin=partial(_quick_margin, problem))
+    return Verdict("separable", evidence, *simplest_plane(proof, problem.sample.width))
+
+
+@quiet_underflow
+def _quick_margin(problem: Problem, seconds: float) -> Margin | None:
+    if seconds and not problem.sample.blocks.remote:
+        with suppress(TimeoutError):
+            return margin_of(problem, problem.oracle(Deadline(seconds)))
+    return None

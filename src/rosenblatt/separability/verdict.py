@@ -1,0 +1,291 @@
+"""What `check` returns: a verdict with its proof, or one for each pair of classes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.host.outputs import require_unread, write_text
+from rosenblatt.core.labels import Label
+from rosenblatt.core.language import speaking
+from rosenblatt.core.messages import counted, log
+from rosenblatt.core.numerals import json_labels
+from rosenblatt.core.reporting import report
+from rosenblatt.core.sample import Sample, Status
+from rosenblatt.regression.separation import Separation
+from rosenblatt.separability import certificate_ as writer
+from rosenblatt.separability.analyses.cover import chance_of_separation
+from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
+from rosenblatt.separability.hyperplane import Hyperplane
+from rosenblatt.separability.problem import Problem
+from rosenblatt.solver.decision import Core
+from rosenblatt.solver.shards import Shard
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+PICTURE_SECONDS = 2.0
+"""What a picture may spend on the widest hyperplane."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a verdict rests on, and what its pictures are drawn from."""
+
+    problem: Problem
+    core: Core | None = None
+    find_margin: Callable[[float], Margin | None] | None = None
+    """The widest hyperplane, if the rows are separable and it is found in so many seconds."""
+    spare: float = math.inf
+    """What was left of the time limit. Pictures and pages keep within about that."""
+    lang: str | None = None
+
+    @cached_property
+    def margin(self) -> Margin | None:
+        seconds = min(PICTURE_SECONDS, self.spare / 4)
+        return self.find_margin(seconds) if self.find_margin else None
+
+    @cached_property
+    def shard(self) -> Shard | None:
+        """Made on demand, so that a list of pairs does not hold a copy of the data for each."""
+        return None if self.problem.sample.blocks.remote else self.problem.shard()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Verdict:
+    """The answer of `check`, with its proof. Fields that do not apply are None."""
+
+    status: Status
+    """"separable", "inseparable", or "undecided" when the time limit ended."""
+    evidence: Evidence
+    weights: list[int] | None = None
+    bias: int | Fraction | None = None
+    """y·(w·x + b) > 0 on every row."""
+    rows: list[int] | None = None
+    multipliers: list[Fraction] | None = None
+    """The two classes' means of these rows, so weighted, are the same point."""
+    margin_sought: bool = False
+    max_margin: Margin | None = None
+    mistake_bound: MistakeBound | None = None
+    blocking_rows: Blocking | None = None
+    separation: Separation | None = None
+    findings_skipped: bool = False
+    """Whether the time ended before some finding about this pair was begun."""
+
+    @property
+    def n_rows(self) -> int:
+        return self.evidence.problem.n_rows
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        return self.evidence.problem.sample.names
+
+    @property
+    def classes(self) -> tuple[Label, Label]:
+        """The negative label, then the positive one."""
+        return self.evidence.problem.sides.pair
+
+    @property
+    def intercept(self) -> bool:
+        return self.evidence.problem.intercept
+
+    @property
+    def lang(self) -> str | None:
+        return self.evidence.lang
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether the time limit cut short the verdict or any finding."""
+        unmeasured = self.margin_sought and self.status == "separable" and not self.mistake_bound
+        found = filter(None, [self.blocking_rows, self.separation])
+        lacking = self.status == "undecided" or unmeasured or self.findings_skipped
+        return lacking or any(finding.timed_out for finding in found)
+
+    @property
+    def chance(self) -> float:
+        """The probability that random labels on so many rows and columns would be separable."""
+        return chance_of_separation(
+            self.n_rows, self.evidence.problem.sample.width + self.intercept
+        )
+
+    @property
+    def lines(self) -> list[int] | None:
+        """Where the rows of the proof are in the source."""
+        return self.rows and self.evidence.problem.sample.origin.of(self.rows).numbers.tolist()
+
+    @cached_property
+    def hyperplane(self) -> Hyperplane | None:
+        if self.weights is None:
+            return None
+        return Hyperplane(self.weights, self.bias, self.classes, columns=self.columns)
+
+    @cached_property
+    def point(self) -> list[Fraction] | None:
+        """The point in both hulls. With no intercept, the weighted sum that both classes share."""
+        core, width = self.evidence.core, self.evidence.problem.sample.width
+        return None if core is None else core.shared_point(width, self.intercept)
+
+    @property
+    def certificate(self) -> Json:
+        """The proof as a dict that `json.dumps` and `verify` accept."""
+        return writer.certificate(self.evidence.problem.sample, self.intercept, _claim(self))
+
+    def to_dict(self) -> Json:
+        """What `check --json` prints."""
+        head = {"n_rows": self.n_rows, "status": self.status, "intercept": self.intercept}
+        head["n_dropped_rows"] = self.evidence.problem.sample.origin.dropped
+        return head | {"columns": self.columns and list(self.columns)} | _as_dict(self)
+
+    def to_text(self, *, lang: str | None = None) -> str:
+        """What the command prints: the verdict, its proof and the findings."""
+        with speaking(lang or self.lang):
+            return report.verdict_text(self)
+
+    def plot(self, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
+        """Draw the rows with the proof, on Matplotlib axes."""
+        with speaking(lang or self.lang):
+            return report.plot_verdict(self, self.max_margin or self.evidence.margin, ax)
+
+    def save_plot(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write the plot as .png, .svg or .pdf."""
+        require_unread(path, self.evidence.problem.sample.origin.path)
+        with speaking(lang or self.lang):
+            report.save_plot(path, self.plot)
+
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write a page that shows the proof, and needs no other file."""
+        require_unread(path, self.evidence.problem.sample.origin.path)
+        with speaking(lang or self.lang):
+            write_text(path, report.check_page(self))
+
+    def _repr_html_(self) -> str:
+        with speaking(self.lang):
+            return report.verdict_card(self)
+
+    def _repr_png_(self) -> bytes | None:
+        with speaking(self.lang):
+            return None if self.evidence.shard is None else report.png(self.plot)
+
+    def __str__(self) -> str:
+        with speaking(self.lang):
+            return report.verdict_line(self)
+
+    def __repr__(self) -> str:
+        return f"<Verdict: {self.status}, {counted(self.n_rows, 'row')}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PairVerdicts:
+    """The answer of `check` for more than two classes."""
+
+    pairs: list[Verdict]
+    """One for each pair of classes, in sorted order. Their rows count in the whole data."""
+    separation: Separation | None = None
+    """Of the regression on all the classes. Each pair's is about its two classes alone."""
+
+    @property
+    def status(self) -> Status:
+        """ "separable" if every pair is, "undecided" if any is, and otherwise "inseparable"."""
+        order: list[Status] = ["undecided", "inseparable", "separable"]
+        return min((pair.status for pair in self.pairs), key=order.index)
+
+    @property
+    def timed_out(self) -> bool:
+        return any(x.timed_out for x in (*self.pairs, self.separation) if x)
+
+    @property
+    def intercept(self) -> bool:
+        return self.pairs[0].intercept
+
+    @property
+    def lang(self) -> str | None:
+        return self.pairs[0].lang
+
+    @property
+    def sample(self) -> Sample:
+        return self.pairs[0].evidence.problem.sample
+
+    @property
+    def n_rows(self) -> int:
+        return self.sample.n_rows
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        return self.sample.names
+
+    @property
+    def classes(self) -> list[Label]:
+        return list(self.sample.classes)
+
+    @property
+    def certificate(self) -> Json:
+        """One certificate for all the pairs."""
+        claim = {"status": self.status, "n_rows": self.n_rows, "pairs": [*map(_claim, self.pairs)]}
+        return writer.certificate(self.sample, self.intercept, claim)
+
+    def to_dict(self) -> Json:
+        """What `check --json` prints."""
+        found: Json = {"n_rows": self.n_rows, "status": self.status}
+        found |= {"intercept": self.intercept, "timed_out": self.timed_out}
+        found["n_dropped_rows"] = self.sample.origin.dropped
+        found["columns"] = self.columns and list(self.columns)
+        found |= next(({"lines": pair.lines} for pair in self.pairs if pair.rows), {})
+        found |= {"separation": self.separation.to_dict()} if self.separation else {}
+        return found | {"classes": json_labels(self.classes), "pairs": [*map(_as_dict, self.pairs)]}
+
+    def to_text(self, *, lang: str | None = None) -> str:
+        """What the command prints."""
+        with speaking(lang or self.lang):
+            return report.pairs_text(self)
+
+    def plot(self, ax: "Axes | None" = None, *, lang: str | None = None) -> "Axes":
+        """Draw the first pair. Each of `pairs` can draw itself."""
+        log.info("The plot shows the first pair; name another class with positive= (--positive).")
+        return self.pairs[0].plot(ax, lang=lang)
+
+    def save_plot(self, path: PathLike, *, lang: str | None = None) -> None:
+        require_unread(path, self.sample.origin.path)
+        with speaking(lang or self.lang):
+            report.save_plot(path, self.plot)
+
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
+        require_unread(path, self.sample.origin.path)
+        with speaking(lang or self.lang):
+            write_text(path, report.check_page(self))
+
+    def __str__(self) -> str:
+        with speaking(self.lang):
+            return "\n".join([report.pairs_summary(self), *map(str, self.pairs)])
+
+    def __repr__(self) -> str:
+        return f"<PairVerdicts: {self.status}, {counted(len(self.pairs), 'pair')}>"
+
+
+def _claim(verdict: Verdict) -> Json:
+    texts = writer.number_texts
+    return {
+        "status": verdict.status,
+        "labels": writer.label_texts(verdict.evidence.problem.sides),
+        "n_rows": verdict.n_rows,
+        "weights": verdict.weights and texts(verdict.weights),
+        "bias": None if verdict.bias is None else texts([verdict.bias])[0],
+        "rows": verdict.rows and list(verdict.rows),
+        "multipliers": verdict.multipliers and texts(verdict.multipliers),
+    }
+
+
+def _as_dict(verdict: Verdict) -> Json:
+    claim = _claim(verdict)
+    found = {key: claim[key] for key in ("n_rows", "status")}
+    found["classes"] = json_labels(verdict.classes)
+    found |= {key: claim[key] for key in ("weights", "bias", "rows", "multipliers") if claim[key]}
+    found |= {"lines": verdict.lines} if verdict.rows else {}
+    found |= {"chance": verdict.chance, "timed_out": verdict.timed_out}
+    for name in "max_margin", "mistake_bound", "blocking_rows", "separation":
+        if finding := getattr(verdict, name):
+            found[name] = finding.to_dict()
+    return found

@@ -1,0 +1,173 @@
+"""Wolfe's method in floats: the point of a hull that is nearest the origin.
+
+Each row starts with one indicator for each group, and the weights sum to 1 within each group. One
+group gives the hull of the signed rows, and two give the difference of the classes' hulls. The
+corral is the set of rows with positive weight. It keeps an orthonormal basis of their span, so
+that a row enters or leaves in quadratic time, and it survives from one working set to the next.
+"""
+
+import math
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.deadline import Deadline
+from rosenblatt.separability.search.strides import Stride
+from rosenblatt.solver.threads import scipy_blas
+
+NOISE = 1e-14
+LARGE, STEPS = 128, 32
+"""A corral of so many rows takes so many steps at a time with a `Stride`."""
+NEAR = 1e-9
+"""Nearer the origin than this, or after a setback, it takes each step with care."""
+SCIPY_CELLS = 2**18
+"""SciPy reflects a matrix six times as fast, which from this size on repays its import."""
+
+
+class Corral:
+    def __init__(self, groups: int) -> None:
+        self.groups = groups
+        self.members: list[int] = []
+        self.weights = np.empty(0)
+        self.normal = np.zeros(groups)
+        """Minus each group's level, then the point. A row lies beyond if row·normal < 0."""
+        self.distance = math.inf
+        self._basis = np.zeros((0, groups))
+        self._recipe = np.zeros((0, 0))  # basis = recipe @ the members' rows
+
+    @property
+    def is_large(self) -> bool:
+        return self.groups == 1 and len(self.members) >= LARGE
+
+    def approach(self, rows: Array, numbers: Array, slack: float, deadline: Deadline) -> bool:
+        """Move until no row is under the level by more than a share `slack` of it.
+
+        The rows may have more columns than before. False means that floats can do no more.
+        """
+        self._reserve(len(self.members) + len(rows), rows.shape[1])
+        if not self.members:
+            for first in rows[:, : self.groups].argmax(axis=0):
+                self._add(rows[first], int(numbers[first]))
+            self.weights = np.ones(self.groups)
+            self._settle()
+        setbacks, stride = 0, None
+        while self.distance > NOISE and setbacks < 8:
+            deadline.check()
+            beyond = rows @ self.normal
+            best, before = int(beyond.argmin()), self.distance
+            if beyond[best] >= -before * max(slack * before, NOISE):
+                return True
+            if self.is_large and before > NEAR and not setbacks:
+                stride = stride or Stride(rows, self._basis[: len(self.members)])
+                self._hurry(stride, beyond, rows, numbers, deadline)
+            elif self._add(rows[best], int(numbers[best])):
+                stride = None
+            else:
+                break
+            self._settle()
+            setbacks += self.distance >= before
+        return False
+
+    def _reserve(self, rows: int, columns: int) -> None:
+        room = max(min(rows, columns), len(self._basis))
+        if (room, columns) != self._basis.shape:
+            self._basis = _padded(self._basis, room, columns)
+            self._recipe = _padded(self._recipe, room, room)
+            self.normal = _padded(self.normal[None], 1, columns)[0]
+
+    def _add(self, row: Array, number: int, stride: Stride | None = None) -> bool:
+        k = len(self.members)
+        basis = self._basis[:k]
+        along = basis @ row
+        rest = row - along @ basis
+        if not (stride and stride.is_square(rest)):
+            again = basis @ rest  # Twice is enough to keep the basis orthogonal.
+            rest -= again @ basis
+            along += again
+        length = math.sqrt(rest @ rest)
+        if k == len(self._basis) or length <= NOISE / 10:
+            return False
+        self._basis[k] = rest / length
+        self._recipe[k, :k] = along @ self._recipe[:k, :k] / -length
+        self._recipe[:k, k], self._recipe[k, k] = 0, 1 / length
+        self.members.append(number)
+        self.weights = np.concatenate([self.weights, [0.0]])
+        if stride:
+            stride.target[k] = 0
+            stride.turn(self._basis[k], self._recipe[k, : k + 1], 1)
+        return True
+
+    def _drop(self, i: int, stride: Stride | None) -> None:
+        """Reflect the basis so that only its last vector needs member i, and lose both."""
+        k = len(self.members)
+        mirror = self._recipe[:k, i] / math.sqrt(self._recipe[:k, i] @ self._recipe[:k, i])
+        mirror[-1] += math.copysign(1, mirror[-1])
+        mirror /= math.sqrt(abs(mirror[-1]))
+        _reflect(self._basis[:k], mirror, self._basis.shape[1])
+        _reflect(self._recipe[:k], mirror, k)
+        if stride:
+            stride.turn(self._basis[k - 1], self._recipe[k - 1, :k], -1)
+            stride.target[i] = stride.target[k - 1]
+        self._recipe[:k, i] = self._recipe[:k, k - 1]
+        self.members[i], self.weights[i] = self.members[-1], self.weights[-1]
+        self.members, self.weights = self.members[:-1], self.weights[:-1]
+
+    def _walk(self, target: Array, stride: Stride | None = None) -> bool:
+        """Move the weights to the target, or else drop the row whose weight ends on the way."""
+        if not target.min() < 0:
+            self.weights = target
+            return True
+        falling = np.flatnonzero(target < 0)
+        steps = self.weights[falling] / (self.weights[falling] - target[falling])
+        self.weights = np.maximum(self.weights + steps.min() * (target - self.weights), 0)
+        self._drop(int(falling[steps.argmin()]), stride)
+        return False
+
+    def _settle(self) -> None:
+        """Walk to the nearest point of the affine hull."""
+        while True:
+            k = len(self.members)
+            basis = self._basis[:k]
+            marks = basis[:, : self.groups]
+            gram = marks.T @ marks
+            pull = 1 / gram[0] if self.groups == 1 else np.linalg.solve(gram, np.ones(2))
+            place = marks @ pull
+            if self._walk(place @ self._recipe[:k, :k]):
+                break
+        normal = place @ basis
+        normal[: self.groups] -= pull
+        # The true normal is orthogonal to every member. Making it so restores its small digits.
+        normal -= (basis @ normal) @ basis
+        point = normal[self.groups :]
+        self.normal, self.distance = normal, math.sqrt(point @ point)
+
+    def _hurry(
+        self, stride: Stride, beyond: Array, rows: Array, numbers: Array, deadline: Deadline
+    ) -> None:
+        """Take some steps on the stride's advice."""
+        k = len(self.members)
+        stride.begin(beyond / (1 + self.distance**2), self._basis[:k], self._recipe[:k])
+        for _ in range(STEPS):
+            deadline.check()
+            best = stride.steepest()
+            if best is None or not self._add(rows[best], int(numbers[best]), stride):
+                break
+            while not self._walk(stride.weights(len(self.members)), stride):
+                pass
+
+
+def _reflect(matrix: Array, mirror: Array, width: int) -> None:
+    """Only so many columns matter."""
+    image = np.zeros(matrix.shape[1])
+    image[:width] = mirror @ matrix[:, :width]
+    if len(matrix) * width >= SCIPY_CELLS:
+        scipy_blas().dger(-1.0, image, mirror, a=matrix.T, overwrite_a=True)
+        return
+    for start in range(0, len(matrix), 32):  # A slab at a time stays in the cache.
+        matrix[start : start + 32, :width] -= mirror[start : start + 32, None] * image[:width]
+
+
+def _padded(matrix: Array, rows: int, columns: int) -> Array:
+    larger = np.zeros((rows, columns))
+    larger[: matrix.shape[0], : matrix.shape[1]] = matrix
+    return larger

@@ -1,0 +1,1 @@
+"""The verbs for a course: `trace`, `mark`, `example`, `plot` and `playground`."""

@@ -1,0 +1,175 @@
+"""An exercise, its states, and the log from which a run rebuilds any of them."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, SupportsInt
+
+import numpy as np
+
+from rosenblatt.core.arguments import require_whole
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import Json
+from rosenblatt.core.labels import Label
+from rosenblatt.core.language import speaking
+from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.numbers import Number, as_printed
+from rosenblatt.core.numerals import exactly, json_labels, json_number
+from rosenblatt.core.reporting import report
+from rosenblatt.core.sample import Origin
+from rosenblatt.separability.findings import QuickVerdict
+from rosenblatt.separability.hyperplane import Hyperplane, perceptron_loss
+from rosenblatt.teaching.options import Options
+from rosenblatt.teaching.setup import Setup, Updates
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The state before update k, and the row that the update used."""
+
+    k: int
+    weights: Any
+    """An array. The joint rule has a line of it, and a bias, for each class. A kernel has None."""
+    bias: Any
+    loss: float | Fraction
+    misclassified: list[int]
+    row: int | None
+    alpha: Array
+    rival: Label = field(repr=False)
+    """Under the joint rule, the class that the update takes the row from."""
+    state: Array = field(repr=False)
+    exercise: "Exercise" = field(repr=False)
+
+    @property
+    def plane(self) -> Hyperplane | None:
+        return Hyperplane(self.weights, self.bias) if self.exercise.setup.planar else None
+
+    @property
+    def numbers(self) -> list[Any]:
+        """The state under the exercise's `headings`."""
+        if self.exercise.setup.joint:
+            return list(self.state.ravel().tolist())
+        return [*([] if self.weights is None else self.weights.tolist()), self.bias]
+
+    def to_dict(self) -> Json:
+        rival = {"rival": json_labels([self.rival])[0]} if self.rival is not None else {}
+        return {"k": self.k, "row": self.row, **rival, **self.state_to_dict()}
+
+    def state_to_dict(self) -> Json:
+        def each(show: Callable[[Number], object]) -> Json:
+            return {x: _nested(getattr(self, x), show) for x in ("weights", "bias")}
+
+        found = each(json_number) | ({"exact": each(exactly)} if self.exercise.setup.exact else {})
+        found |= {"loss": json_number(self.loss), "misclassified": self.misclassified}
+        return found | {"alpha": list(map(json_number, self.alpha))}
+
+    def __str__(self) -> str:
+        with speaking(self.exercise.options.lang):
+            return report.step_line(self)
+
+
+def _nested(numbers: Any, show: Callable[[Number], object]) -> object:
+    if isinstance(numbers, np.ndarray):
+        return [_nested(x, show) for x in numbers]
+    return None if numbers is None else show(numbers)
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """The data and the settings."""
+
+    setup: Setup
+    matrix: Matrix
+    classes: tuple[Label, ...]
+    origin: Origin
+    options: Options
+    find_verdict: Callable[[Setup, Array], QuickVerdict]
+
+    @property
+    def columns(self) -> list[str | int]:
+        return [self.matrix.name(j) for j in range(self.matrix.shape[1])]
+
+    @property
+    def headings(self) -> list[str]:
+        """The names of the weights and the biases in a table."""
+        owners = [f"[{name}]" for name in self.classes] if self.setup.joint else [""]
+        columns = [] if self.setup.kernel else self.columns
+        return [x for c in owners for x in (*(f"w{c}[{name}]" for name in columns), f"b{c}")]
+
+    @cached_property
+    def on_paper(self) -> Setup:
+        """In fractions, if it can be, with each float as the decimal that it prints as."""
+        setup, options = self.setup, self.options
+        if setup.exact or (setup.kernel and setup.kernel.name == "rbf"):
+            return setup
+
+        columns = range(setup.X.shape[1])
+        rows = [[as_printed(x.get(j, 0)) for j in columns] for x in self.matrix.all_exact_rows()]
+        return replace(
+            setup,
+            X=np.array(rows),
+            start=np.array([*map(as_printed, options.start)]).reshape(setup.start.shape),
+            rate=as_printed(options.rate),
+            kernel=setup.kernel and replace(setup.kernel, gamma=as_printed(options.gamma)),
+        )
+
+    def named(self, row: SupportsInt) -> int:
+        """A row's number for people."""
+        return int(row) + self.options.first
+
+    @np.errstate(all="ignore")
+    def step(self, state: Array, counts: Array, k: int, update: Updates | None = None) -> Step:
+        """`counts` holds the updates on each row so far, and `update` is the next."""
+        setup = self.setup
+        scores = setup.scores(state)
+        return Step(
+            k=k,
+            weights=setup.weights(state),
+            bias=state[:, -1] if setup.joint else state[-1:].tolist()[0],
+            loss=perceptron_loss(setup.margins(scores)),
+            misclassified=setup.mistakes(scores).tolist(),
+            row=None if update is None else int(update.rows[0]),
+            alpha=abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype),
+            rival=self.classes[update.rivals[0]] if update and setup.joint else None,
+            state=state,
+            exercise=self,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Record(Exercise):
+    """All that a run's steps, tables and pictures are rebuilt from."""
+
+    updates: Updates
+    last: Step
+    kept: Step
+    """The last state, the pocket or the average."""
+
+    @cached_property
+    def verdict(self) -> QuickVerdict:
+        return self.find_verdict(self.setup, self.last.state)
+
+    def require_few_steps(self, every: int, each: float, most: int, what: str) -> None:
+        """Refuse an output of `each` numbers for a step, before any of it is made."""
+        require_whole("every", every, 1)
+        updates = len(self.updates.rows)
+        if (total := updates // every * each) > most:
+            enough = 10 ** math.ceil(math.log10(updates * each / most))
+            raise DataError(
+                f"{updates // every:,} steps would put about {total:,.0f} numbers in {what}, where "
+                f"the limit is {most:,}; take fewer with every={enough} (--every {enough})"
+            )
+
+    def steps(self, numbers: Iterable[int]) -> Iterator[Step]:
+        """The steps with these rising numbers. The one after the last update is the final state."""
+        state, counts, done = self.setup.first_state, np.zeros(len(self.setup.y), int), 0
+        for k in numbers:
+            some, done = self.updates[done : k - 1], k - 1
+            state = self.setup.after(state, some)
+            counts += np.bincount(some.rows, minlength=len(counts))
+            yield self.step(
+                state, counts, int(k), self.updates[done:k] if k < self.last.k else None
+            )

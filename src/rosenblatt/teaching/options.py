@@ -1,0 +1,210 @@
+"""The settings of a textbook run, checked, with their numbers as the caller gave them."""
+
+import random
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from rosenblatt.core.arguments import require_choice, require_whole
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.language import checked_language
+from rosenblatt.core.messages import counted
+from rosenblatt.core.numbers import Number, as_number
+from rosenblatt.learning.textbook.kernels import MAX_DEGREE
+from rosenblatt.rule.settings import (
+    FORMS,
+    KERNELS,
+    ORDERS,
+    TIES,
+    TRACE_KEEPS,
+    Form,
+    KernelName,
+    Order,
+    Ties,
+    TraceKeep,
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    form: Form
+    order: str
+    """A name, or "repeated" if `listed` is every pass."""
+    listed: Array
+    rate: Number
+    start: Sequence[Number]
+    """The weights and then the bias; under the joint rule, of each class in turn."""
+    intercept: bool
+    seed: int
+    drawn: bool
+    """Whether the seed was drawn afresh, and matters."""
+    ties: Ties
+    keep: TraceKeep
+    kernel: KernelName
+    degree: int
+    gamma: Number
+    max_passes: int | None
+    max_updates: int | None
+    first: int
+    """The number that people give to the first row."""
+    lang: str | None
+
+    @classmethod
+    def checked(
+        cls,
+        shape: tuple[int, int],
+        n_joint: int = 0,
+        *,
+        form: Form,
+        order: Order | Iterable[int],
+        rate: Number,
+        start: object,
+        intercept: bool,
+        seed: int | None,
+        kernel: KernelName | None,
+        degree: int,
+        gamma: Number,
+        from_one: bool,
+        lang: str | None,
+        repeat: bool = False,
+        ties: Ties = "mistake",
+        keep: TraceKeep = "last",
+        max_passes: int | None = None,
+        max_updates: int | None = None,
+    ) -> "Options":
+        """`n_joint` is the number of classes, under the joint rule."""
+        require_choice("form", form, FORMS)
+        require_choice("ties", ties, TIES)
+        require_choice("keep", keep, TRACE_KEEPS)
+        require_choice("kernel", kernel := kernel or "linear", KERNELS)
+        require_whole("the degree", degree, 1)
+        if degree > MAX_DEGREE:
+            raise DataError(f"the degree can be at most {MAX_DEGREE}, not {degree}")
+        for name, limit in ("max_passes", max_passes), ("max_updates", max_updates):
+            if limit is not None:
+                require_whole(name, limit, 1)
+        form, fixed = form if kernel == "linear" else "dual", seed_or_fresh(seed)
+        if n_joint and form == "dual":
+            raise DataError(
+                "the joint rule has only the primal form; for the dual form or a kernel, "
+                "set one class against the rest with positive= (--positive)"
+            )
+        at_random = isinstance(start, str) and start == "random"
+        size = shape[1], bool(intercept), n_joint
+        begin = _random_start(fixed, *size) if at_random else given_start(start, *size)
+        if form == "dual" and any(begin):
+            raise DataError("the dual form starts from α = 0, so it takes no other start")
+        name, listed = _order(order, shape[0], int(bool(from_one)), repeat)
+        return cls(
+            form=form,
+            order=name,
+            listed=listed,
+            rate=_above_zero("the rate", rate),
+            start=begin,
+            intercept=bool(intercept),
+            seed=fixed,
+            drawn=seed is None and (at_random or name in ("random", "shuffle", "permuted")),
+            ties=ties,
+            keep=keep,
+            kernel=kernel,
+            degree=int(degree),
+            gamma=_above_zero("gamma", gamma),
+            max_passes=max_passes and int(max_passes),
+            max_updates=max_updates and int(max_updates),
+            first=int(bool(from_one)),
+            lang=checked_language(lang),
+        )
+
+    @property
+    def restarts(self) -> bool:
+        """Whether it begins again after each update, so that a pass is one update for each row."""
+        return self.order in ("first", "random")
+
+    @property
+    def is_random(self) -> bool:
+        """Whether each round has an order of its own, so that no cycle can be shown."""
+        return self.order in ("random", "shuffle")
+
+    @property
+    def first_rows(self) -> Array:
+        """Those that are visited once, before the order begins."""
+        return self.listed[:0] if self.order == "repeated" else self.listed
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    if seed is None:
+        return secrets.randbits(32)
+    require_whole("the seed", seed, 0)
+    return int(seed)
+
+
+def not_above_zero(name: str, value: Number) -> DataError:
+    return DataError(f"{name} must be a finite number above 0, not {value}")
+
+
+def _above_zero(name: str, value: Number) -> Number:
+    if (number := as_number(value, name)) <= 0:
+        raise not_above_zero(name, value)
+    return number
+
+
+def given_start(start: object, width: int, intercept: bool, n_joint: int = 0) -> list[Number]:
+    """The caller's weights and then the bias, or zeros. Each class may have a list of its own."""
+    count = n_joint or 1
+    if start is None:
+        return [0] * (count * (width + 1))
+    if not _is_list(start):
+        raise DataError(f"the start must be a list of the weights and then the bias, not {start!r}")
+    assert isinstance(start, Iterable)
+    parts = [list(x) if n_joint and _is_list(x) else [x] for x in start]
+    given = [as_number(x, "in the start,") for part in parts for x in part]
+    each, rest = divmod(len(given), count)
+    ragged = len({*map(len, parts)}) > 1
+    if rest or ragged or each not in (width + 1, width + bool(intercept)):
+        raise DataError(
+            f"the start has {counted(len(given), 'number')}, "
+            f"but needs {count * (width + bool(intercept))}: "
+            f"{counted(width, 'weight')}{' and then the bias' if intercept else ''}"
+            + f", for each of {count} classes"
+            * bool(n_joint)
+        )
+    rows = [[*given[k * each : (k + 1) * each], 0][: width + 1] for k in range(count)]
+    if not intercept and any(row[-1] for row in rows):
+        raise DataError("with no intercept, the bias of the start must be 0")
+    return [x for row in rows for x in row]
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def _random_start(seed: int, width: int, intercept: bool, n_joint: int) -> list[Number]:
+    draw = random.Random(seed).random  # Python promises this sequence for ever.
+    used = ([True] * width + [intercept]) * (n_joint or 1)
+    return [Fraction(round(200 * draw()) - 100, 100) * x for x in used]
+
+
+def _order(order: Order | Iterable[int], n: int, first: int, repeat: bool) -> tuple[str, Array]:
+    if not _is_list(order):
+        require_choice("order, unless it is a list of rows,", order, ORDERS)
+        if repeat:
+            raise DataError(
+                "repeat needs an order that lists the rows; to repeat one that is drawn at random, "
+                'use order="permuted"'
+            )
+        return str(order), np.empty(0, np.uint32)
+    given = list(order)
+    for row in given:
+        if not isinstance(row, int | np.integer) or not first <= row < n + first:
+            raise DataError(
+                f"the order names row {row}, but the rows run from {first} to {n - 1 + first}"
+                + "; to count from 1, see from_one (--from-one)" * (row == n and not first)
+            )
+    rows = (np.array(given, int) - first).astype(np.uint32)
+    if repeat and (len(rows) != n or len(np.unique(rows)) != n):
+        raise DataError(f"an order that is repeated must name each of the {n:,} rows once")
+    return "repeated" if repeat else "cyclic", rows

@@ -1,0 +1,40 @@
+"""The rows that a textbook run visits, in turn."""
+
+from collections.abc import Container, Iterator
+from itertools import count
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.rule.orders import shuffle
+from rosenblatt.teaching.options import Options
+
+
+def rounds(options: Options, n: int) -> Iterator[Array]:
+    """What follows any listed rows. A round is a pass, or the search for one mistake."""
+    rows = options.listed if options.order == "repeated" else np.arange(n, dtype=np.uint32)
+    for done in count():
+        if options.is_random or (options.order == "permuted" and not done):
+            shuffle(rows, options.seed, done)
+        yield rows
+
+
+class Walk:
+    """Follows the order of a run from one mistake to the next."""
+
+    def __init__(self, options: Options, n: int) -> None:
+        self.restarts, self.rounds = options.restarts, rounds(options, n)
+        self.rest: Iterator[int] = iter(options.first_rows.tolist())
+
+    def to(self, mistakes: Container[object]) -> list[int]:
+        """The rows that are visited up to the first of these, or to the end of a clean round."""
+        visited = []
+        for whole_round in False, True:
+            if whole_round:
+                self.rest = iter(next(self.rounds).tolist())
+            for row in self.rest:
+                visited.append(row)
+                if row in mistakes:
+                    self.rest = iter(()) if self.restarts else self.rest
+                    return visited
+        return visited

@@ -1,0 +1,234 @@
+"""Make a student's updates by the rule, and find the first step at which the two part."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from rosenblatt.api.teaching.handwriting import Written
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.language import phrase
+from rosenblatt.core.numerals import number, shortened
+from rosenblatt.core.progress import progress
+from rosenblatt.teaching.answers import Line, figures
+from rosenblatt.teaching.exercise import Exercise, Step
+from rosenblatt.teaching.marks import Fault
+from rosenblatt.teaching.orders import Walk
+from rosenblatt.teaching.run import Run
+from rosenblatt.teaching.setup import Setup, Updates
+from rosenblatt.teaching.trace import solved
+
+MAX_EXACT_PRODUCTS = 2_000_000
+SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Marker:
+    exercise: Exercise
+    ordered: bool
+    """Whether the mistakes must be taken in the exercise's order."""
+
+    def fault_in(self, lines: Sequence[Line], kept: Sequence[Line] = ()) -> Fault | None:
+        """None if the steps are right by any fair reading, or else the fault of the kindest."""
+        faults = []
+        for reading in self._readings(lines, kept):
+            if (fault := reading.fault()) is None:
+                return None
+            faults.append(fault)
+        return max(faults, key=lambda fault: fault.step)
+
+    def can_check(self, kept: Line, lines: Sequence[Line]) -> bool:
+        """An average depends on the visits, which only `trace`'s own order tells."""
+        if kept.kept != self.exercise.options.keep:
+            return False
+        first = self.exercise.options.first
+        rows = [line.row - first for line in lines if line.row is not None]
+        return kept.kept == "pocket" or rows == self.own.rows.tolist()
+
+    def _readings(self, lines: Sequence[Line], kept: Sequence[Line]) -> Iterator["_Replay"]:
+        """By hand, 0.1 is exact, and each step may go on from the rounded numbers of the last."""
+        setup = self.exercise.setup
+        yield (replay := _Replay(self, self.exercise, lines, kept, self._are_after(lines)))
+        if setup.whole and not setup.kernel:
+            return
+        cost = len(lines) * len(setup.y) * (len(setup.y) if setup.dual else setup.start.size)
+        if cost <= MAX_EXACT_PRODUCTS and (paper := self.exercise.on_paper) is not setup:
+            replay = replace(replay, exercise=replace(self.exercise, setup=paper))
+            yield replay
+        yield replace(replay, carried=True)
+
+    @np.errstate(all="ignore")
+    def _are_after(self, lines: Sequence[Line]) -> bool:
+        """Whether the lines hold the states after their updates, by how the first ones fit."""
+        if len(lines) > 1 and None in (lines[0].row, lines[-1].row):
+            return lines[0].row is None
+        exercise, setup = self.exercise, self.exercise.setup
+        counts, lead = np.zeros(len(setup.y), int), 0
+        step = exercise.step(setup.first_state, counts, 1)
+        for line in lines[:2]:
+            row = -1 if line.row is None else line.row - exercise.options.first
+            if not 0 <= row < len(counts):
+                break
+            lead += len([*_slips(line, step, 0)])
+            counts[row] += 1
+            step = exercise.step(
+                setup.after(step.state, setup.update_on(step.state, row)), counts, 1
+            )
+            lead -= len([*_slips(line, step, 0)])
+        return lead > 0
+
+    @cached_property
+    def own(self) -> Run:
+        """That of `trace`, which may end at a limit."""
+        return solved(self.exercise)
+
+
+@dataclass(frozen=True)
+class _Replay:
+    marker: Marker
+    exercise: Exercise
+    lines: Sequence[Line]
+    kept: Sequence[Line]
+    after: bool
+    """Whether a line holds the state after its update, as in the book, and not before it."""
+    carried: bool = False
+
+    @np.errstate(all="ignore")
+    def fault(self) -> Fault | None:
+        exercise, setup = self.exercise, self.exercise.setup
+        counts, walk = np.zeros(len(setup.y), int), Walk(exercise.options, len(setup.y))
+        step, rows, seen = exercise.step(setup.first_state, counts, 1), [], set()
+        best = [step]
+        with progress("Marking", "steps", len(self.lines)) as advance:
+            for line in self.lines:
+                k = step.k - (self.after and line.row is None and step.k > 1)
+                for part in ("row", "state") if self.after else ("state", "row"):
+                    if part == "state":
+                        if fault := next(_slips(line, step, k), None):
+                            return fault
+                        if self.carried:
+                            step = exercise.step(_as_written(line, step), counts, step.k)
+                    elif line.row is not None:
+                        row = line.row - exercise.options.first
+                        if fault := self._illegal(row, step, walk):
+                            return fault
+                        if isinstance(update := _update(line, row, step), Fault):
+                            return update
+                        seen.add(_position(step))
+                        rows.append(row)
+                        counts[row] += 1
+                        step = exercise.step(setup.after(step.state, update), counts, step.k + 1)
+                        best = _fewest_wrong([*best, step]) if self.kept else best
+                advance(1)
+        return self._early_stop(step, rows, seen) or self._wrongly_kept(step.k, best)
+
+    def _early_stop(self, step: Step, rows: list[int], seen: set[object]) -> Fault | None:
+        exercise = self.exercise
+        may_stop = not step.misclassified or _position(step) in seen
+        may_stop = may_stop or len(rows) == exercise.options.max_updates
+        if not (may_stop or rows == self.marker.own.rows.tolist()):
+            text = phrase("the run stopped while these rows were wrong: {rows}")
+            wrong = shortened([f"x{exercise.named(i)}" for i in step.misclassified], SHOWN)
+            return Fault(step.k, "stopped_early", text, {"rows": wrong})
+        return None
+
+    def _wrongly_kept(self, k: int, best: list[Step]) -> Fault | None:
+        for line in self.kept:
+            states = best if line.kept == "pocket" else [self.marker.own.record.kept]
+            faults = [next(_slips(line, state, k), None) for state in states]
+            if faults[0] and all(faults):
+                return replace(faults[0], hints=[phrase("that is in the state that is kept")])
+        return None
+
+    def _illegal(self, row: int, step: Step, walk: Walk) -> Fault | None:
+        exercise, setup = self.exercise, self.exercise.setup
+        words: dict[str, object] = {"row": exercise.named(row)}
+        if not 0 <= row < len(setup.y):
+            text = phrase("there is no row {row}, since the rows run from {first} to {last}")
+            ends = {"first": exercise.named(0), "last": exercise.named(len(setup.y) - 1)}
+            return Fault(step.k, "no_such_row", text, words | ends)
+        if row not in step.misclassified:
+            text = phrase("row {row} was not a mistake, since y·score = {margin}")
+            if setup.joint:
+                text = phrase("row {row} was not a mistake, since its class leads by {margin}")
+            margin = setup.margins(setup.scores(step.state))[row]
+            return Fault(step.k, "not_a_mistake", text, words | {"margin": number(margin)})
+        if self.marker.ordered and (due := walk.to(set(step.misclassified))[-1]) != row:
+            text = phrase("row {row} was a mistake, but this order comes to row {due} first")
+            return Fault(step.k, "out_of_order", text, words | {"due": exercise.named(due)})
+        if step.k - 1 == exercise.options.max_updates:
+            text = phrase("the run went on past its limit of updates, {n}")
+            return Fault(step.k, "past_the_limit", text, {"n": step.k - 1})
+        return None
+
+
+def _update(line: Line, row: int, step: Step) -> Updates | Fault:
+    """Where no tie rule chooses among the best rivals, the student may."""
+    setup, classes = step.exercise.setup, step.exercise.classes
+    update = setup.update_on(step.state, row)
+    if line.rival is None or line.rival == (best := update.rivals[0]):
+        return update
+    scores = setup.scores(step.state, setup.X[[row]])[0]
+    if not setup.tie and line.rival != setup.y[row] and scores[line.rival] == scores[best]:
+        return replace(update, rivals=np.array([line.rival]))
+    return _slipped(step.k, "rival", str(classes[line.rival]), str(classes[best]))
+
+
+def _slips(line: Line, step: Step, k: int) -> Iterator[Fault]:
+    exercise, true = step.exercise, figures(step)
+    for j, (name, written) in line.numbers.items():
+        if not _fits(written, true[j], exercise.setup):
+            yield _slipped(k, name, written.text, _to_compare(true[j], written))
+    if line.misclassified not in (None, set(wrong := [*map(exercise.named, step.misclassified)])):
+        sets = (f"{{{shortened(x, SHOWN)}}}" for x in (sorted(line.misclassified or ()), wrong))
+        yield _slipped(k, "misclassified", *sets)
+
+
+def _fits(written: Written, true: float | Fraction, setup: Setup) -> bool:
+    """To its last digit, or a calculator's. A 0 must not hide a whole update."""
+    if not -np.inf < true < np.inf:
+        return False
+    unit, size = written.unit, abs(Fraction(true))
+    unit = unit if written.value else min(unit, Fraction(setup.rate))
+    if setup.whole and not setup.kernel and size < 10**15:
+        slack = Fraction(0)
+    else:
+        slack = (size + Fraction(setup.rate) * Fraction(setup.largest)) / 10**12
+    return abs(written.value - Fraction(true)) <= unit / 2 + slack
+
+
+def _fewest_wrong(steps: list[Step]) -> list[Step]:
+    """Courses differ on which of these is the pocket, so any will do."""
+    fewest = min(len(step.misclassified) for step in steps)
+    return [step for step in steps if len(step.misclassified) == fewest]
+
+
+def _to_compare(true: float | Fraction, written: Written) -> str:
+    return number(true, min(17, max(6, len(written.text))))
+
+
+def _slipped(k: int, name: str, written: str, true: str) -> Fault:
+    text = phrase("the arithmetic slipped: {name} should be {true}, not {written}")
+    return Fault(k, "arithmetic", text, {"name": name, "true": true, "written": written})
+
+
+def _as_written(line: Line, step: Step) -> Array:
+    setup, state = step.exercise.setup, step.state.copy()
+    end = len(step.numbers)
+    for j, (_, written) in line.numbers.items():
+        if not setup.dual and j < end:
+            state.flat[j] = written.value
+        elif setup.dual and j == end - 1:
+            state[-1] = written.value
+        elif setup.dual and 0 <= (i := j - end) < len(setup.y):
+            state[i] = written.value * int(setup.y[i])
+    return state
+
+
+def _position(step: Step) -> object:
+    """States with the same scores on every row go on in the same way."""
+    setup: Setup = step.exercise.setup
+    same = step.state if not setup.dual else setup.scores(step.state)
+    return tuple(same.ravel().tolist())

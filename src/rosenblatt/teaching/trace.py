@@ -1,0 +1,140 @@
+"""`trace`: the textbook algorithm, on the numbers as given."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+from rosenblatt.core.labels import Label
+from rosenblatt.core.numbers import Number
+from rosenblatt.io.options import Reading
+from rosenblatt.learning.textbook import keeping
+from rosenblatt.rule.settings import Form, KernelName, Order, Ties, TraceKeep
+from rosenblatt.teaching.exercise import Exercise, Record, Step
+from rosenblatt.teaching.reading import exercise_of
+from rosenblatt.teaching.run import Run
+from rosenblatt.teaching.tracer import Tracer, make_run, overflow
+
+
+def trace(
+    X: object,
+    y: object = None,
+    form: Form = "primal",
+    order: Order | Iterable[int] = "cyclic",
+    rate: Number = 1,
+    start: Literal["random"] | Iterable[Number] | Iterable[Iterable[Number]] | None = None,
+    intercept: bool = True,
+    exact: bool = False,
+    max_passes: int | None = None,
+    seed: int | None = 0,
+    positive: Label = None,
+    *,
+    max_updates: int | None = None,
+    repeat: bool = False,
+    ties: Ties = "mistake",
+    keep: TraceKeep = "last",
+    kernel: KernelName | None = "linear",
+    degree: int = 2,
+    gamma: Number = 1,
+    multiclass: Literal["joint"] | None = None,
+    classes: Iterable[Label] | None = None,
+    from_one: bool = False,
+    lang: str | None = None,
+    drop_incomplete: bool = False,
+    **reading: object,
+) -> Run:
+    """Run the perceptron as the textbook does, and keep every update.
+
+    Args:
+        X, y: The rows and their labels. Without y, X is a path or a table that holds the label,
+            and is read as `check` reads it. One class will do if it is ±1, or with `positive`.
+        form: "primal", or "dual", which works on α and the Gram matrix and starts from zero.
+        order: "cyclic" sweeps the rows, "first" always takes the first misclassified row,
+            "random" draws a misclassified row, "shuffle" permutes the rows for each pass, and
+            "permuted" once for all passes. A list of rows visits those, and then sweeps.
+        rate: The learning rate η, above 0.
+        start: None for zeros, "random", or the weights followed by the bias; under the joint
+            rule, those of each class.
+        intercept: Whether there is a bias.
+        exact: Work in Fractions. A float is then its binary value, so write 0.1 as
+            `Fraction(1, 10)` or `Decimal("0.1")` to mean the decimal.
+        max_passes, max_updates: Limits. With neither, it makes as many passes as take a few
+            seconds, up to 100,000. A cycle ends the run sooner.
+        seed: Fixes a random order or start. None draws one afresh, which `Run.seed` gives.
+        positive: The positive label. The default is the one that says so, or else sorts last.
+        repeat: Make every pass in the listed order, which must name each row once.
+        ties: A score of exactly 0 is always a "mistake", or predicts "positive" or "negative".
+            Under the joint rule those give a tie to the last class or to the first.
+        keep: The result is the "last" state, the "pocket" (the earliest with the fewest mistakes)
+            or the "average" of the states after each visit.
+        kernel: "poly", (gamma·x·z + 1)^degree, or "rbf", exp(-gamma·‖x - z‖²), in the dual form.
+        multiclass: "joint" gives each class its own weights, as more than two do unless
+            `positive` is given.
+        classes: The joint rule's classes, in the order of `start`. Some may have no rows.
+        from_one: Number the rows from 1 in `order` and in every output for people.
+        lang: "en" or "zh", for the same outputs. The default is ROSENBLATT_LANG, or English.
+
+    >>> run = trace([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+    >>> run.weights, run.bias
+    (array([1., 1.]), -3.0)
+    >>> print(run)
+    Converged after 7 updates in 6 passes: every row is right.
+    w = (1, 1), b = -3
+    """
+    return solved(
+        exercise_of(
+            X,
+            y,
+            Reading.of(trace, reading),
+            form=form,
+            order=order,
+            rate=rate,
+            start=start,
+            intercept=intercept,
+            exact=exact,
+            max_passes=max_passes,
+            seed=seed,
+            positive=positive,
+            max_updates=max_updates,
+            repeat=repeat,
+            ties=ties,
+            keep=keep,
+            kernel=kernel,
+            degree=degree,
+            gamma=gamma,
+            multiclass=multiclass,
+            classes=classes,
+            from_one=from_one,
+            lang=lang,
+            drop_incomplete=drop_incomplete,
+        )
+    )
+
+
+@np.errstate(all="ignore")
+def solved(exercise: Exercise) -> Run:
+    setup, options = exercise.setup, exercise.options
+    limit = options.max_updates
+    if options.keep == "pocket" and not (limit or options.max_passes):
+        limit = keeping.affordable_updates(setup)
+    tracer = Tracer(setup, limit, timed=options.keep == "average")
+    reason, mistakes = make_run(tracer, options)
+
+    updates = tracer.log_of_updates()
+
+    def after(state: np.ndarray, done: int) -> Step:
+        return exercise.step(
+            state, np.bincount(updates.rows[:done], minlength=len(setup.y)), done + 1
+        )
+
+    kept = last = after(tracer.result(), tracer.updates)
+    if options.keep == "pocket":
+        kept = after(*keeping.pocket(setup, updates))
+    elif options.keep == "average":
+        times = np.frombuffer(tracer.times, np.int64)
+        kept = exercise.step(*keeping.average(setup, updates, times, tracer.visits), last.k)
+    for step in () if setup.exact else (last, kept):
+        if not all(np.isfinite(x).all() for x in (step.state, step.weights) if x is not None):
+            raise overflow("the last update")
+    reason = reason if last.misclassified else "converged"
+    return Run(reason, mistakes, Record(**vars(exercise), updates=updates, last=last, kept=kept))

@@ -1,0 +1,1 @@
+"""`train`, `predict` and the estimators. Start with `train.py`."""

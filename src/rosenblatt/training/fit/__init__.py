@@ -1,0 +1,1 @@
+"""The rule driven for accuracy and speed. Start with `fitting.py`."""

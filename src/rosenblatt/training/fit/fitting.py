@@ -1,0 +1,192 @@
+"""The one fit, behind `train` and the estimators, in memory, from a disk or on a cluster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from rosenblatt.core.arrays import Array, dense, quiet_underflow
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label
+from rosenblatt.core.partitions import Parts, Spool
+from rosenblatt.learning.fit.importance import class_weights
+from rosenblatt.learning.fit.mixing import Mixed, is_skewed
+from rosenblatt.learning.fit.replay import Replay
+from rosenblatt.learning.fit.validation import Validation
+from rosenblatt.learning.scale import Importance, Scale, Size
+from rosenblatt.rule.classifiers import Classifier, Linear, Voted
+from rosenblatt.rule.settings import Settings
+from rosenblatt.rule.state import Learner, Rule
+from rosenblatt.rule.sweep import MISTAKES
+from rosenblatt.training.fit.examples import Examples
+from rosenblatt.training.fit.fitted import Fit, StopReason
+from rosenblatt.training.fit.keep import KEEP, Keep
+from rosenblatt.training.fit.kernels import fit_kernel
+from rosenblatt.training.fit.partitioned import Partitioned, Streamed, join, look_alike, split
+from rosenblatt.training.fit.stopping import make_passes, summarise
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    parts: Parts[Examples]
+    classes: Sequence[Label]
+    width: int
+    dtype: DTypeLike
+
+
+@quiet_underflow
+def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None) -> Fit:
+    """Learn from zero, from given weights, or on from an earlier fit. `start` is not changed."""
+    keep, parts = KEEP[settings.keep], data.parts
+    if settings.class_weight is not None:
+        by_class = class_weights(settings.class_weight, data.classes, parts)
+        parts = parts.map(Examples.weighted, by_class)
+    resumed = _resumed(start, settings)
+    scale = _scale_so_far(resumed, settings)
+    if settings.margin:
+        importance = sum(parts.gather(Examples.mean_importance), scale.importance)
+        scale = replace(scale, importance=importance)
+        parts = parts if importance.mean == 1 else parts.map(Examples.relative_to, importance.mean)
+    validation = None
+    if settings.validation is not None:
+        validation = Validation(parts, settings.validation, settings.seed)
+        parts = validation.training
+    rows = _arranged(parts, len(data.classes), keep, settings)
+    if settings.kernel:
+        assert isinstance(rows, Examples)
+        return fit_kernel(rows, len(data.classes), settings.kernel, keep, settings)
+
+    learner = resumed.copy(data.dtype) if resumed else _begun(data, keep, settings, start)
+    earlier = start.classifier if resumed and isinstance(start, Fit) else None
+    if (factor := _set_rule(learner, rows, scale, settings)) < 1:
+        learner.shrink(factor)
+        earlier = earlier.times(factor) if isinstance(earlier, Voted) else earlier
+    before = learner.copy() if keep.replay else learner
+    log: list[Array] = []
+
+    def some_passes(active: Array, most: int, mistakes: float) -> Array:
+        if not isinstance(rows, Examples):
+            return rows.sweep(learner, active, settings)[None]
+        if keep.replay:
+            return rows.sweep(learner, active, settings, log)[None]
+        return rows.sweeps(learner, active, settings, most, mistakes)
+
+    def errors(active: Array) -> dict[int, float]:
+        assert validation
+        weights = keep.weights(learner)
+        return {k: validation.error(weights, None if learner.joint else k) for k in active.tolist()}
+
+    # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
+    memorises = rows.n_rows <= 2 * (data.width + 1) and not rows.overhead
+    reasons, tallies = make_passes(
+        some_passes,
+        learner.n_machines,
+        rows.n_rows,
+        settings,
+        rows.overhead,
+        memorises,
+        errors if validation else None,
+        rows.column_sums,
+    )
+    learner.ledger = None
+
+    # The weights can be right on every row although the margin still asked for updates.
+    hopeful = tallies[-1, MISTAKES] <= 10 * learner.n_machines + rows.n_rows / 100
+    kept: Classifier = _kept(rows, learner, keep, settings, reasons, hopeful)
+    if keep.replay:
+        assert isinstance(rows, Examples)
+        kept = keep.replay(Replay(rows, np.concatenate(log), before, learner, earlier))
+    return Fit(kept, summarise(reasons, tallies), learner)
+
+
+def _arranged(
+    parts: Parts[Examples], n_classes: int, keep: Keep, settings: Settings
+) -> Examples | Streamed | Mixed:
+    """The rows, ready for passes in the way that suits where they are."""
+    needs_all = "a kernel" if settings.kernel else keep.replay and f"keep={settings.keep!r}"
+    if parts.remote and needs_all:
+        raise DataError(f"{needs_all} needs all the rows in one machine's memory")
+    if not (n_rows := sum(parts.gather(_count))):
+        raise DataError("every sample weight is zero, so there is nothing to learn from")
+    if parts.remote:
+        return Mixed(parts.deal(split, join) if is_skewed(parts, n_classes) else parts, n_rows)
+    if isinstance(parts, Spool) and parts.spilled and not needs_all:
+        uneven = settings.shuffle and (is_skewed(parts, n_classes) or not look_alike(parts))
+        return Streamed(parts.deal(split, join) if uneven else parts, n_rows)
+    return join(list(parts))
+
+
+def _count(part: Examples) -> int:
+    return part.n_rows
+
+
+def _resumed(start: Fit | Linear | None, settings: Settings) -> Learner | None:
+    """Under another rule, only the weights carry over."""
+    learner = start.to_resume() if isinstance(start, Fit) else None
+    return learner if learner and learner.manner == settings.manner else None
+
+
+def _begun(
+    data: TrainingSet, keep: Keep, settings: Settings, start: Fit | Linear | None
+) -> Learner:
+    given = start.weights if isinstance(start, Fit) else start
+    given = given or Linear.zeros(len(data.classes), data.width, data.dtype)
+    weights = Linear(dense(given.w).astype(data.dtype, copy=False), given.b)
+    return Learner.start(Rule(1.0, 0.0, 1.0), weights, keep.averages, settings)
+
+
+def _scale_so_far(learner: Learner | None, settings: Settings) -> Scale:
+    """A batch adds to what is known of the units. The whole of the data sets them anew."""
+    if not (learner and settings.margin):
+        return Scale()
+    if (scale := learner.scale) is None:  # Release 1 saved only the rule.
+        gain = learner.rule.margin / learner.rule.rate / settings.margin
+        rows, value = int(learner.state.visits.max()), learner.rule.bias_step
+        size = Size(rows, gain - value, value or 1.0) if gain > value else Size()
+        scale = Scale(Importance(rows), size, gain)
+    return scale if settings.partial else Scale(largest=scale.largest)
+
+
+def _set_rule(
+    learner: Learner, rows: Examples | Partitioned, scale: Scale, settings: Settings
+) -> float:
+    """Put the margin and the bias in the rows' own units, and return a factor for the weights."""
+    rate = float(settings.rate)
+    if not settings.margin:  # The classic rule
+        learner.scale = None
+        learner.rule = Rule(rate, 0.0, float(settings.intercept))
+        return 1.0
+    size = scale.size.then(Size.of(rows.n_rows, *rows.sample()))
+    gain = size.gain(settings.intercept)
+    learner.rule = Rule(rate, float(settings.margin * rate * gain), size.value * settings.intercept)
+    learner.scale, factor = replace(scale, size=size).fitted_to(gain)
+    return factor
+
+
+def _kept(
+    rows: Examples | Partitioned,
+    learner: Learner,
+    keep: Keep,
+    settings: Settings,
+    reasons: list[StopReason],
+    hopeful: bool,
+) -> Linear:
+    """The weights to keep. A machine that gets every row right is marked as converged."""
+    with np.errstate(all="ignore"):
+        kept, (w, b, *_) = keep.weights(learner), learner.state
+    if not (np.isfinite(kept.w).all() and np.isfinite(kept.b).all()):
+        raise DataError("the weights overflowed the range of floats; rescale the data")
+    if keep.yields_to_last and settings.penalty and settings.penalty.l1:
+        kept.w[w == 0] = 0  # The average would remember every weight that the penalty has removed.
+    differ = not (np.array_equal(kept.w, w) and np.array_equal(kept.b, b))
+    for k, reason in enumerate(reasons):
+        machine, span = None if learner.joint else k, learner.span(k)
+        converged = reason == "converged"
+        if differ and (hopeful or converged) and rows.separated_by(kept.w, kept.b, machine):
+            reasons[k] = "converged"
+        elif converged or (hopeful and rows.separated_by(w, b, machine)):
+            reasons[k] = "converged"
+            if keep.yields_to_last and not settings.partial:  # One batch is not the data.
+                kept.w[span], kept.b[span] = w[span], b[span]
+    return kept

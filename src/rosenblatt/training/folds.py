@@ -1,0 +1,128 @@
+"""Cross-validation. Each fold's model learns everything anew, its columns' statistics too."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from statistics import fmean
+
+import numpy as np
+
+from rosenblatt.api.pipeline.tally import Tally
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted, quoted
+from rosenblatt.core.progress import progress
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.coder import Coder
+from rosenblatt.features.parsing import Parsed
+from rosenblatt.learning.calibration import Calibration, for_each_class
+from rosenblatt.results.training.suspects import Suspects
+from rosenblatt.training.fit.fitted import Fit
+from rosenblatt.training.job import Job, Learned
+from rosenblatt.training.plan import Plan
+from rosenblatt.training.record import Folds
+from rosenblatt.training.splits import Split
+
+ENOUGH = 1000
+"""Calibration alone needs no more folds once it has the scores of so many rows of each class."""
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """Rows as scored by a model that lacked them."""
+
+    tally: Tally
+    suspects: Suspects
+
+    def __add__(self, other: "Unseen") -> "Unseen":
+        return Unseen(self.tally + other.tally, self.suspects + other.suspects)
+
+
+def require_rows_for_folds(plan: Plan, totals: Array, classes: Classes) -> None:
+    rarest = int(np.where(totals, totals, np.inf).argmin())
+    if plan.cv and (count := int(totals[rarest])) < plan.cv:
+        remedy = (
+            f"use --cv {count}, or get more rows" if count > 1 else "get more, or use --holdout"
+        )
+        raise DataError(
+            f"there are too few rows for {plan.cv} folds: each needs a row of every class, and "
+            f"{quoted(classes.spellings[rarest])} has {counted(count, 'training row')}; {remedy}"
+        )
+    if plan.probabilities and not can_calibrate(totals):
+        raise DataError(
+            "there are too few rows for probabilities, which are calibrated on folds: "
+            "two classes must each have at least 2 training rows"
+        )
+
+
+def can_calibrate(totals: Array) -> bool:
+    return bool(np.sort(totals)[-2] >= 2)
+
+
+def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration | None]:
+    each = list(_in_turn(job, final))
+    pooled = reduce(operator.add, each)
+    calibration = pooled.tally.calibration() if job.plan.probabilities else None
+    if not job.plan.cv:
+        return None, calibration
+
+    tallies, measures = [fold.tally for fold in each], []
+    for k, tally in enumerate(tallies):  # A fold's probabilities must not have seen it either.
+        others = reduce(operator.add, tallies[:k] + tallies[k + 1 :]) if calibration else None
+        measures.append(tally.score(others.calibration() if others else None).measures())
+    areas = [fold.auc for fold in measures if fold.auc is not None]
+    briers = [fold.brier for fold in measures if fold.brier is not None]
+    auc, brier = (fmean(found) if found else None for found in (areas, briers))
+    score = replace(pooled.tally.score(), auc=auc, brier=brier)
+    return Folds(score, measures, pooled.suspects), calibration
+
+
+def _in_turn(job: Job, final: Learned) -> Iterator[Unseen]:
+    classes, totals = final.coder.classes, final.trained.totals
+    count, unit = min(job.plan.n_folds, totals.sum()), final.trained.unit
+    with progress("Cross-validating", "folds", count) as advance:
+        for fold in range(count):
+            own = job.learn(job.stats(fold), classes, fold)
+            # Scores have no fixed unit, so each model's are put in those of the final one.
+            factor = unit / own.trained.unit
+            fits = own.fit, own.sceptic
+            found = job.parts.gather_with(
+                job.splits, _unseen, own.coder, fits, fold, factor, totals / count
+            )
+            yield reduce(operator.add, found)
+            advance(1)
+            if not job.plan.cv and totals.min() * (fold + 1) / count >= ENOUGH:
+                return
+
+
+def _unseen(
+    part: Parsed,
+    split: Split,
+    coder: Coder,
+    fits: tuple[Fit, Fit | None],
+    fold: int,
+    factor: float,
+    totals: Array,
+) -> Unseen:
+    assert part.labels is not None
+    rows, labels = split.among(fold), coder.classes.encode(part.labels)
+    (fitted, sceptic), X, found = fits, coder.coding.encode_new(part)[rows], []
+    for some, scores in fitted.scored(X):
+        own, scores = rows[some], factor * scores
+        weights = None if part.weights is None else part.weights[own]
+        tally = Tally.of(split.start + own, labels[own], weights, scores).thinned(totals)
+        rivals, leads = _contest(
+            sceptic.scores(X[some]) if sceptic and len(own) else scores, labels[own]
+        )
+        suspects = Suspects(split.start + own, part.places[own], labels[own], rivals, leads)
+        found.append(Unseen(tally, suspects.worst()))
+    return reduce(operator.add, found)
+
+
+def _contest(scores: Array, labels: Array) -> tuple[Array, Array]:
+    """Each row's best other class, and the lead of its own over that."""
+    scores = for_each_class(scores)
+    rows = np.arange(len(labels))
+    own, scores[rows, labels] = scores[rows, labels], -np.inf
+    return scores.argmax(axis=1), own - scores.max(axis=1)

@@ -1,0 +1,53 @@
+"""What the caller has asked of `train`."""
+
+from dataclasses import dataclass, replace
+
+from rosenblatt.core.arguments import require_real, require_whole
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.weights import by_class
+from rosenblatt.rule.settings import Settings
+from rosenblatt.training.fit.keep import KEEP
+from rosenblatt.training.resume import Earlier
+from rosenblatt.training.splits import MAX_FOLDS
+
+CALIBRATION_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    holdout: float | None
+    positive: Label
+    cv: int | None
+    probabilities: bool
+    class_weight: dict[str, float] | str | None
+    earlier: Earlier | None = None
+
+    def __post_init__(self) -> None:
+        if self.earlier and self.settings.kernel:
+            raise DataError("a resumed model stays linear, so it cannot take a kernel")
+        if self.holdout is not None:
+            require_real("holdout", self.holdout, above_zero=True)
+            if self.holdout >= 1:
+                raise DataError("holdout must be a share below 1")
+        if self.cv is not None:
+            require_whole("cv, the number of folds,", self.cv, 2)
+            if self.cv > MAX_FOLDS:
+                raise DataError(f"{self.cv:,} folds are past the limit of {MAX_FOLDS}")
+
+    @property
+    def n_folds(self) -> int:
+        return int(self.cv or (CALIBRATION_FOLDS if self.probabilities else 1))
+
+    def blends(self, classes: Classes) -> bool:
+        """Whether an earlier model's average goes on. A new class changes every other's place."""
+        keep = KEEP[self.settings.keep]
+        averages = keep.averages and not keep.replay
+        return bool(averages and self.earlier and not self.earlier.gains(classes))
+
+    def settings_for(self, classes: Classes) -> Settings:
+        if isinstance(self.class_weight, dict):
+            return replace(self.settings, class_weight=by_class(self.class_weight, classes))
+        return replace(self.settings, class_weight="balanced" if self.class_weight else None)

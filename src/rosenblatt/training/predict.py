@@ -1,0 +1,125 @@
+"""`predict`: apply a model or an estimator, saved or not, to the rows of a file or a table."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias, cast
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array, Features
+from rosenblatt.core.errors import ArgumentError, DataError
+from rosenblatt.core.files import PathLike, is_path
+from rosenblatt.core.host.outputs import atomic_write, require_unread
+from rosenblatt.features.coder import Coder, NewRows, read_new_rows
+from rosenblatt.features.schema import Column, Schema
+from rosenblatt.io.batches import require_few_columns
+from rosenblatt.io.cells.marks import USUAL
+from rosenblatt.io.options import Names, Reading
+from rosenblatt.io.spelling import key_of, tidy
+from rosenblatt.report.text.predictions import Answers, predictions_csv
+from rosenblatt.results.training.reasons import Explainer
+from rosenblatt.training.fit.fitted import Fit
+from rosenblatt.training.model import Model, model_in
+from rosenblatt.training.storage.models import load
+
+if TYPE_CHECKING:
+    from rosenblatt.training.estimators.base import Estimator
+
+Predictor: TypeAlias = "Model | Estimator | PathLike"
+Batches = Iterator[tuple[NewRows, Features]]
+
+
+class _Opened(NamedTuple):
+    fit: Fit
+    classes: Array
+    spellings: list[str]
+    columns: Coder | list[str]
+    batches: Batches
+
+
+def predict(
+    model: Predictor, data: object, *, threshold: float | None = None, **reading: object
+) -> Array:
+    """The label of each row. `model` may be the path of a saved one.
+
+    Columns are matched by name, or by position if either side has no names. With a `threshold`,
+    a row is positive if its probability of being so is at least that.
+    """
+    fitted, classes, _, _, batches = _opened(model, data, Reading.of(predict, reading))
+    return classes.take(fitted.choose_all((X for _, X in batches), threshold))
+
+
+def write_predictions(
+    model: Predictor,
+    data: object,
+    output: PathLike | BinaryIO,
+    *,
+    copy: Names = (),
+    scores: bool = False,
+    probabilities: bool = False,
+    threshold: float | None = None,
+    explain: int | None = None,
+    **reading: object,
+) -> None:
+    """Write CSV with a prediction for each row, a batch at a time.
+
+    Args:
+        output: A path, which is written whole or not at all, or a binary stream.
+        copy: Columns of the data to write too, or "all".
+        scores, probabilities: Whether to add each row's. Of two classes, the positive one's.
+        threshold: As in `predict`.
+        explain: Add so many of the features behind each prediction, as in `Model.explain`.
+    """
+    fitted, _, spellings, columns, batches = _opened(
+        model, data, Reading.of(write_predictions, reading)
+    )
+    calibration = fitted.calibrated("--probabilities") if probabilities else None
+    explainer = None if explain is None else Explainer(fitted.classifier, columns, explain)
+    answers = Answers(spellings, fitted.decider(threshold), bool(scores), calibration, explainer)
+    texts = (text.encode() for text in predictions_csv(fitted, batches, answers, copy))
+    if is_path(output):
+        require_unread(output, model, data)
+        with atomic_write(output) as stream:
+            stream.writelines(texts)
+    else:
+        cast(BinaryIO, output).writelines(texts)
+
+
+def _opened(given: Predictor, data: object, reading: Reading) -> _Opened:
+    model: Model | Estimator = load(given) if is_path(given) else cast("Estimator", model_in(given))
+    if isinstance(model, Model):
+        coded, classes = model.coder.encode(data, reading), model.coder.classes
+        return _Opened(model.fit, classes.array(), classes.spellings, model.coder, coded)
+    if not isinstance(getattr(model, "fit_", None), Fit):
+        raise ArgumentError(
+            "predict takes a Model, a fitted Perceptron or KernelPerceptron, or the path of a "
+            f"saved one, not this {type(model).__name__}"
+        )
+    spellings = list(map(str, model.classes_))
+    schema = _schema(model)
+    names, batches = (
+        [c.name for c in schema.features],
+        _as_numbers(model, schema, spellings, data, reading),
+    )
+    return _Opened(model.fit_, np.asarray(model.classes_), spellings, names, batches)
+
+
+def _schema(estimator: "Estimator") -> Schema:
+    width, named = estimator.n_features_in_, hasattr(estimator, "feature_names_in_")
+    require_few_columns(width, "the estimator")
+    names = estimator.feature_names_in_ if named else [f"column {j + 1}" for j in range(width)]
+    columns = tuple(Column(tidy(name), j, "numeric") for j, name in enumerate(names))
+    return Schema(columns, Column("label", width), width + 1, named, None, USUAL)
+
+
+def _as_numbers(
+    estimator: "Estimator", schema: Schema, labels: list[str], data: object, reading: Reading
+) -> Batches:
+    """An estimator takes every column as a number, and fills in none."""
+    for new in read_new_rows(schema, map(key_of, labels), data, reading):
+        X = new.part.numbers.T
+        for row, j in np.argwhere(np.isnan(X))[:1].tolist():
+            raise DataError(
+                f"{schema.features[j].place(new.batch)(row)}: the number is missing; a model from "
+                f"train would fill it, but a {type(estimator).__name__} cannot"
+            )
+        yield new, X

@@ -1,0 +1,82 @@
+"""Open the training table, choose its columns, and parse its rows."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.partitions import Parts
+from rosenblatt.features.coder import Coder, open_like
+from rosenblatt.features.inference import column_names, infer, unused_columns
+from rosenblatt.features.matching import match
+from rosenblatt.features.parsing import Parsed, parse_all
+from rosenblatt.features.schema import Schema
+from rosenblatt.features.weights import parse_weighted, weights_column, with_weights
+from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.names import find_column, find_columns
+from rosenblatt.io.options import Reading, flat_names
+from rosenblatt.io.sources import open_table
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    typed: bool
+    first: Batch
+    schema: Schema
+
+
+def read_training_rows(
+    data: object,
+    reading: Reading,
+    weights: object,
+    earlier: Coder | None,
+    vet: Callable[[Schema], None],
+) -> tuple[Source, Parts[Parsed]]:
+    """`vet` sees the columns before the rows are read."""
+    with _opened(data, reading, earlier) as (table, first, reading):
+        batches = table.batches
+        if column := weights_column(weights, table, first, reading):
+            reading = replace(reading, ignore=[*flat_names(reading.ignore), column.name])
+        elif weights is not None:
+            batches = with_weights(batches, weights)
+        schema = (
+            _as_before(earlier, table, first, reading) if earlier else infer(table, first, reading)
+        )
+        schema = replace(schema, weights=column.position if column else None)
+        vet(schema)
+        parts = parse_all(batches, parse_weighted, schema, column)
+    return Source(table.name, table.typed, first, schema), parts
+
+
+@contextmanager
+def _opened(
+    data: object, reading: Reading, earlier: Coder | None
+) -> Iterator[tuple[Table, Batch, Reading]]:
+    if earlier:
+        with open_like(earlier.schema, earlier.classes.numbers, data, reading, True) as found:
+            yield found
+    else:
+        with open_table(data, reading) as (table, first):
+            yield table, first, reading
+
+
+def _as_before(earlier: Coder, table: Table, first: Batch, reading: Reading) -> Schema:
+    """A resumed model keeps its columns and their kinds. Only the label may have another name."""
+    trained = earlier.schema
+    assert trained.label is not None
+    if not (table.header and trained.headed):
+        return match(trained, table, first, reading, True, earlier.is_level)
+    names = column_names(table, first)
+    if reading.label is not None:
+        name = names[find_column(reading.label, names)]
+        if name in (column.source for column in trained.features):
+            raise DataError(f"the model has {quoted(name)} as a feature, so it cannot be the label")
+        trained = replace(trained, label=replace(trained.label, name=name))
+    schema = match(trained, table, first, reading, True, earlier.is_level)
+    meant = {names[j] for j in find_columns(reading.ignore, names)}
+    others = [quoted(x) for x in unused_columns(table, first, schema) if x not in meant]
+    if others and not reading.columns:
+        warn(f"Left out {listed(others)}: a resumed model keeps its columns, and takes no others.")
+    return schema

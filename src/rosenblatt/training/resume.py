@@ -1,0 +1,133 @@
+"""Going on from an earlier model, with a later table."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array, is_sparse
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Label
+from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.core.partitions import Parts
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.column_stats import ColumnStats
+from rosenblatt.features.extension import Extension, extend, extend_classes
+from rosenblatt.io.spelling import key_of
+from rosenblatt.learning.calibration import Calibration
+from rosenblatt.rule.classifiers import Linear, form_of
+from rosenblatt.training.fit.examples import Examples
+from rosenblatt.training.model import Model
+
+FAR = 30.0
+
+
+@dataclass(frozen=True)
+class Earlier:
+    model: Model
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.model, Model):
+            raise DataError(
+                f"resume takes a model from train, or the path of one, not this "
+                f"{type(self.model).__name__}; a Perceptron goes on with partial_fit"
+            )
+        if form := form_of(self.model.fit.classifier):
+            raise DataError(f"only a linear model can be resumed, and this one has {form}")
+
+    @property
+    def n_rows(self) -> int:
+        return self.model.n_rows + self.model.record.earlier_rows
+
+    def classes(self, stats: ColumnStats, column: str, typed: bool, positive: Label) -> Classes:
+        old = self.model.coder.classes
+        if positive is not None and [key_of(positive)] != list(map(key_of, old.spellings[1:])):
+            raise DataError(
+                f"a resumed model keeps its classes, {listed(list(map(quoted, old.spellings)))}, "
+                f"so {quoted(positive)} cannot become the positive one"
+            )
+        classes = extend_classes(old, stats.labels, column, typed)
+        if positive is not None and self.gains(classes):
+            return classes.against_rest(positive)
+        if self.gains(classes):
+            places, totals = self._places(classes), classes.totals(stats.trained)
+            names = list(map(quoted, classes.spellings))
+            added = listed([x for k, x in enumerate(names) if k not in places])
+            log.info("New classes: %s.", added)
+            if self._share(stats.n_rows) < 0.2:
+                warn(
+                    f"For the new class {added}, every weight is fitted again to only "
+                    f"{counted(stats.n_rows, 'row')}, which may undo what the {self.n_rows:,} "
+                    "earlier ones taught. Check the labels, and the result with --test."
+                )
+            if absent := [names[k] for k in places if not totals[k]]:
+                warn(
+                    f"These rows bring a new class but have none of {listed(absent)}, which the "
+                    "model may now mistake for it. Include some rows of every class."
+                )
+        return classes
+
+    def gains(self, classes: Classes) -> bool:
+        return len(classes.values) > len(self.model.classes)
+
+    def _places(self, classes: Classes) -> list[int]:
+        return list(map(classes.lookup, self.model.coder.classes.spellings))
+
+    def extended(self, stats: ColumnStats, classes: Classes) -> tuple[Extension, Linear]:
+        """The coding for these rows too, and weights on it that predict as the old ones do."""
+        old, kept = self.model.coder.coding, self.model.fit.weights
+        extension = extend(old, self.n_rows, stats)
+        start = Linear.zeros(len(classes.values), extension.coding.width, np.float32)
+        for wide, known in (start.w, extension.carried(old, kept.w)), (start.b, kept.b):
+            if not self.gains(classes):
+                wide[:] = known
+                continue
+            known = np.concatenate([-known, known]) / 2 if len(known) == 1 else known
+            wide[:] = known.mean(axis=0)  # So a new class wins no row until it has learned to.
+            wide[self._places(classes)] = known
+        return extension, start
+
+    def tamed(self, parts: Parts[Examples], names: list[str] | None) -> Parts[Examples]:
+        """The old scaling knows nothing of a wild value, which would set the size of every step.
+
+        None of n rows is over √n standard deviations from their mean, so that is the limit.
+        """
+        limit = max(FAR, math.sqrt(self.n_rows))
+        if not (far := sorted({j for found in parts.gather(_beyond, limit) for j in found})):
+            return parts
+        if names:
+            warn(
+                f"Some values of {listed([quoted(names[j]) for j in far])} are far beyond all the "
+                f"earlier ones. In training they count as {limit:.0f} times the old scale."
+            )
+        return parts.map(_clipped, limit)
+
+    def blended(self, start: Linear, end: Linear, news: Array, n_rows: int) -> Linear:
+        """Each weight moves by the share of its evidence that is new, so that none is forgotten."""
+        w = start.w + news * (end.w - start.w)
+        return Linear(w.astype(end.w.dtype), start.b + self._share(n_rows) * (end.b - start.b))
+
+    def calibration(self, later: Calibration | None, n_rows: int) -> Calibration | None:
+        old = self.model.fit.calibration
+        if not (old and later) or len(old.offsets) != len(later.offsets):
+            return later or old
+        share = self._share(n_rows)
+        slope = old.slope + share * (later.slope - old.slope)
+        return replace(
+            old, slope=slope, offsets=old.offsets + share * (later.offsets - old.offsets)
+        )
+
+    def _share(self, n_rows: int) -> float:
+        return n_rows / (self.n_rows + n_rows)
+
+
+def _beyond(part: Examples, limit: float) -> list[int]:
+    columns: list[int] = np.unique((abs(part.X) > limit).nonzero()[1]).tolist()
+    return columns
+
+
+def _clipped(part: Examples, limit: float) -> Examples:
+    X = part.X.copy()
+    values = X.data if is_sparse(X) else X
+    np.clip(values, -limit, limit, out=values)
+    return replace(part, X=X)

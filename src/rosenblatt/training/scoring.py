@@ -1,0 +1,73 @@
+"""How a model does on labelled rows."""
+
+import operator
+from collections import Counter
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from rosenblatt.api.pipeline.tally import Tally
+from rosenblatt.core.arrays import Array, Features
+from rosenblatt.core.errors import DataError, TitleError
+from rosenblatt.core.labels import Label
+from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.core.places import Occurrences
+from rosenblatt.features.classes import UNKNOWN, require_few
+from rosenblatt.io.options import Reading
+from rosenblatt.io.spelling import key_of
+from rosenblatt.training.fit.fitted import Fit
+from rosenblatt.training.metrics import Score
+from rosenblatt.training.model import Model
+
+
+def tally_rows(fitted: Fit, X: Features, rows: Array, truth: Array, totals: Array) -> Tally:
+    """`totals` are the rows that each class has, at least, in all the partitions."""
+    each = (Tally.of(rows[some], truth[some], None, scores) for some, scores in fitted.scored(X))
+    return reduce(operator.add, (tally.thinned(totals) for tally in each))
+
+
+def score_test(model: Model, data: object, reading: Reading) -> Score:
+    """A test file has title lines of its own, so `skip` serves only if it is what they need."""
+    try:
+        return score_table(model, data, replace(reading, skip=None))
+    except TitleError as error:
+        if error.skip != reading.skip:
+            raise error.advising("if it is a title, remove it from this test file") from None
+    return score_table(model, data, reading)
+
+
+def score_table(model: Model, data: object, reading: Reading) -> Score:
+    classes = model.coder.classes
+    tally, unlabelled, start = Counter[Label](), Occurrences(), 0
+    total: Tally | None = None
+    for new, X in model.coder.encode(data, reading, labelled=True):
+        table, part = new.table, new.part
+        assert part.labels is not None
+        truth = classes.encode(part.labels)
+        rows = np.flatnonzero(truth >= 0)
+        counts = np.bincount(truth[rows], minlength=len(classes.values))
+        own = tally_rows(model.fit, X[rows], start + rows, truth[rows], counts)
+        total, start = total + own if total else own, start + len(part)
+        tally += part.labels.tally()
+        require_few(tally, f"of {table.name}")
+        unlabelled += Occurrences.of(part.places[~part.labels.present])
+
+    assert total
+    unknown = Counter[str]({str(x): n for x, n in tally.items() if classes.lookup(x) == UNKNOWN})
+    known = listed(list(map(quoted, classes.spellings)))
+    strangers = listed(list(map(quoted, unknown)), 5)
+    if not total.confusion.any():
+        found = f"it has {strangers}" if strangers else "it has no labels"
+        raise DataError(f"no label in {table.name} is a training label: {found}, not {known}")
+    if strangers:
+        wrong = counted(unknown.total(), "test row")
+        warn(f"Counted as wrong {wrong} whose label is none of {known}: {strangers}.")
+    if unlabelled.count:
+        warn(f"Left out {counted(unlabelled.count, 'test row')} with no label: {unlabelled}.")
+    spelt = {key_of(spelling): spelling for spelling in classes.spellings}
+    respelt = [(x, spelt[key_of(x)]) for x in map(str, tally) if spelt.get(key_of(x), x) != x]
+    if respelt:
+        pairs = listed([f"{quoted(typed)} as {quoted(known)}" for typed, known in respelt], 5)
+        log.info("Matched test labels despite case, spacing or a final full stop: %s.", pairs)
+    return replace(total.score(model.fit.calibration), strangers=unknown)

@@ -1,0 +1,118 @@
+"""`save` and `load`."""
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+
+from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.host.outputs import require_unread
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.coder import Coder
+from rosenblatt.features.coding import Coding
+from rosenblatt.features.kinds import FEATURES
+from rosenblatt.features.schema import Column, Schema
+from rosenblatt.io.cells.marks import RELEASE_1
+from rosenblatt.storage.records import get_record, put_record
+from rosenblatt.training.model import Model, model_in
+from rosenblatt.training.storage.archive import Archive, open_archive, require
+from rosenblatt.training.storage.fits import get_fit, put_fit
+
+if TYPE_CHECKING:
+    from rosenblatt.training.estimators.base import Estimator
+
+
+class _Model(msgspec.Struct):
+    schema: Schema
+    classes: Classes
+    levels: list[list[str]]
+    terms: list[list[str]]
+    typical_idf: Annotated[float, msgspec.Meta(gt=0, le=100)] | None = None
+
+
+def save(model: "Model | Estimator", path: PathLike) -> None:
+    """Write a `Model`, a `Perceptron` or a `KernelPerceptron`, whole or not at all."""
+    archive, model = Archive({}, {}), model_in(model)
+    if isinstance(model, Model):
+        require_unread(path, *model.record.sources)
+        _put_model(archive, model)
+    else:
+        from rosenblatt.training.storage.estimators import put_estimator
+
+        put_estimator(archive, model)
+    archive.write(path)
+
+
+def load(path: PathLike) -> Any:
+    """Open what `save` wrote, in this release or an earlier one. No code in the file is run."""
+    with open_archive(path) as archive:
+        if archive.meta["kind"] == "Model":
+            return _get_model(archive)
+        from rosenblatt.training.storage.estimators import get_estimator
+
+        return get_estimator(archive)
+
+
+def _put_model(archive: Archive, model: Model) -> None:
+    coding = model.coder.coding
+    archive.meta |= {
+        "kind": "Model",
+        "schema": _saved_schema(model.coder.schema),
+        "classes": asdict(model.coder.classes),
+        "levels": coding.levels,
+        "terms": coding.terms,
+        "typical_idf": coding.typical_idf,
+    }
+    archive.put(centre=coding.centre, scale=coding.scale, indices=coding.indices)
+    archive.put(rarity=coding.idf)
+    if coding.shares is not None:
+        archive.put(shares=coding.shares)
+    put_record(archive, model.record)
+    put_fit(archive, model.fit, {})
+
+
+def _saved_schema(schema: Schema) -> Json:
+    """A model from release 1 is written as it was read."""
+    assert schema.label is not None
+    found = asdict(replace(schema, features=()))
+    found |= {"features": [*map(_saved_column, schema.features)]}
+    found |= {"label": _saved_column(schema.label)}
+    return {name: x for name, x in found.items() if name != "marks" or schema.marks != RELEASE_1}
+
+
+def _saved_column(column: Column) -> Json:
+    names = "name", "position", "kind", "decimal", *["element"] * bool(column.element)
+    return {name: getattr(column, name) for name in names}
+
+
+def _get_model(archive: Archive) -> Model:
+    meta = archive.read(_Model)
+    schema, classes, levels, terms = meta.schema, meta.classes, meta.levels, meta.terms
+    _require_sound(schema, classes)
+    counts = [len(schema.of_kind(kind)) for kind in FEATURES]
+    require(counts[1:] == [len(levels), len(terms)], "the columns do not match their coding")
+    indices = archive.get("indices", "iu", 0 if schema.features else None)
+    centre, scale = (archive.get(x, "f", counts[0] + len(indices)) for x in ("centre", "scale"))
+    idf = archive.get("rarity", "f", sum(map(len, terms)))
+    shares = (
+        archive.get("shares", "f", sum(map(len, levels))) if "shares" in archive.arrays else None
+    )
+    coding = Coding(centre, scale, indices, levels, terms, idf, shares, meta.typical_idf)
+    require(scale.all() and idf.all() and all(levels) and coding.width, "the coding is empty")
+
+    k = len(classes.values)
+    record = get_record(archive, k)
+    return Model(Coder(schema, coding, classes), get_fit(archive, k, coding.width), record)
+
+
+def _require_sound(schema: Schema, classes: Classes) -> None:
+    """What the types alone do not show."""
+    columns = [*schema.features, *filter(None, [schema.label])]
+    placed = schema.label and all(0 <= column.position < schema.width for column in columns)
+    require(placed and not schema.of_kind("label"), "a column is misdescribed")
+    require(schema.weights is None or 0 <= schema.weights < schema.width, "bad weights")
+    elements = [column.element for column in columns if column.element]
+    require(all(0 <= index < length for index, length in elements), "a list is misdescribed")
+    require(schema.delimiter is None or len(schema.delimiter) == 1, "bad delimiter")
+    numbered = set(classes.numbers.values()) == set(range(len(classes.values)))
+    require(numbered and len(classes.values) == len(classes.spellings), "bad classes")
