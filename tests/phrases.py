@@ -6,10 +6,10 @@ from pathlib import Path
 from jinja2 import Environment, nodes
 
 import rosenblatt
-from rosenblatt.report.pages.bundle import strings
+from rosenblatt.report.pages.markup import strings
 
 SOURCE = Path(rosenblatt.__file__).parent
-FOR_PEOPLE = ("report/", "results/", "core/sample.py")
+FOR_PEOPLE = ("report/", "separability/findings.py", "core/sample.py")
 """Elsewhere a count is part of an error or a note, which stay in English."""
 
 

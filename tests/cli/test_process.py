@@ -165,7 +165,7 @@ def test_a_signal_leaves_no_draft_and_the_earlier_file(tmp_path, name):
 
 
 @posix
-@pytest.mark.parametrize("when", ["cluster.clients.LocalCluster", "learning.fit.mixing.Mixed"])
+@pytest.mark.parametrize("when", ["cluster.clients.LocalCluster", "training.fit.partitioned.Mixed"])
 def test_ctrl_c_with_workers_is_as_clean_as_without(when):
     module, owner = when.rsplit(".", 1)
     method = "sweep" if owner == "Mixed" else "_correct_state"

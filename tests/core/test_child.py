@@ -5,8 +5,7 @@ import time
 
 import pytest
 
-from rosenblatt.core.deadline import Deadline
-from rosenblatt.core.host.child import in_child
+from rosenblatt.core.deadline import Deadline, in_child
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /proc")
 

@@ -10,7 +10,7 @@ from reader import read
 
 import rosenblatt as rb
 from rosenblatt.features.column_stats import Moments
-from rosenblatt.io.cells import stacks
+from rosenblatt.io import cells as stacks
 
 KINDS = [["1", "20"], ["1.5", "-2", "NA"], ["2,5", "3", ""], ["1/2", "3"], ["u", "v", "."], ["?"]]
 KINDS += [["1.234", "(5)"], ["1", "2", "3", "oops"]]

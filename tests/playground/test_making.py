@@ -16,8 +16,8 @@ from scipy import sparse
 
 import rosenblatt as rb
 from rosenblatt import report
-from rosenblatt.core.tables import TABLES
-from rosenblatt.report.pages.bundle import SCRIPTS, strings
+from rosenblatt.report.pages.markup import SCRIPTS, strings
+from rosenblatt.teaching.tables import TABLES
 
 pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
 

@@ -10,8 +10,7 @@ from oracles import EXAMPLES, THREE_POINTS, customers, read_example
 import rosenblatt as rb
 from rosenblatt import report
 from rosenblatt.features.classes import Classes
-from rosenblatt.report.pages.figures import figure
-from rosenblatt.report.pages.markup import render
+from rosenblatt.report.pages.markup import figure, render
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.training.metrics import Score
 

@@ -9,8 +9,8 @@ from scipy.optimize import nnls
 
 import rosenblatt as rb
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.separability.exact.lifting import lifted
 from rosenblatt.solver import algebra, wolfe_float
+from rosenblatt.solver.algebra import lifted
 from rosenblatt.solver.wolfe_float import Corral
 
 

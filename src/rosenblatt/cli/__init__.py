@@ -1,27 +1,50 @@
 """The command: parse, call one verb, print. Each verb is imported only when it runs."""
 
+import gc
 import io
 import logging
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
 from rosenblatt import __version__
-from rosenblatt.cli.examples import example
-from rosenblatt.cli.marking import mark
-from rosenblatt.cli.playing import playground
-from rosenblatt.cli.predicting import predict
-from rosenblatt.cli.separability import check
-from rosenblatt.cli.startup import quick_start
-from rosenblatt.cli.teaching import trace
-from rosenblatt.cli.training import train
-from rosenblatt.cli.verifying import verify
+from rosenblatt.cli.separability import check, verify
+from rosenblatt.cli.teaching import example, mark, playground, trace
+from rosenblatt.cli.training import predict, train
 from rosenblatt.core.errors import DataError, DataWarning, MissingExtraError
 from rosenblatt.core.messages import log, plain
 from rosenblatt.core.progress import clear_of_progress
 from rosenblatt.core.signals import end_cleanly, exit_status
+
+
+class _Unwanted:
+    """Arrow imports pandas wherever it is installed, and does as well without."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+@contextmanager
+def quick_start() -> Iterator[None]:
+    """A small job is mostly imports, so the command's own process skips those it will not use."""
+    finders = sys.meta_path.copy()
+    needs_pandas = any(x.startswith(("--workers", "--scheduler", "--formula")) for x in sys.argv)
+    if not needs_pandas and "numpy" not in sys.modules:
+        sys.meta_path.insert(0, _Unwanted)
+    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    # An idle thread of NumPy's would spin for 2^28 cycles, and slow the imports beside it.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    try:
+        yield
+    finally:
+        sys.meta_path[:] = finders
+        gc.freeze()  # There is no need to search the heap on the way out.
 
 
 class _Notes(logging.Handler):

@@ -10,9 +10,7 @@ from typing import Protocol
 import click
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import Json
-from rosenblatt.core.host.outputs import is_stream, require_unread, warn_if_among_data
-from rosenblatt.core.host.temporary import writing_to
+from rosenblatt.core.files import Json, is_stream, require_unread, warn_if_among_data, writing_to
 from rosenblatt.core.language import LANGUAGES
 from rosenblatt.core.messages import plain
 from rosenblatt.core.progress import clear_of_progress, progress

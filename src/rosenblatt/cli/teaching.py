@@ -1,6 +1,8 @@
-"""rosenblatt trace"""
+"""rosenblatt trace, example, mark and playground"""
 
+import os
 import re
+import sys
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -9,7 +11,9 @@ import click
 
 import rosenblatt as rb
 from rosenblatt.cli import options as shared
+from rosenblatt.core.files import writing_to
 from rosenblatt.rule.settings import FORMS, KERNELS, ORDERS, TIES, TRACE_KEEPS
+from rosenblatt.teaching.tables import TABLES
 
 
 def _number(text: str) -> Fraction:
@@ -135,3 +139,84 @@ def trace(
         run.save_table(table, every or 1)
     shared.draw(run, plot, html)
     shared.show(run.to_dict(every) if as_json else run.to_text(every or 1))
+
+
+@click.command(
+    cls=shared.Verb,
+    short_help="Print a built-in table, or draw an exercise.",
+    epilog=f"The names are {', '.join(TABLES)} and random.",
+)
+@click.argument("name")
+@click.option("--rows", type=click.IntRange(2), metavar="N", help="Default: 4, or 100 with noise.")
+@click.option("--features", type=click.IntRange(1), metavar="D", help="Default: 2.")
+@click.option(
+    "--updates", metavar="4-6", help="How many trace is to make. Default: 4-6, without --rows."
+)
+@click.option("--noise", type=click.FloatRange(0, 1), metavar="P", help="The share to mislabel.")
+@seed_option
+@click.option("-o", "--output", type=shared.Output(allow_dash=True), help="Write the CSV here.")
+def example(name: str, output: str | None, **options: Any) -> None:
+    """Print the table NAME as CSV. The name random draws whole numbers that a hyperplane separates.
+
+    \b
+    rosenblatt example random --updates 4-6 --seed 7 > exercise.csv
+    """
+    if output and output != "-":
+        rb.example(name, output=output, **options)
+        return
+    with writing_to("standard output"):
+        rb.example(name, output=sys.stdout.buffer, **options)
+        sys.stdout.flush()
+
+
+@click.command(cls=shared.Verb, short_help="Check a student's steps, or a whole class's.")
+@click.argument("file", type=shared.SOURCE)
+@click.argument("steps", type=shared.SOURCE)
+@run_options
+@variant_options
+@shared.exact_options
+@click.option("--table", type=shared.Output(".csv"), help="Write the marks of a folder.")
+@click.option("--steps-encoding", metavar="NAME", help="Of STEPS, such as gbk.")
+@shared.json_option
+@shared.table_options
+def mark(
+    file: str, steps: str, seed: int | None, table: str | None, as_json: bool, **options: Any
+) -> None:
+    """Replay STEPS on the exercise in FILE, and name the first step that is wrong.
+
+    STEPS has the columns that trace --table writes, of which only row is required. It may be a
+    folder, with a file for each student. Any mistake may come next, unless --order is given.
+    The exit status is 1 if any steps are wrong.
+
+    \b
+    rosenblatt mark exercise.csv answers --from-one --table marks.csv
+    """
+    if table and not os.path.isdir(steps):
+        raise click.UsageError("--table writes the marks of a class, so STEPS must be a folder")
+    found = rb.mark(file, steps=steps, seed=seed, **shared.given(options))
+    if table and isinstance(found, rb.Marks):
+        found.save_table(table)
+    shared.show(found.to_dict() if as_json else str(found))
+    if not found.valid:
+        raise SystemExit(1)
+
+
+@click.command(cls=shared.Verb, short_help="Make a page on which to move the points.")
+@click.argument("file", type=shared.SOURCE, required=False)
+@click.option("--html", type=shared.Output(), help="Write the page here, and open no browser.")
+@run_options
+@click.option("--sample", type=click.IntRange(2), metavar="N", help="Take N of the rows at random.")
+@shared.exact_options
+@shared.table_options
+def playground(file: str | None, html: str | None, seed: int | None, **options: Any) -> None:
+    """Open a page on which a class can move the points, choose the mistakes and see the theorems.
+
+    It is one file that works offline. It starts with FILE's rows, which need one feature or two,
+    or else with the book's three points.
+
+    \b
+    rosenblatt playground examples/xor.csv --html xor.html
+    """
+    made = rb.playground(file, html=html, seed=seed, **shared.given(options))
+    if not html:
+        shared.show(str(made.open()))

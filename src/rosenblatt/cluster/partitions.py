@@ -1,11 +1,21 @@
-"""`Parts` on Dask. Every task is a pure function, so Dask can redo what a lost worker held."""
+"""Dask's arrays and data frames as `Parts`, with each row beside its own label.
 
+Every task is a pure function, so Dask can redo what a lost worker held.
+"""
+
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
 
 import dask
+import numpy as np
 from dask.delayed import Delayed
 
+from rosenblatt.core.arrays import Array, height, is_dask
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import label_array, miscounted
 from rosenblatt.core.partitions import Args, Parts, Result, T, Value
 
 DEALERS = 32
@@ -71,3 +81,105 @@ class Cluster(Parts[T]):
 
 def _computed(tasks: list[Delayed]) -> list[Result]:
     return list(dask.compute(*tasks))
+
+
+_SHUFFLE = re.compile("(task|simple|disk|p2p)shuffle|hashjoinp2p")
+_UNDER_WAY = re.compile("barrier|^group-")
+"""Dask's names for a shuffle's results, and for tasks that it has until it is persisted."""
+
+Together = tuple[object, ...]
+"""A block of the rows of X, and then the part of each column that goes with it."""
+
+
+def together(X: object, *columns: object) -> tuple[Cluster[Together], list[int]]:
+    """The partitions of X that hold rows, and how many each holds."""
+    given = X, *columns
+    # Dask optimises each collection into a shuffle of its own, so a shuffled one is left as it is.
+    optimise = not require_same_order(*given)
+    blocks = [_blocks(values, optimise) for values in given]
+    if len(set(map(len, blocks))) == 1:
+        parts = _side_by_side(blocks)
+        sizes = parts.gather(_heights)
+    if len(set(map(len, blocks))) > 1 or any(len(set(size)) > 1 for size in sizes):
+        parts = _side_by_side(_cut_alike(blocks))
+        sizes = parts.gather(_heights)
+    filled = [(part, size[0]) for part, size in zip(parts.parts, sizes, strict=True) if size[0]]
+    return Cluster([part for part, _ in filled]), [size for _, size in filled]
+
+
+def require_same_order(*collections: object) -> bool:
+    """Refuse collections that do not share their shuffles, and say whether there are any."""
+    first, *others = map(_shuffles, collections)
+    if any(other != first for other in others):
+        raise DataError(
+            "X and y would be computed apart, and after a Dask merge, sort or shuffle their rows "
+            "can then come in different orders; give both as columns of one Dask DataFrame, or "
+            "call persist() on it before taking them"
+        )
+    return bool(first)
+
+
+def _shuffles(values: object) -> set[str]:
+    if not is_dask(values):
+        return set()
+    keys = (key for block in _blocks(values, False)[:1] for key in block.__dask_graph__())
+    names = {str(key[0] if isinstance(key, tuple) else key) for key in keys}
+    return set(filter(_SHUFFLE.search, names)) if any(map(_UNDER_WAY.search, names)) else set()
+
+
+def _blocks(values: Any, optimise: bool) -> list[Delayed]:
+    if not is_dask(values):
+        return [dask.delayed(label_array(values))]
+    if hasattr(values, "rechunk"):
+        whole_rows = values.rechunk(dict.fromkeys(range(1, values.ndim), -1))
+        return list(whole_rows.to_delayed(optimize_graph=optimise).ravel())
+    # Only this way of shuffling gives the same order each time, which a certificate relies on.
+    with dask.config.set({"dataframe.shuffle.method": "tasks"}):
+        return list(values.to_delayed(optimize_graph=optimise))
+
+
+def _side_by_side(blocks: list[list[Delayed]]) -> Cluster[Together]:
+    tasks: list[Any] = [dask.delayed(tuple)(list(part)) for part in zip(*blocks, strict=True)]
+    return Cluster.holding(tasks)
+
+
+def _heights(part: Together) -> list[int]:
+    return list(map(height, part))
+
+
+def _cut_alike(blocks: list[list[Delayed]]) -> list[list[Delayed]]:
+    """Cut each column where X is cut."""
+    heights = dask.compute(*([dask.delayed(height)(block) for block in some] for some in blocks))
+    cuts, *others = (np.cumsum([0, *some]) for some in heights)
+    alike = [blocks[0]]
+    for column, ends in zip(blocks[1:], others, strict=True):
+        if ends[-1] != cuts[-1]:
+            raise miscounted(int(cuts[-1]), int(ends[-1]))
+        firsts = np.searchsorted(ends, cuts[:-1], "right") - 1
+        lasts = np.searchsorted(ends, cuts[1:])
+        spans = zip(firsts, lasts, cuts[:-1] - ends[firsts], np.diff(cuts), strict=True)
+        alike.append([dask.delayed(_cut)(column[a:b], start, n) for a, b, start, n in spans])
+    return alike
+
+
+def _cut(blocks: list[object], start: int, count: int) -> Array:
+    arrays = [array for array in map(label_array, blocks) if len(array)]
+    return np.concatenate(arrays or [np.empty(0)])[start : start + count]
+
+
+def by_blocks(work: Callable[[Any, int], Array], X: Any, sample: Array) -> object:
+    """A Dask array of `work` on each block of X and its first row's number, not yet computed."""
+    from dask import array
+
+    blocks = _blocks(X, not require_same_order(X))
+    heights = X.chunks[0] if hasattr(X, "rechunk") else [np.nan]
+    if np.isnan(heights).any():
+        heights = dask.compute(*map(dask.delayed(height), blocks))
+    call, empty = dask.delayed(work, pure=False), dask.delayed(sample)
+    tasks = zip(blocks, accumulate(heights, initial=0), heights, strict=False)
+    return array.concatenate(
+        [
+            array.from_delayed(call(block, at) if n else empty, (n, *sample.shape[1:]), meta=sample)
+            for block, at, n in tasks
+        ]
+    )

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from rosenblatt.core.arguments import require_whole
-from rosenblatt.core.errors import DataError, require_extra
+from rosenblatt.core.errors import DataError, require_extra, require_whole
 from rosenblatt.core.partitions import Parts, Result, T
 
 MAX_WORKERS, WORKERS_A_CORE = 64, 4

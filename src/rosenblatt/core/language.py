@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
-from rosenblatt.core.arguments import require_choice
+from rosenblatt.core.errors import require_choice
 
 LANGUAGES = ("en", "zh")
 LOCALE = Path(__file__).parents[1] / "locale"

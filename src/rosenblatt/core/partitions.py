@@ -11,7 +11,7 @@ from io import BufferedRandom
 from itertools import chain
 from typing import Generic, TypeVar, TypeVarTuple
 
-from rosenblatt.core.host.temporary import writing_to_temporary_folder
+from rosenblatt.core.files import writing_to_temporary_folder
 
 T = TypeVar("T")
 Value = TypeVar("Value")

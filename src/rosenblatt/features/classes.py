@@ -23,9 +23,8 @@ from rosenblatt.core.labels import (
     says_positive,
 )
 from rosenblatt.core.messages import listed, log, quoted, warn
-from rosenblatt.io.cells.marks import Marks
-from rosenblatt.io.cells_ import Cells, is_text, levels_of
-from rosenblatt.io.spelling import PLAIN, key_of
+from rosenblatt.io.cells import Cells, is_text, levels_of
+from rosenblatt.io.spelling import PLAIN, Marks, key_of
 
 UNKNOWN = -2
 

@@ -18,7 +18,7 @@ from rosenblatt.core.sample import Block
 from rosenblatt.features.parsing import entry_numbers, exact_columns, index_range
 from rosenblatt.features.schema import Column, Schema, level_name
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells_ import Cells, as_text, exact_text, is_text
+from rosenblatt.io.cells import Cells, as_text, exact_text, is_text
 from rosenblatt.io.numbers import exact_numbers
 from rosenblatt.io.spelling import PLAIN
 

@@ -9,8 +9,6 @@ from typing import cast
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.features.classes import require_few
-from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
-from rosenblatt.features.columns.lists import common_length
 from rosenblatt.features.kinds import (
     FEATURES,
     LEFT_OUT,
@@ -21,13 +19,10 @@ from rosenblatt.features.kinds import (
 )
 from rosenblatt.features.schema import Column, FeatureKind, Schema
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells.marks import Marks
-from rosenblatt.io.cells.stacks import stacks
-from rosenblatt.io.cells_ import is_text
-from rosenblatt.io.names import find_column, find_columns
-from rosenblatt.io.numbers import plain_floats, plain_with_gaps
-from rosenblatt.io.options import Reading
-from rosenblatt.io.spelling import tidy
+from rosenblatt.io.cells import common_length, is_text, stacks
+from rosenblatt.io.numbers import UNSETTLED, Evidence, plain_floats, plain_with_gaps
+from rosenblatt.io.options import Reading, find_column, find_columns
+from rosenblatt.io.spelling import Marks, tidy
 
 NEAR_THE_EDGE = 1000
 """In a wider table, only so many columns at each end are examined for ids and the like."""

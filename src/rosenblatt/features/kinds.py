@@ -9,11 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from rosenblatt.features.words import UNSPACED
-from rosenblatt.io.cells.marks import Marks
-from rosenblatt.io.cells.stacks import stacks
-from rosenblatt.io.cells_ import Cells, is_text, levels_of
+from rosenblatt.io.cells import Cells, is_text, levels_of, stacks
 from rosenblatt.io.numbers import are_marks, are_numbers, plain_floats, plain_with_gaps, respelled
-from rosenblatt.io.spelling import loosely
+from rosenblatt.io.spelling import Marks, loosely
 
 FEATURES = ("numeric", "categorical", "text")
 LEFT_OUT = {

@@ -9,10 +9,9 @@ from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.features.inference import column_names, with_decimals
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells_ import as_text, is_list
+from rosenblatt.io.cells import as_text, is_list
 from rosenblatt.io.formats.sniffing import NO_DELIMITER
-from rosenblatt.io.names import loose_name
-from rosenblatt.io.options import Reading
+from rosenblatt.io.options import Reading, loose_name
 
 
 def match(

@@ -9,7 +9,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import FlagError
 from rosenblatt.features.parsing import table_numbers
 from rosenblatt.features.schema import is_category, plain_schema
-from rosenblatt.io.cells_ import Cells, is_text
+from rosenblatt.io.cells import Cells, is_text
 from rosenblatt.io.memory import from_memory
 
 

@@ -1,6 +1,9 @@
 """A batch of cells, parsed once into numbers, categories, terms and labels."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -10,20 +13,17 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.host.threads import ahead
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.partitions import Args, Parts, Spool
 from rosenblatt.core.places import Places
 from rosenblatt.core.progress import progress
-from rosenblatt.features.columns.decimals import UNSETTLED, Evidence
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.words import Counts, count_terms
 from rosenblatt.io.batches import Batch, Entries
-from rosenblatt.io.cells.marks import USUAL
-from rosenblatt.io.cells.stacks import stacks, unstacked
-from rosenblatt.io.cells_ import Cells, as_text
+from rosenblatt.io.cells import Cells, as_text, stacks, unstacked
 from rosenblatt.io.formats.delimited import WIDE
-from rosenblatt.io.numbers import read_numbers
+from rosenblatt.io.numbers import UNSETTLED, Evidence, read_numbers
+from rosenblatt.io.spelling import USUAL
 
 T = TypeVar("T")
 
@@ -129,3 +129,26 @@ def index_range(seen: Array) -> Array:
     if not len(seen):
         raise DataError("the file has no index:value pairs")
     return np.arange(min(1, seen[0]), seen[-1] + 1) if seen[-1] <= 10_000 else seen
+
+
+Result = TypeVar("Result")
+
+AHEAD = 2
+
+
+def ahead(work: Callable[[T], Result], items: Iterable[T]) -> Iterator[Result]:
+    """As `map`, errors in their turn too. Work must be short, since Ctrl-C waits for it."""
+    waiting: deque[Future[Result]] = deque()
+    source = iter(items)
+    with ThreadPoolExecutor(AHEAD) as pool:
+        while True:
+            try:
+                waiting.append(pool.submit(copy_context().run, work, next(source)))
+            except Exception as end:
+                while waiting:
+                    yield waiting.popleft().result()
+                if isinstance(end, StopIteration):
+                    return
+                raise
+            if len(waiting) > AHEAD:
+                yield waiting.popleft().result()

@@ -11,10 +11,9 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.classes import read_labels
-from rosenblatt.features.columns.lists import element
 from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.cells.marks import RELEASE_1, USUAL, Marks
-from rosenblatt.io.cells_ import Cells, as_text, is_list, levels_of
+from rosenblatt.io.cells import Cells, as_text, element, is_list, levels_of
+from rosenblatt.io.spelling import RELEASE_1, USUAL, Marks
 
 FeatureKind = Literal["numeric", "categorical", "text"]
 

@@ -23,7 +23,7 @@ from rosenblatt.features.inference import infer, unused_columns
 from rosenblatt.features.samples import Labelled, assemble
 from rosenblatt.features.schema import NO_LEVEL, Schema, is_category, level_name, plain_schema
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.cells_ import Cells, is_list, is_number, is_text
+from rosenblatt.io.cells import Cells, is_list, is_number, is_text
 from rosenblatt.io.options import Reading
 from rosenblatt.io.sources import open_table
 

@@ -10,7 +10,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.core.places import Places
-from rosenblatt.io.cells_ import Cells, joined_cells
+from rosenblatt.io.cells import Cells, joined_cells
 
 MAX_COLUMNS = 100_000
 BATCH_BYTES = 2**23

@@ -17,8 +17,14 @@ from rosenblatt.core.matrix import require_equal_rows
 from rosenblatt.core.numbers import as_number
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells.arrow_types import declared_kinds, index_columns, level_order, simplified
-from rosenblatt.io.cells_ import Cells, exact_text
+from rosenblatt.io.cells import (
+    Cells,
+    declared_kinds,
+    exact_text,
+    index_columns,
+    level_order,
+    simplified,
+)
 
 
 class Columns(NamedTuple):

@@ -22,7 +22,7 @@ class Piece:
 def in_pieces(X: object, *columns: object) -> Parts[Piece]:
     """One piece, unless X is on Dask."""
     if any(map(is_dask, (X, *columns))):
-        from rosenblatt.cluster.collections import require_same_order, together
+        from rosenblatt.cluster.partitions import require_same_order, together
 
         if is_dask(X):
             parts, heights = together(X, *columns)

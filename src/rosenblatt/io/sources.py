@@ -14,8 +14,7 @@ from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import as_labels
 from rosenblatt.core.partitions import Parts
 from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.files import open_file
-from rosenblatt.io.folders import read_folder
+from rosenblatt.io.files import open_file, read_folder
 from rosenblatt.io.memory import from_memory
 from rosenblatt.io.options import Reading
 from rosenblatt.io.pieces import Piece, in_pieces

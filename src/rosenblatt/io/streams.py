@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, TextIO
 import chardet
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.host.temporary import rewindable
+from rosenblatt.core.files import rewindable
 from rosenblatt.io.batches import BATCH_BYTES
 
 MAX_LINE = 2**25

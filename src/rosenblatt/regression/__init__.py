@@ -1,1 +1,1 @@
-"""`find_separation`: which estimates of a regression are finite. Start with the file of that name."""
+"""Which estimates of a regression are finite. Start with `find_separation.py`."""

@@ -11,9 +11,8 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.regression.span import Span
-from rosenblatt.separability.problem import oracle_on
 from rosenblatt.solver.decision import WIDE, Core, decide
-from rosenblatt.solver.oracle import Oracle
+from rosenblatt.solver.oracle import Oracle, oracle_on
 from rosenblatt.solver.rationals import BIAS, Point, Vector
 from rosenblatt.solver.shards import Shard
 from rosenblatt.solver.working_set import working_size

@@ -12,8 +12,7 @@ from rosenblatt.core.arrays import Array, Values, blocks, is_sparse
 from rosenblatt.core.errors import TooLargeError
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.numbers import negated
-from rosenblatt.regression.design import Family
-from rosenblatt.separability.regression.limits import MAX_CELLS
+from rosenblatt.regression.design import MAX_CELLS, Family
 from rosenblatt.solver.rationals import BIAS
 from rosenblatt.solver.shards import Shard
 

@@ -8,11 +8,10 @@ from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.deadline import Deadline, require_seconds
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import warn
-from rosenblatt.features.regression.observations import Options
 from rosenblatt.io.options import Names, Reading
 from rosenblatt.regression.design import Family, Regression
 from rosenblatt.regression.diagnosis import Diagnosis, diagnose
-from rosenblatt.regression.reading import read_observations, regression_of
+from rosenblatt.regression.reading import Options, read_observations, regression_of
 from rosenblatt.regression.separation import Separation, Tables, Value, coefficient_names
 from rosenblatt.report.text.separation import fragility
 from rosenblatt.separability.verdict import Verdict

@@ -24,7 +24,7 @@ from rosenblatt.features.exact import in_one, in_order, is_unrounded
 from rosenblatt.features.parsing import exact_columns
 from rosenblatt.features.schema import NO_LEVEL, Column
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells_ import Cells
+from rosenblatt.io.cells import Cells
 from rosenblatt.io.numbers import exact_numbers
 from rosenblatt.regression.design import Design, Factor
 from rosenblatt.regression.formulas import Formula, is_lookup

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.core.amounts import as_amounts, require_no_gaps, require_one_each
 from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import (
@@ -18,6 +17,7 @@ from rosenblatt.core.labels import (
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.core.sample import Sample
 from rosenblatt.features.samples import named_class
+from rosenblatt.features.weights import as_amounts, require_no_gaps, require_one_each
 from rosenblatt.io.options import Names, flat_names
 from rosenblatt.io.spelling import key_of
 from rosenblatt.regression.design import Family

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 import numpy as np
 
 from rosenblatt.core.errors import require_extra
-from rosenblatt.core.files import Json, PathLike
-from rosenblatt.core.host.outputs import require_unread, write_text
+from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
-from rosenblatt.core.numerals import json_labels
+from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.places import Places
 from rosenblatt.core.reporting import report
 from rosenblatt.regression.design import INTERCEPT, Estimate, Family, Regression
-from rosenblatt.separability.certificate_ import label_text, number_texts
+from rosenblatt.separability.certificate import label_text, number_texts
 
 if TYPE_CHECKING:
     import pandas as pd

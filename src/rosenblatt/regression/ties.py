@@ -13,8 +13,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.progress import progress
 from rosenblatt.regression.cone import Cone
 from rosenblatt.regression.overlap import overlap
-from rosenblatt.regression.span import Span
-from rosenblatt.separability.regression.zeros import off_planes
+from rosenblatt.regression.span import Span, off_planes
 from rosenblatt.solver.decision import Core, decide
 from rosenblatt.solver.oracle import Oracle
 from rosenblatt.solver.rationals import BIAS, Vector

@@ -72,3 +72,6 @@ def class_name(classes: Sequence[Label], sign: int) -> str:
 def sentence(text: str) -> str:
     """Text for a paragraph, cut short only if something in it is absurdly long."""
     return short(" ".join(text.splitlines()), 1500)
+
+
+COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#666666")

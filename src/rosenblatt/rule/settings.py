@@ -4,8 +4,13 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
-from rosenblatt.core.arguments import require_choice, require_real, require_share, require_whole
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import (
+    DataError,
+    require_choice,
+    require_real,
+    require_share,
+    require_whole,
+)
 
 if TYPE_CHECKING:
     from rosenblatt.core.arrays import Array, Values

@@ -177,3 +177,43 @@ def count(tally: Array, s: float, margin: float, step: float) -> None:
     tally[UPDATES] += int(step != 0)
     tally[MISTAKES] += int(s <= 0)
     tally[LOSS] += margin - s
+
+
+@compiled
+def count_errors(
+    rows: Rows,
+    labels: Array,
+    importance: Array,
+    order: Array,
+    w: Array,
+    b: Array,
+    k: int,
+    most: float,
+) -> float:
+    total = 0.0
+    for i in order:
+        if not signed_score(rows, w[k], b[k], i, sign(labels[i], k, len(b)), 0.0) > 0:
+            total += importance[i] if len(importance) else 1.0
+            if total >= most:
+                break
+    return total
+
+
+@compiled
+def count_joint_errors(
+    rows: Rows,
+    labels: Array,
+    importance: Array,
+    order: Array,
+    w: Array,
+    b: Array,
+    scores: Array,
+    most: float,
+) -> float:
+    total = 0.0
+    for i in order:
+        if not best_rival(rows, w, b, i, class_of(labels, i), 0.0, scores)[1] > 0:
+            total += importance[i] if len(importance) else 1.0
+            if total >= most:
+                break
+    return total

@@ -1,32 +1,39 @@
 """`check`: prove that a hyperplane does or does not separate the classes."""
 
+import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import Literal
 
-from rosenblatt.api.explaining import diagnosis_of, explained
 from rosenblatt.cluster.running import runner
-from rosenblatt.core.arguments import require_choice
 from rosenblatt.core.arrays import blocks, quiet_underflow
 from rosenblatt.core.deadline import Deadline, require_seconds
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, TooLargeError, require_choice
 from rosenblatt.core.labels import Label, Sides, choose_sides
 from rosenblatt.core.language import checked_language
+from rosenblatt.core.messages import warn
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.progress import progress
 from rosenblatt.core.sample import Block, Sample
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Names, Reading
-from rosenblatt.regression.design import Family
-from rosenblatt.results.counts import RegressionCheck, no_classes
-from rosenblatt.results.joint import JointVerdict
-from rosenblatt.separability.analyses_ import margin_of
+from rosenblatt.regression.design import Family, Regression
+from rosenblatt.regression.separation import Separation
+from rosenblatt.separability.analyses import BLOCKING_SECONDS, blocking_of, bound_of, margin_of
 from rosenblatt.separability.findings import Margin
-from rosenblatt.separability.problem import Problem
-from rosenblatt.separability.verdict import Evidence, PairVerdicts, Verdict
+from rosenblatt.separability.verdict import (
+    Evidence,
+    JointVerdict,
+    PairVerdicts,
+    RegressionCheck,
+    Verdict,
+    no_classes,
+)
 from rosenblatt.solver.decision import Core, decide
+from rosenblatt.solver.oracle import Problem
 from rosenblatt.solver.rationals import BIAS, simplest_plane
 
 MAX_PAIRED_CLASSES = 100
@@ -89,8 +96,8 @@ def check(
     with runner(workers, scheduler) as run:
         how, model = Reading.of(check, reading), None
         if separation or any(option is not None for option in model_options):
-            from rosenblatt.features.regression.observations import Options
             from rosenblatt.regression import reading as regression
+            from rosenblatt.regression.reading import Options
 
             options = Options(bool(intercept), positive, *model_options)
             data = regression.read_observations(X, y, how, drop_incomplete, options)
@@ -193,3 +200,78 @@ def _quick_margin(problem: Problem, seconds: float) -> Margin | None:
         with suppress(TimeoutError):
             return margin_of(problem, problem.oracle(Deadline(seconds)))
     return None
+
+
+SECONDS_A_FINDING, SECONDS_A_ROW = 3e-4, 5e-7
+"""About what it takes to report a finding, and each row that it lists."""
+GRACE = 0.5
+
+
+def explained(
+    result: PairVerdicts, deadline: Deadline, margin: bool, blocking: bool, model: Regression | None
+) -> PairVerdicts:
+    """The search for blocking rows comes last, since it can use any amount of time."""
+    verdicts, diagnosis = result.pairs, None
+    sample = verdicts[0].evidence.problem.sample.in_memory()
+    found = [replace(verdict, margin_sought=margin) for verdict in verdicts]
+    reporting = 0.0
+
+    def in_turn(what: str) -> Iterator[tuple[int, Problem]]:
+        """The pairs, as long as there is time to report a finding about one."""
+        with progress(what, "pairs", len(found)) as advance:
+            for k, verdict in enumerate(found):
+                if reporting < deadline.remaining + GRACE or len(found) == 1:
+                    yield k, replace(verdict.evidence.problem, sample=sample)
+                else:
+                    found[k] = replace(verdict, findings_skipped=True)
+                advance(1)
+
+    for k, problem in in_turn("margins") if margin else ():
+        found[k] = _with_margin(found[k], problem, deadline)
+    if model and len(found) == 1:
+        known = found[0] if model.is_plain else None
+        found[0] = replace(found[0], separation=diagnosis_of(model, deadline, known))
+    elif model:
+        try:
+            diagnosis = diagnosis_of(model, deadline)
+        except TooLargeError as error:
+            warn(f"Only the pairs are examined for separation: {error}.")
+    plain = model and len(found) > 1 and model.is_plain
+    for k, problem in in_turn("separation") if plain else ():
+        tied = _between(problem, deadline, found[k])
+        found[k] = replace(found[k], separation=tied)
+        reporting += SECONDS_A_FINDING + SECONDS_A_ROW * (len(tied.rows) + problem.n_rows / 10)
+    searches = sum(verdict.status != "separable" for verdict in found)
+    for k, problem in in_turn("blocking rows") if blocking else ():
+        share = max(0, deadline.remaining - reporting) / max(1, searches)
+        own = Deadline(share if share < math.inf else BLOCKING_SECONDS)
+        blockers = blocking_of(problem, own, found[k].status)
+        found[k] = replace(found[k], blocking_rows=blockers)
+        reporting += SECONDS_A_FINDING + SECONDS_A_ROW * len(blockers.rows)
+        searches -= found[k].status != "separable"
+    return replace(result, pairs=found, separation=diagnosis)
+
+
+def diagnosis_of(model: Regression, deadline: Deadline, known: Verdict | None = None) -> Separation:
+    from rosenblatt.regression.find_separation import separation_of
+
+    return separation_of(model, deadline, known)
+
+
+def _between(problem: Problem, deadline: Deadline, known: Verdict) -> Separation:
+    from rosenblatt.regression.find_separation import separation_of
+    from rosenblatt.regression.reading import regression_on_pair
+
+    model = regression_on_pair(
+        problem.sample, problem.sides, problem.sides_rows(), problem.intercept
+    )
+    return separation_of(model, deadline, known, table=False)
+
+
+def _with_margin(verdict: Verdict, problem: Problem, deadline: Deadline) -> Verdict:
+    if verdict.status == "separable" and deadline.remaining:
+        with suppress(TimeoutError):
+            oracle = problem.oracle(deadline)
+            verdict = replace(verdict, max_margin=margin_of(problem, oracle))
+            verdict = replace(verdict, mistake_bound=bound_of(oracle))
+    return verdict

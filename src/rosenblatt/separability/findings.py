@@ -8,7 +8,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import say, speaking
 from rosenblatt.core.messages import counted, through_origin
-from rosenblatt.core.numerals import json_number, number, update_count
+from rosenblatt.core.numbers import json_number, number, update_count
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
 from rosenblatt.separability.hyperplane import Hyperplane
@@ -140,3 +140,24 @@ class QuickVerdict:
     multipliers: Sequence[Fraction] = ()
     rivals: Sequence[int] = ()
     """The proof that there is no solution. Only the joint rule's has rival classes."""
+
+
+def advice(status: Status, intercept: bool = True, rows: str = "", joint: bool = False) -> str:
+    words = {"origin": through_origin(intercept), "rows": rows or say("these rows")}
+    if status == "separable":
+        return say(
+            "A hyperplane{origin} does separate {rows} (proved), so more passes could help.",
+            **words,
+        )
+    if status == "inseparable":
+        return say(
+            "No hyperplane{origin} separates {rows} (proved), so no number of passes gets all "
+            "right.",
+            **words,
+        )
+    command = (
+        "rosenblatt check" + " --no-intercept" * (not intercept) + " --multiclass joint" * joint
+    )
+    return say(
+        "To learn whether more passes could get every row right, run `{command}`.", command=command
+    )

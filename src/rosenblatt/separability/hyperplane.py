@@ -15,8 +15,14 @@ from rosenblatt.core.labels import Label, as_labels, as_signs, find_classes, lab
 from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted
-from rosenblatt.core.numbers import as_number, square_root
-from rosenblatt.core.numerals import json_labels, json_number, number, shortened
+from rosenblatt.core.numbers import (
+    as_number,
+    json_labels,
+    json_number,
+    number,
+    shortened,
+    square_root,
+)
 from rosenblatt.core.reporting import report
 from rosenblatt.features.samples import read_matrix
 

@@ -14,8 +14,8 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.progress import progress
 from rosenblatt.core.sample import Sample
 from rosenblatt.regression.families import Layout, against
-from rosenblatt.separability.problem import oracle_on
 from rosenblatt.solver.decision import Core, decide
+from rosenblatt.solver.oracle import oracle_on
 from rosenblatt.solver.rationals import BIAS, Vector, combine
 from rosenblatt.solver.shards import Shard, spread
 

@@ -9,7 +9,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from rosenblatt.solver.oracle import Oracle
+from rosenblatt.core.arrays import Array, Values, is_sparse
+from rosenblatt.core.deadline import Deadline
+from rosenblatt.solver.oracle import EPSILON, Oracle
 from rosenblatt.solver.rationals import (
     BIAS,
     Point,
@@ -21,7 +23,7 @@ from rosenblatt.solver.rationals import (
     scaled_float,
     whole,
 )
-from rosenblatt.solver.shards import FloatRows
+from rosenblatt.solver.shards import FloatRows, Shard, smallest
 from rosenblatt.solver.threads import one_thread
 from rosenblatt.solver.wolfe_exact import nearest_point
 from rosenblatt.solver.working_set import Guess, Scaling, centre, nearest, working_size
@@ -128,3 +130,28 @@ def _upper(points: tuple[dict[int, Fraction], ...]) -> Fraction:
     middle = {j: sum(p.get(j, Fraction(0)) for p in points) for j in set().union(*points)}
     vector, scale = whole(middle)
     return fraction(dot(vector, vector), (scale * len(points)) ** 2)
+
+
+RIVALS = 64
+
+
+def squared_radius(oracle: Oracle) -> Fraction:
+    """R², or a few units of rounding more when very many rows are about as long."""
+    scaling = euclidean(oracle, oracle.sample(1), free_bias=False)
+    error = 4 * (len(scaling.scale) + 8) * EPSILON
+    found = list(oracle.shards.gather(_rivals, scaling, error, oracle.deadline))
+    points = oracle.points(np.concatenate([numbers for numbers, _ in found]))
+    longest = max(fraction(dot(p.entries, p.entries), p.scale**2) for p in points)
+    return longest * (1 + Fraction(error)) if any(more for _, more in found) else longest
+
+
+def _rivals(shard: Shard, scaling: Scaling, error: float, end: Deadline) -> tuple[Array, bool]:
+    """The rows that floats cannot tell from the longest, and whether there are more."""
+    parts = [_squares(scaling.cells(floats)) for floats in shard.float_blocks(end)]
+    squares = np.concatenate([np.empty(0), *parts]) + scaling.one**2
+    rows = np.flatnonzero(squares >= squares.max(initial=0) * (1 - error))
+    return shard.numbers[rows[smallest(-squares[rows], RIVALS)]], len(rows) > RIVALS
+
+
+def _squares(cells: Values) -> Array:
+    return np.asarray((cells.power(2) if is_sparse(cells) else cells**2) @ np.ones(cells.shape[1]))

@@ -1,32 +1,30 @@
-"""What `check` returns: a verdict with its proof, or one for each pair of classes."""
+"""What `check` returns: a verdict with its proof, for two classes or for many."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
-from rosenblatt.core.files import Json, PathLike
-from rosenblatt.core.host.outputs import require_unread, write_text
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
 from rosenblatt.core.messages import counted, log
-from rosenblatt.core.numerals import json_labels
+from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Sample, Status
 from rosenblatt.regression.separation import Separation
-from rosenblatt.separability import certificate_ as writer
-from rosenblatt.separability.analyses.cover import chance_of_separation
+from rosenblatt.separability import certificate as writer
 from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
 from rosenblatt.separability.hyperplane import Hyperplane
-from rosenblatt.separability.problem import Problem
 from rosenblatt.solver.decision import Core
+from rosenblatt.solver.oracle import Problem
 from rosenblatt.solver.shards import Shard
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
 
 PICTURE_SECONDS = 2.0
 """What a picture may spend on the widest hyperplane."""
@@ -289,3 +287,132 @@ def _as_dict(verdict: Verdict) -> Json:
         if finding := getattr(verdict, name):
             found[name] = finding.to_dict()
     return found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class JointVerdict(PairVerdicts):
+    """Whether one linear model gets every row right. Fields that do not apply are None."""
+
+    weights: list[list[int]] | None = None
+    bias: list[int] | None = None
+    """For each of `classes`. On every row, w·x + b is highest for its own class alone."""
+    rows: list[int] | None = None
+    rivals: list[Label] | None = None
+    multipliers: list[Fraction] | None = None
+    """In every model, these rows' leads over these classes, so weighted, sum to 0."""
+
+    @property
+    def status(self) -> Status:
+        return "separable" if self.weights else "inseparable" if self.rows else "undecided"
+
+    @property
+    def timed_out(self) -> bool:
+        return self.status == "undecided" or super().timed_out
+
+    @property
+    def lines(self) -> list[int] | None:
+        """Where the rows of the proof are in the source."""
+        return self.rows and self.sample.origin.of(self.rows).numbers.tolist()
+
+    @property
+    def certificate(self) -> Json:
+        claim = self._claim() | {"classes": list(map(writer.label_text, self.classes))}
+        claim["rivals"] = self.rivals and list(map(writer.label_text, self.rivals))
+        return writer.certificate(self.sample, self.intercept, claim | {"version": 2})
+
+    def to_dict(self) -> Json:
+        """What `check --multiclass joint --json` prints."""
+        found = {key: value for key, value in super().to_dict().items() if key != "lines"}
+        found |= {key: value for key, value in self._claim().items() if value is not None}
+        return found | (
+            {"rivals": json_labels(self.rivals), "lines": self.lines} if self.rivals else {}
+        )
+
+    def _claim(self) -> Json:
+        texts = writer.number_texts
+        return {
+            "multiclass": "joint",
+            "status": self.status,
+            "n_rows": self.n_rows,
+            "weights": self.weights and list(map(texts, self.weights)),
+            "bias": self.bias and texts(self.bias),
+            "rows": self.rows and list(self.rows),
+            "multipliers": self.multipliers and texts(self.multipliers),
+        }
+
+    def __str__(self) -> str:
+        with speaking(self.lang):
+            return report.joint_line(self)
+
+    def __repr__(self) -> str:
+        return f"<JointVerdict: {self.status}, {len(self.classes)} classes>"
+
+
+def no_classes(what: str) -> DataError:
+    return DataError(
+        f"there is no {what}, which needs a column of classes: this response is counts, or is "
+        "computed by the formula"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionCheck:
+    """Counts have no two sides for a hyperplane, so there is a diagnosis but no verdict."""
+
+    separation: Separation
+    lang: str | None = None
+
+    @property
+    def status(self) -> None:
+        return None
+
+    @property
+    def timed_out(self) -> bool:
+        return self.separation.timed_out
+
+    @property
+    def certificate(self) -> NoReturn:
+        raise no_classes("certificate")
+
+    def to_dict(self) -> Json:
+        """What `check --json` prints."""
+        model = self.separation.model
+        found: Json = {
+            "n_rows": model.design.matrix.shape[0],
+            "n_dropped_rows": model.origin.dropped,
+        }
+        found |= {"status": None, "intercept": self.separation.intercept}
+        return found | {"timed_out": self.timed_out, "separation": self.separation.to_dict()}
+
+    def to_text(self, *, lang: str | None = None) -> str:
+        with speaking(lang or self.lang):
+            return str(self.separation)
+
+    def save_plot(self, path: PathLike) -> None:
+        raise no_classes("plot")
+
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
+        self.separation.to_html(path, lang=lang or self.lang)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+
+def chance_of_separation(n_rows: int, n_weights: int) -> float:
+    """The share of all labellings of rows in general position that a hyperplane separates.
+
+    It is the chance of fewer than `n_weights` heads in `n_rows - 1` tosses of a coin.
+
+    >>> chance_of_separation(4, 3)
+    0.875
+    """
+    n = n_rows - 1
+    if n_weights > n:
+        return 1.0
+    if n <= 200:
+        return sum(math.comb(n, k) for k in range(n_weights)) / (1 << n)
+    if 2 * n_weights > n + 1:
+        return 1 - chance_of_separation(n_rows, n_rows - n_weights)
+    whole = math.lgamma(n + 1) - n * math.log(2)
+    heads = range(max(0, n_weights - 10 * math.isqrt(n)), n_weights)  # The rest add nothing.
+    return math.fsum(math.exp(whole - math.lgamma(k + 1) - math.lgamma(n - k + 1)) for k in heads)

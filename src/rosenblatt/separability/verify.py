@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
@@ -12,13 +13,41 @@ from rosenblatt.core.files import Json, PathLike, is_path
 from rosenblatt.core.labels import Label
 from rosenblatt.core.matrix import Row
 from rosenblatt.core.messages import counted, listed, log, plain, quoted, through_origin
-from rosenblatt.core.sample import Block, Sample
+from rosenblatt.core.sample import Block, Sample, Status
 from rosenblatt.features.samples import read_sample, sides_of
-from rosenblatt.io.cells.marks import RELEASE_1, USUAL, Marks
 from rosenblatt.io.options import OPTIONS, Reading
-from rosenblatt.results.verification import Verification
+from rosenblatt.io.spelling import RELEASE_1, USUAL, Marks
 from rosenblatt.separability import verifier
-from rosenblatt.separability.certificate_ import label_text
+from rosenblatt.separability.certificate import label_text
+
+
+@dataclass(frozen=True)
+class Verification:
+    n_rows: int | None
+    """None if the certificate is too damaged to say how the data are read."""
+    status: Status | None = None
+    """The verdict that is proved, if the certificate holds."""
+    reason: str | None = None
+    """Why it fails, if it does."""
+    claim: str = field(default="", repr=False)
+    intercept: bool | None = None
+    """False if the verdict is about hyperplanes through the origin."""
+
+    @property
+    def valid(self) -> bool:
+        return self.reason is None
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def to_dict(self) -> Json:
+        """What `verify --json` prints."""
+        names = "n_rows", "valid", "status", "intercept", "reason"
+        return {name: getattr(self, name) for name in names}
+
+    def __str__(self) -> str:
+        return self.reason or self.claim
+
 
 MAX_CERTIFICATE = 2**28
 

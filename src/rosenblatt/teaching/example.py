@@ -8,13 +8,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from rosenblatt.core.arguments import require_choice, require_share, require_whole
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike
-from rosenblatt.core.host.outputs import atomic_write
+from rosenblatt.core.errors import DataError, require_choice, require_share, require_whole
+from rosenblatt.core.files import PathLike, atomic_write
 from rosenblatt.core.messages import counted, log
-from rosenblatt.core.tables import TABLES
+from rosenblatt.teaching.tables import TABLES
 
 MAX_CELLS, MAX_FEATURES, MAX_SEARCHED = 20_000_000, 10_000, 20_000
 FOR_PENCIL = 4, (4, 6)

@@ -9,15 +9,13 @@ from typing import Any, SupportsInt
 
 import numpy as np
 
-from rosenblatt.core.arguments import require_whole
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, require_whole
 from rosenblatt.core.files import Json
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.numbers import Number, as_printed
-from rosenblatt.core.numerals import exactly, json_labels, json_number
+from rosenblatt.core.numbers import Number, as_printed, exactly, json_labels, json_number
 from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Origin
 from rosenblatt.separability.findings import QuickVerdict

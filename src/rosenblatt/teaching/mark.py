@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rosenblatt.core.errors import DataError, MissingExtraError
-from rosenblatt.core.files import files_in, is_path
-from rosenblatt.core.host.outputs import is_same
+from rosenblatt.core.files import files_in, is_path, is_same
 from rosenblatt.core.language import phrase
 from rosenblatt.core.messages import plain
 from rosenblatt.io.options import Reading

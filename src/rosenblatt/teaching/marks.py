@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rosenblatt.core.files import Json, PathLike
-from rosenblatt.core.host.outputs import require_unread, write_text
+from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.language import speaking
 from rosenblatt.core.reporting import report
 

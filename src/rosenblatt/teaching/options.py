@@ -8,13 +8,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from rosenblatt.core.arguments import require_choice, require_whole
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, require_choice, require_whole
 from rosenblatt.core.language import checked_language
 from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import Number, as_number
-from rosenblatt.learning.textbook.kernels import MAX_DEGREE
 from rosenblatt.rule.settings import (
     FORMS,
     KERNELS,
@@ -27,6 +25,7 @@ from rosenblatt.rule.settings import (
     Ties,
     TraceKeep,
 )
+from rosenblatt.teaching.setup import MAX_DEGREE
 
 
 @dataclass(frozen=True)

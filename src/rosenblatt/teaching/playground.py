@@ -1,20 +1,153 @@
 """`playground`: a page on which the points and the settings can be changed."""
 
-from collections.abc import Iterable
+import os
+import tempfile
+import webbrowser
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from random import Random
 from typing import Literal
 
-from rosenblatt.core.arguments import require_whole
-from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError, require_whole
+from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import listed, quoted
-from rosenblatt.core.numbers import Number
-from rosenblatt.core.sample import Sample
+from rosenblatt.core.language import say, speaking
+from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.numbers import Number, as_printed, exactly
+from rosenblatt.core.reporting import report
+from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Reading
-from rosenblatt.results.teaching.playground import MAX_POINTS, Playground, playground_of
 from rosenblatt.rule.settings import Form, KernelName, Order
 from rosenblatt.teaching.options import Options
+
+MAX_POINTS = 500
+MAX_DIGITS = 60
+MAX_DEGREE = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Playground:
+    """What `playground` returns."""
+
+    _state: Json
+    _source: str | None
+    _lang: str | None
+    notes: Callable[[], list[str]]
+    """Gives the state's notes in the present language."""
+
+    def to_dict(self) -> Json:
+        """The points and the settings, with exact numbers as text."""
+        return self._state
+
+    def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write the page, which needs no server, network or Python."""
+        require_unread(path, self._source)
+        with speaking(lang or self._lang):
+            write_text(path, report.playground_page(self))
+
+    def open(self) -> Path:
+        """Show the page in the browser, and return its new file in the temporary folder."""
+        handle, name = tempfile.mkstemp(prefix="playground-", suffix=".html")
+        os.close(handle)
+        self.to_html(name)
+        if not webbrowser.open(Path(name).as_uri()):
+            warn(f"No browser was found. Open {name} in one, or choose the file with --html.")
+        return Path(name)
+
+    def _repr_html_(self) -> str:
+        with speaking(self._lang):
+            return report.playground_card(self)
+
+    def __str__(self) -> str:
+        return f"A playground with {counted(len(self._state['points']), 'point')}."
+
+    def __repr__(self) -> str:
+        return f"<Playground: {self} Call open() or to_html(path).>"
+
+
+def playground_of(
+    matrix: Matrix,
+    signs: Array,
+    classes: Sequence[Label],
+    origin: Origin,
+    options: Options,
+    most: int,
+    binary: bool = False,
+    remarks: Sequence[str] = (),
+) -> Playground:
+    """With `most` of the rows, which have one feature or two.
+
+    A float is the decimal that it prints as, unless it is to be its `binary` value.
+    """
+
+    def written(x: Number, where: str) -> str:
+        exact = Fraction(x) if binary else as_printed(x)
+        if max(abs(exact.numerator), exact.denominator) >= 10**MAX_DIGITS:
+            raise DataError(
+                f"{where}: the playground takes fractions of up to {MAX_DIGITS} digits above the "
+                "line and below it; rescale or round the numbers, or use trace"
+            )
+        return exactly(exact)
+
+    n, d = matrix.shape
+    if options.kernel == "poly" and options.degree > MAX_DEGREE:
+        raise DataError(
+            f"the playground takes a degree of up to {MAX_DEGREE}, not {options.degree}"
+        )
+    rows = _sample(signs, most, options.seed) if n > most else np.arange(n)
+
+    def notes() -> list[str]:
+        sampled = say(
+            "The points are a sample of {n:,} of the {all:,} rows, numbered afresh.", n=most, all=n
+        )
+        return [*origin.caveats, *[sampled] * (n > most), *map(say, remarks)]
+
+    matrix = matrix.take(rows)
+    points = [
+        [*(written(row.get(j, 0), origin.place(i)) for j in (0, 1)), int(signs[i])]
+        for i, row in zip(rows.tolist(), matrix.all_exact_rows(), strict=True)
+    ]
+    start = [*options.start[:-1], *[0] * (2 - d), options.start[-1]]
+    with speaking("en", insist=True):
+        english = notes()
+    state = {
+        "points": points,
+        "columns": [*(matrix.names or ["x1", "x2"][:d]), "x2 = 0"][:2],
+        "classes": list(map(str, classes)),
+        "notes": english,
+        "form": options.form if options.kernel == "linear" else options.kernel,
+        "order": options.order.replace("repeated", "cyclic"),
+        "chosen": options.listed.tolist() if n <= most else [],
+        "seed": str(options.seed % 2**63),
+        "rate": written(options.rate, "the rate"),
+        "start": [written(x, "the start") for x in start],
+        "intercept": options.intercept,
+    }
+    if options.kernel != "linear":
+        state |= {
+            "degree": min(options.degree, MAX_DEGREE),
+            "gamma": written(options.gamma, "gamma"),
+        }
+    state |= {"fromOne": True} if options.first else {}
+    state |= {options.keep: True} if options.keep != "last" else {}
+    return Playground(state, origin.path, options.lang, notes)
+
+
+def _sample(signs: Array, most: int, seed: int) -> Array:
+    """Rows at random, in their order, with at least one of each class."""
+    draw = Random(seed).random  # Python promises this sequence for ever.
+    keys = np.array([draw() for _ in signs])
+    for side in filter(len, [np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)]):
+        keys[side[keys[side].argmin()]] = -1
+    return np.sort(np.argsort(keys, kind="stable")[:most])
+
 
 THREE_POINTS = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
 

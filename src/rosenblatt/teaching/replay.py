@@ -7,12 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from rosenblatt.api.teaching.handwriting import Written
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.language import phrase
-from rosenblatt.core.numerals import number, shortened
+from rosenblatt.core.numbers import number, shortened
 from rosenblatt.core.progress import progress
-from rosenblatt.teaching.answers import Line, figures
+from rosenblatt.teaching.answers import Line, Written, figures
 from rosenblatt.teaching.exercise import Exercise, Step
 from rosenblatt.teaching.marks import Fault
 from rosenblatt.teaching.orders import Walk

@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from rosenblatt.core.arguments import require_choice, require_whole
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import Json, PathLike
-from rosenblatt.core.host.outputs import require_unread, write_text
+from rosenblatt.core.errors import DataError, require_choice, require_whole
+from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label, labels_at
 from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import MAX_DENSE_CELLS
-from rosenblatt.core.numerals import json_labels
+from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.reporting import report
 from rosenblatt.separability.hyperplane import Hyperplane, aligned_rows
 from rosenblatt.teaching.exercise import Record, Step

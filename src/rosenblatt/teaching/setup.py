@@ -9,7 +9,23 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from rosenblatt.core.arrays import Array, blocks, plain_dot
-from rosenblatt.learning.textbook.kernels import Kernel
+
+MAX_DEGREE = 20
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """(gamma·x·z + 1)^degree, or exp(-gamma·‖x - z‖²)."""
+
+    name: Literal["poly", "rbf"]
+    gamma: float | Fraction
+    degree: int
+
+    def __call__(self, X: Array, z: Array) -> Array:
+        if self.name == "poly":
+            return np.asarray((self.gamma * plain_dot(X, z) + 1) ** self.degree)
+        return np.asarray(np.exp(-self.gamma * plain_dot((X - z) ** 2, np.ones(len(z)))))
+
 
 RunStop = Literal["converged", "cycle", "limit"]
 FEW_ROWS = 500

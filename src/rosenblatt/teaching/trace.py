@@ -8,8 +8,8 @@ import numpy as np
 from rosenblatt.core.labels import Label
 from rosenblatt.core.numbers import Number
 from rosenblatt.io.options import Reading
-from rosenblatt.learning.textbook import keeping
 from rosenblatt.rule.settings import Form, KernelName, Order, Ties, TraceKeep
+from rosenblatt.teaching import tracer as keeping
 from rosenblatt.teaching.exercise import Exercise, Record, Step
 from rosenblatt.teaching.reading import exercise_of
 from rosenblatt.teaching.run import Run

@@ -8,7 +8,6 @@ from statistics import fmean
 
 import numpy as np
 
-from rosenblatt.api.pipeline.tally import Tally
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, quoted
@@ -16,12 +15,11 @@ from rosenblatt.core.progress import progress
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.learning.calibration import Calibration, for_each_class
-from rosenblatt.results.training.suspects import Suspects
-from rosenblatt.training.fit.fitted import Fit
+from rosenblatt.training.fit.fitted import Calibration, Fit, for_each_class
 from rosenblatt.training.job import Job, Learned
+from rosenblatt.training.metrics import Tally
 from rosenblatt.training.plan import Plan
-from rosenblatt.training.record import Folds
+from rosenblatt.training.record import Folds, Suspects
 from rosenblatt.training.splits import Split
 
 ENOUGH = 1000

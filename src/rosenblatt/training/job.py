@@ -7,7 +7,6 @@ from functools import reduce
 
 import numpy as np
 
-from rosenblatt.api.pipeline.tally import Tally
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.partitions import Parts
@@ -23,6 +22,7 @@ from rosenblatt.rule.settings import Settings
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet, fit
+from rosenblatt.training.metrics import Tally
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.scoring import tally_rows
 from rosenblatt.training.splits import HELD, Split

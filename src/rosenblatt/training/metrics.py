@@ -1,12 +1,15 @@
 """How a model did on some rows. Each row counts once, whatever its weight."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.language import say
+from rosenblatt.rule.classifiers import winners
+from rosenblatt.training.fit.fitted import Calibration
 
 RECALLS = (0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """A table of thresholds has the highest that reaches each of these."""
@@ -87,3 +90,132 @@ class Score:
 
 def _shares(parts: Array, wholes: Array) -> list[float | None]:
     return [a / b if b else None for a, b in zip(parts.tolist(), wholes.tolist(), strict=True)]
+
+
+MAX_ROWS, MAX_SCORES = 2**17, 2**20
+"""The scores of about so many rows of a class are kept, and about so many scores in all."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    confusion: Array
+    """Of all the rows. The arrays below are of a sample of each class, or all if they are few."""
+    rows: Array
+    truth: Array
+    weights: Array
+    scores: Array
+
+    @classmethod
+    def of(cls, rows: Array, truth: Array, weights: Array | None, scores: Array) -> "Tally":
+        k = max(2, scores.shape[1])
+        cells = np.bincount(truth.astype(int) * k + winners(scores), minlength=k * k)
+        weights = np.ones(len(rows)) if weights is None else weights
+        return cls(
+            cells.reshape(k, k), rows, truth, weights, scores.astype("f4" if k > 2 else "f8")
+        )
+
+    def thinned(self, totals: Array) -> "Tally":
+        """With the sample that suits so many rows in each class. It depends on their numbers."""
+        width = self.scores.shape[1]
+        if totals.sum() * width <= MAX_SCORES and totals.max() <= MAX_ROWS:
+            return self
+        most = min(MAX_SCORES // (len(totals) * width), MAX_ROWS)
+        tickets, lowest = _lottery(self.rows), np.ones(len(totals))
+        np.minimum.at(lowest, self.truth, tickets)  # Every class keeps a row.
+        kept = (tickets * totals[self.truth] < most) | (tickets == lowest[self.truth])
+        rows, truth, weights, scores = (column[kept] for column in self._sample)
+        return Tally(self.confusion, rows, truth, weights, scores)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        sample = map(np.concatenate, zip(self._sample, other._sample, strict=True))
+        both = Tally(self.confusion + other.confusion, *sample)
+        return both.thinned(both.totals)
+
+    @property
+    def totals(self) -> Array:
+        """The rows in each class."""
+        return np.asarray(self.confusion.sum(axis=1))
+
+    @property
+    def _sample(self) -> tuple[Array, Array, Array, Array]:
+        return self.rows, self.truth, self.weights, self.scores
+
+    @property
+    def _stands_for(self) -> Array:
+        """How many rows each one in the sample stands for."""
+        sampled = np.bincount(self.truth, minlength=len(self.confusion))
+        return np.asarray(self.totals[self.truth] / sampled[self.truth])
+
+    @property
+    def unit(self) -> float:
+        """The size of a typical score."""
+        sizes = abs(self.scores).max(axis=1)
+        return (
+            float(np.quantile(sizes, 0.75, weights=self._stands_for, method="inverted_cdf")) or 1.0
+        )
+
+    def calibration(self) -> Calibration:
+        weights = self.weights * self._stands_for
+        return Calibration.learn(self.scores, self.truth, weights, self.totals)
+
+    def score(self, calibration: Calibration | None = None) -> Score:
+        auc, curves = ranking(self.scores, self.truth, self._stands_for)
+        score = Score(self.confusion, auc=auc, curves=curves)
+        if calibration is None:
+            return score
+        errors = calibration(self.scores)
+        errors[np.arange(len(errors)), self.truth] -= 1
+        squares = np.square(errors).sum(axis=1) / (2 if errors.shape[1] == 2 else 1)
+        return replace(score, brier=float(np.average(squares, weights=self._stands_for)))
+
+
+def _lottery(rows: Array) -> Array:
+    """A number from 0 to 1 for each row, as good as random."""
+    z = rows.astype(np.uint64) + np.uint64(1)
+    for _ in range(2):
+        z *= np.uint64(0x9E3779B97F4A7C15)
+        z ^= z >> np.uint64(29)
+    return z / 2.0**64
+
+
+MAX_CURVES, POINTS = 12, 100
+
+
+def _leads(scores: Array) -> Iterator[tuple[int, Array]]:
+    """By how much each class's score is above the best of the others. Of two, the positive's."""
+    if scores.shape[1] == 1:
+        yield 1, scores[:, 0]
+        return
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T.copy()
+    for k, own in enumerate(scores.T):
+        yield k, own - np.where(own == best, second, best)
+
+
+def ranking(scores: Array, truth: Array, weights: Array) -> tuple[float | None, Array | None]:
+    """The mean AUC of each class against the rest, and `Score.curves`."""
+    if len(present := np.unique(truth)) < 2:
+        return None, None
+    areas, curves = [], []
+    for k, column in _leads(scores):
+        curve = np.zeros((3, 1))
+        if k in present:
+            curve = _roc(column, truth == k, weights)
+            areas.append(np.trapezoid(np.append(0, curve[1]), np.append(0, curve[2])))
+        if scores.shape[1] <= MAX_CURVES:
+            curves.append(_thinned(curve))
+    return float(np.mean(areas)), np.array(curves) if curves else None
+
+
+def _roc(scores: Array, own: Array, weights: Array) -> Array:
+    order = np.argsort(-scores, kind="stable")
+    scores, own, weights = scores[order], own[order], weights[order]
+    last_of_ties = np.append(scores[1:] != scores[:-1], True)
+    caught, alarms = np.cumsum(weights * own), np.cumsum(weights * ~own)
+    return np.array([scores, caught / caught[-1], alarms / alarms[-1]])[:, last_of_ties]
+
+
+def _thinned(curve: Array) -> Array:
+    """The first point to reach each hundredth of either share."""
+    marks = np.arange(POINTS + 1) / POINTS
+    chosen = np.sort(np.ravel([np.searchsorted(shares, marks) for shares in curve[1:]]))
+    return curve[:, chosen.clip(max=curve.shape[1] - 1)]

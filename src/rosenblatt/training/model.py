@@ -1,29 +1,31 @@
 """What `train` returns: a classifier that takes raw rows."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
-from rosenblatt.core.arguments import require_choice
-from rosenblatt.core.arrays import Array
-from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import Json, PathLike
-from rosenblatt.core.host.outputs import require_unread, write_text
+from rosenblatt.core.arrays import Array, Features, Filled, blocks, dense
+from rosenblatt.core.errors import DataError, require_choice, require_whole
+from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
 from rosenblatt.core.messages import counted
 from rosenblatt.core.reporting import report
 from rosenblatt.features.coder import Coder
 from rosenblatt.io.options import Reading
-from rosenblatt.results.training.reasons import Explainer, Reasons
-from rosenblatt.rule.classifiers import Linear, flattened
+from rosenblatt.rule.classifiers import Classifier, Linear, flattened, form_of
 from rosenblatt.training.fit.fitted import Fit, StopReason
 from rosenblatt.training.metrics import Score
 from rosenblatt.training.record import TrainingRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+Reasons = list[tuple[str, float]]
+
 
 Given = TypeVar("Given")
 
@@ -234,3 +236,41 @@ def model_in(given: Given) -> "Given | Model":
     """A fitted `TablePerceptron` stands for its model."""
     inside = getattr(given, "model_", None)
     return inside if isinstance(inside, Model) else given
+
+
+class Explainer:
+    """A contribution is a feature's term in the score: of many classes, in the chosen one's."""
+
+    def __init__(self, classifier: Classifier, columns: Coder | Sequence[str], count: int) -> None:
+        require_whole("the count of features to explain", count, 1)
+        if not isinstance(classifier, Linear):
+            form = form_of(classifier)
+            raise DataError(
+                f"only a linear model's score is a sum over features, and this has {form}"
+            )
+        self.w, self.count = dense(classifier.w), count
+        if isinstance(columns, Coder):
+            self.w, columns = (
+                columns.coding.from_average(self.w),
+                columns.coding.names(columns.schema),
+            )
+        self.names = columns
+
+    def __call__(self, X: Features, chosen: Array) -> list[Reasons]:
+        rows = X.X if isinstance(X, Filled) else X  # An unseen level is the average, and adds 0.
+        machines = chosen if len(self.w) > 1 else np.zeros(len(chosen), int)
+        return [x for some in blocks(rows) for x in self._of(rows[some], machines[some])]
+
+    def _of(self, X: Features, machines: Array) -> list[Reasons]:
+        from scipy.sparse import coo_array
+
+        cells = coo_array(X)
+        terms = cells.data * self.w[machines[cells.row], cells.col]
+        order = np.lexsort((cells.col, -abs(terms), cells.row))
+        order = order[terms[order] != 0]
+        ends = np.searchsorted(cells.row[order], np.arange(len(machines) + 1)).tolist()
+        columns, values = cells.col[order].tolist(), terms[order].tolist()
+        return [
+            [(self.names[columns[at]], values[at]) for at in range(start, end)[: self.count]]
+            for start, end in pairwise(ends)
+        ]

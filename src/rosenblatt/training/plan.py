@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from rosenblatt.core.arguments import require_real, require_whole
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, require_real, require_whole
 from rosenblatt.core.labels import Label
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.weights import by_class

@@ -14,8 +14,7 @@ from rosenblatt.features.parsing import Parsed, parse_all
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.weights import parse_weighted, weights_column, with_weights
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.names import find_column, find_columns
-from rosenblatt.io.options import Reading, flat_names
+from rosenblatt.io.options import Reading, find_column, find_columns, flat_names
 from rosenblatt.io.sources import open_table
 
 

@@ -7,12 +7,64 @@ from typing import Literal
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError, require_whole
 from rosenblatt.core.files import Json, PathLike
-from rosenblatt.core.language import phrase, say
+from rosenblatt.core.labels import Label
+from rosenblatt.core.language import phrase, say, say_n
+from rosenblatt.core.messages import listed, quoted
+from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
-from rosenblatt.results.training.suspects import Suspects, require_suspects
+from rosenblatt.rule.classifiers import Classifier, Dual
 from rosenblatt.rule.settings import Penalty
 from rosenblatt.training.metrics import Measures, Score
+
+MAX_SUSPECTS = 10_000
+
+
+@dataclass(frozen=True)
+class Suspects:
+    rows: Array
+    """Their numbers among all the rows of the source."""
+    places: Places
+    labels: Array
+    rivals: Array
+    """The other class with the highest score."""
+    leads: Array
+    """By how much the label's score is above the rival's."""
+
+    def worst(self, count: int = MAX_SUSPECTS) -> "Suspects":
+        some = np.lexsort((self.rows, self.leads))[:count]
+        return Suspects(*(column[some] for column in vars(self).values()))
+
+    def to_dicts(self, classes: Sequence[Label]) -> list[Json]:
+        return [
+            {
+                "row": int(row),
+                "place": self.places.brief(i),
+                "label": classes[self.labels[i]],
+                "rival": classes[self.rivals[i]],
+                "lead": float(self.leads[i]),
+            }
+            for i, row in enumerate(self.rows)
+        ]
+
+    def __add__(self, other: "Suspects") -> "Suspects":
+        return Suspects(
+            np.append(self.rows, other.rows),
+            Places.joined([self.places, other.places]),
+            np.append(self.labels, other.labels),
+            np.append(self.rivals, other.rivals),
+            np.append(self.leads, other.leads),
+        ).worst()
+
+
+def require_suspects(count: int, cv: object) -> None:
+    require_whole("the count of suspects", count, 0)
+    if not cv:
+        raise DataError("suspects are found by cross-validation; train with --cv 5 (cv=5)")
+    if count > MAX_SUSPECTS:
+        raise DataError(f"a model keeps its {MAX_SUSPECTS:,} worst suspects, which is the limit")
+
 
 Unseen = Literal["test", "holdout", "unseen"]
 """The last is for a model of format 1, which does not say which of the others it had."""
@@ -97,3 +149,68 @@ class TrainingRecord:
         if self.folds and not self.tested:
             return say("the unseen rows of {n} folds", n=len(self.folds.each))
         return say(_ROWS[self.judged_on])
+
+
+IGNORED, FEW_ROWS = 0.2, 5
+"""A class is nearly ignored if under this share of its rows is found, and it has so many."""
+
+
+def doubts(record: TrainingRecord, classes: Sequence[str], classifier: Classifier) -> list[str]:
+    score, measures, found = record.judged, record.judged.measures(), []
+    by_class, sizes = bool(record.choices.class_weight), record.trained.totals
+    weighted = by_class or record.row_weights  # Then the count of right rows is not its aim.
+    right, totals = score.confusion.diagonal(), score.totals
+    ignored = [k for k, n in enumerate(totals) if n >= FEW_ROWS and right[k] < IGNORED * n]
+    rare = any(1.5 * sizes[k] < sizes.max() for k in ignored or range(len(sizes)))
+
+    if rare and not by_class:
+        remedy = say("To give rare classes their due, use --class-weight balanced.")
+        remedy += say(" Or try a smaller --alpha.") * bool(record.choices.penalty)
+    elif record.choices.penalty:
+        remedy = say("Try a smaller --alpha.")
+    elif not isinstance(classifier, Dual):
+        remedy = say("Try --kernel rbf, or more telling columns.")
+    else:
+        remedy = say("Try another --gamma or --bound, or more telling columns.")
+
+    present = int((totals > 0).sum())
+    if present > 1 and weighted and measures.balanced_accuracy <= 1 / present:
+        found.append(
+            say(
+                "The model does not beat the baseline on {rows}: its balanced accuracy is "
+                "{own:.2%}, and any one answer gets {other:.2%}.",
+                rows=record.judged_rows,
+                own=measures.balanced_accuracy,
+                other=1 / present,
+            )
+        )
+    elif present > 1 and not weighted and measures.accuracy <= measures.baseline:
+        found.append(
+            say(
+                "The model does not beat the baseline on {rows}: it gets {own:.2%} right, and "
+                "always answering {label} gets {other:.2%}.",
+                rows=record.judged_rows,
+                own=measures.accuracy,
+                label=quoted(classes[int(totals.argmax())]),
+                other=measures.baseline,
+            )
+        )
+    if ignored:
+        caught = [
+            say(
+                "{label} ({right:,} of {n:,} found)",
+                label=quoted(classes[k]),
+                right=right[k],
+                n=totals[k],
+            )
+            for k in ignored
+        ]
+        found.append(
+            say_n(
+                "The model nearly ignores the class {which}.",
+                "The model nearly ignores {n} classes: {which}.",
+                len(ignored),
+                which=listed(caught, 5),
+            )
+        )
+    return [f"{doubt} {remedy}" for doubt in found]

@@ -14,9 +14,9 @@ from rosenblatt.features.classes import Classes
 from rosenblatt.features.column_stats import ColumnStats
 from rosenblatt.features.extension import Extension, extend, extend_classes
 from rosenblatt.io.spelling import key_of
-from rosenblatt.learning.calibration import Calibration
 from rosenblatt.rule.classifiers import Linear, form_of
 from rosenblatt.training.fit.examples import Examples
+from rosenblatt.training.fit.fitted import Calibration
 from rosenblatt.training.model import Model
 
 FAR = 30.0

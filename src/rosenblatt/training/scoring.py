@@ -7,7 +7,6 @@ from functools import reduce
 
 import numpy as np
 
-from rosenblatt.api.pipeline.tally import Tally
 from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import DataError, TitleError
 from rosenblatt.core.labels import Label
@@ -17,7 +16,7 @@ from rosenblatt.features.classes import UNKNOWN, require_few
 from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import key_of
 from rosenblatt.training.fit.fitted import Fit
-from rosenblatt.training.metrics import Score
+from rosenblatt.training.metrics import Score, Tally
 from rosenblatt.training.model import Model
 
 

@@ -13,10 +13,10 @@ from sklearn import datasets, metrics
 from sklearn.linear_model import LogisticRegression
 
 import rosenblatt as rb
-from rosenblatt.api.pipeline import tally
 from rosenblatt.core.strata import dealt
 from rosenblatt.io import sources
-from rosenblatt.results.training import suspects
+from rosenblatt.training import metrics as tally
+from rosenblatt.training import record as suspects
 
 pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
 

@@ -10,7 +10,7 @@ from oracles import AND, GRID, ROOT, THREE_POINTS, naive_perceptron, read_exampl
 from playing import Playground, fragment, numbers
 
 import rosenblatt as rb
-from rosenblatt.report.pages.bundle import bundle
+from rosenblatt.report.pages.markup import bundle
 
 WALKED = 60
 WALK = """most => {

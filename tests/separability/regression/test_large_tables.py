@@ -11,7 +11,7 @@ import rosenblatt as rb
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.regression import overlap, ties
-from rosenblatt.separability.regression.zeros import off_planes
+from rosenblatt.regression.span import off_planes
 
 
 @pytest.mark.parametrize("formula", [None, "y ~ g + x"])

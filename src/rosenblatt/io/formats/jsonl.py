@@ -15,7 +15,7 @@ from rosenblatt.core.files import Json
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells_ import Cells
+from rosenblatt.io.cells import Cells
 from rosenblatt.io.formats.signatures import not_read
 from rosenblatt.io.spelling import SPACES
 from rosenblatt.io.streams import chunks

@@ -13,9 +13,8 @@ from rosenblatt.core.errors import DataError, TitleError
 from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_batch
-from rosenblatt.io.cells.marks import USUAL
 from rosenblatt.io.options import Reading
-from rosenblatt.io.spelling import SPACES, loosely, tidy
+from rosenblatt.io.spelling import SPACES, USUAL, loosely, tidy
 
 Line = tuple[int, list[str]]
 """A row's line number in the file, and its cells."""

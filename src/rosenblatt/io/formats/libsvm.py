@@ -12,7 +12,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Entries, Table
-from rosenblatt.io.cells_ import matches
+from rosenblatt.io.cells import matches
 from rosenblatt.io.streams import chunks
 
 MAX_INDEX = 100_000_000

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import BATCH_BYTES, Batch, Table, require_few_columns
-from rosenblatt.io.cells.arrow_types import declared_kinds, index_columns, level_order, simplified
+from rosenblatt.io.cells import declared_kinds, index_columns, level_order, simplified
 
 
 def read(stream: BinaryIO, file: str) -> Table:

@@ -11,11 +11,10 @@ import pyarrow as pa
 from rosenblatt.core.errors import DataError, require_extra
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.io.batches import BATCH_BYTES, Expected, Table, require_few_columns
-from rosenblatt.io.cells_ import Cells, as_text, is_number
+from rosenblatt.io.cells import Cells, as_text, is_number
 from rosenblatt.io.formats.signatures import SAS_TRANSPORT, SPSS_DATA
 from rosenblatt.io.memory import from_file_columns
-from rosenblatt.io.names import find_columns, loose_name
-from rosenblatt.io.options import Reading
+from rosenblatt.io.options import Reading, find_columns, loose_name
 from rosenblatt.io.streams import peek
 
 PROGRAMS = {"stata": "Stata", "spss": "SPSS", "sas": "SAS"}

@@ -1,6 +1,6 @@
 """Where each row goes in a picture: on a number line, in the plane, or in a projection."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -8,16 +8,20 @@ from functools import cache
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, dense
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.numbers import Number
+from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.report.geometry import projection
-from rosenblatt.report.geometry.rulers import Ruler, bounded, column_ends, floats_suffice
+from rosenblatt.report.geometry.projection import Ruler, bounded, column_ends, floats_suffice
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.wording import column_name
+from rosenblatt.separability.findings import Margin
 from rosenblatt.separability.hyperplane import Hyperplane
+from rosenblatt.separability.verdict import Verdict
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.run import Run
+from rosenblatt.teaching.setup import converted
 
 DISTANCE = phrase("signed distance from the hyperplane")
 MAX_REACH, MAX_EARLIER_REACH = 20, 2
@@ -157,3 +161,50 @@ def _resolved(
         return np.array((np.array([Fraction(x) for x in point]) - exact[0]) / unit, float)
 
     return np.array([shift(row) for row in exact]), shift, unit
+
+
+def rows_and_signs(verdict: Verdict) -> tuple[Matrix, Array]:
+    if (shard := verdict.evidence.shard) is None:
+        raise DataError(
+            "the rows are on a cluster, so they cannot be drawn; check a sample of them"
+        )
+    return shard.matrix, shard.signs
+
+
+def separator(verdict: Verdict, margin: Margin | None) -> Hyperplane:
+    """The widest hyperplane if it is known, and otherwise that of the proof."""
+    plane = verdict.hyperplane if margin is None else margin.hyperplane
+    assert isinstance(plane, Hyperplane), "only a separable verdict has one"
+    return plane
+
+
+def proof_rows(verdict: Verdict) -> Array:
+    """Where the rows of the proof are in the verdict's own matrix."""
+    rows, shard = np.array(verdict.rows or [], int), verdict.evidence.shard
+    return rows if shard is None else shard.locate(rows)
+
+
+def regions(
+    step: Step, scene: Scene, view: Viewport, size: int
+) -> Iterator[tuple[int, list[Array]]]:
+    """Each class's number, and the outlines of its region. A hole runs the other way round."""
+    from contourpy import contour_generator
+
+    if scene.original is None:
+        return
+    setup = step.exercise.setup.converted(nearest_float)
+    across, up = np.meshgrid(*np.linspace(view.low, view.high, size).T)
+    with np.errstate(all="ignore"):
+        grid = scene.original(np.column_stack([across.ravel(), up.ravel()]))
+        scores = setup.scores(converted(step.state, nearest_float), grid)
+        scores = scores if setup.joint else np.column_stack([0 * scores, scores])
+        second, best = np.sort(scores, axis=1)[:, -2:].T
+        leads = scores.T - np.where(best == scores.T, second, best)
+    for k in range(not setup.joint, len(leads)):
+        if (leads[k] > 0).any():
+            outlines = contour_generator(
+                across, up, leads[k].reshape(size, size), fill_type="ChunkCombinedOffset"
+            )
+            (points,), (ends,) = outlines.filled(1e-300, np.inf)  # type: ignore[misc]
+            if points is not None:
+                yield k, np.split(points, ends[1:-1])  # type: ignore[index]

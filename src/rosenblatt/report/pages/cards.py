@@ -2,8 +2,7 @@
 
 from rosenblatt.core.language import say
 from rosenblatt.core.messages import through_origin
-from rosenblatt.report.pages.figures import Picture, figure
-from rosenblatt.report.pages.markup import framed, render
+from rosenblatt.report.pages.markup import Picture, figure, framed, render
 from rosenblatt.report.pages.trace import trace_page
 from rosenblatt.report.text.run import short_table
 from rosenblatt.separability.verdict import Verdict

@@ -16,15 +16,13 @@ from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.regression.separation import Separation
 from rosenblatt.report.pages.cards import verdict_figure
 from rosenblatt.report.pages.markup import MAX_BYTES, Cell, Grid, data_url, fits, render
-from rosenblatt.report.pages.proofs import joint_grid, proof_grids
-from rosenblatt.report.pages.rows import rows_grid, runs
+from rosenblatt.report.pages.proofs import joint_grid, proof_grids, rows_grid, runs
 from rosenblatt.report.text import separation as words
 from rosenblatt.report.text.pairs import MARKS, pairs_summary, remarks, statuses
 from rosenblatt.report.text.verdict import findings, reconciled
 from rosenblatt.report.wording import sentence, short
-from rosenblatt.results.joint import JointVerdict
 from rosenblatt.separability.findings import time_ran_out
-from rosenblatt.separability.verdict import PairVerdicts, Verdict
+from rosenblatt.separability.verdict import JointVerdict, PairVerdicts, Verdict
 
 MAX_PAIRS, MAX_PICTURES, MAX_COEFFICIENTS = 300, 12, 2000
 CELLS = 24_000

@@ -2,9 +2,9 @@
 
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import LANGUAGES, say, speaking
-from rosenblatt.core.tables import TABLES
 from rosenblatt.report.pages import markup
-from rosenblatt.results.teaching.playground import MAX_DIGITS, MAX_POINTS, Playground
+from rosenblatt.teaching.playground import MAX_DIGITS, MAX_POINTS, Playground
+from rosenblatt.teaching.tables import TABLES
 
 
 def playground_page(playground: Playground) -> str:

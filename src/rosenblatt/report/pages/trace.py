@@ -4,16 +4,15 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import through_origin
-from rosenblatt.core.numerals import update_count
-from rosenblatt.report.colours import COLOURS
+from rosenblatt.core.numbers import update_count
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.pages import markup
 from rosenblatt.report.pages.markup import Cell, Grid
 from rosenblatt.report.pages.playground import playground_data
 from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.text.run import outcome, result_lines
-from rosenblatt.report.wording import class_name, number, rounded, short
-from rosenblatt.results.teaching.playground import MAX_POINTS, playground_of
+from rosenblatt.report.wording import COLOURS, class_name, number, rounded, short
+from rosenblatt.teaching.playground import MAX_POINTS, playground_of
 from rosenblatt.teaching.run import Run
 
 MAX_STEPS = 2000

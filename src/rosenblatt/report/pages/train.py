@@ -10,20 +10,20 @@ import numpy as np
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import quoted
-from rosenblatt.report.pages.figures import Picture, figure
-from rosenblatt.report.pages.markup import Cell, Grid, render
-from rosenblatt.report.text.metrics import (
+from rosenblatt.report.pages.markup import Cell, Grid, Picture, figure, render
+from rosenblatt.report.text.model import (
     CLASS_HEAD,
     SUSPECT_HEAD,
+    advice_lines,
     class_rows,
     headline,
     percent,
     suspect_rows,
+    training_lines,
 )
-from rosenblatt.report.text.model import advice_lines, training_lines
 from rosenblatt.report.wording import rounded, sentence, short
-from rosenblatt.results.training.doubts import doubts
 from rosenblatt.training.model import Model
+from rosenblatt.training.record import doubts
 
 MAX_CLASSES = 20
 MAX_FEATURES = 15
@@ -103,7 +103,7 @@ def _numbers(model: Model) -> list[tuple[str, str, str]]:
 
 
 def _pictures(model: Model) -> dict[str, Picture]:
-    from rosenblatt.report.plots.ranking import plot_precision, plot_roc
+    from rosenblatt.report.plots.model import plot_precision, plot_roc
 
     pictures = {}
     if model.record.judged.curves is not None:

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
-from rosenblatt.core.files import PathLike
-from rosenblatt.core.host.outputs import atomic_write
+from rosenblatt.core.files import PathLike, atomic_write
 from rosenblatt.core.language import say
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.geometry.scene import scene_of_step, view_of_run
 from rosenblatt.report.plots import canvas, marks
+from rosenblatt.report.plots.canvas import grey, ink
 from rosenblatt.report.plots.fonts import legibly, make_plain
-from rosenblatt.report.plots.palette import grey, ink
-from rosenblatt.report.plots.run import draw_step, name_of, remark_on
-from rosenblatt.report.plots.step import ring_next, title_of
+from rosenblatt.report.plots.run import draw_step, name_of, remark_on, ring_next, title_of
 from rosenblatt.teaching.run import Run
 
 MAX_FRAMES = 50

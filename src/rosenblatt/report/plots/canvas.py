@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,43 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation, Transform, offset_copy
 
-from rosenblatt.core.messages import sentences
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.files import PathLike, atomic_write
+from rosenblatt.core.messages import quoted, sentences
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots.fonts import advice, make_plain
-from rosenblatt.report.plots.palette import grey, ink
 from rosenblatt.report.text.tables import width
+from rosenblatt.report.wording import COLOURS as COLOURS
+
+SHAPES = ("^", "o", "s", "D", "v", "P", "X", "*", "<", ">")
+NEGATIVE, POSITIVE = COLOURS[:2]
+
+LINE_STYLES = ("-", "--", "-.", ":")
+
+
+def ink(ax: Axes) -> str:
+    return "#F0F3F6" if _is_dark(ax) else "#1B1F24"
+
+
+def grey(ax: Axes) -> str:
+    return "#AFB8C1" if _is_dark(ax) else "#57606A"
+
+
+def line_colour(ax: Axes, index: int) -> str:
+    colours = ink(ax), *COLOURS[2:]
+    return colours[index % len(colours)]
+
+
+def _is_dark(ax: Axes) -> bool:
+    *colour, opacity = to_rgba(ax.get_facecolor())
+    return opacity > 0.5 and sum(colour) < 1.2
+
 
 SIZE = (6.4, 5.8)
 LINE = 12.5
@@ -190,3 +218,15 @@ def _width(ax: Axes) -> float:
     spec = ax.get_subplotspec()
     share = len(spec.colspan) / spec.get_gridspec().ncols if spec else ax.get_position().width
     return float(ax.figure.bbox.width / ax.figure.dpi * 72 * share - 50)
+
+
+def save_plot(path: PathLike, draw: Callable[[Axes], object]) -> None:
+    """Call `draw` on new axes, with no display, and write the format that the suffix names."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in METADATA:
+        raise DataError(
+            f"a plot's name must end in .png, .svg or .pdf, not {quoted(Path(path).name)}"
+        )
+    picture = render(draw, kind)
+    with atomic_write(path) as stream:
+        stream.write(picture)

@@ -17,10 +17,9 @@ from rosenblatt.core.labels import Label
 from rosenblatt.core.language import say
 from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Line, Viewport
-from rosenblatt.report.plots.canvas import follow_limits, name_axes
+from rosenblatt.report.plots.canvas import SHAPES, follow_limits, grey, ink, name_axes
 from rosenblatt.report.plots.fonts import make_plain
-from rosenblatt.report.plots.palette import COLOURS, SHAPES, grey, ink
-from rosenblatt.report.wording import class_name, short
+from rosenblatt.report.wording import COLOURS, class_name, short
 
 MAX_NAMED_CLASSES = 12
 VISIBLE = 0.015

@@ -6,14 +6,20 @@ from matplotlib.colors import to_rgba
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.language import phrase, say
-from rosenblatt.report.geometry.evidence import proof_rows, rows_and_signs, separator
 from rosenblatt.report.geometry.sampling import MAX_ROWS, rows_to_draw
-from rosenblatt.report.geometry.scene import Scene, projected, scene_of
+from rosenblatt.report.geometry.scene import (
+    Scene,
+    projected,
+    proof_rows,
+    rows_and_signs,
+    scene_of,
+    separator,
+)
 from rosenblatt.report.geometry.shapes import Viewport, hull
 from rosenblatt.report.plots import canvas, marks
+from rosenblatt.report.plots.canvas import grey, ink
 from rosenblatt.report.plots.fonts import legibly
-from rosenblatt.report.plots.palette import COLOURS, grey, ink
-from rosenblatt.report.wording import rounded
+from rosenblatt.report.wording import COLOURS, rounded
 from rosenblatt.separability.findings import Margin
 from rosenblatt.separability.hyperplane import Hyperplane
 from rosenblatt.separability.verdict import Verdict

@@ -5,12 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike
-from rosenblatt.core.host.outputs import write_text
+from rosenblatt.core.files import PathLike, write_text
 from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted, listed, quoted, sentences, warn
-from rosenblatt.report.solution.documents import Latex, Markdown
-from rosenblatt.report.solution.notation import factor, math, number, vector
+from rosenblatt.report.solution.documents import Latex, Markdown, factor, math, number, vector
 from rosenblatt.report.solution.theorems import write_theorem
 from rosenblatt.report.solution.visits import first_parting, owner_name, write_visits
 from rosenblatt.report.text.run import outcome, result_lines

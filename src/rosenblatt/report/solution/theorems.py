@@ -5,10 +5,9 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.core.language import say
-from rosenblatt.core.numerals import update_count
+from rosenblatt.core.numbers import update_count
 from rosenblatt.report import wording
-from rosenblatt.report.solution.documents import Markdown
-from rosenblatt.report.solution.notation import math, number, vector
+from rosenblatt.report.solution.documents import Markdown, math, number, vector
 from rosenblatt.report.solution.visits import owner_name
 from rosenblatt.separability.findings import MistakeBound
 from rosenblatt.teaching.run import Run

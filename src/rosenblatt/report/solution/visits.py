@@ -5,8 +5,7 @@ from itertools import pairwise
 
 from rosenblatt.core.language import say
 from rosenblatt.report.arithmetic import Notation, contestants, score, written_sum
-from rosenblatt.report.solution.documents import Markdown
-from rosenblatt.report.solution.notation import factor, math, number, vector
+from rosenblatt.report.solution.documents import Markdown, factor, math, number, vector
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.orders import Walk
 from rosenblatt.teaching.run import Run

@@ -5,13 +5,12 @@ from itertools import combinations
 
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, listed, through_origin
-from rosenblatt.core.numerals import number
+from rosenblatt.core.numbers import number
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.report.text.verdict import SHOWN, findings, led_by, proof_text, score_text
 from rosenblatt.report.wording import short
-from rosenblatt.results.joint import JointVerdict
 from rosenblatt.separability.findings import time_ran_out
-from rosenblatt.separability.verdict import PairVerdicts, Verdict
+from rosenblatt.separability.verdict import JointVerdict, PairVerdicts, Verdict
 
 MARKS = {"separable": "S", "inseparable": "x", "undecided": "?"}
 FEW_PAIRS = 3

@@ -2,10 +2,10 @@
 
 from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted, listed, plain, through_origin
-from rosenblatt.core.numerals import number, shortened, update_count
+from rosenblatt.core.numbers import number, shortened, update_count
 from rosenblatt.report.text.steps import ending, step_rows
 from rosenblatt.report.text.tables import aligned
-from rosenblatt.results.advice import advice
+from rosenblatt.separability.findings import advice
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.run import Run
 

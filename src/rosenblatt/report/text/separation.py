@@ -5,11 +5,10 @@ from itertools import chain
 
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.messages import counted, listed, quoted, through_origin
-from rosenblatt.regression.design import Estimate, Regression
+from rosenblatt.regression.design import MAX_FREE, Estimate, Regression
 from rosenblatt.regression.separation import Name, Separation, coefficient_names
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.separability.findings import time_ran_out
-from rosenblatt.separability.regression.limits import MAX_FREE
 
 SHOWN = 40
 MODELS = {

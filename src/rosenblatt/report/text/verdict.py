@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, plain, quoted, through_origin
-from rosenblatt.core.numerals import number, shortened
+from rosenblatt.core.numbers import number, shortened
 from rosenblatt.core.sample import Origin
 from rosenblatt.regression.separation import Separation
 from rosenblatt.report.text.tables import aligned

@@ -84,7 +84,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows = self._accept(X, reset=False)
         if not is_dask(X):
             return work(rows, names)
-        from rosenblatt.cluster.collections import by_blocks
+        from rosenblatt.cluster.partitions import by_blocks
 
         def on_block(block: object, start: int) -> Array:
             return work(as_floats(block, start, whole=False), names, start)

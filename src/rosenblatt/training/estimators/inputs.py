@@ -15,9 +15,8 @@ from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.features.numeric import read_floats
 from rosenblatt.io.pieces import Piece, in_pieces
-from rosenblatt.learning.fit.importance import as_weights
 from rosenblatt.training.fit.examples import Examples
-from rosenblatt.training.fit.fitting import TrainingSet
+from rosenblatt.training.fit.fitting import TrainingSet, as_weights
 
 FLOATS = (np.float64, np.float32)
 

@@ -10,16 +10,21 @@ import numpy as np
 from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse, require_finite
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
-from rosenblatt.learning.fit.counting import count_errors, count_joint_errors
-from rosenblatt.learning.scale import Importance
 from rosenblatt.rule.orders import shuffle, shuffle_runs, suits_runs
 from rosenblatt.rule.penalties import Ledger
 from rosenblatt.rule.rows import Dense, Rows, as_rows, frozen
 from rosenblatt.rule.screening import SCORED, Screened, screen
 from rosenblatt.rule.settings import Settings
 from rosenblatt.rule.small_tables import stint
-from rosenblatt.rule.state import Learner, State, empty_log
-from rosenblatt.rule.sweep import LOSS, UPDATES, joint_sweep, sweep
+from rosenblatt.rule.state import Importance, Learner, State, empty_log
+from rosenblatt.rule.sweep import (
+    LOSS,
+    UPDATES,
+    count_errors,
+    count_joint_errors,
+    joint_sweep,
+    sweep,
+)
 from rosenblatt.rule.wide_rows import WIDE, together
 
 SAMPLE_ROWS, SAMPLE_CELLS = 1024, 2**17

@@ -1,6 +1,6 @@
 """The one fit, behind `train` and the estimators, in memory, from a disk or on a cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,21 +9,26 @@ from numpy.typing import DTypeLike
 from rosenblatt.core.arrays import Array, dense, quiet_underflow
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
+from rosenblatt.core.messages import listed
 from rosenblatt.core.partitions import Parts, Spool
-from rosenblatt.learning.fit.importance import class_weights
-from rosenblatt.learning.fit.mixing import Mixed, is_skewed
-from rosenblatt.learning.fit.replay import Replay
-from rosenblatt.learning.fit.validation import Validation
-from rosenblatt.learning.scale import Importance, Scale, Size
+from rosenblatt.core.strata import set_aside
 from rosenblatt.rule.classifiers import Classifier, Linear, Voted
-from rosenblatt.rule.settings import Settings
-from rosenblatt.rule.state import Learner, Rule
+from rosenblatt.rule.settings import ClassWeight, Settings
+from rosenblatt.rule.state import Importance, Learner, Rule, Scale, Size
 from rosenblatt.rule.sweep import MISTAKES
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit, StopReason
-from rosenblatt.training.fit.keep import KEEP, Keep
+from rosenblatt.training.fit.keep import KEEP, Keep, Replay
 from rosenblatt.training.fit.kernels import fit_kernel
-from rosenblatt.training.fit.partitioned import Partitioned, Streamed, join, look_alike, split
+from rosenblatt.training.fit.partitioned import (
+    Mixed,
+    Partitioned,
+    Streamed,
+    is_skewed,
+    join,
+    look_alike,
+    split,
+)
 from rosenblatt.training.fit.stopping import make_passes, summarise
 
 
@@ -190,3 +195,58 @@ def _kept(
             if keep.yields_to_last and not settings.partial:  # One batch is not the data.
                 kept.w[span], kept.b[span] = w[span], b[span]
     return kept
+
+
+def as_weights(given: object, count: int, name: str) -> Array:
+    try:
+        weights = np.asarray(given, float)
+    except (TypeError, ValueError):
+        raise DataError(f"{name} must be numbers") from None
+    if weights.shape not in ((), (count,)):
+        raise DataError(f"{name} must have the shape ({count},), not {weights.shape}")
+    if not np.all((weights >= 0) & (weights < np.inf)):
+        raise DataError(f"{name} must be finite, and not negative")
+    return np.broadcast_to(weights, count)
+
+
+def class_weights(given: ClassWeight, classes: Sequence[Label], parts: Parts[Examples]) -> Array:
+    if isinstance(given, str) and given == "balanced":
+        totals = np.sum(list(parts.gather(Examples.class_totals, len(classes))), axis=0)
+        return np.asarray(totals.sum() / (len(classes) * np.where(totals, totals, 1)))
+    if not isinstance(given, Mapping):
+        raise DataError(f"class_weight must be None, 'balanced' or a dict, not {given!r}")
+    strangers = [repr(label) for label in given if label not in classes]
+    if strangers and any(label not in given for label in classes):
+        raise DataError(
+            f"class_weight names {listed(strangers)}, but the classes are "
+            f"{listed(list(map(repr, classes)))}"
+        )
+    return as_weights([given.get(label, 1) for label in classes], len(classes), "class_weight")
+
+
+class Validation:
+    """Both sides share the rows, and each gives the other's no importance."""
+
+    def __init__(self, parts: Parts[Examples], share: float, seed: int) -> None:
+        self.training, self._held = (parts.map(_side, share, seed, held) for held in (False, True))
+        left, self._total = (sum(x.gather(_total)) for x in (self.training, self._held))
+        if not (left and self._total):
+            raise DataError(
+                f"a validation_fraction of {share} leaves no rows on one side; "
+                "change it, or turn off early_stopping"
+            )
+
+    def error(self, weights: Linear, machine: int | None) -> float:
+        """The share of the rows that are wrong, by importance."""
+        errors = self._held.gather(Examples.errors, weights.w, weights.b, machine, np.inf)
+        return sum(errors) / self._total
+
+
+def _side(part: Examples, share: float, seed: int, held: bool) -> Examples:
+    given: Array = part.importance if len(part.importance) else np.ones(len(part.labels))
+    taken = set_aside(np.where(given > 0, part.labels.astype(np.int16), -1), share, seed)
+    return replace(part, importance=given * (taken == held))
+
+
+def _total(part: Examples) -> float:
+    return float(part.importance.sum())

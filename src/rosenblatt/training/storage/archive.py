@@ -13,9 +13,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import PathLike
-from rosenblatt.core.host.outputs import atomic_write
-from rosenblatt.core.host.temporary import rewindable
+from rosenblatt.core.files import PathLike, atomic_write, rewindable
 from rosenblatt.core.messages import plain
 
 FORMAT, VERSION = "rosenblatt-model", 2

@@ -10,12 +10,10 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from rosenblatt.learning.calibration import Calibration
-from rosenblatt.learning.scale import Scale
 from rosenblatt.rule.classifiers import Classifier, Dual, Kernel, Linear, Voted
 from rosenblatt.rule.settings import KeepName, KernelName, Multiclass
-from rosenblatt.rule.state import Learner, Rule, State
-from rosenblatt.training.fit.fitted import Fit, History, StopReason
+from rosenblatt.rule.state import Learner, Rule, Scale, State
+from rosenblatt.training.fit.fitted import Calibration, Fit, History, StopReason
 from rosenblatt.training.storage.archive import Archive, require
 
 

@@ -4,19 +4,16 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from rosenblatt.core.arguments import require_choice
 from rosenblatt.core.arrays import Array, dense
-from rosenblatt.core.errors import ArgumentError, DataError, require_extra
-from rosenblatt.core.files import PathLike
-from rosenblatt.core.host.outputs import atomic_write, require_unread
+from rosenblatt.core.errors import ArgumentError, DataError, require_choice, require_extra
+from rosenblatt.core.files import PathLike, atomic_write, require_unread
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.onnx_graph import DOUBLE, INT64, Graph
 from rosenblatt.features.schema import Schema
 from rosenblatt.io.spelling import tidy
-from rosenblatt.learning.calibration import Calibration, for_each_class
 from rosenblatt.rule.classifiers import form_of
-from rosenblatt.training.fit.fitted import Fit
+from rosenblatt.training.fit.fitted import Calibration, Fit, for_each_class
 from rosenblatt.training.model import Model, model_in
 
 if TYPE_CHECKING:

@@ -21,14 +21,12 @@ from rosenblatt.core.progress import progress
 from rosenblatt.core.sample import Status
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Reading
-from rosenblatt.separability.analyses.radius import squared_radius
 from rosenblatt.separability.blocking import Blockers
 from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
 from rosenblatt.separability.hyperplane import Hyperplane
-from rosenblatt.separability.margin import widest
-from rosenblatt.separability.problem import Problem, oracle_on
+from rosenblatt.separability.margin import squared_radius, widest
 from rosenblatt.solver.decision import Core, decide
-from rosenblatt.solver.oracle import Oracle
+from rosenblatt.solver.oracle import Oracle, Problem, oracle_on
 from rosenblatt.solver.rationals import BIAS, float_above, float_below, root_bounds
 from rosenblatt.solver.rounding import unit_plane
 from rosenblatt.teaching.options import given_start

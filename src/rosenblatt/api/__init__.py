@@ -1,1 +1,0 @@
-"""The verbs: thin functions that join the layers below."""

@@ -1,1 +1,0 @@
-"""The steps of `train`, from parsed partitions to a model that has been judged."""

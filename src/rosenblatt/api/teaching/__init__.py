@@ -1,1 +1,0 @@
-"""The verbs for a course: trace, mark, example, plot and playground."""

@@ -1,1 +1,0 @@
-"""What touches the user's machine: their files, their temporary folder and their terminal."""

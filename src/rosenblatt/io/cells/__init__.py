@@ -1,1 +1,0 @@
-"""What a cell means: which are missing, which are alike, and what a number exactly is."""

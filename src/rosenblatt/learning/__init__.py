@@ -1,1 +1,0 @@
-"""The update rule and what drives it. Start with `rule.py`."""

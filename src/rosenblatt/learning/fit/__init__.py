@@ -1,1 +1,0 @@
-"""The rule driven for accuracy and speed. Start with `fitting.py`."""

@@ -1,1 +1,0 @@
-"""Compiling the rule. Only this folder knows of Numba."""

@@ -1,1 +1,0 @@
-"""The penalties, as kinds of rows. Their weights are in a ledger until a pass is settled."""

@@ -1,1 +1,0 @@
-"""The rule driven as the textbook does, for `trace`."""

@@ -1,1 +1,0 @@
-"""What the verbs return, as data."""

@@ -1,1 +1,0 @@
-"""What the verbs for a course return."""

@@ -1,1 +1,0 @@
-"""What is known of a trained model, beside its weights."""

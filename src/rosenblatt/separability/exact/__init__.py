@@ -1,1 +1,0 @@
-"""Arithmetic in integers, which decides."""

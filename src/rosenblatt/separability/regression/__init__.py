@@ -1,1 +1,0 @@
-"""Separation in a regression: which rows are decided, and which estimates are infinite."""

@@ -1,1 +1,0 @@
-"""Searches in floats, which only propose."""
