@@ -1,13 +1,15 @@
 """Paths, temporary files, and outputs, which are written whole or not at all."""
 
+import csv
 import errno
+import io
 import os
 import re
 import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeGuard, cast
@@ -178,3 +180,23 @@ def _status(file: PathLike | int) -> os.stat_result | None:
 
 def is_same(status: os.stat_result, file: PathLike | int) -> bool:
     return (other := _status(file)) is not None and os.path.samestat(status, other)
+
+
+def inert(cell: str) -> str:
+    """A cell that a spreadsheet shows as text, and does not run as a formula."""
+    if re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", cell) and not re.fullmatch(
+        r"\s*[-+]+|\s*[-+]?[\d.,/]+([eE][-+]?\d+)?\s*", cell
+    ):
+        return f"'{cell}"
+    return cell
+
+
+def as_csv(rows: Iterable[Sequence[str]]) -> str:
+    text = io.StringIO()
+    # With CR in the terminator, the writer quotes a cell that holds either line ending.
+    writer = csv.writer(text, lineterminator="\r\n")
+    for row in rows:
+        writer.writerow(map(inert, row))
+        text.seek(text.tell() - 2)
+        text.write("\n")
+    return text.getvalue()[: text.tell()]

@@ -143,6 +143,10 @@ def labels_at(classes: Sequence[Label], numbers: Array) -> Array:
     return np.take(np.array(classes, dtype=None if alike else object), numbers)
 
 
+def label_text(label: Label) -> str:
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
 def label_column(column: str) -> str:
     return f"the label column, {quoted(column)} (see --label),"
 

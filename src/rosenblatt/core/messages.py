@@ -4,14 +4,14 @@ import logging
 import re
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rosenblatt.core.errors import DataWarning
 from rosenblatt.core.language import say, say_n
 from rosenblatt.core.progress import clear_of_progress
 
 if TYPE_CHECKING:
-    from rosenblatt.core.arrays import Array
+    from numpy.typing import NDArray
 
 log = logging.getLogger("rosenblatt")
 
@@ -39,7 +39,9 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return say_n(f"{{n}} {noun}", f"{{n}} {plural or noun + 's'}", count)
 
 
-def listed(items: "Sequence[object] | Array", most: int = 10, total: int | None = None) -> str:
+def listed(
+    items: "Sequence[object] | NDArray[Any]", most: int = 10, total: int | None = None
+) -> str:
     """'a, b and c', or the first few items and how many more there are."""
     shown = [plain(item) for item in items[:most]]
     if (rest := (len(items) if total is None else total) - len(shown)) > 0:

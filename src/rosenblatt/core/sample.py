@@ -1,15 +1,19 @@
 """Labelled rows as exact numbers, in memory or in partitions: what a run or a proof is about."""
 
-from collections.abc import Iterator, Sequence
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, reduce
+from itertools import accumulate
+from typing import Literal, Protocol
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, blocks
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
-from rosenblatt.core.labels import Label, Sides
+from rosenblatt.core.labels import NO_LABEL, Label, Labels, Sides, find_classes, require_two_classes
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import counted, listed, quoted
@@ -132,3 +136,60 @@ class Sample:
 
     def in_memory(self) -> "Sample":
         return replace(self, blocks=Memory([self.whole()])) if self.blocks.remote else self
+
+
+class LabelClasses(Protocol):
+    """The classes of a label column, whose labels may be typed in several ways."""
+
+    @property
+    def values(self) -> Sequence[Label]: ...
+    @property
+    def spellings(self) -> Sequence[str]: ...
+    def lookup(self, label: Label) -> int: ...
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """One partition, before the classes of all of them are known."""
+
+    matrix: Matrix
+    labels: Labels
+
+
+def assemble(
+    parts: Parts[Labelled],
+    origin: Origin,
+    classify: Callable[[Counter[Label]], LabelClasses] | None = None,
+    lone: bool = False,
+) -> Sample:
+    """`classify` finds the classes of a label column. Those of a y are its labels as they are.
+
+    With `lone`, there may be just one.
+    """
+    tallies, widths, names = zip(*parts.gather(_summary), strict=True)
+    if len(set(widths)) > 1:
+        raise DataError("the partitions do not all have the same number of columns")
+    tally = reduce(operator.iadd, tallies, Counter[Label]())
+    if classify:
+        found = classify(tally)
+        classes, spellings = found.values, found.spellings
+        numbers = {label: found.lookup(label) for label in tally}
+    else:
+        classes = find_classes(np.fromiter(tally, object, len(tally))).tolist()
+        if not lone:
+            require_two_classes(classes)
+        spellings, numbers = list(map(str, classes)), {label: k for k, label in enumerate(classes)}
+    counts = [0] * len(classes)
+    for label, count in tally.items():
+        counts[numbers[label]] += count
+    starts = accumulate((some.total() for some in tallies[:-1]), initial=0)
+    blocks = parts.map_with(starts, _block, numbers)
+    return Sample(blocks, classes, spellings, counts, widths[0], names[0], origin)
+
+
+def _summary(part: Labelled) -> tuple[Counter[Label], int, tuple[str, ...] | None]:
+    return part.labels.tally(), part.matrix.shape[1], part.matrix.names
+
+
+def _block(part: Labelled, start: int, numbers: dict[Label, int]) -> Block:
+    return Block(part.matrix, part.labels.numbered(lambda x: numbers.get(x, NO_LABEL)), start)

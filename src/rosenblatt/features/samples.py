@@ -1,12 +1,8 @@
 """The caller's X and y as a `Sample`. Plain arrays are not copied, and need no Arrow."""
 
-import operator
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,32 +10,17 @@ from rosenblatt.core.arrays import is_dask, is_table, numpy_types
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import (
-    NO_LABEL,
     Label,
     Labels,
     Sides,
     as_labels,
     choose_sides,
-    find_classes,
-    require_two_classes,
 )
 from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.messages import log, quoted
-from rosenblatt.core.partitions import Parts
-from rosenblatt.core.sample import Block, Origin, Sample
+from rosenblatt.core.sample import Labelled, Origin, Sample, assemble
 from rosenblatt.io.options import Reading
 from rosenblatt.io.pieces import Piece, in_pieces
-
-if TYPE_CHECKING:
-    from rosenblatt.features.classes import Classes
-
-
-@dataclass(frozen=True)
-class Labelled:
-    """One partition, before the classes of all of them are known."""
-
-    matrix: Matrix
-    labels: Labels
 
 
 def read_sample(
@@ -95,45 +76,6 @@ def _array_inside(X: Any) -> Matrix | None:
 def _plain(piece: Piece) -> Labelled:
     matrix = as_matrix(piece.rows, piece.start)
     return Labelled(matrix, Labels.given(as_labels(piece.beside[0], matrix.shape[0]), piece.start))
-
-
-def assemble(
-    parts: Parts[Labelled],
-    origin: Origin,
-    classify: "Callable[[Counter[Label]], Classes] | None" = None,
-    lone: bool = False,
-) -> Sample:
-    """`classify` finds the classes of a label column. Those of a y are its labels as they are.
-
-    With `lone`, there may be just one.
-    """
-    tallies, widths, names = zip(*parts.gather(_summary), strict=True)
-    if len(set(widths)) > 1:
-        raise DataError("the partitions do not all have the same number of columns")
-    tally = reduce(operator.iadd, tallies, Counter[Label]())
-    if classify:
-        found = classify(tally)
-        classes, spellings = found.values, found.spellings
-        numbers = {label: found.lookup(label) for label in tally}
-    else:
-        classes = find_classes(np.fromiter(tally, object, len(tally))).tolist()
-        if not lone:
-            require_two_classes(classes)
-        spellings, numbers = list(map(str, classes)), {label: k for k, label in enumerate(classes)}
-    counts = [0] * len(classes)
-    for label, count in tally.items():
-        counts[numbers[label]] += count
-    starts = accumulate((some.total() for some in tallies[:-1]), initial=0)
-    blocks = parts.map_with(starts, _block, numbers)
-    return Sample(blocks, classes, spellings, counts, widths[0], names[0], origin)
-
-
-def _summary(part: Labelled) -> tuple[Counter[Label], int, tuple[str, ...] | None]:
-    return part.labels.tally(), part.matrix.shape[1], part.matrix.names
-
-
-def _block(part: Labelled, start: int, numbers: dict[Label, int]) -> Block:
-    return Block(part.matrix, part.labels.numbered(lambda x: numbers.get(x, NO_LABEL)), start)
 
 
 def named_class(sample: Sample, label: Label) -> Label:

@@ -16,11 +16,10 @@ from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted, quoted, warn
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.places import Occurrences, Places
-from rosenblatt.core.sample import Origin, Sample
+from rosenblatt.core.sample import Labelled, Origin, Sample, assemble
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.exact import Coded, Levels, category_columns, exact_matrix, find_levels
 from rosenblatt.features.inference import infer, unused_columns
-from rosenblatt.features.samples import Labelled, assemble
 from rosenblatt.features.schema import NO_LEVEL, Schema, is_category, level_name, plain_schema
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.cells import Cells, is_list, is_number, is_text

@@ -8,13 +8,12 @@ from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.deadline import Deadline, require_seconds
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import warn
+from rosenblatt.core.reporting import report
 from rosenblatt.io.options import Names, Reading
 from rosenblatt.regression.design import Family, Regression
 from rosenblatt.regression.diagnosis import Diagnosis, diagnose
 from rosenblatt.regression.reading import Options, read_observations, regression_of
-from rosenblatt.regression.separation import Separation, Tables, Value, coefficient_names
-from rosenblatt.report.text.separation import fragility
-from rosenblatt.separability.verdict import Verdict
+from rosenblatt.regression.separation import Name, Separation, Tables, Value, coefficient_names
 
 
 @quiet_underflow
@@ -60,17 +59,15 @@ def find_separation(
 
 
 def separation_of(
-    model: Regression, deadline: Deadline, known: Verdict | None = None, table: bool = True
+    model: Regression, deadline: Deadline, separating: list[Name] | None = None, table: bool = True
 ) -> Separation:
-    """`known` is the verdict on the same rows and columns, if there is one."""
+    """`separating` are the columns of a hyperplane that is proved to separate the same rows."""
     found = diagnose(model, deadline, table)
     name = model.design.matrix.name
     columns = list(map(name, found.columns))
-    if found.rows is None and known and known.weights:
+    if found.rows is None and separating:
         found.rows, found.complete = np.arange(len(model.rows)), True
-        columns = [
-            known.columns[j] if known.columns else j for j, w in enumerate(known.weights) if w
-        ]
+        columns = separating
     rows = [] if found.rows is None else model.rows[found.rows].tolist()
     separation = Separation(
         "undecided"
@@ -85,7 +82,7 @@ def separation_of(
         found.timed_out,
     )
     if separation.fragile and table:
-        warn(fragility(separation))
+        warn(report.fragility(separation))
     return separation
 
 

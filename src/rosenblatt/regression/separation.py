@@ -9,13 +9,13 @@ import numpy as np
 
 from rosenblatt.core.errors import require_extra
 from rosenblatt.core.files import Json, PathLike, require_unread, write_text
-from rosenblatt.core.labels import Label
+from rosenblatt.core.labels import Label, label_text
 from rosenblatt.core.language import speaking
 from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.places import Places
 from rosenblatt.core.reporting import report
 from rosenblatt.regression.design import INTERCEPT, Estimate, Family, Regression
-from rosenblatt.separability.certificate import label_text, number_texts
+from rosenblatt.solver.rationals import number_texts
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -32,6 +32,7 @@ from .text.run import outcome as outcome
 from .text.run import result_lines as result_lines
 from .text.run import run_text as run_text
 from .text.run import step_line as step_line
+from .text.separation import fragility as fragility
 from .text.separation import methods_sentence as methods_sentence
 from .text.separation import separation_text as separation_text
 from .text.steps import steps_frame as steps_frame

@@ -1,17 +1,18 @@
 """What the rule is given and what it changes. None of it needs compiled code."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.messages import counted
+from rosenblatt.core.numbers import Number, as_number
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.rule.settings import Manner, Settings
-
-if TYPE_CHECKING:
-    from rosenblatt.rule.penalties import Ledger
 
 CACHE_LINE = 64
 
@@ -115,6 +116,13 @@ class Scale:
         return replace(self, largest=max(gain, self.largest)), 1.0
 
 
+class PendingPenalty(Protocol):
+    """A penalty keeps the weights in its own form, and hands them back when a pass ends."""
+
+    def around(self, rows: Any, state: State) -> tuple[Any, State]: ...
+    def settle(self, state: State) -> Array: ...
+
+
 @dataclass
 class Learner:
     """A perceptron in training."""
@@ -126,7 +134,7 @@ class Learner:
     passes: int = 0
     scale: Scale | None = None
     """None for the classic rule, and in a file from release 1."""
-    ledger: "Ledger | None" = field(default=None, init=False)
+    ledger: PendingPenalty | None = field(default=None, init=False)
     """Under a penalty, during a fit. No copy has it."""
 
     def __post_init__(self) -> None:
@@ -186,3 +194,33 @@ def _aligned(array: Array, dtype: DTypeLike | None = None) -> Array:
     aligned = room[start : start + array.size].reshape(array.shape)
     aligned[:] = array
     return aligned
+
+
+def given_start(start: object, width: int, intercept: bool, n_joint: int = 0) -> list[Number]:
+    """The caller's weights and then the bias, or zeros. Each class may have a list of its own."""
+    count = n_joint or 1
+    if start is None:
+        return [0] * (count * (width + 1))
+    if not is_listed(start):
+        raise DataError(f"the start must be a list of the weights and then the bias, not {start!r}")
+    assert isinstance(start, Iterable)
+    parts = [list(x) if n_joint and is_listed(x) else [x] for x in start]
+    given = [as_number(x, "in the start,") for part in parts for x in part]
+    each, rest = divmod(len(given), count)
+    ragged = len({*map(len, parts)}) > 1
+    if rest or ragged or each not in (width + 1, width + bool(intercept)):
+        raise DataError(
+            f"the start has {counted(len(given), 'number')}, "
+            f"but needs {count * (width + bool(intercept))}: "
+            f"{counted(width, 'weight')}{' and then the bias' if intercept else ''}"
+            + f", for each of {count} classes"
+            * bool(n_joint)
+        )
+    rows = [[*given[k * each : (k + 1) * each], 0][: width + 1] for k in range(count)]
+    if not intercept and any(row[-1] for row in rows):
+        raise DataError("with no intercept, the bias of the start must be 0")
+    return [x for row in rows for x in row]
+
+
+def is_listed(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)

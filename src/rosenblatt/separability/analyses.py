@@ -21,6 +21,7 @@ from rosenblatt.core.progress import progress
 from rosenblatt.core.sample import Status
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Reading
+from rosenblatt.rule.state import given_start
 from rosenblatt.separability.blocking import Blockers
 from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
 from rosenblatt.separability.hyperplane import Hyperplane
@@ -29,7 +30,6 @@ from rosenblatt.solver.decision import Core, decide
 from rosenblatt.solver.oracle import Oracle, Problem, oracle_on
 from rosenblatt.solver.rationals import BIAS, float_above, float_below, root_bounds
 from rosenblatt.solver.rounding import unit_plane
-from rosenblatt.teaching.options import given_start
 
 BLOCKING_SECONDS = 10
 

@@ -255,7 +255,7 @@ def explained(
 def diagnosis_of(model: Regression, deadline: Deadline, known: Verdict | None = None) -> Separation:
     from rosenblatt.regression.find_separation import separation_of
 
-    return separation_of(model, deadline, known)
+    return separation_of(model, deadline, _separating(known))
 
 
 def _between(problem: Problem, deadline: Deadline, known: Verdict) -> Separation:
@@ -265,7 +265,16 @@ def _between(problem: Problem, deadline: Deadline, known: Verdict) -> Separation
     model = regression_on_pair(
         problem.sample, problem.sides, problem.sides_rows(), problem.intercept
     )
-    return separation_of(model, deadline, known, table=False)
+    return separation_of(model, deadline, _separating(known), table=False)
+
+
+def _separating(verdict: Verdict | None) -> list[str | int] | None:
+    """The columns that its hyperplane uses, if it has one."""
+    if verdict is None or verdict.weights is None:
+        return None
+    return [
+        verdict.columns[j] if verdict.columns else j for j, w in enumerate(verdict.weights) if w
+    ]
 
 
 def _with_margin(verdict: Verdict, problem: Problem, deadline: Deadline) -> Verdict:

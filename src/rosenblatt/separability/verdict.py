@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike, require_unread, write_text
-from rosenblatt.core.labels import Label
+from rosenblatt.core.labels import Label, label_text
 from rosenblatt.core.language import speaking
 from rosenblatt.core.messages import counted, log
 from rosenblatt.core.numbers import json_labels
@@ -21,6 +21,7 @@ from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
 from rosenblatt.separability.hyperplane import Hyperplane
 from rosenblatt.solver.decision import Core
 from rosenblatt.solver.oracle import Problem
+from rosenblatt.solver.rationals import number_texts
 from rosenblatt.solver.shards import Shard
 
 if TYPE_CHECKING:
@@ -264,7 +265,7 @@ class PairVerdicts:
 
 
 def _claim(verdict: Verdict) -> Json:
-    texts = writer.number_texts
+    texts = number_texts
     return {
         "status": verdict.status,
         "labels": writer.label_texts(verdict.evidence.problem.sides),
@@ -316,8 +317,8 @@ class JointVerdict(PairVerdicts):
 
     @property
     def certificate(self) -> Json:
-        claim = self._claim() | {"classes": list(map(writer.label_text, self.classes))}
-        claim["rivals"] = self.rivals and list(map(writer.label_text, self.rivals))
+        claim = self._claim() | {"classes": list(map(label_text, self.classes))}
+        claim["rivals"] = self.rivals and list(map(label_text, self.rivals))
         return writer.certificate(self.sample, self.intercept, claim | {"version": 2})
 
     def to_dict(self) -> Json:
@@ -329,7 +330,7 @@ class JointVerdict(PairVerdicts):
         )
 
     def _claim(self) -> Json:
-        texts = writer.number_texts
+        texts = number_texts
         return {
             "multiclass": "joint",
             "status": self.status,

@@ -10,7 +10,7 @@ import numpy as np
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike, is_path
-from rosenblatt.core.labels import Label
+from rosenblatt.core.labels import Label, label_text
 from rosenblatt.core.matrix import Row
 from rosenblatt.core.messages import counted, listed, log, plain, quoted, through_origin
 from rosenblatt.core.sample import Block, Sample, Status
@@ -18,7 +18,6 @@ from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import OPTIONS, Reading
 from rosenblatt.io.spelling import RELEASE_1, USUAL, Marks
 from rosenblatt.separability import verifier
-from rosenblatt.separability.certificate import label_text
 
 
 @dataclass(frozen=True)

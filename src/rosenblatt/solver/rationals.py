@@ -2,13 +2,13 @@
 
 import math
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Rational
 from typing import Any, cast
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from rosenblatt.core.matrix import Row
 from rosenblatt.core.numbers import Number, nearest_float
@@ -18,6 +18,10 @@ Vector = dict[int, int]
 
 BIAS = -1
 """The column of a hyperplane's bias, and of the constant 1 in a row."""
+
+
+HUGE = 2000
+"""Bits. Python can be set to refuse decimal text that is much longer, but never hexadecimal."""
 
 
 @dataclass(frozen=True)
@@ -129,3 +133,18 @@ def simplest_plane(plane: Vector, width: int) -> tuple[list[int], int | Fraction
         small, stretch = plane, 1
     bias = fraction(plane.get(BIAS, 0), stretch)
     return [small.get(j, 0) for j in range(width)], int(bias) if bias.denominator == 1 else bias
+
+
+def number_texts(numbers: Sequence[int | Fraction]) -> list[str]:
+    """In lowest terms if short; else over one denominator, which spares the reader gcds."""
+    common = fmpz(1)
+    for denominator in {x.denominator for x in numbers}:
+        common = common.lcm(denominator)
+    if common.bit_length() <= 64:
+        return [_text(x.numerator, x.denominator) for x in numbers]
+    return [_text(int(common // x.denominator * x.numerator), int(common)) for x in numbers]
+
+
+def _text(numerator: int, denominator: int) -> str:
+    terms = [numerator] if denominator == 1 else [numerator, denominator]
+    return "/".join(str(x) if x.bit_length() <= HUGE else hex(x) for x in terms)

@@ -11,7 +11,6 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError, require_choice, require_whole
 from rosenblatt.core.language import checked_language
-from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import Number, as_number
 from rosenblatt.rule.settings import (
     FORMS,
@@ -25,6 +24,7 @@ from rosenblatt.rule.settings import (
     Ties,
     TraceKeep,
 )
+from rosenblatt.rule.state import given_start, is_listed
 from rosenblatt.teaching.setup import MAX_DEGREE
 
 
@@ -151,36 +151,6 @@ def _above_zero(name: str, value: Number) -> Number:
     return number
 
 
-def given_start(start: object, width: int, intercept: bool, n_joint: int = 0) -> list[Number]:
-    """The caller's weights and then the bias, or zeros. Each class may have a list of its own."""
-    count = n_joint or 1
-    if start is None:
-        return [0] * (count * (width + 1))
-    if not _is_list(start):
-        raise DataError(f"the start must be a list of the weights and then the bias, not {start!r}")
-    assert isinstance(start, Iterable)
-    parts = [list(x) if n_joint and _is_list(x) else [x] for x in start]
-    given = [as_number(x, "in the start,") for part in parts for x in part]
-    each, rest = divmod(len(given), count)
-    ragged = len({*map(len, parts)}) > 1
-    if rest or ragged or each not in (width + 1, width + bool(intercept)):
-        raise DataError(
-            f"the start has {counted(len(given), 'number')}, "
-            f"but needs {count * (width + bool(intercept))}: "
-            f"{counted(width, 'weight')}{' and then the bias' if intercept else ''}"
-            + f", for each of {count} classes"
-            * bool(n_joint)
-        )
-    rows = [[*given[k * each : (k + 1) * each], 0][: width + 1] for k in range(count)]
-    if not intercept and any(row[-1] for row in rows):
-        raise DataError("with no intercept, the bias of the start must be 0")
-    return [x for row in rows for x in row]
-
-
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
-
-
 def _random_start(seed: int, width: int, intercept: bool, n_joint: int) -> list[Number]:
     draw = random.Random(seed).random  # Python promises this sequence for ever.
     used = ([True] * width + [intercept]) * (n_joint or 1)
@@ -188,7 +158,7 @@ def _random_start(seed: int, width: int, intercept: bool, n_joint: int) -> list[
 
 
 def _order(order: Order | Iterable[int], n: int, first: int, repeat: bool) -> tuple[str, Array]:
-    if not _is_list(order):
+    if not is_listed(order):
         require_choice("order, unless it is a list of rows,", order, ORDERS)
         if repeat:
             raise DataError(

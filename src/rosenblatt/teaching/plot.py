@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from rosenblatt import report
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
+from rosenblatt.core.reporting import report
 from rosenblatt.features.samples import read_sample
 from rosenblatt.io.options import Reading
 from rosenblatt.teaching.reading import known_sides

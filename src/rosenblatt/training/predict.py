@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import ArgumentError, DataError
-from rosenblatt.core.files import PathLike, atomic_write, is_path, require_unread
+from rosenblatt.core.files import PathLike, as_csv, atomic_write, is_path, require_unread
 from rosenblatt.features.coder import Coder, NewRows, read_new_rows
 from rosenblatt.features.inference import column_names
 from rosenblatt.features.schema import Column, Schema
@@ -16,7 +16,6 @@ from rosenblatt.io.batches import require_few_columns
 from rosenblatt.io.cells import as_text
 from rosenblatt.io.options import Names, Reading, find_columns, flat_names
 from rosenblatt.io.spelling import USUAL, key_of, tidy
-from rosenblatt.report.text.tables import as_csv
 from rosenblatt.training.fit.fitted import Calibration, Fit
 from rosenblatt.training.model import Explainer, Model, model_in
 from rosenblatt.training.storage.models import load

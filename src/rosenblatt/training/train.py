@@ -17,13 +17,12 @@ from rosenblatt.core.language import checked_language
 from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.messages import counted, warn
 from rosenblatt.core.partitions import Memory, Parts
-from rosenblatt.core.sample import Origin, Status
+from rosenblatt.core.sample import Labelled, Origin, Status, assemble
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.coder import Coder
 from rosenblatt.features.column_stats import ColumnStats
 from rosenblatt.features.exact import exact_matrix, find_levels
 from rosenblatt.features.parsing import Parsed, parse
-from rosenblatt.features.samples import Labelled, assemble
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.weights import as_class_weight
 from rosenblatt.io.batches import Batch

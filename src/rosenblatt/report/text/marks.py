@@ -1,8 +1,9 @@
 """Marks, for a terminal and for a spreadsheet."""
 
+from rosenblatt.core.files import as_csv
 from rosenblatt.core.language import say, say_n
 from rosenblatt.core.messages import listed, plain
-from rosenblatt.report.text.tables import aligned, as_csv
+from rosenblatt.report.text.tables import aligned
 from rosenblatt.teaching.marks import Fault, Mark, Marks
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rosenblatt.core.errors import DataError, require_extra
-from rosenblatt.core.files import PathLike, atomic_write, require_unread
+from rosenblatt.core.files import PathLike, as_csv, atomic_write, require_unread
 from rosenblatt.core.language import language, phrase, say, speaking
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import exactly, number, shortened
 from rosenblatt.core.progress import progress
-from rosenblatt.report.text.tables import as_csv, for_latex, for_markdown
+from rosenblatt.report.text.tables import for_latex, for_markdown
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.run import Run, usually_wrong
 

@@ -1,7 +1,5 @@
 """Tables for a terminal and as CSV."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -9,15 +7,6 @@ from collections.abc import Iterable, Sequence
 from rosenblatt.core.messages import plain
 
 TextRow = Sequence[str]
-
-
-def inert(cell: str) -> str:
-    """A cell that a spreadsheet shows as text, and does not run as a formula."""
-    if re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", cell) and not re.fullmatch(
-        r"\s*[-+]+|\s*[-+]?[\d.,/]+([eE][-+]?\d+)?\s*", cell
-    ):
-        return f"'{cell}"
-    return cell
 
 
 def width(text: str) -> int:
@@ -37,17 +26,6 @@ def aligned(rows: Iterable[TextRow], left: Sequence[int] = ()) -> str:
         return cell + gap if j in left else gap + cell
 
     return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in table)
-
-
-def as_csv(rows: Iterable[TextRow]) -> str:
-    text = io.StringIO()
-    # With CR in the terminator, the writer quotes a cell that holds either line ending.
-    writer = csv.writer(text, lineterminator="\r\n")
-    for row in rows:
-        writer.writerow(map(inert, row))
-        text.seek(text.tell() - 2)
-        text.write("\n")
-    return text.getvalue()[: text.tell()]
 
 
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {

@@ -13,13 +13,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rosenblatt import report
 from rosenblatt.core.arrays import Array, Values, is_dask
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import as_labels
 from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import through_origin
+from rosenblatt.core.reporting import report
 from rosenblatt.features.numeric import read_floats
 from rosenblatt.rule.classifiers import flattened
 from rosenblatt.rule.settings import Settings
