@@ -117,10 +117,12 @@ def test_many_passes_in_one_call_end_where_single_passes_do(monkeypatch, seed):
         "class_weight": [None, "balanced"],
     }
     options = {name: values[rng.integers(len(values))] for name, values in choices.items()}
-    calls, stint = [], examples.stint
-    monkeypatch.setattr(examples, "stint", lambda *args: calls.append(1) or stint(*args))
+    calls, sweep_repeatedly = [], examples.sweep_repeatedly
+    monkeypatch.setattr(
+        examples, "sweep_repeatedly", lambda *args: calls.append(1) or sweep_repeatedly(*args)
+    )
     quick = rb.Perceptron(**options).fit(X, y)
-    monkeypatch.setattr(examples, "STINT_CELLS", 0)
+    monkeypatch.setattr(examples, "SMALL_TABLE_CELLS", 0)
     plain = rb.Perceptron(**options).fit(X, y)
     assert calls
     assert quick.stop_reason_ == plain.stop_reason_

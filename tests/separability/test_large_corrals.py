@@ -52,18 +52,18 @@ def test_where_floats_cannot_tell_the_answer_is_still_flints(monkeypatch, fault)
 
 @pytest.mark.parametrize("scipy_cells", [0, 2**40])
 @pytest.mark.parametrize("seed", range(4))
-def test_strides_end_at_the_nearest_point(monkeypatch, seed, scipy_cells):
+def test_advised_steps_end_at_the_nearest_point(monkeypatch, seed, scipy_cells):
     monkeypatch.setattr(wolfe_float, "LARGE", 5)
     monkeypatch.setattr(wolfe_float, "SCIPY_CELLS", scipy_cells)
-    strides, hurry = [], Corral._hurry
-    monkeypatch.setattr(Corral, "_hurry", lambda *args: strides.append(1) or hurry(*args))
+    calls, advised = [], Corral._advised_steps
+    monkeypatch.setattr(Corral, "_advised_steps", lambda *args: calls.append(1) or advised(*args))
     rng = np.random.default_rng(seed)
     Z = rng.normal(size=(400, 80)) * rng.uniform(0.05, 1, 80)
     rows = np.column_stack([np.ones(400), Z * np.sign(Z @ rng.normal(size=80))[:, None]])
     corral = Corral(1)
     assert corral.approach(rows, np.arange(400), 1e-9, Deadline())
     weights = nnls(rows.T, np.eye(81)[0])[0]
-    assert 0 < len(strides) < 30
+    assert 0 < len(calls) < 30
     assert sorted(corral.members) == np.flatnonzero(weights).tolist()
     assert corral.weights == pytest.approx(weights[corral.members] / weights.sum())
 

@@ -51,7 +51,7 @@ def _order(_: click.Context, __: click.Parameter, text: str | None) -> str | lis
     return list(map(int, rows.split(",")))
 
 
-class Seed(click.ParamType):  # type: ignore[type-arg]
+class SeedOption(click.ParamType):  # type: ignore[type-arg]
     name = "seed"
 
     def convert(
@@ -64,7 +64,7 @@ class Seed(click.ParamType):  # type: ignore[type-arg]
 
 seed_option = click.option(
     "--seed",
-    type=Seed(),
+    type=SeedOption(),
     default=0,
     metavar="N",
     help="Fixes all that is random. none draws it afresh.",

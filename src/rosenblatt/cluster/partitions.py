@@ -87,11 +87,11 @@ _SHUFFLE = re.compile("(task|simple|disk|p2p)shuffle|hashjoinp2p")
 _UNDER_WAY = re.compile("barrier|^group-")
 """Dask's names for a shuffle's results, and for tasks that it has until it is persisted."""
 
-Together = tuple[object, ...]
+Aligned = tuple[object, ...]
 """A block of the rows of X, and then the part of each column that goes with it."""
 
 
-def together(X: object, *columns: object) -> tuple[Cluster[Together], list[int]]:
+def aligned_partitions(X: object, *columns: object) -> tuple[Cluster[Aligned], list[int]]:
     """The partitions of X that hold rows, and how many each holds."""
     given = X, *columns
     # Dask optimises each collection into a shuffle of its own, so a shuffled one is left as it is.
@@ -138,12 +138,12 @@ def _blocks(values: Any, optimise: bool) -> list[Delayed]:
         return list(values.to_delayed(optimize_graph=optimise))
 
 
-def _side_by_side(blocks: list[list[Delayed]]) -> Cluster[Together]:
+def _side_by_side(blocks: list[list[Delayed]]) -> Cluster[Aligned]:
     tasks: list[Any] = [dask.delayed(tuple)(list(part)) for part in zip(*blocks, strict=True)]
     return Cluster.holding(tasks)
 
 
-def _heights(part: Together) -> list[int]:
+def _heights(part: Aligned) -> list[int]:
     return list(map(height, part))
 
 

@@ -24,7 +24,7 @@ from rosenblatt.core.labels import (
 )
 from rosenblatt.core.messages import listed, log, quoted, warn
 from rosenblatt.io.cells import Cells, is_text, levels_of
-from rosenblatt.io.spelling import PLAIN, Marks, key_of
+from rosenblatt.io.spelling import PLAIN, MissingMarks, key_of
 
 UNKNOWN = -2
 
@@ -32,7 +32,7 @@ Plain = str | int | float | bool
 """A label as a column of a table holds it."""
 
 
-def read_labels(cells: Cells, marks: Marks) -> Labels:
+def read_labels(cells: Cells, marks: MissingMarks) -> Labels:
     levels: Sequence[Label]
     if is_text(cells):
         levels, codes = levels_of(cells, marks)

@@ -20,9 +20,9 @@ from rosenblatt.features.kinds import (
 from rosenblatt.features.schema import Column, FeatureKind, Schema
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells import common_length, is_text, stacks
-from rosenblatt.io.numbers import UNSETTLED, Evidence, plain_floats, plain_with_gaps
+from rosenblatt.io.numbers import UNSETTLED, DecimalEvidence, plain_floats, plain_with_gaps
 from rosenblatt.io.options import Reading, find_column, find_columns
-from rosenblatt.io.spelling import Marks, tidy
+from rosenblatt.io.spelling import MissingMarks, tidy
 
 NEAR_THE_EDGE = 1000
 """In a wider table, only so many columns at each end are examined for ids and the like."""
@@ -135,7 +135,7 @@ def _stated_kinds(reading: Reading, names: list[str]) -> dict[int, str]:
     return {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
 
 
-def kind_at(first: Batch, j: int, marks: Marks, all_numbers: bool = False) -> str:
+def kind_at(first: Batch, j: int, marks: MissingMarks, all_numbers: bool = False) -> str:
     declared = first.declared.get(j)
     if declared == "words":
         return (guess_kind if marks.release_1 else guess_kind_of_words)(first.columns[j], marks)
@@ -197,12 +197,12 @@ def with_decimals(
         mark = "." if any(found and (found[0] % 1 > 0).any() for found in plain) else None
         return [replace(column, decimal=mark) for column in columns]
 
-    found = dict(zip(cells, Evidence.of_each([*cells.values()], likely), strict=True))
+    found = dict(zip(cells, DecimalEvidence.of_each([*cells.values()], likely), strict=True))
     marks = {evidence.mark for evidence in found.values()} - {None}
     common = next(iter(marks)) if len(marks) == 1 else None
 
     def settled(column: Column) -> str | None:
-        evidence = found.get(column.position, Evidence())
+        evidence = found.get(column.position, DecimalEvidence())
         trained = alike and evidence.doubtful is not None and column.decimal in (".", ",")
         otherwise = common or (column.decimal if trained else None)
         mark = evidence.settle(first.columns[column.position], otherwise, column.place(first))

@@ -11,7 +11,7 @@ import pyarrow as pa
 from rosenblatt.features.words import UNSPACED
 from rosenblatt.io.cells import Cells, is_text, levels_of, stacks
 from rosenblatt.io.numbers import are_marks, are_numbers, plain_floats, plain_with_gaps, respelled
-from rosenblatt.io.spelling import Marks, loosely
+from rosenblatt.io.spelling import MissingMarks, loosely
 
 FEATURES = ("numeric", "categorical", "text")
 LEFT_OUT = {
@@ -44,7 +44,7 @@ _ID_NAME = re.compile(
 )
 
 
-def guess_kind(cells: Cells, marks: Marks) -> str:
+def guess_kind(cells: Cells, marks: MissingMarks) -> str:
     """A feature's kind, or a reason to leave the column out.
 
     Numbers with a stray word or a currency sign are numeric, so that reading them fails aloud.
@@ -70,7 +70,7 @@ def guess_kind(cells: Cells, marks: Marks) -> str:
     return _kind_of_words(levels, counts)
 
 
-def short_columns_of_numbers(columns: Sequence[Cells], marks: Marks) -> set[int]:
+def short_columns_of_numbers(columns: Sequence[Cells], marks: MissingMarks) -> set[int]:
     """A quick way to most of a wide table's kinds: the columns with only numbers and gaps."""
     found: set[int] = set()
     for run, cells in stacks(columns):
@@ -85,7 +85,7 @@ def short_columns_of_numbers(columns: Sequence[Cells], marks: Marks) -> set[int]
     return found
 
 
-def guess_kind_of_words(cells: Cells, marks: Marks) -> str:
+def guess_kind_of_words(cells: Cells, marks: MissingMarks) -> str:
     """For a column that is declared to hold no numbers."""
     levels, counts = _counted_levels(cells, marks)
     return _kind_of_words(levels, counts) if levels else "empty"
@@ -127,7 +127,7 @@ def _are_codes(levels: list[str], numbers: np.ndarray) -> bool:
     return serial and sum(map(str.isupper, codes)) >= max(2, len(levels) / 10)
 
 
-def _counted_levels(cells: Cells, marks: Marks) -> tuple[list[str], np.ndarray]:
+def _counted_levels(cells: Cells, marks: MissingMarks) -> tuple[list[str], np.ndarray]:
     levels, codes = levels_of(cells, marks)
     present = np.array([bool(level) for level in levels])
     return [level for level in levels if level], np.bincount(codes)[present]
@@ -142,7 +142,7 @@ def number_mask(levels: list[str]) -> np.ndarray:
     return mask
 
 
-def doubt(name: str, kind: str, cells: Cells, marks: Marks, leading: bool) -> str | None:
+def doubt(name: str, kind: str, cells: Cells, marks: MissingMarks, leading: bool) -> str | None:
     """What deserves a warning about a feature. `leading` marks a first column with no name."""
     if kind == "numeric":
         values = plain_floats(cells)

@@ -22,7 +22,7 @@ from rosenblatt.features.words import Counts, count_terms
 from rosenblatt.io.batches import Batch, Entries
 from rosenblatt.io.cells import Cells, as_text, stacks, unstacked
 from rosenblatt.io.formats.delimited import WIDE
-from rosenblatt.io.numbers import UNSETTLED, Evidence, read_numbers
+from rosenblatt.io.numbers import UNSETTLED, DecimalEvidence, read_numbers
 from rosenblatt.io.spelling import USUAL
 
 T = TypeVar("T")
@@ -98,7 +98,9 @@ def _in_stacks(
     n, cells = len(batch), [column.cells(batch) for column in columns]
     decimals = [column.decimal for column in columns]
     late = [j for j, mark in enumerate(decimals) if mark == UNSETTLED]
-    for j, evidence in zip(late, Evidence.of_each([cells[j] for j in late], True), strict=True):
+    for j, evidence in zip(
+        late, DecimalEvidence.of_each([cells[j] for j in late], True), strict=True
+    ):
         decimals[j] = evidence.settle(cells[j], None, columns[j].place(batch))
 
     def place(first: int, at: int) -> str:

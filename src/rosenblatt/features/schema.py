@@ -13,7 +13,7 @@ from rosenblatt.core.messages import quoted
 from rosenblatt.features.classes import read_labels
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.cells import Cells, as_text, element, is_list, levels_of
-from rosenblatt.io.spelling import RELEASE_1, USUAL, Marks
+from rosenblatt.io.spelling import RELEASE_1, USUAL, MissingMarks
 
 FeatureKind = Literal["numeric", "categorical", "text"]
 
@@ -26,7 +26,7 @@ class Column:
     position: int
     kind: FeatureKind | Literal["label"] = "label"
     decimal: str | None = None
-    marks: Marks = USUAL
+    marks: MissingMarks = USUAL
     """Those of the table that it is in. They are not saved."""
     element: tuple[int, int] | None = None
     """In a column of lists, its index and their length."""
@@ -60,7 +60,7 @@ class Schema:
     width: int
     headed: bool
     delimiter: str | None
-    marks: Marks = RELEASE_1
+    marks: MissingMarks = RELEASE_1
     """Release 1 saved none."""
     weights: int | None = None
     """The position of the column of row weights, which new rows need not have."""
@@ -94,7 +94,7 @@ def level_name(column: str, level: str) -> str:
     return f"{column}={level or NO_LEVEL}"
 
 
-def plain_schema(table: Table, first: Batch, marks: Marks = USUAL) -> Schema:
+def plain_schema(table: Table, first: Batch, marks: MissingMarks = USUAL) -> Schema:
     """Every column as a number, under the name that it has."""
     names = table.header or list(map(str, range(len(first.columns))))
     columns = tuple(Column(name, j, "numeric", marks=marks) for j, name in enumerate(names))

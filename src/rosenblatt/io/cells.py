@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.numbers import Number
-from rosenblatt.io.spelling import Marks, tidy
+from rosenblatt.io.spelling import MissingMarks, tidy
 
 Cells: TypeAlias = "pa.Array | pa.ChunkedArray"
 """A column of integers, floats, booleans, text, or lists of numbers."""
@@ -45,7 +45,7 @@ def as_text(cells: Cells) -> Cells:
     return cells.fill_null("") if cells.null_count else cells
 
 
-def levels_of(cells: Cells, marks: Marks) -> tuple[list[str], Array]:
+def levels_of(cells: Cells, marks: MissingMarks) -> tuple[list[str], Array]:
     """The distinct cells, tidied, with "" for any missing one; and each cell's place among them."""
     coded = as_text(cells).dictionary_encode()
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded

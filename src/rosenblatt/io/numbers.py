@@ -15,7 +15,7 @@ from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, Number, as_number, nearest_float
 from rosenblatt.io.cells import Cells, as_text, is_number, is_text, matches, stacks
-from rosenblatt.io.spelling import EXPONENT, PLAIN, SPACES, Marks
+from rosenblatt.io.spelling import EXPONENT, PLAIN, SPACES, MissingMarks
 
 BY_COLUMN = "or name the column with --categorical or --ignore"
 """Advice for a table whose columns no model has settled yet."""
@@ -57,14 +57,14 @@ def are_numbers(cells: Cells, decimal: str | None) -> Array:
     return matches(cells, _GRAMMAR[decimal])
 
 
-def are_marks(cells: Cells, marks: Marks) -> Array:
+def are_marks(cells: Cells, marks: MissingMarks) -> Array:
     """Which respelled cells are missing."""
     found = pc.is_in(cells, _respelled_marks(marks).cast(cells.type))
     return np.asarray(found.to_numpy(zero_copy_only=False), bool)
 
 
 @lru_cache(16)
-def _respelled_marks(marks: Marks) -> Cells:
+def _respelled_marks(marks: MissingMarks) -> Cells:
     return respelled(pa.array(sorted(marks.cells)))
 
 
@@ -78,7 +78,7 @@ def plain_floats(cells: Cells) -> Array | None:
     return values if np.isfinite(values).all() else None
 
 
-def plain_with_gaps(cells: Cells, marks: Marks) -> tuple[Array, Cells] | None:
+def plain_with_gaps(cells: Cells, marks: MissingMarks) -> tuple[Array, Cells] | None:
     """The same where some cells are marks, with NaN for their values and nulls for them."""
     if (values := plain_floats(cells)) is not None:
         return values, cells
@@ -93,7 +93,7 @@ def plain_with_gaps(cells: Cells, marks: Marks) -> tuple[Array, Cells] | None:
 def read_numbers(
     cells: Cells,
     decimal: str | None,
-    marks: Marks,
+    marks: MissingMarks,
     place: Callable[[int], str],
     exact: bool = False,
 ) -> tuple[Array, Cells]:
@@ -113,7 +113,7 @@ def read_numbers(
 
 
 def _numbers(
-    cells: Cells, decimal: str | None, marks: Marks, place: Callable[[int], str], exact: bool
+    cells: Cells, decimal: str | None, marks: MissingMarks, place: Callable[[int], str], exact: bool
 ) -> tuple[Array, Cells]:
     if is_number(cells):
         values = pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
@@ -173,7 +173,7 @@ def _with_ratios(
 
 
 def _made_plain(
-    typed: Cells, decimal: str | None, marks: Marks, place: Callable[[int], str]
+    typed: Cells, decimal: str | None, marks: MissingMarks, place: Callable[[int], str]
 ) -> Cells:
     cells = respelled(typed)
     missing = are_marks(cells, marks)
@@ -205,13 +205,13 @@ UNSETTLED = "?"
 
 
 @dataclass(frozen=True)
-class Evidence:
+class DecimalEvidence:
     mark: str | None = None
     doubtful: int | None = None
     """If no cell settles the mark, the first row whose value depends on it."""
 
     @classmethod
-    def of_each(cls, columns: Sequence[Cells], commas_likely: bool) -> Iterator["Evidence"]:
+    def of_each(cls, columns: Sequence[Cells], commas_likely: bool) -> Iterator["DecimalEvidence"]:
         """1.234 is a plain number, except where decimal commas are likely."""
         for run, cells in stacks(columns):
             if (

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 from rosenblatt.core.errors import DataError, require_choice, require_known
 from rosenblatt.core.files import Json
 from rosenblatt.core.messages import listed, quoted
-from rosenblatt.io.spelling import USUAL, Marks, loosely, tidy
+from rosenblatt.io.spelling import USUAL, MissingMarks, loosely, tidy
 
 Format = Literal[
     "csv", "excel", "parquet", "libsvm", "arff", "jsonl", "stata", "spss", "sas", "numpy"
@@ -40,12 +40,12 @@ class Reading:
     sheet: str | int | None = None
     format: Format | None = None
     missing: Sequence[str] | None = None
-    remembered: Marks = field(default=USUAL, compare=False)
+    remembered: MissingMarks = field(default=USUAL, compare=False)
     """The marks if `missing` is not given. It is no option: a model or a certificate sets it."""
 
     @cached_property
-    def marks(self) -> Marks:
-        return self.remembered if self.missing is None else Marks(tuple(self.missing))
+    def marks(self) -> MissingMarks:
+        return self.remembered if self.missing is None else MissingMarks(tuple(self.missing))
 
     @classmethod
     def of(cls, verb: Callable[..., object], keywords: Mapping[str, Any]) -> "Reading":

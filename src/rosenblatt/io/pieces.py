@@ -22,10 +22,10 @@ class Piece:
 def in_pieces(X: object, *columns: object) -> Parts[Piece]:
     """One piece, unless X is on Dask."""
     if any(map(is_dask, (X, *columns))):
-        from rosenblatt.cluster.partitions import require_same_order, together
+        from rosenblatt.cluster.partitions import aligned_partitions, require_same_order
 
         if is_dask(X):
-            parts, heights = together(X, *columns)
+            parts, heights = aligned_partitions(X, *columns)
             if not heights:
                 raise DataError("X is empty: it has no rows")
             return parts.map_with(accumulate(heights[:-1], initial=0), _piece)

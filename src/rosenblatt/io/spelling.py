@@ -41,10 +41,11 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
 
 
 @dataclass(frozen=True)
-class Marks:
+class MissingMarks:
     """An empty cell is always missing.
 
-    >>> ".b" in Marks(("NA", ".a-.z")), "-99.0" in Marks(("-99",)), "NA" in Marks(())
+    >>> marks = MissingMarks((".a-.z", "-99"))
+    >>> ".b" in marks, "-99.0" in marks, "NA" in marks
     (True, True, False)
     """
 
@@ -67,20 +68,20 @@ class Marks:
             return True
         return bool(self.numbers and _NUMBER.fullmatch(cell) and float(cell) in self.numbers)
 
-    def without(self, is_level: Callable[[str], bool]) -> "Marks":
+    def without(self, is_level: Callable[[str], bool]) -> "MissingMarks":
         if not any(map(is_level, self.cells - {""})):
             return self
         kept = (mark for mark in sorted(self.cells - {"", *_RUNS}) if not is_level(mark))
         return replace(self, listed=tuple(kept))
 
-    def in_column(self, declared: str | None) -> "Marks":
+    def in_column(self, declared: str | None) -> "MissingMarks":
         """A declared level is never missing."""
         return NONE if declared == "categorical" and not self.release_1 else self
 
 
-NONE = Marks(())
-RELEASE_1 = Marks(
+NONE = MissingMarks(())
+RELEASE_1 = MissingMarks(
     ("?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL"), release_1=True
 )
-USUAL = Marks((*RELEASE_1.listed, ".", "._", *_RUNS, "#NULL!"))
+USUAL = MissingMarks((*RELEASE_1.listed, ".", "._", *_RUNS, "#NULL!"))
 """The later ones are those of SAS, Stata and SPSS."""

@@ -17,9 +17,16 @@ from rosenblatt.core.progress import progress
 from rosenblatt.regression import families
 from rosenblatt.regression.cone import Cone
 from rosenblatt.regression.design import MAX_FREE, TABLE_SECONDS, Design, Estimate, Regression
-from rosenblatt.regression.families import Layout, Signed
+from rosenblatt.regression.families import CoefficientLayout, Signed
 from rosenblatt.regression.span import Span, ray
-from rosenblatt.regression.ties import Split, columns_of, filled, outside, split, with_fewer_columns
+from rosenblatt.regression.ties import (
+    TiedRows,
+    columns_of,
+    filled,
+    outside,
+    split,
+    with_fewer_columns,
+)
 from rosenblatt.solver.coordinates import NARROW
 from rosenblatt.solver.oracle import oracle_on
 from rosenblatt.solver.rationals import BIAS, Point, Vector
@@ -31,7 +38,7 @@ from rosenblatt.solver.threads import one_thread
 class Diagnosis:
     """What is proved so far. Coefficients go by the columns of the signed rows."""
 
-    layout: Layout
+    layout: CoefficientLayout
     rows: Array | None = None
     """The rows of the design that are decided."""
     complete: bool = False
@@ -60,7 +67,7 @@ def signed_rows(model: Regression, X: Matrix) -> Signed:
 def diagnose(model: Regression, deadline: Deadline, table: bool) -> Diagnosis:
     """Without `table`, only the rows and the columns."""
     design, width = model.design, model.design.matrix.shape[1]
-    layout = Layout.of(model.family, width, len(model.classes), design.intercept)
+    layout = CoefficientLayout.of(model.family, width, len(model.classes), design.intercept)
     found = Diagnosis(layout, timed_out=True)
     with suppress(TimeoutError), one_thread(len(model.rows) * width):
         deadline.check()
@@ -76,7 +83,7 @@ def diagnose(model: Regression, deadline: Deadline, table: bool) -> Diagnosis:
     return found
 
 
-def _find_rows(found: Diagnosis, design: Design, signed: Signed, deadline: Deadline) -> Split:
+def _find_rows(found: Diagnosis, design: Design, signed: Signed, deadline: Deadline) -> TiedRows:
     parted = split(oracle_on(signed.shard, BIAS in found.layout.constants, deadline))
     found.rows = np.unique(signed.owners[parted.decided])
     found.complete = len(parted.decided) == len(signed.owners)
@@ -85,7 +92,9 @@ def _find_rows(found: Diagnosis, design: Design, signed: Signed, deadline: Deadl
     return parted
 
 
-def _simpler_planes(layout: Layout, signed: Signed, parted: Split) -> Iterable[Vector]:
+def _simpler_planes(
+    layout: CoefficientLayout, signed: Signed, parted: TiedRows
+) -> Iterable[Vector]:
     """A level that decides rows could as well be written as all the other levels of its category.
 
     To name the level itself, spare first the columns that are commonest among the tied rows.
@@ -101,7 +110,7 @@ def _simpler_planes(layout: Layout, signed: Signed, parted: Split) -> Iterable[V
     return with_fewer_columns(parted, list(map(layout.copies, order)))
 
 
-def _find_estimates(found: Diagnosis, design: Design, parted: Split, deadline: Deadline) -> None:
+def _find_estimates(found: Diagnosis, design: Design, parted: TiedRows, deadline: Deadline) -> None:
     omitted = {k for j in design.omitted for k in found.layout.copies(j)}
     oracle, plane = replace(parted.cone.oracle, deadline=deadline), parted.plane
     cone = parted.cone.narrowed(parted.cone.span.without(omitted, deadline), oracle)

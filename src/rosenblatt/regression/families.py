@@ -18,7 +18,7 @@ from rosenblatt.solver.shards import Shard
 
 
 @dataclass(frozen=True)
-class Layout:
+class CoefficientLayout:
     """Where the coefficients are among the columns of the signed rows."""
 
     constants: list[int]
@@ -28,7 +28,7 @@ class Layout:
     width: int
 
     @classmethod
-    def of(cls, family: Family, width: int, count: int, intercept: bool) -> "Layout":
+    def of(cls, family: Family, width: int, count: int, intercept: bool) -> "CoefficientLayout":
         if family in ("binomial", "poisson"):
             return cls([BIAS] * intercept, [0], width)
         first, copies = (

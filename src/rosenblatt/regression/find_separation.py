@@ -12,7 +12,7 @@ from rosenblatt.core.reporting import report
 from rosenblatt.io.options import Names, Reading
 from rosenblatt.regression.design import Family, Regression
 from rosenblatt.regression.diagnosis import Diagnosis, diagnose
-from rosenblatt.regression.reading import Options, read_observations, regression_of
+from rosenblatt.regression.reading import ModelOptions, read_observations, regression_of
 from rosenblatt.regression.separation import Name, Separation, Tables, Value, coefficient_names
 
 
@@ -52,7 +52,7 @@ def find_separation(
     {'Intercept': 'finite', 0: '+inf', 1: 'finite'}
     """
     require_seconds(time_limit)
-    options = Options(bool(intercept), positive, formula, family, weights, order)
+    options = ModelOptions(bool(intercept), positive, formula, family, weights, order)
     data = read_observations(X, y, Reading.of(find_separation, reading), drop_incomplete, options)
     model = regression_of(data, options)
     return separation_of(model, Deadline(time_limit))

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Options:
+class ModelOptions:
     intercept: bool = True
     positive: Label = None
     formula: str | None = None
@@ -85,7 +85,7 @@ def presence(counts: Array) -> Array:
 
 
 def read_observations(
-    X: object, y: object, reading: Reading, drop_incomplete: bool, options: Options
+    X: object, y: object, reading: Reading, drop_incomplete: bool, options: ModelOptions
 ) -> Observations:
     require_one_label(y, reading)
     counts = None if y is None else outcomes.counts_in(y, options.family)
@@ -94,7 +94,9 @@ def read_observations(
     if named or (options.family == "poisson" and y is None):
         with open_table(X, reading, y=labels) as (table, first):
             batch = Batch.joined(list(table.batches))
-        source = Source(X, replace(table, batches=[batch]), first, batch, reading, drop_incomplete)
+        source = RegressionTable(
+            X, replace(table, batches=[batch]), first, batch, reading, drop_incomplete
+        )
         found = source.observations(options)
     else:
         found = Observations(
@@ -112,7 +114,7 @@ def read_observations(
     return found
 
 
-def regression_of(data: Observations, options: Options) -> Regression:
+def regression_of(data: Observations, options: ModelOptions) -> Regression:
     sample = data.sample.in_memory()
     origin = sample.origin
     kept = np.arange(sample.n_rows) if origin.kept is None else origin.kept
@@ -169,7 +171,7 @@ def regression_on_pair(
 
 
 @dataclass
-class Source:
+class RegressionTable:
     """A table in memory, from which the columns with a part to play are set aside."""
 
     given: object
@@ -182,7 +184,7 @@ class Source:
     def __post_init__(self) -> None:
         self.names = column_names(self.table, self.first)
 
-    def observations(self, options: Options) -> Observations:
+    def observations(self, options: ModelOptions) -> Observations:
         present, formula, poisson = None, None, options.family == "poisson"
         if options.weights_column is not None:
             name = self._set_aside(options.weights_column)

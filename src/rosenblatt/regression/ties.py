@@ -24,7 +24,7 @@ EFFORT = 4_000_000
 
 
 @dataclass(frozen=True)
-class Split:
+class TiedRows:
     decided: Array
     plane: Vector
     """It gets the decided rows right, and scores 0 on the others."""
@@ -33,7 +33,7 @@ class Split:
     fragile: frozenset[int]
 
 
-def split(oracle: Oracle) -> Split:
+def split(oracle: Oracle) -> TiedRows:
     (shard,) = oracle.shards
     with progress("finding tied rows", "rounds") as advance:
         known = overlap(oracle, shard)
@@ -44,7 +44,7 @@ def split(oracle: Oracle) -> Split:
         while len(rows):
             found = cone.find() if cone.span.tails else decide(cone.oracle)
             if isinstance(found, dict):
-                return Split(rows, found, cone, known.fragile_given(rows, cone.span))
+                return TiedRows(rows, found, cone, known.fragile_given(rows, cone.span))
             tied = found.points if isinstance(found, Core) else found
             span = cone.span.grown([point.entries for point in tied], oracle.deadline)
             if len(span.tails) in (len(cone.span.tails), len(columns_of(oracle))):
@@ -57,7 +57,7 @@ def split(oracle: Oracle) -> Split:
             rows = np.setdiff1d(rows, gone)
             cone = cone.narrowed(span, oracle.only(rows), gone)
             advance(1)
-    return Split(rows, {}, cone, known.fragile_given(rows, cone.span))
+    return TiedRows(rows, {}, cone, known.fragile_given(rows, cone.span))
 
 
 def columns_of(oracle: Oracle) -> range:
@@ -73,7 +73,7 @@ def outside(oracle: Oracle, span: Span, rows: Array) -> Array:
     return np.concatenate([rows[:0], *(rows[some] for some in found)])
 
 
-def with_fewer_columns(found: Split, groups: Sequence[Sequence[int]]) -> Iterator[Vector]:
+def with_fewer_columns(found: TiedRows, groups: Sequence[Sequence[int]]) -> Iterator[Vector]:
     """Spare each group of columns in turn if it can be, trying many at once and halving on failure.
 
     Each hyperplane decides the same rows as the last, with fewer of the groups.

@@ -14,7 +14,7 @@ from rosenblatt.rule.state import Learner, State
 _NO_ROWS = Dense(np.zeros((0, 0)))
 
 
-class Ledger:
+class PenalisedWeights:
     """It lasts for one fit, as the debts of scikit-learn's L1 penalty do."""
 
     @np.errstate(all="ignore")

@@ -1,4 +1,4 @@
-"""Many passes in one compiled call. On a small table, starting a pass costs more than making it."""
+"""On a small table, calling the compiled loop costs more than a pass, so one call runs several."""
 
 import numpy as np
 
@@ -9,14 +9,14 @@ from rosenblatt.rule.rows import Rows
 from rosenblatt.rule.state import Rule, State
 from rosenblatt.rule.sweep import MISTAKES, UPDATES, joint_sweep, sweep
 
-# As parts of `stint` they compile sooner than as loops of their own.
+# As parts of `sweep_repeatedly` they compile sooner than as loops of their own.
 _sweep = inlined(interpreted(sweep))
 _joint_sweep = inlined(interpreted(joint_sweep))
 _shuffle = inlined(interpreted(fisher_yates))
 
 
 @compiled
-def stint(
+def sweep_repeatedly(
     rows: Rows,
     labels: Array,
     importance: Array,

@@ -134,7 +134,7 @@ class Learner:
     passes: int = 0
     scale: Scale | None = None
     """None for the classic rule, and in a file from release 1."""
-    ledger: PendingPenalty | None = field(default=None, init=False)
+    penalty: PendingPenalty | None = field(default=None, init=False)
     """Under a penalty, during a fit. No copy has it."""
 
     def __post_init__(self) -> None:

@@ -18,7 +18,7 @@ WIDE = 64
 """On narrower rows it gains nothing."""
 
 
-class Together(NamedTuple):
+class WideRows(NamedTuple):
     """What the rule passes for w is the number of a row of weights."""
 
     rows: Dense
@@ -65,7 +65,7 @@ def _five(numbers: Array, n: int) -> tuple[int, int, int, int, int]:
     return numbers[n], numbers[n + 1], numbers[n + 2], numbers[n + 3], numbers[n + 4]
 
 
-def together(rows: Dense, state: State, classes: Array | None) -> tuple[Together, State]:
+def wide_rows(rows: Dense, state: State, classes: Array | None) -> tuple[WideRows, State]:
     """What the rule is given in place of the plain rows and state. None means every class."""
     count, width = state.w.shape
     numbers = np.arange(count)
@@ -73,4 +73,4 @@ def together(rows: Dense, state: State, classes: Array | None) -> tuple[Together
     padded = classes.take(np.arange(-(-len(classes) // 5) * 5), mode="clip")
     underflow = 4 * width * float(np.finfo(state.w.dtype).tiny)
     scores, lengths = np.empty(count), np.full(count + 1, np.nan)
-    return Together(rows, state.w, padded, scores, lengths, underflow), state._replace(w=numbers)
+    return WideRows(rows, state.w, padded, scores, lengths, underflow), state._replace(w=numbers)

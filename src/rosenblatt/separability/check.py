@@ -97,9 +97,9 @@ def check(
         how, model = Reading.of(check, reading), None
         if separation or any(option is not None for option in model_options):
             from rosenblatt.regression import reading as regression
-            from rosenblatt.regression.reading import Options
+            from rosenblatt.regression.reading import ModelOptions
 
-            options = Options(bool(intercept), positive, *model_options)
+            options = ModelOptions(bool(intercept), positive, *model_options)
             data = regression.read_observations(X, y, how, drop_incomplete, options)
             sample, model = data.sample, regression.regression_of(data, options)
             if not data.has_label:

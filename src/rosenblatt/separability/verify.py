@@ -16,7 +16,7 @@ from rosenblatt.core.messages import counted, listed, log, plain, quoted, throug
 from rosenblatt.core.sample import Block, Sample, Status
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import OPTIONS, Reading
-from rosenblatt.io.spelling import RELEASE_1, USUAL, Marks
+from rosenblatt.io.spelling import RELEASE_1, USUAL, MissingMarks
 from rosenblatt.separability import verifier
 
 
@@ -206,10 +206,10 @@ def _recorded(proof: Json) -> Json | None:
     return dict(reading) if sound and _are_marks(reading.get("missing", [])) else None
 
 
-def _remembered(proof: Json) -> Marks | None:
+def _remembered(proof: Json) -> MissingMarks | None:
     if "missing" not in proof or proof.get("version") not in verifier.VERSIONS:
         return RELEASE_1
-    return Marks(tuple(proof["missing"])) if _are_marks(proof["missing"]) else None
+    return MissingMarks(tuple(proof["missing"])) if _are_marks(proof["missing"]) else None
 
 
 def _are_marks(marks: object) -> bool:

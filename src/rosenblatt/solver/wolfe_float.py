@@ -16,17 +16,17 @@ from rosenblatt.solver.threads import scipy_blas
 
 NOISE = 1e-14
 LARGE, STEPS = 128, 32
-"""A corral of so many rows takes so many steps at a time with a `Stride`."""
+"""A corral of so many rows takes so many steps at a time with a `StepAdvisor`."""
 NEAR = 1e-9
 """Nearer the origin than this, or after a setback, it takes each step with care."""
 SCIPY_CELLS = 2**18
 """SciPy reflects a matrix six times as fast, which from this size on repays its import."""
 
 
-ASKEW = 1e-11
+ANGLE_TOLERANCE = 1e-11
 
 
-class Stride:
+class StepAdvisor:
     """Lets a large corral take some steps with few passes over its matrices.
 
     It follows the corral as its span gains and loses directions. It only advises.
@@ -58,9 +58,9 @@ class Stride:
     def weights(self, count: int) -> Array:
         return np.asarray(self.target[:count] / self.target[:count].sum())
 
-    def is_square(self, rest: Array) -> bool:
+    def is_orthogonal(self, rest: Array) -> bool:
         """Whether it seems to be orthogonal to the span."""
-        return bool((self._probe @ rest) ** 2 < ASKEW**2 * (rest @ rest))
+        return bool((self._probe @ rest) ** 2 < ANGLE_TOLERANCE**2 * (rest @ rest))
 
     def steepest(self) -> int | None:
         """The row that brings the affine hull nearest. That takes far fewer steps in all."""
@@ -95,7 +95,7 @@ class Corral:
                 self._add(rows[first], int(numbers[first]))
             self.weights = np.ones(self.groups)
             self._settle()
-        setbacks, stride = 0, None
+        setbacks, advisor = 0, None
         while self.distance > NOISE and setbacks < 8:
             deadline.check()
             beyond = rows @ self.normal
@@ -103,10 +103,10 @@ class Corral:
             if beyond[best] >= -before * max(slack * before, NOISE):
                 return True
             if self.is_large and before > NEAR and not setbacks:
-                stride = stride or Stride(rows, self._basis[: len(self.members)])
-                self._hurry(stride, beyond, rows, numbers, deadline)
+                advisor = advisor or StepAdvisor(rows, self._basis[: len(self.members)])
+                self._advised_steps(advisor, beyond, rows, numbers, deadline)
             elif self._add(rows[best], int(numbers[best])):
-                stride = None
+                advisor = None
             else:
                 break
             self._settle()
@@ -120,12 +120,12 @@ class Corral:
             self._recipe = _padded(self._recipe, room, room)
             self.normal = _padded(self.normal[None], 1, columns)[0]
 
-    def _add(self, row: Array, number: int, stride: Stride | None = None) -> bool:
+    def _add(self, row: Array, number: int, advisor: StepAdvisor | None = None) -> bool:
         k = len(self.members)
         basis = self._basis[:k]
         along = basis @ row
         rest = row - along @ basis
-        if not (stride and stride.is_square(rest)):
+        if not (advisor and advisor.is_orthogonal(rest)):
             again = basis @ rest  # Twice is enough to keep the basis orthogonal.
             rest -= again @ basis
             along += again
@@ -137,12 +137,12 @@ class Corral:
         self._recipe[:k, k], self._recipe[k, k] = 0, 1 / length
         self.members.append(number)
         self.weights = np.concatenate([self.weights, [0.0]])
-        if stride:
-            stride.target[k] = 0
-            stride.turn(self._basis[k], self._recipe[k, : k + 1], 1)
+        if advisor:
+            advisor.target[k] = 0
+            advisor.turn(self._basis[k], self._recipe[k, : k + 1], 1)
         return True
 
-    def _drop(self, i: int, stride: Stride | None) -> None:
+    def _drop(self, i: int, advisor: StepAdvisor | None) -> None:
         """Reflect the basis so that only its last vector needs member i, and lose both."""
         k = len(self.members)
         mirror = self._recipe[:k, i] / math.sqrt(self._recipe[:k, i] @ self._recipe[:k, i])
@@ -150,14 +150,14 @@ class Corral:
         mirror /= math.sqrt(abs(mirror[-1]))
         _reflect(self._basis[:k], mirror, self._basis.shape[1])
         _reflect(self._recipe[:k], mirror, k)
-        if stride:
-            stride.turn(self._basis[k - 1], self._recipe[k - 1, :k], -1)
-            stride.target[i] = stride.target[k - 1]
+        if advisor:
+            advisor.turn(self._basis[k - 1], self._recipe[k - 1, :k], -1)
+            advisor.target[i] = advisor.target[k - 1]
         self._recipe[:k, i] = self._recipe[:k, k - 1]
         self.members[i], self.weights[i] = self.members[-1], self.weights[-1]
         self.members, self.weights = self.members[:-1], self.weights[:-1]
 
-    def _walk(self, target: Array, stride: Stride | None = None) -> bool:
+    def _walk(self, target: Array, advisor: StepAdvisor | None = None) -> bool:
         """Move the weights to the target, or else drop the row whose weight ends on the way."""
         if not target.min() < 0:
             self.weights = target
@@ -165,7 +165,7 @@ class Corral:
         falling = np.flatnonzero(target < 0)
         steps = self.weights[falling] / (self.weights[falling] - target[falling])
         self.weights = np.maximum(self.weights + steps.min() * (target - self.weights), 0)
-        self._drop(int(falling[steps.argmin()]), stride)
+        self._drop(int(falling[steps.argmin()]), advisor)
         return False
 
     def _settle(self) -> None:
@@ -186,18 +186,18 @@ class Corral:
         point = normal[self.groups :]
         self.normal, self.distance = normal, math.sqrt(point @ point)
 
-    def _hurry(
-        self, stride: Stride, beyond: Array, rows: Array, numbers: Array, deadline: Deadline
+    def _advised_steps(
+        self, advisor: StepAdvisor, beyond: Array, rows: Array, numbers: Array, deadline: Deadline
     ) -> None:
-        """Take some steps on the stride's advice."""
+        """Take some steps on the advisor's advice."""
         k = len(self.members)
-        stride.begin(beyond / (1 + self.distance**2), self._basis[:k], self._recipe[:k])
+        advisor.begin(beyond / (1 + self.distance**2), self._basis[:k], self._recipe[:k])
         for _ in range(STEPS):
             deadline.check()
-            best = stride.steepest()
-            if best is None or not self._add(rows[best], int(numbers[best]), stride):
+            best = advisor.steepest()
+            if best is None or not self._add(rows[best], int(numbers[best]), advisor):
                 break
-            while not self._walk(stride.weights(len(self.members)), stride):
+            while not self._walk(advisor.weights(len(self.members)), advisor):
                 pass
 
 

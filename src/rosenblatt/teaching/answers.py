@@ -97,7 +97,7 @@ def figures(step: Step) -> list[Any]:
 
 
 @dataclass
-class Line:
+class AnswerLine:
     place: str
     k: str = ""
     row: int | None = None
@@ -116,8 +116,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Answer:
-    lines: list[Line]
-    kept: list[Line]
+    lines: list[AnswerLine]
+    kept: list[AnswerLine]
     strange: list[str]
     """The columns that are no part of a replay."""
 
@@ -130,7 +130,7 @@ def read_answer(steps: object, exercise: Exercise, encoding: str | None) -> Answ
         steps = {"row": steps}
     elif is_path(steps) and not os.path.exists(steps) and steps != "-":
         raise DataError(f"there is no file of steps {quoted(steps, 200)}")
-    expected, found = Expected(("row",), False, False, None, frozenset()), list[Line]()
+    expected, found = Expected(("row",), False, False, None, frozenset()), list[AnswerLine]()
     with open_table(steps, Reading(encoding=encoding), expected) as (table, first):
         header = table.header or ("row",) * (len(first.columns) == 1)
         columns = list(zip(header, _roles(header, exercise, table.name), strict=True))
@@ -203,11 +203,11 @@ def _roles(header: Sequence[str], exercise: Exercise, file: str) -> list[Role]:
 
 def _lines(
     batch: Batch, columns: list[tuple[str, Role]], table: Table, exercise: Exercise
-) -> Iterator[Line]:
+) -> Iterator[AnswerLine]:
     classes = {_key(str(name).lstrip("'")): k for k, name in enumerate(exercise.classes)}
     texts = (as_text(cells).to_pylist() for cells in batch.columns)
     for i, cells in enumerate(zip(*texts, strict=True)):
-        line = Line(place := batch.places.name(i))
+        line = AnswerLine(place := batch.places.name(i))
         for (name, role), typed in zip(columns, cells, strict=True):
             cell = tidy(typed).lstrip("'")
             if role == "rival" and cell:

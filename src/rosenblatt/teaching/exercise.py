@@ -20,7 +20,7 @@ from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Origin
 from rosenblatt.separability.findings import QuickVerdict
 from rosenblatt.separability.hyperplane import Hyperplane, perceptron_loss
-from rosenblatt.teaching.options import Options
+from rosenblatt.teaching.options import TraceOptions
 from rosenblatt.teaching.setup import Setup, Updates
 
 
@@ -83,7 +83,7 @@ class Exercise:
     matrix: Matrix
     classes: tuple[Label, ...]
     origin: Origin
-    options: Options
+    options: TraceOptions
     find_verdict: Callable[[Setup, Array], QuickVerdict]
 
     @property

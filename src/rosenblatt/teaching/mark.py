@@ -14,7 +14,7 @@ from rosenblatt.core.language import phrase
 from rosenblatt.core.messages import plain
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.settings import Order
-from rosenblatt.teaching.answers import Line, read_answer
+from rosenblatt.teaching.answers import AnswerLine, read_answer
 from rosenblatt.teaching.marks import Fault, Mark, Marks
 from rosenblatt.teaching.reading import exercise_of
 from rosenblatt.teaching.replay import Marker
@@ -89,7 +89,7 @@ def _marked(steps: object, marker: Marker, encoding: str | None) -> Mark:
     )
 
 
-def _hints(lines: Sequence[Line], fault: Fault, marker: Marker) -> list[str]:
+def _hints(lines: Sequence[AnswerLine], fault: Fault, marker: Marker) -> list[str]:
     hints, first = [], marker.exercise.options.first
     numbers = [int(x.k) for x in lines[: fault.step] if x.k.isdecimal() and len(x.k) < 10]
     if any(b - a > 1 for a, b in pairwise(numbers)):

@@ -29,7 +29,7 @@ from rosenblatt.teaching.setup import MAX_DEGREE
 
 
 @dataclass(frozen=True)
-class Options:
+class TraceOptions:
     form: Form
     order: str
     """A name, or "repeated" if `listed` is every pass."""
@@ -74,7 +74,7 @@ class Options:
         keep: TraceKeep = "last",
         max_passes: int | None = None,
         max_updates: int | None = None,
-    ) -> "Options":
+    ) -> "TraceOptions":
         """`n_joint` is the number of classes, under the joint rule."""
         require_choice("form", form, FORMS)
         require_choice("ties", ties, TIES)

@@ -7,10 +7,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.rule.orders import shuffle
-from rosenblatt.teaching.options import Options
+from rosenblatt.teaching.options import TraceOptions
 
 
-def rounds(options: Options, n: int) -> Iterator[Array]:
+def rounds(options: TraceOptions, n: int) -> Iterator[Array]:
     """What follows any listed rows. A round is a pass, or the search for one mistake."""
     rows = options.listed if options.order == "repeated" else np.arange(n, dtype=np.uint32)
     for done in count():
@@ -22,7 +22,7 @@ def rounds(options: Options, n: int) -> Iterator[Array]:
 class Walk:
     """Follows the order of a run from one mistake to the next."""
 
-    def __init__(self, options: Options, n: int) -> None:
+    def __init__(self, options: TraceOptions, n: int) -> None:
         self.restarts, self.rounds = options.restarts, rounds(options, n)
         self.rest: Iterator[int] = iter(options.first_rows.tolist())
 

@@ -25,7 +25,7 @@ from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.settings import Form, KernelName, Order
-from rosenblatt.teaching.options import Options
+from rosenblatt.teaching.options import TraceOptions
 
 MAX_POINTS = 500
 MAX_DIGITS = 60
@@ -77,7 +77,7 @@ def playground_of(
     signs: Array,
     classes: Sequence[Label],
     origin: Origin,
-    options: Options,
+    options: TraceOptions,
     most: int,
     binary: bool = False,
     remarks: Sequence[str] = (),
@@ -211,7 +211,7 @@ def playground(
     n = min(found.n_rows, sample or MAX_POINTS)
     if n < found.n_rows and not isinstance(order, str):
         raise DataError("an order that names rows cannot go with a sample of them")
-    options = Options.checked(
+    options = TraceOptions.checked(
         (n, found.width),
         form=form,
         order=order,

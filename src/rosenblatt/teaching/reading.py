@@ -23,8 +23,8 @@ from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import key_of
 from rosenblatt.separability.findings import QuickVerdict
 from rosenblatt.teaching.exercise import Exercise
-from rosenblatt.teaching.options import Options, not_above_zero
-from rosenblatt.teaching.setup import FEW_ROWS, JointSetup, Kernel, Setup, converted
+from rosenblatt.teaching.options import TraceOptions, not_above_zero
+from rosenblatt.teaching.setup import FEW_ROWS, JointSetup, Setup, TextbookKernel, converted
 
 MAX_CLASSES = 100
 MAX_KERNEL_ROWS = 2000
@@ -53,7 +53,7 @@ def exercise_of(
     else:
         sides = known_sides(sample, positive)
         names, labels = sides.pair, sample.signs(sides)[block.codes]
-    options = Options.checked(block.matrix.shape, 0 if sides else len(names), **settings)
+    options = TraceOptions.checked(block.matrix.shape, 0 if sides else len(names), **settings)
 
     number = Fraction if exact else nearest_float
     for name, value in ("the rate", options.rate), ("gamma", options.gamma):
@@ -119,7 +119,7 @@ def _joint_classes(
     return [own.get(key_of(x), x) for x in names], [keys[key_of(x)] for x in sample.classes]
 
 
-def _kernel(options: Options, n: int, exact: bool, gamma: Number) -> Kernel | None:
+def _kernel(options: TraceOptions, n: int, exact: bool, gamma: Number) -> TextbookKernel | None:
     if options.kernel == "linear":
         return None
     if exact and options.kernel == "rbf":
@@ -130,7 +130,7 @@ def _kernel(options: Options, n: int, exact: bool, gamma: Number) -> Kernel | No
             "for more, use train"
         )
     assert isinstance(gamma, float | Fraction)
-    return Kernel(options.kernel, gamma, options.degree)
+    return TextbookKernel(options.kernel, gamma, options.degree)
 
 
 QUICK_SECONDS = 1.0

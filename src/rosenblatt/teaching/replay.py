@@ -11,7 +11,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.language import phrase
 from rosenblatt.core.numbers import number, shortened
 from rosenblatt.core.progress import progress
-from rosenblatt.teaching.answers import Line, Written, figures
+from rosenblatt.teaching.answers import AnswerLine, Written, figures
 from rosenblatt.teaching.exercise import Exercise, Step
 from rosenblatt.teaching.marks import Fault
 from rosenblatt.teaching.orders import Walk
@@ -29,7 +29,9 @@ class Marker:
     ordered: bool
     """Whether the mistakes must be taken in the exercise's order."""
 
-    def fault_in(self, lines: Sequence[Line], kept: Sequence[Line] = ()) -> Fault | None:
+    def fault_in(
+        self, lines: Sequence[AnswerLine], kept: Sequence[AnswerLine] = ()
+    ) -> Fault | None:
         """None if the steps are right by any fair reading, or else the fault of the kindest."""
         faults = []
         for reading in self._readings(lines, kept):
@@ -38,7 +40,7 @@ class Marker:
             faults.append(fault)
         return max(faults, key=lambda fault: fault.step)
 
-    def can_check(self, kept: Line, lines: Sequence[Line]) -> bool:
+    def can_check(self, kept: AnswerLine, lines: Sequence[AnswerLine]) -> bool:
         """An average depends on the visits, which only `trace`'s own order tells."""
         if kept.kept != self.exercise.options.keep:
             return False
@@ -46,7 +48,9 @@ class Marker:
         rows = [line.row - first for line in lines if line.row is not None]
         return kept.kept == "pocket" or rows == self.own.rows.tolist()
 
-    def _readings(self, lines: Sequence[Line], kept: Sequence[Line]) -> Iterator["_Replay"]:
+    def _readings(
+        self, lines: Sequence[AnswerLine], kept: Sequence[AnswerLine]
+    ) -> Iterator["_Replay"]:
         """By hand, 0.1 is exact, and each step may go on from the rounded numbers of the last."""
         setup = self.exercise.setup
         yield (replay := _Replay(self, self.exercise, lines, kept, self._are_after(lines)))
@@ -59,7 +63,7 @@ class Marker:
         yield replace(replay, carried=True)
 
     @np.errstate(all="ignore")
-    def _are_after(self, lines: Sequence[Line]) -> bool:
+    def _are_after(self, lines: Sequence[AnswerLine]) -> bool:
         """Whether the lines hold the states after their updates, by how the first ones fit."""
         if len(lines) > 1 and None in (lines[0].row, lines[-1].row):
             return lines[0].row is None
@@ -88,8 +92,8 @@ class Marker:
 class _Replay:
     marker: Marker
     exercise: Exercise
-    lines: Sequence[Line]
-    kept: Sequence[Line]
+    lines: Sequence[AnswerLine]
+    kept: Sequence[AnswerLine]
     after: bool
     """Whether a line holds the state after its update, as in the book, and not before it."""
     carried: bool = False
@@ -163,7 +167,7 @@ class _Replay:
         return None
 
 
-def _update(line: Line, row: int, step: Step) -> Updates | Fault:
+def _update(line: AnswerLine, row: int, step: Step) -> Updates | Fault:
     """Where no tie rule chooses among the best rivals, the student may."""
     setup, classes = step.exercise.setup, step.exercise.classes
     update = setup.update_on(step.state, row)
@@ -175,7 +179,7 @@ def _update(line: Line, row: int, step: Step) -> Updates | Fault:
     return _slipped(step.k, "rival", str(classes[line.rival]), str(classes[best]))
 
 
-def _slips(line: Line, step: Step, k: int) -> Iterator[Fault]:
+def _slips(line: AnswerLine, step: Step, k: int) -> Iterator[Fault]:
     exercise, true = step.exercise, figures(step)
     for j, (name, written) in line.numbers.items():
         if not _fits(written, true[j], exercise.setup):
@@ -213,7 +217,7 @@ def _slipped(k: int, name: str, written: str, true: str) -> Fault:
     return Fault(k, "arithmetic", text, {"name": name, "true": true, "written": written})
 
 
-def _as_written(line: Line, step: Step) -> Array:
+def _as_written(line: AnswerLine, step: Step) -> Array:
     setup, state = step.exercise.setup, step.state.copy()
     end = len(step.numbers)
     for j, (_, written) in line.numbers.items():

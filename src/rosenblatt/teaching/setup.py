@@ -14,7 +14,7 @@ MAX_DEGREE = 20
 
 
 @dataclass(frozen=True)
-class Kernel:
+class TextbookKernel:
     """(gamma·x·z + 1)^degree, or exp(-gamma·‖x - z‖²)."""
 
     name: Literal["poly", "rbf"]
@@ -62,7 +62,7 @@ class Setup:
     intercept: bool
     tie: int = 0
     """The class that a score of 0 predicts, or 0 if that is always a mistake."""
-    kernel: Kernel | None = None
+    kernel: TextbookKernel | None = None
 
     @property
     def exact(self) -> bool:

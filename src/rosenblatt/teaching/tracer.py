@@ -13,7 +13,7 @@ from rosenblatt.rule.compiler import interpreted
 from rosenblatt.rule.rows import Dense, Gram, LazyGram, frozen
 from rosenblatt.rule.state import Rule, State, empty_log
 from rosenblatt.rule.sweep import joint_sweep, sweep
-from rosenblatt.teaching.options import Options
+from rosenblatt.teaching.options import TraceOptions
 from rosenblatt.teaching.orders import rounds
 from rosenblatt.teaching.setup import RunStop, Setup, Updates
 
@@ -136,7 +136,7 @@ def _rows(setup: Setup, inward: Callable[[Array], Array]) -> tuple[Dense | Gram 
     return LazyGram(frozen(X)), n * d
 
 
-def default_passes(tracer: Tracer, options: Options) -> int:
+def default_passes(tracer: Tracer, options: TraceOptions) -> int:
     """As many passes as take a few seconds."""
     n = len(tracer.setup.y)
     passes = (2**25 if tracer.setup.exact else 2**31) // (n * tracer.row_cost)
@@ -146,7 +146,7 @@ def default_passes(tracer: Tracer, options: Options) -> int:
     return int(np.clip(passes, 10, 100_000))
 
 
-def make_run(tracer: Tracer, options: Options) -> tuple[RunStop, Array]:
+def make_run(tracer: Tracer, options: TraceOptions) -> tuple[RunStop, Array]:
     """Run until no row is wrong, a state repeats or a limit is reached.
 
     Returns which it was, and the updates in each pass.

@@ -27,14 +27,14 @@ ENOUGH = 1000
 
 
 @dataclass(frozen=True)
-class Unseen:
+class FoldScores:
     """Rows as scored by a model that lacked them."""
 
     tally: Tally
     suspects: Suspects
 
-    def __add__(self, other: "Unseen") -> "Unseen":
-        return Unseen(self.tally + other.tally, self.suspects + other.suspects)
+    def __add__(self, other: "FoldScores") -> "FoldScores":
+        return FoldScores(self.tally + other.tally, self.suspects + other.suspects)
 
 
 def require_rows_for_folds(plan: Plan, totals: Array, classes: Classes) -> None:
@@ -76,7 +76,7 @@ def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration 
     return Folds(score, measures, pooled.suspects), calibration
 
 
-def _in_turn(job: Job, final: Learned) -> Iterator[Unseen]:
+def _in_turn(job: Job, final: Learned) -> Iterator[FoldScores]:
     classes, totals = final.coder.classes, final.trained.totals
     count, unit = min(job.plan.n_folds, totals.sum()), final.trained.unit
     with progress("Cross-validating", "folds", count) as advance:
@@ -84,9 +84,9 @@ def _in_turn(job: Job, final: Learned) -> Iterator[Unseen]:
             own = job.learn(job.stats(fold), classes, fold)
             # Scores have no fixed unit, so each model's are put in those of the final one.
             factor = unit / own.trained.unit
-            fits = own.fit, own.sceptic
+            fits = own.fit, own.suspect_finder
             found = job.parts.gather_with(
-                job.splits, _unseen, own.coder, fits, fold, factor, totals / count
+                job.splits, _fold_scores, own.coder, fits, fold, factor, totals / count
             )
             yield reduce(operator.add, found)
             advance(1)
@@ -94,7 +94,7 @@ def _in_turn(job: Job, final: Learned) -> Iterator[Unseen]:
                 return
 
 
-def _unseen(
+def _fold_scores(
     part: Parsed,
     split: Split,
     coder: Coder,
@@ -102,19 +102,19 @@ def _unseen(
     fold: int,
     factor: float,
     totals: Array,
-) -> Unseen:
+) -> FoldScores:
     assert part.labels is not None
     rows, labels = split.among(fold), coder.classes.encode(part.labels)
-    (fitted, sceptic), X, found = fits, coder.coding.encode_new(part)[rows], []
+    (fitted, suspect_finder), X, found = fits, coder.coding.encode_new(part)[rows], []
     for some, scores in fitted.scored(X):
         own, scores = rows[some], factor * scores
         weights = None if part.weights is None else part.weights[own]
         tally = Tally.of(split.start + own, labels[own], weights, scores).thinned(totals)
         rivals, leads = _contest(
-            sceptic.scores(X[some]) if sceptic and len(own) else scores, labels[own]
+            suspect_finder.scores(X[some]) if suspect_finder and len(own) else scores, labels[own]
         )
         suspects = Suspects(split.start + own, part.places[own], labels[own], rivals, leads)
-        found.append(Unseen(tally, suspects.worst()))
+        found.append(FoldScores(tally, suspects.worst()))
     return reduce(operator.add, found)
 
 

@@ -33,7 +33,7 @@ class Learned:
     coder: Coder
     fit: Fit
     trained: Tally
-    sceptic: Fit | None = None
+    suspect_finder: Fit | None = None
     """In a fold, the fit that finds the suspects."""
 
 
@@ -64,7 +64,7 @@ class Job:
         data = TrainingSet(examples, classes.values, coding.width, np.float32)
         if earlier:
             names = coding.names(self.schema) if without == HELD else None
-            data = replace(data, parts=earlier.tamed(examples, names))
+            data = replace(data, parts=earlier.clipped(examples, names))
         fitted = fit(data, settings, start)
         kept = fitted.classifier
         if earlier and start and self.plan.blends(classes) and isinstance(kept, Linear):
@@ -76,10 +76,12 @@ class Job:
         if without == HELD or not self.plan.cv or settings.kernel:
             return learned
         # Many passes would learn the wrong labels too. A few, with a wide margin, cannot.
-        sceptic = fit(
+        suspect_finder = fit(
             data, Settings("average", margin=4.0, max_passes=5, seed=settings.seed), start
         )
-        return replace(learned, sceptic=Fit(sceptic.classifier, sceptic.history))
+        return replace(
+            learned, suspect_finder=Fit(suspect_finder.classifier, suspect_finder.history)
+        )
 
     def judge_held_out(self, learned: Learned, totals: Array) -> Tally:
         each = self.parts.gather_with(self.splits, _held_out, learned.coder, learned.fit, totals)

@@ -19,7 +19,7 @@ from rosenblatt.io.sources import open_table
 
 
 @dataclass(frozen=True)
-class Source:
+class TrainingTable:
     name: str
     typed: bool
     first: Batch
@@ -31,9 +31,9 @@ def read_training_rows(
     reading: Reading,
     weights: object,
     earlier: Coder | None,
-    vet: Callable[[Schema], None],
-) -> tuple[Source, Parts[Parsed]]:
-    """`vet` sees the columns before the rows are read."""
+    check_columns: Callable[[Schema], None],
+) -> tuple[TrainingTable, Parts[Parsed]]:
+    """`check_columns` sees the columns before the rows are read."""
     with _opened(data, reading, earlier) as (table, first, reading):
         batches = table.batches
         if column := weights_column(weights, table, first, reading):
@@ -44,9 +44,9 @@ def read_training_rows(
             _as_before(earlier, table, first, reading) if earlier else infer(table, first, reading)
         )
         schema = replace(schema, weights=column.position if column else None)
-        vet(schema)
+        check_columns(schema)
         parts = parse_all(batches, parse_weighted, schema, column)
-    return Source(table.name, table.typed, first, schema), parts
+    return TrainingTable(table.name, table.typed, first, schema), parts
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def require_suspects(count: int, cv: object) -> None:
         raise DataError(f"a model keeps its {MAX_SUSPECTS:,} worst suspects, which is the limit")
 
 
-Unseen = Literal["test", "holdout", "unseen"]
+TestedOn = Literal["test", "holdout", "unseen"]
 """The last is for a model of format 1, which does not say which of the others it had."""
 _ROWS = {
     "test": phrase("the test rows"),
@@ -112,7 +112,7 @@ class TrainingRecord:
     """Whether the training rows are separable, if that was quick to prove."""
     blurred: bool = False
     """Whether they are separable only until they are rounded to features."""
-    tested_on: Unseen = "unseen"
+    tested_on: TestedOn = "unseen"
     folds: Folds | None = None
     choices: Choices = Choices()
     row_weights: bool = False
@@ -155,7 +155,9 @@ IGNORED, FEW_ROWS = 0.2, 5
 """A class is nearly ignored if under this share of its rows is found, and it has so many."""
 
 
-def doubts(record: TrainingRecord, classes: Sequence[str], classifier: Classifier) -> list[str]:
+def quality_warnings(
+    record: TrainingRecord, classes: Sequence[str], classifier: Classifier
+) -> list[str]:
     score, measures, found = record.judged, record.judged.measures(), []
     by_class, sizes = bool(record.choices.class_weight), record.trained.totals
     weighted = by_class or record.row_weights  # Then the count of right rows is not its aim.

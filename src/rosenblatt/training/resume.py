@@ -87,7 +87,7 @@ class Earlier:
             wide[self._places(classes)] = known
         return extension, start
 
-    def tamed(self, parts: Parts[Examples], names: list[str] | None) -> Parts[Examples]:
+    def clipped(self, parts: Parts[Examples], names: list[str] | None) -> Parts[Examples]:
         """The old scaling knows nothing of a wild value, which would set the size of every step.
 
         None of n rows is over √n standard deviations from their mean, so that is the limit.

@@ -51,8 +51,8 @@ from rosenblatt.training.folds import can_calibrate, cross_validate, require_row
 from rosenblatt.training.job import Job
 from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.plan import Plan
-from rosenblatt.training.reading import Source, read_training_rows
-from rosenblatt.training.record import Choices, TrainingRecord, doubts
+from rosenblatt.training.reading import TrainingTable, read_training_rows
+from rosenblatt.training.record import Choices, TrainingRecord, quality_warnings
 from rosenblatt.training.resume import Earlier
 from rosenblatt.training.scoring import score_test
 from rosenblatt.training.splits import Split, draw
@@ -157,13 +157,13 @@ def train(
         require_unread(onnx, data, test, resume)
     options = Reading.of(train, {"label": label, **reading})
 
-    def vet(schema: Schema) -> None:
+    def check_columns(schema: Schema) -> None:
         if onnx is not None:
             require_no_text(schema)
 
     with runner(workers, scheduler) as run:
         source, parts = read_training_rows(
-            data, options, weights, earlier.model.coder if earlier else None, vet
+            data, options, weights, earlier.model.coder if earlier else None, check_columns
         )
         model = run(parts, partial(learn, source, plan))
         paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
@@ -171,7 +171,7 @@ def train(
         record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
         if test is not None:
             record = replace(record, tested=score_test(model, test, options), tested_on="test")
-    for doubt in doubts(record, model.coder.classes.spellings, model.fit.classifier):
+    for doubt in quality_warnings(record, model.coder.classes.spellings, model.fit.classifier):
         warn(doubt, verb=True)
     model = replace(model, record=record)
     if onnx is not None:
@@ -195,7 +195,7 @@ MAX_POINTS = 2000
 QUICK_CELLS = 100_000
 
 
-def learn(source: Source, plan: Plan, parts: Parts[Parsed]) -> Model:
+def learn(source: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     schema = source.schema
     assert schema.label is not None
     splits = [Split()] * len(parts)
@@ -246,7 +246,7 @@ def _pruned(model: Model) -> Model:
     return Model(replace(model.coder, coding=coding), fitted, model.record)
 
 
-def _classes(stats: ColumnStats, source: Source, plan: Plan) -> Classes:
+def _classes(stats: ColumnStats, source: TrainingTable, plan: Plan) -> Classes:
     assert source.schema.label is not None
     if stats.unlabelled.count:
         rows = counted(stats.unlabelled.count, "row")
@@ -279,7 +279,7 @@ def _points(part: Parsed, classes: Classes, step: int) -> tuple[Array, Array]:
     return part.numbers.T[rows], classes.encode(_labels(part))[rows]
 
 
-def _is_quick(source: Source, n_rows: int, plan: Plan, coder: Coder) -> bool:
+def _is_quick(source: TrainingTable, n_rows: int, plan: Plan, coder: Coder) -> bool:
     """Whether to ask for a proof that more passes could help, or could not."""
     settings = plan.settings
     plain = not (

@@ -17,7 +17,7 @@ from pyarrow import csv as arrow_csv
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
-from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, Line, filled, find_layout
+from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, NumberedRow, filled, find_layout
 from rosenblatt.io.formats.sniffing import (
     BLANKS,
     NO_DELIMITER,
@@ -73,7 +73,7 @@ class Dialect:
         cell = f"(?<![^\n {edges}]){quote}(?:[^{quote}]|{quote * 2})*+{quote}"
         return re.sub(f"({cell})|[{self.alike}]", lambda x: x[1] or self.delimiter, text)
 
-    def split(self, text: str, first_line: int, file: str) -> Iterator[Line]:
+    def split(self, text: str, first_line: int, file: str) -> Iterator[NumberedRow]:
         """Each row of the text that is not blank, with the line on which it begins."""
         delimiter, quote, text = self.delimiter, self.quote, self.evened(text)
         if quote and f"{quote} " in text and delimiter != " ":  # Spaces after a closing quote

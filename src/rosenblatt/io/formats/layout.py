@@ -16,7 +16,7 @@ from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_bat
 from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import SPACES, USUAL, loosely, tidy
 
-Line = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 """A row's line number in the file, and its cells."""
 
 SAMPLE_ROWS, SAMPLE_CELLS = 1000, 2**20
@@ -36,7 +36,7 @@ class Layout:
     row_names: bool = False
     tabbed: bool = False
 
-    def batch(self, lines: Iterable[Line], file: str, unit: str = "line") -> Batch:
+    def batch(self, lines: Iterable[NumberedRow], file: str, unit: str = "line") -> Batch:
         """The rows of data among these lines, which must all be as wide as the table."""
         numbers, rows, width = [], [], self.width
         for number, cells in lines:
@@ -66,7 +66,7 @@ def filled(cells: Sequence[str]) -> int:
 
 
 def find_layout(
-    lines: list[Line],
+    lines: list[NumberedRow],
     file: str,
     reading: Reading,
     expected: Expected | None,
@@ -136,7 +136,7 @@ def find_layout(
 
 
 def _too_short_or_long(
-    line: Line, last: Line, usual: int, file: str, reading: Reading
+    line: NumberedRow, last: NumberedRow, usual: int, file: str, reading: Reading
 ) -> TitleError:
     """`last` is the last line above the table, if these are titles."""
     (number, cells), skip = line, max(line[0], last[0])

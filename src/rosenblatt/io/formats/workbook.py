@@ -21,7 +21,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.formats.layout import SAMPLE_ROWS, Line, filled, find_layout
+from rosenblatt.io.formats.layout import SAMPLE_ROWS, NumberedRow, filled, find_layout
 from rosenblatt.io.options import Reading
 
 MAX_UNPACKED = 2**31
@@ -51,7 +51,7 @@ def read(stream: BinaryIO, file: str, reading: Reading, expected: Expected | Non
     except (*_DAMAGE, ValueError, KeyError, StopIteration) as error:
         raise DataError(f"{file} cannot be read as a workbook: {error}") from None
     every = _lines(sheet, [] if reading.marks.release_1 and not expected else merges)
-    lines: Iterator[Line] = (line for line in every if line[0] > (reading.skip or 0))
+    lines: Iterator[NumberedRow] = (line for line in every if line[0] > (reading.skip or 0))
     head = list(islice(lines, SAMPLE_ROWS))
     lines = _without_notes(chain(head, lines), _right_edge(head), file)
     head = list(islice(lines, SAMPLE_ROWS))
@@ -90,7 +90,7 @@ def _open(
     return sheet, extents[sheet.name].merges if extents else merges, len(book.sheet_names)
 
 
-def _lines(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[Line]:
+def _lines(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[NumberedRow]:
     """The rows that hold something. Each of them that a merged cell covers has its value."""
     if sheet.start is None:
         return
@@ -109,7 +109,7 @@ def _lines(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[Line]:
         yield i + 1, cells
 
 
-def _right_edge(head: list[Line]) -> int | None:
+def _right_edge(head: list[NumberedRow]) -> int | None:
     """The first empty column after the last one that is commonly filled, if any lie beyond it."""
     counts = [len(cells) - cells.count("") for cells in zip(*(row for _, row in head), strict=True)]
     common = [j for j, count in enumerate(counts) if count > max(1, len(head) / 5)]
@@ -118,7 +118,9 @@ def _right_edge(head: list[Line]) -> int | None:
     )
 
 
-def _without_notes(lines: Iterable[Line], edge: int | None, file: str) -> Iterator[Line]:
+def _without_notes(
+    lines: Iterable[NumberedRow], edge: int | None, file: str
+) -> Iterator[NumberedRow]:
     """Leave out the few cells that an empty column parts from the table."""
     noted = []
     for number, cells in lines:

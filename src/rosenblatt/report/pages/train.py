@@ -23,7 +23,7 @@ from rosenblatt.report.text.model import (
 )
 from rosenblatt.report.wording import rounded, sentence, short
 from rosenblatt.training.model import Model
-from rosenblatt.training.record import doubts
+from rosenblatt.training.record import quality_warnings
 
 MAX_CLASSES = 20
 MAX_FEATURES = 15
@@ -53,7 +53,7 @@ def train_page(model: Model) -> str:
         rows=record.judged_rows,
         numbers=_numbers(model),
         spread="spread" in model.metrics,
-        doubts=doubts(record, classes, model.fit.classifier),
+        doubts=quality_warnings(record, classes, model.fit.classifier),
         sentences=[sentence(line) for line in training_lines(model) + advice_lines(model)],
         grids=grids,
         pictures=_pictures(model),

@@ -33,7 +33,7 @@ def math(formula: str) -> str:
     return f"${formula}$"
 
 
-Rows = Sequence[Sequence[str]]
+TableRows = Sequence[Sequence[str]]
 
 LINE = 75
 """About how many letters fit across a page."""
@@ -59,7 +59,7 @@ class Markdown:
     def bullets(self, items: Sequence[str]) -> None:
         self.parts.append("\n".join(f"- {item}" for item in items))
 
-    def table(self, rows: Rows) -> None:
+    def table(self, rows: TableRows) -> None:
         head, *body = (f"| {' | '.join(row)} |" for row in rows)
         self.parts.append("\n".join([head, "|" + ":-:|" * len(rows[0]), *body]))
 
@@ -88,7 +88,7 @@ class Latex(Markdown):
             f"\\begin{{itemize}}\\setlength{{\\itemsep}}{{0pt}}\n{lines}\\end{{itemize}}"
         )
 
-    def table(self, rows: Rows) -> None:
+    def table(self, rows: TableRows) -> None:
         widths = [max(map(_letters, column)) + 3 for column in zip(*rows, strict=True)]
         wide = [x * (x > 20 and sum(widths) > LINE) for x in widths]
         room = max(0.3, 1 - (sum(widths) - sum(wide)) / LINE - 0.04 * sum(map(bool, wide)))

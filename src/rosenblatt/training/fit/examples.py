@@ -11,11 +11,11 @@ from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse, requ
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.rule.orders import shuffle, shuffle_runs, suits_runs
-from rosenblatt.rule.penalties import Ledger
+from rosenblatt.rule.penalties import PenalisedWeights
 from rosenblatt.rule.rows import Dense, Rows, as_rows, frozen
 from rosenblatt.rule.screening import SCORED, Screened, screen
 from rosenblatt.rule.settings import Settings
-from rosenblatt.rule.small_tables import stint
+from rosenblatt.rule.small_tables import sweep_repeatedly
 from rosenblatt.rule.state import Importance, Learner, State, empty_log
 from rosenblatt.rule.sweep import (
     LOSS,
@@ -25,14 +25,14 @@ from rosenblatt.rule.sweep import (
     joint_sweep,
     sweep,
 )
-from rosenblatt.rule.wide_rows import WIDE, together
+from rosenblatt.rule.wide_rows import WIDE, wide_rows
 
 SAMPLE_ROWS, SAMPLE_CELLS = 1024, 2**17
 STRAY = 10
 """Of 16 groups of sampled rows, one that is so many times the third largest is left out."""
 SLICE_CELLS = 2**27
 """Work is cut into calls of about so many multiplications, and Ctrl-C is heard between them."""
-STINT_CELLS = 2**22
+SMALL_TABLE_CELLS = 2**22
 """A table that has room for two passes in it has too few rows to be shuffled in runs."""
 SCREENED_CELLS = 2**16
 
@@ -157,17 +157,17 @@ class Examples:
     def sweeps(
         self, learner: Learner, active: Array, settings: Settings, most: int, mistakes: float
     ) -> Array:
-        """Make the next pass, or on a small table a `stint` of at most so many."""
+        """Make the next pass, or on a small table up to `most` of them in one call."""
         cost = self.n_rows * self.row_cost * len(learner.state.b)
         plain = self.kept is None and not settings.penalty and self.X.size < SCREENED_CELLS
-        if not plain or 2 * cost > STINT_CELLS:
+        if not plain or 2 * cost > SMALL_TABLE_CELLS:
             return self.sweep(learner, active, settings)[None]
         rows, state = _prepared(self, self.rows, learner, active)
         data, order = (rows, self.labels, self.importance), self._in_order.copy()
         scores = np.empty(len(state.b)) if learner.joint else None
-        tallies = np.zeros((min(most, STINT_CELLS // cost), learner.n_machines, 3))
+        tallies = np.zeros((min(most, SMALL_TABLE_CELLS // cost), learner.n_machines, 3))
         draws = settings.seed % 2**63 if settings.shuffle else -1, learner.passes
-        made, visits = stint(
+        made, visits = sweep_repeatedly(
             *data, order, active, scores, learner.rule, state, tallies, _NO_LOG, *draws, mistakes
         )
         if visits < len(order):
@@ -185,15 +185,15 @@ class Examples:
     ) -> Array:
         """Visit each row once, in permutation number `draw` if the rows are shuffled."""
         order = self.order(settings, draw)
-        if settings.penalty and not learner.ledger:
-            learner.ledger = Ledger(learner, settings.penalty)
+        if settings.penalty and not learner.penalty:
+            learner.penalty = PenalisedWeights(learner, settings.penalty)
         groups = min(settings.threads, len(active))
         if groups == 1:
             tally = visit(self, self._screened or self.rows, order, learner, active, log)
         else:
             tally = self._in_threads(order, learner, np.array_split(active, groups), log)
-        if learner.ledger:
-            costs = learner.ledger.settle(learner.state)
+        if learner.penalty:
+            costs = learner.penalty.settle(learner.state)
             tally[:, LOSS] += costs.sum() if learner.joint else costs
         return tally
 
@@ -277,10 +277,10 @@ def slices(order: Array, row_cost: int) -> list[Array]:
 def _prepared(data: Examples, rows: Rows, learner: Learner, active: Array) -> tuple[Rows, State]:
     state = learner.state
     data.require_shape(state.w, state.b)
-    if learner.ledger:
-        return learner.ledger.around(data.without_repeats, state)
+    if learner.penalty:
+        return learner.penalty.around(data.without_repeats, state)
     if isinstance(rows, Dense) and len(state.b) > 1 and state.w.shape[1] >= WIDE:
-        return together(rows, state, None if learner.joint else active)
+        return wide_rows(rows, state, None if learner.joint else active)
     return rows, state
 
 

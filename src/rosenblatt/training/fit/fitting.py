@@ -94,11 +94,11 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         errors if validation else None,
         rows.column_sums,
     )
-    learner.ledger = None
+    learner.penalty = None
 
     # The weights can be right on every row although the margin still asked for updates.
-    hopeful = tallies[-1, MISTAKES] <= 10 * learner.n_machines + rows.n_rows / 100
-    kept: Classifier = _kept(rows, learner, keep, settings, reasons, hopeful)
+    nearly_right = tallies[-1, MISTAKES] <= 10 * learner.n_machines + rows.n_rows / 100
+    kept: Classifier = _kept(rows, learner, keep, settings, reasons, nearly_right)
     if keep.replay:
         assert isinstance(rows, Examples)
         kept = keep.replay(Replay(rows, np.concatenate(log), before, learner, earlier))
@@ -175,7 +175,7 @@ def _kept(
     keep: Keep,
     settings: Settings,
     reasons: list[StopReason],
-    hopeful: bool,
+    nearly_right: bool,
 ) -> Linear:
     """The weights to keep. A machine that gets every row right is marked as converged."""
     with np.errstate(all="ignore"):
@@ -188,9 +188,9 @@ def _kept(
     for k, reason in enumerate(reasons):
         machine, span = None if learner.joint else k, learner.span(k)
         converged = reason == "converged"
-        if differ and (hopeful or converged) and rows.separated_by(kept.w, kept.b, machine):
+        if differ and (nearly_right or converged) and rows.separated_by(kept.w, kept.b, machine):
             reasons[k] = "converged"
-        elif converged or (hopeful and rows.separated_by(w, b, machine)):
+        elif converged or (nearly_right and rows.separated_by(w, b, machine)):
             reasons[k] = "converged"
             if keep.yields_to_last and not settings.partial:  # One batch is not the data.
                 kept.w[span], kept.b[span] = w[span], b[span]

@@ -46,7 +46,7 @@ def make_passes(
     Returns why each machine stopped, and the total tally of each pass.
     """
     tol, patience, limit = settings.tol, settings.patience, settings.pass_limit(n_rows)
-    enough, longest, hopeless = limit + 1, limit + 1 if tol is None else patience, math.inf
+    enough, longest, mistake_limit = limit + 1, limit + 1 if tol is None else patience, math.inf
     if tol == "auto" and errors:
         tol = ERROR_GAIN
     if tol == "auto":
@@ -54,9 +54,9 @@ def make_passes(
         longest = max(patience, PATIENT_VISITS // (n_rows + overhead))
         plain = settings.margin and not (settings.penalty or overhead)
         if plain and patience < min(longest, limit) and sums and are_standardised(sums()):
-            hopeless = PATIENT_MISTAKES
+            mistake_limit = PATIENT_MISTAKES
     reasons: list[StopReason] = ["limit"] * n_machines
-    best, idle, wasted = [math.inf] * n_machines, [0] * n_machines, [0.0] * n_machines
+    best, idle, idle_mistakes = [math.inf] * n_machines, [0] * n_machines, [0.0] * n_machines
     active, made = list(range(n_machines)), 0
     totals: list[Array] = []
 
@@ -65,14 +65,14 @@ def make_passes(
             level, needed = tally[UPDATES], best[k] * (1 - GAIN)
         else:  # scikit-learn's rule, on the mean loss or on the rows set aside.
             level, needed = tally[LOSS] / n_rows if wrong is None else wrong, best[k] - (tol or 0)
-        idle[k], wasted[k] = (
-            (idle[k] + 1, wasted[k] + tally[MISTAKES]) if level > needed else (0, 0)
+        idle[k], idle_mistakes[k] = (
+            (idle[k] + 1, idle_mistakes[k] + tally[MISTAKES]) if level > needed else (0, 0)
         )
         best[k] = min(best[k], level)
         # A penalty goes on moving the weights, and a bound can stop wrong rows' updates.
         if not tally[UPDATES] and (tol == "auto" or not settings.penalty):
             reasons[k] = "plateau" if tally[MISTAKES] or settings.penalty else "converged"
-        elif idle[k] >= (longest if wasted[k] < hopeless else patience):
+        elif idle[k] >= (longest if idle_mistakes[k] < mistake_limit else patience):
             reasons[k] = "plateau"
         elif made >= enough:
             reasons[k] = "early"
@@ -81,7 +81,7 @@ def make_passes(
         while active and made < limit:
             machines = np.array(active)
             sure = min(min(limit, enough) - made, longest - max(idle[k] for k in active))
-            spare = hopeless - max(wasted[k] for k in active)
+            spare = mistake_limit - max(idle_mistakes[k] for k in active)
             tallies = some_passes(machines, 1 if errors or settings.verbose else sure, spare)
             wrong = errors(machines) if errors else {}
             for tally in tallies.tolist():

@@ -18,7 +18,7 @@ from rosenblatt.features.schema import Column, Schema
 from rosenblatt.io.spelling import RELEASE_1
 from rosenblatt.training.metrics import Measures, Score
 from rosenblatt.training.model import Model, model_in
-from rosenblatt.training.record import Choices, Folds, Suspects, TrainingRecord, Unseen
+from rosenblatt.training.record import Choices, Folds, Suspects, TestedOn, TrainingRecord
 from rosenblatt.training.storage.archive import Archive, open_archive, require
 from rosenblatt.training.storage.fits import get_fit, put_fit
 
@@ -135,7 +135,7 @@ class _Record(msgspec.Struct):
     unknown_test_labels: dict[str, _Count] | None
     outlook: Status
     blurred: bool = False
-    tested_on: Unseen = "unseen"
+    tested_on: TestedOn = "unseen"
     auc: dict[str, float | None] = {}
     brier: dict[str, float | None] = {}
     folds: _Folds | None = None
