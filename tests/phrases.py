@@ -9,14 +9,7 @@ import rosenblatt
 from rosenblatt.report.pages.markup import strings
 
 SOURCE = Path(rosenblatt.__file__).parent
-FOR_PEOPLE = (
-    "report/",
-    "separability/findings.py",
-    "core/sample.py",
-    "separability/verdict.py",
-    "training/model.py",
-    "teaching/playground.py",
-)
+FOR_PEOPLE = ("report/", "separability/findings.py", "core/sample.py")
 """Elsewhere a count is part of an error or a note, which stay in English."""
 
 

@@ -209,7 +209,7 @@ def test_nothing_changes_for_other_code(write):
 def test_a_damaged_cache_is_a_miss_and_is_mended(tmp_path):
     code = """if True:
         import logging, numpy as np, sys
-        from rosenblatt.learning.orders import fisher_yates, shuffle
+        from rosenblatt.rule.orders import fisher_yates, shuffle
         for kind in sys.argv[1:]:
             shuffle(order := np.empty(9, kind), 0, 0)
             print(order, end=" ")

@@ -49,7 +49,7 @@ def test_work_that_fails_in_a_child_is_not_risked_here():
 def test_a_child_does_not_outlive_a_parent_that_is_killed(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     work = f"import time; held = open('{pipe}', 'w'); time.sleep(20); held.write('alive'); del held"
-    code = "from rosenblatt.core.host.child import *; in_child(exec, Deadline(), sys.argv[1], {})"
+    code = "from rosenblatt.core.deadline import *; in_child(exec, Deadline(), sys.argv[1], {})"
     with subprocess.Popen([sys.executable, "-c", code, work]) as parent, open(pipe) as held:
         parent.kill()
         assert held.read() == ""

@@ -89,5 +89,8 @@ def test_the_model_and_the_verdict_are_those_of_the_csv(tmp_path, format):
 
     proved, verdict = (rb.check(x, drop_incomplete=True, separation=True) for x in (csv, path))
     assert (verdict.status, verdict.n_rows) == ("inseparable", COMPLETE)
-    assert (verdict.rows, verdict.separation) == (proved.rows, proved.separation)
+    declared = TEXT.astype({"SITE": pd.CategoricalDtype(["west", "east", "north"], ordered=True)})
+    alike = declared if format in ("arff", "stata", "spss", "spss, packed") else csv
+    assert verdict.rows == proved.rows
+    assert verdict.separation == rb.find_separation(alike, drop_incomplete=True)
     assert rb.verify(verdict.certificate, path) and rb.verify(proved.certificate, path)

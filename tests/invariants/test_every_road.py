@@ -195,7 +195,9 @@ def test_train_gives_the_same_features_shares_and_predictions(road):
         assert whole.features == rb.train(IN_MEMORY["pandas"](table), max_passes=1).features
     else:
         assert road.names(model.features) == home.features
-        assert model.coder.coding.centre == pytest.approx(home.coder.coding.centre)
+        for own, wanted in zip(model.encoder.terms, home.encoder.terms, strict=True):
+            learned = "shares" if own.kind == "levels" else "centre"
+            assert getattr(own, learned) == pytest.approx(getattr(wanted, learned))
     if not road.container.startswith("dask"):  # There, partitions learn side by side.
         assert model.weights.tolist() == home.weights.tolist()
     found, want = home.scores(road.data).tolist(), home.scores(table).tolist()

@@ -163,13 +163,14 @@ def test_decimal_commas_between_blanks(write, gap):
     assert read(path)[1:3] == ([[0.5, 0.5], [1.5, 1.5], [0.5, -1.5]], [1, 1, -1])
 
 
-def test_what_was_saved_with_tabs_as_the_delimiter_keeps_them(write):
+def test_a_model_with_tabs_as_the_delimiter_keeps_them(write):
     path = write("10 20\t1\ta\n30 40\t2\tb\n")
     assert len(read(path)[0]) == 3
     assert rb.train(path, delimiter="\t").predict(path).tolist() == ["a", "b"]
     old = rb.check(path, delimiter="\t").certificate | {"reading": {}}
     del old["missing"]
-    assert rb.verify(old, path)
+    assert "the table differs" in rb.verification(old, path).reason
+    assert rb.verify(old, path, delimiter="\t")
 
 
 def test_bare_row_names_that_could_be_a_feature_bring_a_warning_with_a_way_out(write):
@@ -193,8 +194,9 @@ def test_a_quote_that_r_has_escaped(write):
     assert read(write('x,note,y\n0,"C:\\",a\n1,"D:\\",b\n'))[0] == ["x", "note=C:\\", "note=D:\\"]
 
 
-def test_a_certificate_of_release_1_keeps_row_names_that_it_took_for_a_feature(write):
+def test_row_names_are_no_feature_even_for_a_certificate_that_took_them_for_one(write):
     path = write('"","x","y"\n"1.5",0,"a"\n"2.5",1,"a"\n"3.5",0,"b"\n')
     old = rb.check(path, numeric=1).certificate | {"reading": {}}
     del old["missing"]
-    assert old["columns"] == ["column 1", "x"] and rb.verify(old, path)
+    assert old["columns"] == ["column 1", "x"] and rb.verify(old, path, numeric=1)
+    assert "the table differs" in rb.verification(old, path).reason

@@ -1,7 +1,5 @@
 """Which cells are missing, and how models and certificates remember that."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,21 +82,22 @@ def test_a_certificate_remembers_its_marks():
         assert not rb.verify(dotted | {"missing": damage}, FILES / "sas_dot.csv")
 
 
+def test_a_certificate_of_release_1_keeps_the_marks_of_its_time():
+    assert rb.verify(OLD / "dots.json", OLD / "dots.csv")
+
+
 @pytest.mark.parametrize(
     "name",
-    [
-        "dots.csv",
-        "declared.arff",
-        "halves.csv",
-        "lists.parquet",
-        "escaped.csv",
-        "numbered.csv",
-        "merged.xlsx",
-    ],
+    ["declared.arff", "halves.csv", "lists.parquet", "escaped.csv", "numbered.csv", "merged.xlsx"],
 )
-def test_a_certificate_of_release_1_reads_its_data_as_it_did(name):
-    old = json.loads((OLD / name).with_suffix(".json").read_text())
-    assert rb.verify(old, OLD / name)
+def test_a_file_that_release_1_misread_differs_from_its_certificate(name):
+    found = rb.verification((OLD / name).with_suffix(".json"), OLD / name)
+    assert not found and "the table differs" in found.reason
+
+
+def test_such_a_certificate_holds_for_the_table_that_it_was_about():
+    assert rb.verify(OLD / "halves.json", OLD / "halves.csv", categorical="share")
+    assert rb.verify(OLD / "lists.json", OLD / "lists.parquet", columns="x")
 
 
 @pytest.mark.parametrize(

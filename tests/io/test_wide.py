@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reader import read
 
 import rosenblatt as rb
-from rosenblatt.features.column_stats import Moments
+from rosenblatt.features.terms.numbers import Moments
 from rosenblatt.io import cells as stacks
 
 KINDS = [["1", "20"], ["1.5", "-2", "NA"], ["2,5", "3", ""], ["1/2", "3"], ["u", "v", "."], ["?"]]
@@ -49,9 +49,9 @@ def test_a_wide_table_trains_on_its_own_numbers_and_names_a_bad_cell(write):
         return write("\n".join(map(",".join, [header, *cells.tolist()])))
 
     with pytest.warns(rb.DataWarning, match="1 in 'g7000'"):
-        coding = rb.train(table()).coder.coding
-    assert coding.centre == pytest.approx(np.nanmean(X, axis=0))
-    assert coding.scale == pytest.approx(np.nanstd(X, axis=0))
+        numbers = rb.train(table()).encoder.terms[0]
+    assert numbers.centre == pytest.approx(np.nanmean(X, axis=0))
+    assert numbers.scale == pytest.approx(np.nanstd(X, axis=0))
     cells[38, 11_000] = "oops"
     with pytest.raises(rb.DataError, match="line 40, column 'g11000': 'oops'"):
         rb.train(table())

@@ -25,13 +25,14 @@ def texts(tab, selector):
 def train_page(classes=("no", "yes"), names=("height", "age"), confusion=((4, 1), (0, 5))):
     """The page of a real model, with a record chosen for the test."""
     model = rb.train({names[0]: [1, 2, 8, 9], names[1]: [5, 6, 5, 6], "y": [0, 0, 1, 1]})
-    coder = replace(model.coder, classes=Classes(list(classes), list(classes), {}))
+    target = Classes(list(classes), list(classes), {})
     weights = Linear(np.array([[2.5, -1.0]]), np.zeros(1))
     record = replace(
         model.record, trained=Score(np.pad([[9999, 1]], (0, len(classes) - 1))[:, :-1])
     )
     record = replace(record, tested=Score(np.array(confusion)))
-    return report.train_page(rb.Model(coder, replace(model.fit, classifier=weights), record))
+    fit = replace(model.fit, classifier=weights)
+    return report.train_page(replace(model, target=target, fit=fit, record=record))
 
 
 @pytest.mark.parametrize("form", ["primal", "dual"])

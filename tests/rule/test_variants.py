@@ -67,7 +67,7 @@ X, y = rng.integers(-3, 4, (60, 19)) / 10, rng.integers(2, size=60)
 print(json.dumps(rb.trace(X, y, max_passes=9).weights.tolist()))
 """
 PUBLIC_ONLY = """
-from rosenblatt.learning.jit import numba_internals
+from rosenblatt.rule import numba_internals
 numba_internals.FunctionCache = numba_internals.CPUTargetOptions = None
 numba_internals.has_avx512 = lambda context: False
 assert numba_internals.quick_options() == {}

@@ -38,7 +38,7 @@ def test_saved_certificates_still_verify(name):
         ("separable", {"version": 2}, "newer release"),
         ("separable", {"status": "inseparable"}, "both kinds"),
         ("separable", {"n_rows": 3}, "number of rows"),
-        ("separable", {"columns": ["b", "a"]}, "not those of the data"),
+        ("separable", {"columns": ["b", "a"]}, "not those of the data, so the table differs"),
         ("separable", {"intercept": False}, "has a bias"),
         ("separable", {"bias": "-2"}, "row 1 "),
         ("separable", {"weights": ["0", "0"], "bias": "0"}, "row 0 "),

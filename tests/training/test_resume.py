@@ -27,7 +27,8 @@ def test_new_words_and_classes_are_learned_and_old_ones_kept():
     assert third.predict(asked).tolist() == ["food", "sport"] * 3 + ["music"]
     assert third.classes == ["food", "music", "sport"] and "after 20 earlier" in str(third)
     assert (
-        second.coder.coding.idf[: len(first.features)].tolist() == first.coder.coding.idf.tolist()
+        second.encoder.terms[0].idf[: len(first.features)].tolist()
+        == first.encoder.terms[0].idf.tolist()
     )
 
 
@@ -39,8 +40,8 @@ def test_new_levels_are_added_and_the_old_scaling_is_kept():
     assert set(second.features) - set(first.features) == {"town=Bern"}
     for name in "centre", "scale":
         assert (
-            getattr(second.coder.coding, name).tolist()
-            == getattr(first.coder.coding, name).tolist()
+            getattr(second.encoder.terms[0], name).tolist()
+            == getattr(first.encoder.terms[0], name).tolist()
         )
     assert second.predict([[40, 900, "Bern"], [40, 900, "Baku"]]).tolist() == ["yes", "no"]
 
@@ -101,7 +102,7 @@ def test_release_1s_models_are_resumed(write):
     assert "shade=grey" in model.features and model.predict(rows).tolist() == later.y.tolist()
 
     old = rb.load(SAVED / "libsvm.model")
-    low, high = old.coder.classes.spellings[0], old.coder.classes.spellings[-1]
+    low, high = old.target.spellings[0], old.target.spellings[-1]
     path = write(f"{low} 50000:7\n{high} 60000:0.5\n" * 20)
     model = rb.train(path, resume=old)
     assert model.features == [*old.features, "50000", "60000"] and model.train_accuracy == 1

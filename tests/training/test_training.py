@@ -158,8 +158,8 @@ def test_a_streamed_file_sorted_by_label_trains_as_well_as_in_memory(write, requ
     request.getfixturevalue("little_memory")
     streamed = rb.train(path)
     assert streamed.features == whole.features and "shade=late" in whole.features
-    assert streamed.coder.coding.centre == pytest.approx(X.mean(axis=0))
-    assert streamed.coder.coding.scale == pytest.approx(X.std(axis=0))
+    assert streamed.encoder.terms[0].centre == pytest.approx(X.mean(axis=0))
+    assert streamed.encoder.terms[0].scale == pytest.approx(X.std(axis=0))
     assert streamed.train_accuracy == pytest.approx(whole.train_accuracy, abs=0.01)
     assert np.mean(streamed.predict(path) == y[order]) == streamed.train_accuracy
 

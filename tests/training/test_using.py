@@ -10,7 +10,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 
 import rosenblatt as rb
-from rosenblatt.features.coding import Coding
+from rosenblatt.features.encoder import Encoder
 
 pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
 
@@ -69,7 +69,7 @@ def test_terms_are_left_out_only_if_no_score_changes(options, monkeypatch, tmp_p
         again=lambda t: t.message[::-1].tolist(), n=lambda t: t.index
     )
     rb.save(rb.train(table, "kind", alpha=0.05, **options), tmp_path / "m")
-    monkeypatch.setattr(Coding, "pruned", lambda coding, w: (coding, w))
+    monkeypatch.setattr(Encoder, "pruned", lambda encoder, w: (encoder, w))
     small, whole = rb.load(tmp_path / "m"), rb.train(table, "kind", alpha=0.05, **options)
     assert small.scores(table) == pytest.approx(whole.scores(table), abs=1e-6)
     assert whole.train_accuracy > 0.8

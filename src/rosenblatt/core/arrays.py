@@ -70,6 +70,11 @@ def blocks(X: Values, cells: int = 2**17) -> Iterator[slice]:
     return (slice(start, min(start + step, n)) for start in range(0, n, step))
 
 
+def first_true(flags: Array) -> int | None:
+    """The position of the first, if there is any."""
+    return int(flags.argmax()) if flags.any() else None
+
+
 def is_sparse(X: object) -> TypeGuard["csr_array"]:
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and bool(sparse.issparse(X))

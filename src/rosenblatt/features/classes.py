@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import compress
 from typing import cast
@@ -123,3 +123,16 @@ class Classes:
     def array(self) -> Array:
         alike = len(set(map(type, self.values))) == 1 and not isinstance(self.values[0], str)
         return np.array(self.values, None if alike else object)
+
+
+def extend_classes(old: Classes, tally: Counter[Label], column: str, typed: bool) -> Classes:
+    """A new label is a new class, unless the model sets one class against the rest."""
+    new = Counter({label: n for label, n in tally.items() if old.lookup(label) == UNKNOWN})
+    if len(old.numbers) > 2 and old.spellings[0] == f"not {old.spellings[1]}":
+        return replace(old, numbers=old.numbers | dict.fromkeys(map(key_of, new), 0))
+    alike = {label: old.spellings[old.values.index(label)] for label in new if label in old.values}
+    if added := Counter({label: n for label, n in new.items() if label not in alike}):
+        known = dict.fromkeys(old.values if typed else old.spellings, tally.total() + 4)
+        old = Classes.find(Counter[Label](known) + added, column, typed)
+    spelt = {key_of(label): old.lookup(spelling) for label, spelling in alike.items()}
+    return replace(old, numbers=old.numbers | spelt)  # Such as True for 1

@@ -1,140 +1,153 @@
-"""A batch as exact numbers, with a column for each level of a category. No number is invented."""
+"""A table's cells as the numbers that were typed, for a run or a proof. None is invented."""
 
-import re
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rosenblatt.core.arrays import Array, Values
-from rosenblatt.core.errors import DataError, FlagError
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.matrix import Matrix, Row
-from rosenblatt.core.messages import listed, quoted
-from rosenblatt.core.partitions import Parts
 from rosenblatt.core.sample import Block
-from rosenblatt.features.parsing import entry_numbers, exact_columns, index_range
-from rosenblatt.features.schema import Column, Schema, level_name
-from rosenblatt.io.batches import Batch, Entries
+from rosenblatt.features.parsing import exact_columns
+from rosenblatt.features.schema import Schema
+from rosenblatt.io.batches import Batch
 from rosenblatt.io.cells import Cells, as_text, exact_text, is_text
 from rosenblatt.io.numbers import exact_numbers
-from rosenblatt.io.spelling import PLAIN
-
-MAX_DENSE_CODING = 2**24
-
-Levels = dict[int, list[str]]
-"""The levels of each category, in the order of their columns, by its position in the table."""
 
 
 @dataclass(frozen=True)
-class Coded:
-    matrix: Matrix
-    lacking: dict[str, Array]
-    """For each numeric column with gaps, the rows that lack a number."""
-    uncategorised: Array
-    """The rows that lack a category."""
+class ExactColumns:
+    """A batch, whose columns are read by name."""
 
-    @property
-    def incomplete(self) -> Array:
-        return reduce(np.logical_or, self.lacking.values(), np.zeros(self.matrix.shape[0], bool))
+    batch: Batch
+    schema: Schema
 
+    def __len__(self) -> int:
+        return len(self.batch)
 
-def find_levels(batches: Parts[Batch], schema: Schema) -> Levels:
-    columns = schema.of_kind("categorical")
-    found = zip(*batches.gather(_levels, columns), strict=True) if columns else ()
-    return {c.position: sorted(set().union(*some)) for c, some in zip(columns, found, strict=True)}
+    def numbers(self, names: Sequence[str]) -> Iterator[tuple[Array, Cells]]:
+        """Each column's nearest floats, and its cells in plain form."""
+        return exact_columns(self.batch, self.schema.named(names))
 
+    def integers(self, names: Sequence[str]) -> list[Cells] | None:
+        """The cells, if they are the whole table and all of one integer type, so need no floats."""
+        if len(names) < len(self.schema.features) or self.schema.marks.numbers:
+            return None
+        if not pa.types.is_integer(kind := self.schema.features[0].cells(self.batch).type):
+            return None
+        columns = [column.cells(self.batch) for column in self.schema.named(names)]
+        return None if any(x.type != kind or x.null_count for x in columns) else columns
 
-def _levels(batch: Batch, columns: list[Column]) -> list[list[str]]:
-    return [column.levels(batch)[0] for column in columns]
-
-
-def in_order(levels: Sequence[str], declared: Sequence[str] | None) -> list[str]:
-    """As the source declares them, or else sorted, as numbers if they are. Missing comes last."""
-    places = {level: k for k, level in enumerate(declared or ())}
-    numeric = all(re.fullmatch(PLAIN, level) for level in levels if level)
-    return sorted(
-        levels,
-        key=lambda x: (not x, places.get(x, len(places)), float(x or 0) if numeric else 0, x),
-    )
+    def levels(self, name: str) -> tuple[list[str], Array]:
+        return self.schema.named([name])[0].levels(self.batch)
 
 
-def category_columns(schema: Schema, levels: Levels, orders: Levels) -> list[list[int]]:
-    """For each category, the columns that `exact_matrix` gives its levels, in their order."""
-    found, start = [], 0
-    for column in schema.features if levels else ():
-        own = levels[column.position] if column.kind == "categorical" else []
-        columns = {level: j for j, level in enumerate(own, start)}
-        found += [[columns[x] for x in in_order(own, orders.get(column.position))]] * bool(own)
-        start += len(own) or 1
-    return found
+class TrueNumbers(ABC):
+    """The numbers behind a term's floats. They are made only for the rows that are asked for."""
+
+    @abstractmethod
+    def fill(self, found: list[Row], rows: Array, start: int) -> None:
+        """Put those of these rows into `found`. The term's first feature is number `start`."""
+
+    def is_float(self, feature: int) -> bool:
+        """Whether the floats of a feature are known to be its true numbers."""
+        return False
+
+    def part(self, rows: Array) -> "TrueNumbers":
+        """Of these rows, holding nothing of the others."""
+        found: list[Row] = [{} for _ in rows]
+        self.fill(found, rows, 0)
+        return TypedPairs.of(found)
 
 
-def exact_matrix(batch: Batch, schema: Schema, levels: Levels) -> Coded:
-    n, uncategorised = len(batch), np.zeros(len(batch), bool)
-    if batch.entries:
-        return Coded(_from_entries(batch, batch.entries), {}, uncategorised)
-    if schema.of_kind("text"):
-        raise _no_free_text(batch, schema)
-    if not (levels or schema.marks.numbers) and (integers := _integers(batch, schema)):
-        return Coded(integers, {}, uncategorised)
-    names: list[str] = []
-    floats, numbers, ones, lacking = {}, {}, [], {}
-    read = exact_columns(batch, schema.of_kind("numeric"))
-    for column in schema.features:
-        if column.kind == "numeric":
-            floats[len(names)], numbers[len(names)] = next(read)
-            if (gaps := np.isnan(floats[len(names)])).any():
-                lacking[column.name] = gaps
-            elif numbers[len(names)].type == pa.uint8():  # Many dummies wait here in a byte each.
-                floats[len(names)] = floats[len(names)].astype(np.uint8)
-            names.append(column.name)
-            continue
-        found, codes = column.levels(batch)
-        rank = {level: k for k, level in enumerate(levels[column.position], len(names))}
-        for level in (level for level in found if level not in rank):
-            raise DataError(f"there is no weight for {quoted(level_name(column.name, level))}")
-        ones.append(np.array([rank[level] for level in found])[codes])
-        uncategorised |= codes == (found.index("") if "" in found else -1)
-        names += [level_name(column.name, level) for level in rank]
+@dataclass(frozen=True)
+class TypedNumbers(TrueNumbers):
+    columns: Sequence[Cells]
+    """Each is best `in_one`."""
 
-    rounded = any(_rounds(numbers[j], values) for j, values in floats.items())
-    source = _Cells({j: in_one(cells) for j, cells in numbers.items()}, ones) if rounded else None
-    values = _laid_out(floats, ones, (n, len(names)))
-    matrix = Matrix(values, tuple(names), source, source.unrounded if source else None)
-    return Coded(matrix, lacking, uncategorised)
+    def fill(self, found: list[Row], rows: Array, start: int) -> None:
+        taken = pa.array(np.asarray(rows, np.int64))
+        columns = [exact_numbers(cells.take(taken)) for cells in self.columns]
+        for row, values in zip(found, zip(*columns, strict=True), strict=True):
+            row.update(compress(enumerate(values, start), values))
+
+    def is_float(self, feature: int) -> bool:
+        return is_unrounded(self.columns[feature])
+
+    def part(self, rows: Array) -> "TypedNumbers":
+        taken = pa.array(rows)
+        return TypedNumbers([cells.take(taken) for cells in self.columns])
 
 
-def _no_free_text(batch: Batch, schema: Schema) -> FlagError:
-    """As categories, texts that never repeat would separate any labels."""
-    texts = schema.of_kind("text")
-    repeat = all(2 * len(column.levels(batch)[0]) <= len(batch) for column in texts)
-    advice = ["leave it out with --ignore"] * (len(texts) < len(schema.features))
-    advice += ["or " * bool(advice) + "name it with --categorical"] * repeat
-    if not advice and schema.delimiter:
-        advice = ["if it holds several columns, give the mark between them with --delimiter"]
-    names = listed([quoted(column.name) for column in texts])
-    return FlagError(f"only train takes free text, as in {names}", *advice)
+@dataclass(frozen=True)
+class Ones(TrueNumbers):
+    features: Array
+    """For each row, the one feature that is not 0."""
+
+    def fill(self, found: list[Row], rows: Array, start: int) -> None:
+        for row, j in zip(found, (start + self.features[rows]).tolist(), strict=True):
+            row[j] = 1
+
+    def is_float(self, feature: int) -> bool:
+        return True
+
+    def part(self, rows: Array) -> "Ones":
+        return Ones(self.features[rows])
 
 
-def _integers(batch: Batch, schema: Schema) -> Matrix | None:
-    """Columns that are all of one integer type need no floats."""
-    if not pa.types.is_integer(kind := schema.features[0].cells(batch).type):
-        return None
-    columns = [column.cells(batch) for column in schema.features]
-    if any(cells.type != kind or cells.null_count for cells in columns):
-        return None
-    values = np.column_stack([cells.to_numpy() for cells in columns])
-    return Matrix(values, tuple(column.name for column in schema.features))
+@dataclass(frozen=True)
+class TypedPairs(TrueNumbers):
+    """Laid out as in a CSR matrix."""
+
+    cells: Cells
+    features: Array
+    indptr: Array
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> "TypedPairs":
+        cells = exact_text(x for row in rows for x in row.values())
+        features = np.array([j for row in rows for j in row], np.int32)
+        return cls(cells, features, np.cumsum([0, *map(len, rows)]))
+
+    def fill(self, found: list[Row], rows: Array, start: int) -> None:
+        spans = map(slice, self.indptr[rows].tolist(), self.indptr[np.add(rows, 1)].tolist())
+        for row, span in zip(found, spans, strict=True):
+            features = (start + self.features[span]).tolist()
+            row.update(zip(features, exact_numbers(self.cells[span]), strict=True))
 
 
-def _rounds(cells: Cells, values: Array) -> bool:
-    """Whether the floats may differ from the cells."""
-    return is_text(cells) or (
-        pa.types.is_integer(cells.type) and bool(np.any(abs(values) >= 2**53))
-    )
+@dataclass(frozen=True)
+class TrueRows:
+    """Gives the exact rows of a matrix, from those of its terms."""
+
+    starts: Sequence[int]
+    """The number of each term's first feature."""
+    terms: Sequence[TrueNumbers]
+
+    def __call__(self, rows: Array) -> list[Row]:
+        found: list[Row] = [{} for _ in range(len(rows))]
+        for start, term in zip(self.starts, self.terms, strict=True):
+            term.fill(found, rows, start)
+        return found
+
+    def is_float(self, feature: int) -> bool:
+        k = bisect(self.starts, feature) - 1
+        return self.terms[k].is_float(feature - self.starts[k])
+
+
+def detached(block: Block, rows: slice) -> Block:
+    """Some rows, holding nothing of the others, so that they can be sent elsewhere."""
+    matrix, some, source = block.matrix, np.arange(rows.start, rows.stop), None
+    if isinstance(whole := matrix.source, TrueRows):
+        source = TrueRows(whole.starts, [term.part(some) for term in whole.terms])
+    elif matrix.source is not None:
+        source = TrueRows([0], [TypedPairs.of(matrix.exact_rows(some))])
+    return Block(Matrix(matrix.values[rows], matrix.names, source), block.codes[rows], rows.start)
 
 
 def is_unrounded(cells: Cells) -> bool:
@@ -148,83 +161,3 @@ def in_one(cells: Cells) -> Cells:
     """One array, since Arrow joins the chunks anew for every `take`."""
     cells = cells.cast(pa.large_string()) if is_text(cells) else cells
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-
-
-def _laid_out(floats: dict[int, Array], ones: list[Array], shape: tuple[int, int]) -> Values:
-    n, width = shape
-    if n * (width - len(floats)) <= MAX_DENSE_CODING:
-        X = np.zeros(shape)
-        for j, values in floats.items():
-            X[:, j] = values
-        for columns in ones:
-            X[np.arange(n), columns] = 1
-        return X
-    from scipy import sparse
-
-    columns = np.column_stack([*(np.full(n, j) for j in floats), *ones])
-    stored = np.column_stack([*floats.values(), np.ones((n, len(ones)))])
-    indptr = np.arange(n + 1) * columns.shape[1]
-    return sparse.csr_array((stored.ravel(), columns.ravel(), indptr), shape).sorted_indices()
-
-
-@dataclass(frozen=True)
-class _Cells:
-    """Gives the exact rows of a table: its numbers as typed, and 1 for each row's categories."""
-
-    numbers: dict[int, Cells]
-    ones: list[Array]
-
-    def __call__(self, rows: Array) -> list[Row]:
-        taken = pa.array(np.asarray(rows, np.int64))
-        columns = [exact_numbers(cells.take(taken)) for cells in self.numbers.values()]
-        values = zip(*columns, strict=True) if columns else [()] * len(rows)
-        found = [{j: x for j, x in zip(self.numbers, row, strict=True) if x} for row in values]
-        for ones in self.ones:
-            for row, j in zip(found, ones[rows].tolist(), strict=True):
-                row[j] = 1
-        return found
-
-    def unrounded(self, column: int) -> bool:
-        return column not in self.numbers or is_unrounded(self.numbers[column])
-
-
-@dataclass(frozen=True)
-class _Pairs:
-    """Gives the exact rows of a LIBSVM file."""
-
-    cells: Cells
-    columns: Array
-    indptr: Array
-
-    def __call__(self, rows: Array) -> list[Row]:
-        spans = map(slice, self.indptr[rows].tolist(), self.indptr[np.add(rows, 1)].tolist())
-        return [
-            dict(zip(self.columns[span].tolist(), exact_numbers(self.cells[span]), strict=True))
-            for span in spans
-        ]
-
-
-def _from_entries(batch: Batch, entries: Entries) -> Matrix:
-    from scipy import sparse
-
-    values, cells = entry_numbers(batch, exact=True)
-    used = index_range(np.unique(entries.indices))
-    columns = np.searchsorted(used, entries.indices)
-    X = sparse.csr_array((values.copy(), columns, entries.indptr), (len(batch), len(used)))
-    return Matrix(X, tuple(map(str, used.tolist())), _Pairs(in_one(cells), columns, entries.indptr))
-
-
-def detached(block: Block, rows: slice) -> Block:
-    """Some rows, holding nothing of the others, so that they can be sent elsewhere."""
-    matrix = block.matrix
-    source: _Cells | _Pairs | None = None
-    if isinstance(whole := matrix.source, _Cells):
-        taken = pa.array(np.arange(rows.start, rows.stop))
-        numbers = {j: cells.take(taken) for j, cells in whole.numbers.items()}
-        source = _Cells(numbers, [ones[rows] for ones in whole.ones])
-    elif matrix.source is not None:
-        exact = matrix.exact_rows(np.arange(rows.start, rows.stop))
-        cells = exact_text(x for row in exact for x in row.values())
-        columns = np.array([j for row in exact for j in row], np.int32)
-        source = _Pairs(cells, columns, np.cumsum([0, *map(len, exact)]))
-    return Block(Matrix(matrix.values[rows], matrix.names, source), block.codes[rows], rows.start)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Literal, cast
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
@@ -55,7 +55,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         if j in index and j not in wanted and j not in stated:
             notes.append("index column left out")
             continue
-        if not marks.release_1 and (length := common_length(first.columns[j])):
+        if length := common_length(first.columns[j]):
             require_few_columns(len(features) + length, table.name)
             features += [
                 Column(f"{names[j]}[{i}]", j, "numeric", None, marks, (i, length))
@@ -69,8 +69,7 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
             if kind != "empty" or not table.header or table.header[j]:
                 warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
             continue
-        own = marks.in_column(first.declared.get(j))
-        features.append(Column(names[j], j, cast(FeatureKind, kind), marks=own))
+        features.append(_column(table, first, marks, names[j], j, cast(FeatureKind, kind)))
         leading = j == 0 and not table.header
         guessed = j not in stated and first.declared.get(j) not in ("categorical", "words")
         guessed = guessed and min(j, len(names) - j) < NEAR_THE_EDGE
@@ -91,10 +90,23 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
     log.info("Reading %s: %s.", table.name, "; ".join(notes))
     target = None
     if label is not None:  # A continuous label need not wait for the whole file.
-        target = Column(names[label], label, marks=marks.in_column(first.declared.get(label)))
+        target = _column(table, first, marks, names[label], label, "label")
         require_few(target.labels(first).tally(), target.name)
     headed = table.header is not None
     return Schema(tuple(features), target, len(names), headed, table.delimiter, marks)
+
+
+def _column(
+    table: Table,
+    first: Batch,
+    marks: MissingMarks,
+    name: str,
+    j: int,
+    kind: FeatureKind | Literal["label"],
+) -> Column:
+    """With all that the table declares of it."""
+    own = marks.in_column(first.declared.get(j))
+    return Column(name, j, kind, marks=own, category=table.categories.get(j))
 
 
 def label_position(table: Table, first: Batch, reading: Reading, names: list[str]) -> int:
@@ -124,10 +136,8 @@ def columns_at(
                 f"column {quoted(names[j])} cannot be used: {cause}; "
                 "name it with --categorical or --numeric, or leave it out"
             )
-        own = reading.marks.in_column(first.declared.get(j))
-        columns.append(
-            Column(names[j], j, "numeric" if kind == "numeric" else "categorical", marks=own)
-        )
+        own: FeatureKind = "numeric" if kind == "numeric" else "categorical"
+        columns.append(_column(table, first, reading.marks, names[j], j, own))
     return with_decimals(columns, table, first, reading)
 
 
@@ -138,22 +148,25 @@ def _stated_kinds(reading: Reading, names: list[str]) -> dict[int, str]:
 def kind_at(first: Batch, j: int, marks: MissingMarks, all_numbers: bool = False) -> str:
     declared = first.declared.get(j)
     if declared == "words":
-        return (guess_kind if marks.release_1 else guess_kind_of_words)(first.columns[j], marks)
+        return guess_kind_of_words(first.columns[j], marks)
     return declared or ("numeric" if all_numbers else guess_kind(first.columns[j], marks))
 
 
 def column_names(table: Table, first: Batch) -> list[str]:
-    names, seen = [], Counter[str]()
+    names, seen = dict[str, None](), Counter[str]()
     unnamed = [""] * (len(first.columns) - 1) + ["y" * table.label_last]
     for j, cell in enumerate(table.header or unnamed[: len(first.columns)]):
         name = tidy(cell) or f"column {j + 1}"
         seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        distinct = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        while distinct in names:  # The header has an "x (2)" of its own.
+            distinct += " (2)"
+        names[distinct] = None
     if repeated := [quoted(name) for name, count in seen.items() if count > 1]:
         warn(
             f"The header repeats {listed(repeated)}; the later columns are numbered, as in 'x (2)'."
         )
-    return names
+    return list(names)
 
 
 def unused_columns(table: Table, first: Batch, schema: Schema) -> list[str]:

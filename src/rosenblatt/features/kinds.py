@@ -59,8 +59,7 @@ def guess_kind(cells: Cells, marks: MissingMarks) -> str:
     numbers = number_mask(levels)
     some = levels[:2000]
     numbers[:2000] |= [bool(_DRESSED.fullmatch(x)) for x in some]
-    if not marks.release_1:
-        numbers[:2000] |= _are_fractions(some, among_numbers=bool(numbers.any()))
+    numbers[:2000] |= _are_fractions(some, among_numbers=bool(numbers.any()))
     if 2 * counts[numbers].sum() >= counts.sum() or numbers.mean() > 0.5:
         return "codes" if _are_codes(some, numbers[:2000]) else "numeric"
     if np.mean([bool(_DATE.fullmatch(x)) for x in some]) > 0.8:

@@ -1,17 +1,67 @@
-"""Find a model's columns in another table."""
+"""Read new rows for a model, whose columns must be found among theirs."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import combinations
 
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import counted, listed, log, quoted
+from rosenblatt.core.progress import progress
 from rosenblatt.features.inference import column_names, with_decimals
+from rosenblatt.features.parsing import Parsed, in_order, parse
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.cells import as_text, is_list
 from rosenblatt.io.formats.sniffing import NO_DELIMITER
+from rosenblatt.io.numbers import BY_COLUMN
 from rosenblatt.io.options import Reading, loose_name
+from rosenblatt.io.sources import open_table
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """One batch, with the model's columns found in it."""
+
+    table: Table
+    batch: Batch
+    schema: Schema
+    part: Parsed
+
+
+@contextmanager
+def open_like(
+    trained: Schema, labels: Iterable[str], data: object, reading: Reading, labelled: bool
+) -> Iterator[tuple[Table, Batch, Reading]]:
+    """Open a table with what a model knows of its own."""
+    reading = replace(reading, remembered=trained.marks)
+    with open_table(data, reading, trained.expected(labels, labelled)) as (table, first):
+        yield table, first, reading
+
+
+def read_new_rows(
+    trained: Schema,
+    labels: Iterable[str],
+    data: object,
+    reading: Reading,
+    labelled: bool = False,
+    is_level: Callable[[Column, str], bool] | None = None,
+) -> Iterator[NewRows]:
+    with (
+        open_like(trained, labels, data, reading, labelled) as (table, first, reading),
+        progress("Predicting", "rows") as advance,
+    ):
+        schema = match(trained, table, first, reading, labelled, is_level)
+
+        def parsed(batch: Batch) -> NewRows:
+            try:
+                return NewRows(table, batch, schema, parse(batch, schema))
+            except FlagError as error:
+                raise FlagError(*(x for x in error.args if x != BY_COLUMN)) from None
+
+        for rows in in_order(parsed, table.batches):
+            yield rows
+            advance(len(rows.batch))
 
 
 def match(

@@ -8,7 +8,6 @@ import numpy as np
 from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.core.places import Occurrences
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.features.schema import Schema
 
 
 @dataclass
@@ -18,11 +17,12 @@ class MissingCells:
     unseen: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, part: Parsed, schema: Schema) -> "MissingCells":
+    def of(cls, part: Parsed) -> "MissingCells":
         absent = list(np.isnan(part.numbers))
-        absent += [codes == (x.index("") if "" in x else -1) for x, codes in part.categories]
-        columns = schema.of_kind("numeric") + schema.of_kind("categorical")
-        counts = {c.name: int(np.count_nonzero(a)) for c, a in zip(columns, absent, strict=True)}
+        for levels, codes in part.categories.values():
+            absent.append(codes == (levels.index("") if "" in levels else -1))
+        columns = zip([*part.numeric, *part.categories], absent, strict=True)
+        counts = {name: int(np.count_nonzero(rows)) for name, rows in columns}
         if not any(counts.values()):
             return cls()
         return cls(Occurrences.of(part.places[np.any(absent, axis=0)]), +Counter(counts))

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from rosenblatt.features.schema import Schema
+
 OPSETS, IR_VERSION = {"": 17, "ai.onnx.ml": 2}, 8
 INT64, DOUBLE = 7, 11  # ONNX's numbers for these types
 
@@ -62,3 +64,43 @@ class Graph:
             name += "_"
         self._names.add(name)
         return name
+
+
+class TableGraph(Graph):
+    """A graph whose inputs are the cells of a table.
+
+    With no categories it takes one matrix, X. Otherwise it takes each column under its name.
+    """
+
+    def __init__(self, schema: Schema, dtype: str) -> None:
+        super().__init__()
+        self.dtype, self.marks, self._numeric = dtype, schema.marks, schema.names_of("numeric")
+        self._by_column = len(self._numeric) < len(schema.features)
+        if self._by_column:
+            for column in schema.features:
+                self.input(column.name, dtype if column.kind == "numeric" else "O", 1)
+
+    def numbers(self, columns: Sequence[str]) -> str:
+        """These columns as doubles of the shape [N, len(columns)], with NaN for a missing cell."""
+        if self._by_column:
+            return self._doubles(self.node("Concat", *columns, axis=1))
+        X = self.matrix(len(self._numeric))
+        if tuple(columns) == self._numeric:
+            return X
+        return self.node("Gather", X, list(map(self._numeric.index, columns)), axis=1)
+
+    def matrix(self, width: int) -> str:
+        """The same for all of X."""
+        if not self._inputs:
+            self.input("X", self.dtype, width)
+        return self._doubles("X")
+
+    def cells(self, column: str) -> str:
+        """A category as strings of the shape [N]."""
+        return self.node("Squeeze", column, [1])
+
+    def _doubles(self, given: str) -> str:
+        x = self.node("Cast", given, to=DOUBLE)
+        for mark in self.marks.numbers:
+            x = self.node("Where", self.node("Equal", given, np.array(mark, self.dtype)), np.nan, x)
+        return x

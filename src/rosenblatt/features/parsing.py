@@ -1,4 +1,4 @@
-"""A batch of cells, parsed once into numbers, categories, terms and labels."""
+"""A batch of cells, parsed once into numbers, categories, words and labels."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
@@ -18,7 +19,7 @@ from rosenblatt.core.partitions import Args, Parts, Spool
 from rosenblatt.core.places import Places
 from rosenblatt.core.progress import progress
 from rosenblatt.features.schema import Column, Schema
-from rosenblatt.features.words import Counts, count_terms
+from rosenblatt.features.words import Counts, count_words
 from rosenblatt.io.batches import Batch, Entries
 from rosenblatt.io.cells import Cells, as_text, stacks, unstacked
 from rosenblatt.io.formats.delimited import WIDE
@@ -30,32 +31,50 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Parsed:
+    numeric: tuple[str, ...]
+    """The names of the numeric columns."""
     numbers: Array
-    """One row for each numeric column, with NaN for a missing cell."""
-    categories: list[tuple[list[str], Array]]
-    texts: list[Counts]
+    """A line for each of them, with NaN for a missing cell."""
+    categories: dict[str, tuple[list[str], Array]]
+    """By name: the levels, with "" for a missing cell, and the place of each row's among them."""
+    texts: dict[str, Counts]
     entries: Entries | None
     labels: Labels | None
     places: Places
     weights: Array | None = None
 
+    @classmethod
+    def of_numbers(cls, names: tuple[str, ...], X: Array) -> "Parsed":
+        return cls(names, np.asarray(X, float).T, {}, {}, None, None, Places.in_memory(len(X)))
+
     def __len__(self) -> int:
         return len(self.places)
 
+    def numbers_of(self, names: tuple[str, ...]) -> Array:
+        """A line for each of these columns. It must not be changed."""
+        if names == self.numeric:
+            return self.numbers
+        lines = {name: j for j, name in enumerate(self.numeric)}
+        return self.numbers[[lines[name] for name in names]]
 
-def parse(batch: Batch, schema: Schema) -> Parsed:
+
+def parse(batch: Batch, schema: Schema, dtype: DTypeLike = float) -> Parsed:
     numeric = schema.of_kind("numeric")
-    numbers = table_numbers(batch, numeric, np.empty((len(numeric), len(batch))))
-    categories = [column.levels(batch) for column in schema.of_kind("categorical")]
-    counts = [_terms(batch, column) for column in schema.of_kind("text")]
-    entries = batch.entries and replace(batch.entries, values=entry_numbers(batch)[0])
-    labels = schema.label.labels(batch) if schema.label else None
-    return Parsed(numbers, categories, counts, entries, labels, batch.places, batch.weights)
+    return Parsed(
+        schema.names_of("numeric"),
+        table_numbers(batch, numeric, dtype),
+        {column.name: column.levels(batch) for column in schema.of_kind("categorical")},
+        {column.name: _words(batch, column) for column in schema.of_kind("text")},
+        batch.entries and replace(batch.entries, values=entry_numbers(batch)[0]),
+        schema.label.labels(batch) if schema.label else None,
+        batch.places,
+        batch.weights,
+    )
 
 
-def _terms(batch: Batch, column: Column) -> Counts:
+def _words(batch: Batch, column: Column) -> Counts:
     texts = as_text(batch.columns[column.position]).to_pylist()
-    return count_terms(["" if text in column.marks else text for text in texts])
+    return count_words(["" if text in column.marks else text for text in texts])
 
 
 def parse_all(
@@ -79,11 +98,12 @@ def in_order(work: Callable[[Batch], T], batches: Iterable[Batch]) -> Iterator[T
         yield from (map if wide else ahead)(work, run)
 
 
-def table_numbers(batch: Batch, columns: Sequence[Column], out: Array) -> Array:
-    """Fill a row of `out` for each of these columns, with NaN for a missing cell."""
+def table_numbers(batch: Batch, columns: Sequence[Column], dtype: DTypeLike = float) -> Array:
+    """A line for each of these columns, with NaN for a missing cell."""
+    numbers = np.empty((len(columns), len(batch)), dtype)
     for run, values, _ in _in_stacks(batch, columns, exact=False):
-        out[run.start : run.stop] = values
-    return out
+        numbers[run.start : run.stop] = values
+    return numbers
 
 
 def exact_columns(batch: Batch, columns: Sequence[Column]) -> Iterator[tuple[Array, Cells]]:
@@ -124,13 +144,6 @@ def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Cells]:
     for at in np.flatnonzero(np.isnan(values))[:1].tolist():
         raise DataError(f"{place(at)}: the value is missing or NaN; leave the pair out to mean 0")
     return values, cells
-
-
-def index_range(seen: Array) -> Array:
-    """The LIBSVM indices that become columns: all up to the highest, if that is modest."""
-    if not len(seen):
-        raise DataError("the file has no index:value pairs")
-    return np.arange(min(1, seen[0]), seen[-1] + 1) if seen[-1] <= 10_000 else seen
 
 
 Result = TypeVar("Result")

@@ -1,8 +1,9 @@
 """The columns that are read from a table: its label, its features, and their kinds."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import pyarrow as pa
@@ -12,8 +13,8 @@ from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.classes import read_labels
 from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.cells import Cells, as_text, element, is_list, levels_of
-from rosenblatt.io.spelling import RELEASE_1, USUAL, MissingMarks
+from rosenblatt.io.cells import Category, Cells, as_text, element, is_list, levels_of
+from rosenblatt.io.spelling import PLAIN, USUAL, MissingMarks
 
 FeatureKind = Literal["numeric", "categorical", "text"]
 
@@ -30,6 +31,21 @@ class Column:
     """Those of the table that it is in. They are not saved."""
     element: tuple[int, int] | None = None
     """In a column of lists, its index and their length."""
+    category: Category | None = None
+    """The order and the codes that its table declares. They are not saved."""
+
+    @property
+    def order(self) -> list[str] | None:
+        return self.category.order if self.category else None
+
+    def in_order(self, levels: Sequence[str]) -> list[str]:
+        """As the source declares them, or else sorted, as numbers if they are. Missing is last."""
+        places = {level: k for k, level in enumerate(self.order or ())}
+        numeric = all(re.fullmatch(PLAIN, level) for level in levels if level)
+        return sorted(
+            levels,
+            key=lambda x: (not x, places.get(x, len(places)), float(x or 0) if numeric else 0, x),
+        )
 
     @property
     def source(self) -> str:
@@ -60,13 +76,28 @@ class Schema:
     width: int
     headed: bool
     delimiter: str | None
-    marks: MissingMarks = RELEASE_1
-    """Release 1 saved none."""
+    marks: MissingMarks
     weights: int | None = None
     """The position of the column of row weights, which new rows need not have."""
 
     def of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.features if column.kind == kind]
+
+    def names_of(self, kind: str) -> tuple[str, ...]:
+        return tuple(column.name for column in self.features if column.kind == kind)
+
+    def named(self, names: Sequence[str]) -> Sequence[Column]:
+        if tuple(names) == self._names:  # Only here, in a frame of numbers, can a name come twice.
+            return self.features
+        return [self._by_name[name] for name in names]
+
+    @cached_property
+    def _names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.features)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.features}
 
     @property
     def is_prose(self) -> bool:

@@ -18,9 +18,12 @@ from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.core.sample import Labelled, Origin, Sample, assemble
 from rosenblatt.features.classes import Classes
-from rosenblatt.features.exact import Coded, Levels, category_columns, exact_matrix, find_levels
+from rosenblatt.features.encoder import Encoder, ExactRows, exact_encoder
+from rosenblatt.features.exact import ExactColumns
 from rosenblatt.features.inference import infer, unused_columns
 from rosenblatt.features.schema import NO_LEVEL, Schema, is_category, level_name, plain_schema
+from rosenblatt.features.terms.base import ExactTerm
+from rosenblatt.features.terms.levels import Levels
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.cells import Cells, is_list, is_number, is_text
 from rosenblatt.io.options import Reading
@@ -85,8 +88,8 @@ def table_sample(
     """`labelled` says whether the label is a column. For `lone`, see `assemble`."""
     schema, named = _schema(table, first, reading, labelled)
     batches = _held(table)
-    levels = find_levels(batches, schema)
-    parts = batches.map(_part, schema, levels, named, drop_incomplete)
+    encoder = exact_encoder(schema, batches)
+    parts = batches.map(_part, schema, encoder, named, drop_incomplete)
     faults = reduce(operator.add, parts.gather(lambda part: part.faults))
     _report(faults, drop_incomplete)
 
@@ -97,7 +100,7 @@ def table_sample(
         decimal=not table.typed,
         unused=unused_columns(table, first, schema),
         missing=list(marks.listed) if could_be_marked else None,
-        categories=category_columns(schema, levels, table.orders),
+        categories=_categories(schema, encoder),
     )
     dropped = drop_incomplete and faults.either.count
     if dropped or not parts.remote:
@@ -111,8 +114,7 @@ def table_sample(
     if (label := schema.label) is None:
         return assemble(rows, origin, lone=lone)
     options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})
-    order = table.orders.get(label.position)
-    origin = replace(origin, reading=options, label=label.name, label_order=order)
+    origin = replace(origin, reading=options, label=label.name, label_order=label.order)
     return assemble(
         rows, origin, partial(Classes.find, column=label.name, typed=table.typed, lone=lone)
     )
@@ -124,15 +126,32 @@ def table_matrix(source: object, columns: Sequence[str]) -> Matrix:
         first, batch = as_known(table, first, columns), Batch.joined(list(table.batches))
         schema, _ = _schema(table, first, Reading(), labelled=False)
     schema = schema.knowing(lambda column, cell: level_name(column.name, cell) in columns)
-    levels = find_levels(Memory([batch]), schema)
-    for column in schema.of_kind("categorical"):
-        start = f"{column.name}="
-        named = [name.removeprefix(start) for name in columns if name.startswith(start)]
-        levels[column.position] = [x * (x != NO_LEVEL) for x in named] or levels[column.position]
-    coded = exact_matrix(batch, schema, levels)
+    terms = [_as_named(term, columns) for term in exact_encoder(schema, Memory([batch])).terms]
+    coded = Encoder(terms).exact(ExactColumns(batch, schema))
     if fault := _first_fault(batch, coded, np.ones(len(batch), bool)):
         raise DataError(fault)
     return coded.matrix
+
+
+def _as_named(term: ExactTerm, features: Sequence[str]) -> ExactTerm:
+    """A category with the levels that these features have, if they have any."""
+    if not isinstance(term, Levels):
+        return term
+    start = f"{term.column}="
+    named = [name.removeprefix(start) for name in features if name.startswith(start)]
+    levels = tuple("" if level == NO_LEVEL else level for level in named)
+    return replace(term, levels=levels) if levels else term
+
+
+def _categories(schema: Schema, encoder: Encoder[ExactTerm]) -> list[list[int]]:
+    """For each category, the features of its levels in the column's own order."""
+    found = []
+    for term, span in encoder.placed():
+        if isinstance(term, Levels):
+            (column,) = schema.named(term.columns)
+            features = {level: j for j, level in enumerate(term.levels, span.start)}
+            found.append([features[level] for level in column.in_order(term.levels)])
+    return found
 
 
 def as_known(table: Table, first: Batch, columns: Sequence[str] | None) -> Batch:
@@ -172,8 +191,10 @@ def _held(table: Table) -> Parts[Batch]:
     return Memory([Batch.joined(list(table.batches))])
 
 
-def _part(batch: Batch, schema: Schema, levels: Levels, named: bool, drop: bool) -> _Part:
-    coded, places = exact_matrix(batch, schema, levels), batch.places
+def _part(
+    batch: Batch, schema: Schema, encoder: Encoder[ExactTerm], named: bool, drop: bool
+) -> _Part:
+    coded, places = encoder.exact(ExactColumns(batch, schema)), batch.places
     if schema.label:
         labels = schema.label.labels(batch)
     else:
@@ -182,8 +203,8 @@ def _part(batch: Batch, schema: Schema, levels: Levels, named: bool, drop: bool)
             batch.labels, 0 if places.file is not None else int(places.numbers[0]), drop
         )
     incomplete = coded.incomplete | ~labels.present
-    either = incomplete | coded.uncategorised
-    found = (Occurrences.of(places[rows]) for rows in (incomplete, coded.uncategorised, either))
+    either = incomplete | coded.no_level
+    found = (Occurrences.of(places[rows]) for rows in (incomplete, coded.no_level, either))
     faults = _Faults(_first_fault(batch, coded, labels.present), *found)
     matrix = coded.matrix if named else replace(coded.matrix, names=None)
     if drop and either.any():
@@ -192,9 +213,9 @@ def _part(batch: Batch, schema: Schema, levels: Levels, named: bool, drop: bool)
     return _Part(Labelled(matrix, labels), places, ~either, faults)
 
 
-def _first_fault(batch: Batch, coded: Coded, labelled: Array) -> str | None:
+def _first_fault(batch: Batch, coded: ExactRows, labelled: Array) -> str | None:
     for row in np.flatnonzero(coded.incomplete | ~labelled)[:1].tolist():
-        columns = [name for name, gaps in coded.lacking.items() if gaps[row]]
+        columns = [name for name, gaps in coded.no_number.items() if gaps[row]]
         what = f", column {quoted(columns[0])}: the number" if columns else ": the label"
         return f"{batch.places.name(row)}{what} is missing (empty, or a mark; see --missing)"
     return None

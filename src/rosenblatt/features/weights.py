@@ -88,7 +88,7 @@ def parse_weighted(batch: Batch, schema: Schema, column: Column | None) -> Parse
     part = parse(batch, schema)
     weights, place = part.weights, column.place(batch) if column else batch.places.name
     if column:
-        own = table_numbers(batch, [column], np.empty((1, len(batch))))[0]
+        own = table_numbers(batch, [column])[0]
         weights = require_amounts(own, "weight", place) * (1 if weights is None else weights)
     if weights is None or part.labels is None:
         return part

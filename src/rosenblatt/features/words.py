@@ -21,9 +21,10 @@ _WORD = re.compile(
 
 @dataclass(frozen=True)
 class Counts:
-    """How often each term occurs in each row, ordered by row."""
+    """How often each word or pair occurs in each row, ordered by row."""
 
-    terms: list[str]
+    words: list[str]
+    """The words, and then the pairs."""
     rows: Array
     codes: Array
     counts: Array
@@ -35,7 +36,7 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-def count_terms(texts: list[str]) -> Counts:
+def count_words(texts: list[str]) -> Counts:
     split = list(map(split_words, texts))
     coded = pa.array(list(chain.from_iterable(split)), pa.large_string()).dictionary_encode()
     words, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy().astype(np.int64)
@@ -44,9 +45,9 @@ def count_terms(texts: list[str]) -> Counts:
     adjacent, base = rows[1:] == rows[:-1], max(1, len(words))
     pairs, pair_codes = np.unique((codes[:-1] * base + codes[1:])[adjacent], return_inverse=True)
     firsts, seconds = (half.tolist() for half in divmod(pairs, base))
-    terms = words + [f"{words[a]} {words[b]}" for a, b in zip(firsts, seconds, strict=True)]
 
     rows, codes = np.append(rows, rows[1:][adjacent]), np.append(codes, len(words) + pair_codes)
-    cells, counts = np.unique(rows * len(terms) + codes, return_counts=True)
-    found = (*divmod(cells, max(1, len(terms))), counts)
-    return Counts(terms, *(numbers.astype(np.int32) for numbers in found))
+    words += [f"{words[a]} {words[b]}" for a, b in zip(firsts, seconds, strict=True)]
+    cells, counts = np.unique(rows * len(words) + codes, return_counts=True)
+    found = (*divmod(cells, max(1, len(words))), counts)
+    return Counts(words, *(numbers.astype(np.int32) for numbers in found))

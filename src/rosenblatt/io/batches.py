@@ -10,7 +10,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.core.places import Places
-from rosenblatt.io.cells import Cells, joined_cells
+from rosenblatt.io.cells import Category, Cells, joined_cells
 
 MAX_COLUMNS = 100_000
 BATCH_BYTES = 2**23
@@ -122,8 +122,8 @@ class Table:
     """Whether the first column is R's names for the rows."""
     label_last: bool = False
     """Whether the source, though it has no header, states that its last column is y."""
-    orders: dict[int, list[str]] = field(default_factory=dict)
-    """By position, the levels of each category to which the source gives an order."""
+    categories: dict[int, Category] = field(default_factory=dict)
+    """By position, those to which the source gives an order or codes."""
 
 
 def text_batch(rows: Sequence[Sequence[str]], width: int, places: Places) -> Batch:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,16 @@ from rosenblatt.io.spelling import MissingMarks, tidy
 
 Cells: TypeAlias = "pa.Array | pa.ChunkedArray"
 """A column of integers, floats, booleans, text, or lists of numbers."""
+
+
+@dataclass(frozen=True)
+class Category:
+    """What a source declares of a column's levels."""
+
+    order: list[str] | None = None
+    """The levels from the lowest, if their order is meant."""
+    codes: dict[str, Any] = field(default_factory=dict)
+    """If the levels are value labels, the code that each stands for."""
 
 
 def is_text(cells: Cells) -> bool:

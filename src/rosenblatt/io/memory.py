@@ -18,6 +18,7 @@ from rosenblatt.core.numbers import as_number
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells import (
+    Category,
     Cells,
     declared_kinds,
     exact_text,
@@ -45,9 +46,10 @@ def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
     batch = _batch(columns, first_row)
     header, numbered = tuple(map(str, names)) or None, names == list(range(len(names)))
     was_pandas = isinstance(data, pa.Table) and bool(data.schema.pandas_metadata)
-    orders = {j: order for j, x in enumerate(columns) if (order := declared_order(x, was_pandas))}
+    orders = (declared_order(column, was_pandas) for column in columns)
+    categories = {j: Category(order) for j, order in enumerate(orders) if order}
     table = Table("the table", header, [batch], typed=True, index=index, numbered=numbered)
-    return replace(table, orders=orders), batch
+    return replace(table, categories=categories), batch
 
 
 def declared_order(column: Any, was_pandas: bool = False) -> list[str] | None:

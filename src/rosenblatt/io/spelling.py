@@ -50,8 +50,6 @@ class MissingMarks:
     """
 
     listed: tuple[str, ...]
-    release_1: bool = False
-    """For what release 1 saved: to it, even a declared level could be a mark."""
 
     @cached_property
     def cells(self) -> frozenset[str]:
@@ -76,12 +74,10 @@ class MissingMarks:
 
     def in_column(self, declared: str | None) -> "MissingMarks":
         """A declared level is never missing."""
-        return NONE if declared == "categorical" and not self.release_1 else self
+        return NONE if declared == "categorical" else self
 
 
 NONE = MissingMarks(())
-RELEASE_1 = MissingMarks(
-    ("?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL"), release_1=True
-)
-USUAL = MissingMarks((*RELEASE_1.listed, ".", "._", *_RUNS, "#NULL!"))
+COMMON_MARKS = "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL"
+USUAL = MissingMarks((*COMMON_MARKS, ".", "._", *_RUNS, "#NULL!"))
 """The later ones are those of SAS, Stata and SPSS."""

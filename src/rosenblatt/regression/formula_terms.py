@@ -5,9 +5,12 @@ exact numbers, so that it is the same with a formula as without.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partialmethod
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,27 +18,85 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, dense, first_true
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import nearest_float
-from rosenblatt.features.exact import in_one, in_order, is_unrounded
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.exact import ExactColumns, TrueNumbers, in_one, is_unrounded
 from rosenblatt.features.parsing import exact_columns
-from rosenblatt.features.schema import NO_LEVEL, Column
+from rosenblatt.features.schema import NO_LEVEL, Column, Schema
+from rosenblatt.features.terms.base import ExactTerm, ExactValues, Scattered
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells import Cells
+from rosenblatt.io.cells import Cells, is_number
 from rosenblatt.io.numbers import exact_numbers
+from rosenblatt.io.spelling import USUAL
 from rosenblatt.regression.design import Design, Factor
 from rosenblatt.regression.formulas import Formula, is_lookup
 
+FEW_FEATURES = 32
+"""A design with fewer is dense."""
+
+
+class _Label(str):
+    """A value label, which knows its code."""
+
+    code: object
+
+
+class _Labelled(pd.Categorical):  # type: ignore[misc]
+    """Its levels are value labels. Beside a number, as in I(arm == 2), each is its code."""
+
+    def _compared(self, other: object, how: str) -> Any:
+        if not isinstance(other, Real):
+            return getattr(super(), how)(other)
+        codes = np.array([getattr(level, "code", np.nan) for level in self.categories], float)
+        return getattr(codes[self.codes], how)(other)
+
+    __eq__ = partialmethod(_compared, how="__eq__")
+    __ne__ = partialmethod(_compared, how="__ne__")
+    __lt__ = partialmethod(_compared, how="__lt__")
+    __le__ = partialmethod(_compared, how="__le__")
+    __gt__ = partialmethod(_compared, how="__gt__")
+    __ge__ = partialmethod(_compared, how="__ge__")
+
+
+def _categorical(column: Column, batch: Batch, typed: bool) -> pd.Categorical:
+    """With the column's own order, and its levels as numbers or value labels if they are."""
+    found, codes = column.levels(batch)
+    order = column.in_order(found)
+    places = {level: k for k, level in enumerate(order)}
+    codes = np.array([places[level] for level in found])[codes]
+    given = column.category.codes if column.category else {}
+    if given and all(isinstance(code, Real) for code in given.values()):
+        labels = [_Label(level or NO_LEVEL) for level in order]
+        for label in labels:
+            label.code = given.get(label, np.nan)
+        return _Labelled.from_codes(codes, pd.Index(labels, object))
+    levels: list[object] = [level or NO_LEVEL for level in order]
+    if is_number(column.cells(batch)) or not typed:
+        numbers = [_number(level) if level else NO_LEVEL for level in order]
+        levels = levels if None in numbers else numbers
+    return pd.Categorical.from_codes(codes, pd.Index(levels, object))
+
+
+def _number(level: str) -> object:
+    """None unless the level is a number as Python writes it. 007 is a name, and not 7."""
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", level):
+        return int(level)
+    if re.fullmatch(r"-?[0-9]+\.[0-9]*[1-9]", level) and str(float(level)) == level:
+        return float(level)
+    return None
+
 
 @dataclass(frozen=True)
-class Variables:
-    """Some columns of a table as formulaic takes them, and the numeric ones as they were typed."""
+class Variables(ExactColumns):
+    """The columns that a formula names, and the same as formulaic takes them."""
 
     frame: pd.DataFrame
     cells: dict[str, Cells]
+    """The numeric ones as they were typed."""
     coded: Sequence[str] = ()
     """Numbers that stand for levels. If they are whole, their names should not end in ".0"."""
 
@@ -52,12 +113,13 @@ class Variables:
                 series[name], plain = next(exact_columns(batch, [column]))
                 cells[name] = in_one(plain)
             else:
-                found, codes = column.levels(batch)
-                order = in_order(found, table.orders.get(column.position))
-                coded = pd.Categorical.from_codes(codes, [x or NO_LEVEL for x in found])
-                series[name] = coded.reorder_categories([x or NO_LEVEL for x in order])
+                series[name] = _categorical(column, batch, table.typed)
         coded = [x for x in levels if x in cells and not pa.types.is_floating(cells[x].type)]
-        return cls(pd.DataFrame(series), cells, coded)
+        schema = Schema(tuple(columns), None, len(batch.columns), True, None, USUAL)
+        return cls(batch, schema, pd.DataFrame(series), cells, coded)
+
+    def numbers(self, names: Sequence[str]) -> Iterator[tuple[Array, Cells]]:
+        return ((self.frame[name].to_numpy(), self.cells[name]) for name in names)
 
     def take(self, rows: Array) -> "Variables":
         frame = self.frame.iloc[rows].reset_index(drop=True)
@@ -67,7 +129,40 @@ class Variables:
         for name in self.coded:
             if ((frame[name] % 1 == 0) & (frame[name].abs() < 2**63)).all():
                 frame[name] = list(map(int, exact_numbers(cells[name])))
-        return Variables(frame, cells)
+        return Variables(self.batch.take(rows), self.schema, frame, cells)
+
+
+@dataclass(frozen=True, eq=False)
+class FormulaTerm(ExactTerm):
+    """One term of a formula, on the rows that it was evaluated for.
+
+    Its features are the pattern times each of its `columns`, of which it may have none.
+    """
+
+    features: Sequence[str]
+    pattern: "sparse.csr_array"
+
+    sparse = True
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.features
+
+    def exact(self, table: ExactColumns) -> ExactValues:
+        """Each float must be the one nearest its exact number, as a product of floats is not."""
+        factors = list(table.numbers(self.columns))
+        true = _Products(self.pattern, [cells for _, cells in factors])
+        cells = self.pattern.tocoo()
+        values, rounded = cells.data.copy(), np.full(cells.nnz, bool(self.columns))
+        if len(self.columns) == 1:
+            rounded = abs(values) != 1
+            values *= factors[0][0][cells.row]
+        rows = np.unique(cells.row[rounded])
+        exact: dict[int, Row] = {row: {} for row in rows.tolist()}
+        true.fill(list(exact.values()), rows, 0)
+        where = zip(cells.row[rounded].tolist(), cells.col[rounded].tolist(), strict=True)
+        values[rounded] = [nearest_float(exact[i][j]) for i, j in where]
+        return ExactValues(Scattered(cells.row, cells.col, values), true, bool(self.columns))
 
 
 def formula_design(
@@ -82,25 +177,24 @@ def formula_design(
     if not columns:
         raise DataError(f"the formula {quoted(formula.text)} gives no column but the intercept")
     require_few_columns(len(columns), "the formula")
-    names = tuple(spec.column_names[j] for j in columns)
-
-    pieces, products, levels = list[Any](), dict[int, tuple[str, ...]](), set[int]()
+    terms, levels, start = [], set[int](), 0
     for term, span in spans.items():
-        here = range(start := sum(piece.shape[1] for piece in pieces), start + len(span))
-        factors, piece = _exact_factors(formula, term, data), values[:, span]
+        factors, pattern = _exact_factors(formula, term, data), values[:, span]
         if factors and len(span):
-            ones = formula.coded(
-                spec.subset([term]), data.frame.assign(**dict.fromkeys(factors, 1))
-            )
-            piece, products = ones, products | dict.fromkeys(here, factors)
-        elif all(spec.factor_contrasts.get(x) for x in term.factors) and set(piece.data) <= {0, 1}:
-            levels.update(here)
-        pieces.append(piece)
-    pattern = sparse.csr_array(sparse.hstack(pieces, format="csr"))
-    _require_finite(pattern, rows, names, place)
-    pattern.eliminate_zeros()
+            ones = data.frame.assign(**dict.fromkeys(factors, 1))
+            pattern = formula.coded(spec.subset([term]), ones)
+        elif all(spec.factor_contrasts.get(x) for x in term.factors) and set(pattern.data) <= {
+            0,
+            1,
+        }:
+            levels.update(range(start, start + len(span)))
+        if names := [spec.column_names[j] for j in span]:
+            terms.append(FormulaTerm(factors, names, _finite(pattern, rows, names, place)))
+        start += len(span)
+    matrix = Encoder(terms).exact(data).matrix
+    if len(columns) < FEW_FEATURES:
+        matrix = replace(matrix, values=dense(matrix.values))
     has_intercept = len(spans) < len(spec.term_indices)
-    matrix = _Products(pattern, products, data.cells).matrix(names, data.frame)
     crossings = [*filter(None, dict.fromkeys(formula.factors(term, data.frame) for term in spans))]
     return Design(
         matrix,
@@ -126,55 +220,35 @@ def _exact_factors(formula: Formula, term: Any, data: Variables) -> tuple[str, .
     return () if len(plain) == 1 and is_unrounded(data.cells[plain[0]]) else plain
 
 
-def _require_finite(
-    values: "sparse.csr_array", rows: Array, names: Sequence[str], place: Callable[[int], str]
-) -> None:
-    """In the rows that take no part, such a number becomes 0."""
+def _finite(
+    pattern: "sparse.csc_array", rows: Array, names: Sequence[str], place: Callable[[int], str]
+) -> "sparse.csr_array":
+    """A number that is not finite is an error, or becomes 0 in a row that takes no part."""
+    values = sparse.csr_array(pattern)
     cells, bad = values.tocoo(), ~np.isfinite(values.data)
-    for k in np.flatnonzero(bad & np.isin(cells.row, rows))[:1]:
+    if (k := first_true(bad & np.isin(cells.row, rows))) is not None:
         term = quoted(names[cells.col[k]])
         raise DataError(
             f"{place(int(cells.row[k]))}: {term} is {cells.data[k]}, not a finite number"
         )
     values.data[bad] = 0
+    values.eliminate_zeros()
+    return values
 
 
 @dataclass(frozen=True)
-class _Products:
-    """Gives exact rows: the pattern, with some of its columns multiplied by the table's."""
-
+class _Products(TrueNumbers):
     pattern: "sparse.csr_array"
-    factors: Mapping[int, tuple[str, ...]]
-    cells: Mapping[str, Cells]
+    factors: Sequence[Cells]
 
-    def __call__(self, rows: Array) -> list[Row]:
-        taken, used = pa.array(np.asarray(rows, np.int64)), set().union(*self.factors.values())
-        numbers = {x: exact_numbers(self.cells[x].take(taken)) for x in used}
-        found = Matrix(self.pattern).exact_rows(rows)
-        for i, row in enumerate(found):
-            for j in row.keys() & self.factors.keys():
-                row[j] = Fraction(row[j]) * math.prod(
-                    Fraction(numbers[x][i]) for x in self.factors[j]
-                )
-        return found
+    def fill(self, found: list[Row], rows: Array, start: int) -> None:
+        taken = pa.array(np.asarray(rows, np.int64))
+        numbers = [exact_numbers(cells.take(taken)) for cells in self.factors]
+        for i, own in enumerate(Matrix(self.pattern).exact_rows(rows)):
+            for j, x in own.items():
+                if numbers:
+                    x = math.prod((Fraction(column[i]) for column in numbers), start=Fraction(x))
+                found[i][start + j] = x
 
-    def unrounded(self, column: int) -> bool:
-        return column not in self.factors
-
-    def matrix(self, names: tuple[str, ...], frame: pd.DataFrame) -> Matrix:
-        """Each float must be the one nearest its exact number, as a product of floats is not."""
-        values, cells = self.pattern.copy(), self.pattern.tocoo()
-        rounded = np.zeros(len(values.data), bool)
-        for factors in set(self.factors.values()):
-            here = np.isin(cells.col, [j for j, x in self.factors.items() if x == factors])
-            simple = here & (abs(cells.data) == 1) & (len(factors) == 1)
-            values.data[simple] *= frame[factors[0]].to_numpy()[cells.row[simple]]
-            rounded |= here & ~simple
-        rows = np.unique(cells.row[rounded])
-        exact = dict(zip(rows.tolist(), self(rows), strict=True))
-        where = zip(cells.row[rounded].tolist(), cells.col[rounded].tolist(), strict=True)
-        values.data[rounded] = [nearest_float(exact[i][j]) for i, j in where]
-        values = values if len(names) >= 32 else values.toarray()
-        return (
-            Matrix(values, names, self, self.unrounded) if self.factors else Matrix(values, names)
-        )
+    def is_float(self, feature: int) -> bool:
+        return not self.factors

@@ -133,7 +133,7 @@ class Learner:
     manner: Manner
     passes: int = 0
     scale: Scale | None = None
-    """None for the classic rule, and in a file from release 1."""
+    """None for the classic rule."""
     penalty: PendingPenalty | None = field(default=None, init=False)
     """Under a penalty, during a fit. No copy has it."""
 

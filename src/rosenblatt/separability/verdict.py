@@ -16,7 +16,7 @@ from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Sample, Status
 from rosenblatt.regression.separation import Separation
-from rosenblatt.separability import certificate as writer
+from rosenblatt.separability.certificate import certificate, label_texts
 from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
 from rosenblatt.separability.hyperplane import Hyperplane
 from rosenblatt.solver.decision import Core
@@ -131,7 +131,7 @@ class Verdict:
     @property
     def certificate(self) -> Json:
         """The proof as a dict that `json.dumps` and `verify` accept."""
-        return writer.certificate(self.evidence.problem.sample, self.intercept, _claim(self))
+        return certificate(self.evidence.problem.sample, self.intercept, _claim(self))
 
     def to_dict(self) -> Json:
         """What `check --json` prints."""
@@ -224,7 +224,7 @@ class PairVerdicts:
     def certificate(self) -> Json:
         """One certificate for all the pairs."""
         claim = {"status": self.status, "n_rows": self.n_rows, "pairs": [*map(_claim, self.pairs)]}
-        return writer.certificate(self.sample, self.intercept, claim)
+        return certificate(self.sample, self.intercept, claim)
 
     def to_dict(self) -> Json:
         """What `check --json` prints."""
@@ -268,7 +268,7 @@ def _claim(verdict: Verdict) -> Json:
     texts = number_texts
     return {
         "status": verdict.status,
-        "labels": writer.label_texts(verdict.evidence.problem.sides),
+        "labels": label_texts(verdict.evidence.problem.sides),
         "n_rows": verdict.n_rows,
         "weights": verdict.weights and texts(verdict.weights),
         "bias": None if verdict.bias is None else texts([verdict.bias])[0],
@@ -319,7 +319,7 @@ class JointVerdict(PairVerdicts):
     def certificate(self) -> Json:
         claim = self._claim() | {"classes": list(map(label_text, self.classes))}
         claim["rivals"] = self.rivals and list(map(label_text, self.rivals))
-        return writer.certificate(self.sample, self.intercept, claim | {"version": 2})
+        return certificate(self.sample, self.intercept, claim | {"version": 2})
 
     def to_dict(self) -> Json:
         """What `check --multiclass joint --json` prints."""

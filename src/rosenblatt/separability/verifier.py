@@ -55,6 +55,10 @@ def require(condition: object, reason: str) -> None:
         raise Rejected(reason)
 
 
+def require_same(holds: object, difference: str) -> None:
+    require(holds, f"{difference}, so the table differs from the one that it is about")
+
+
 def read_claims(
     certificate: Any, counts: Mapping[str, int], width: int, names: Sequence[str] | None
 ) -> list[Claim] | list[JointClaim]:
@@ -70,18 +74,20 @@ def read_claims(
     require(type(get("intercept")) is bool, "it does not say whether there is an intercept")
     if (columns := get("columns")) is not None:
         require(_is_list(columns, str), "its columns are not a list of names")
-        require(
+        require_same(
             len(columns) == width, f"it covers {len(columns)} columns, but the data has {width}"
         )
-        require(names is None or columns == list(names), "its columns are not those of the data")
+        require_same(
+            names is None or columns == list(names), "its columns are not those of the data"
+        )
     total = sum(counts.values())
-    require(_is(get("n_rows"), total), f"its number of rows is not the data's {total}")
+    require_same(_is(get("n_rows"), total), f"its number of rows is not the data's {total}")
 
     if joint:
         return [_read_joint_claim(certificate, counts, width)]
     if get("pairs") is None:
         claim = _read_claim(certificate, get("intercept"), counts, width)
-        require(claim.labels == set(counts), "it does not cover every label in the data")
+        require_same(claim.labels == set(counts), "it does not cover every label in the data")
         return [claim]
     require(_is_list(get("pairs"), dict), "its pairs are not a list of objects")
     claims = [_read_claim(pair, get("intercept"), counts, width) for pair in get("pairs")]
@@ -102,7 +108,7 @@ def _read_claim(entry: Any, intercept: bool, counts: Mapping[str, int], width: i
     require(named, "it does not name a positive label and a list of negative ones")
     labels = frozenset([positive, *negative])
     require(len(labels) == 1 + len(negative), "it names a label twice")
-    require(labels <= set(counts), "it names a label that is not in the data")
+    require_same(labels <= set(counts), "it names a label that is not in the data")
     covered = sum(counts[label] for label in labels)
     require(_is(get("n_rows"), covered), f"its number of rows is not the data's {covered}")
 

@@ -16,7 +16,7 @@ from rosenblatt.core.messages import counted, listed, log, plain, quoted, throug
 from rosenblatt.core.sample import Block, Sample, Status
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import OPTIONS, Reading
-from rosenblatt.io.spelling import RELEASE_1, USUAL, MissingMarks
+from rosenblatt.io.spelling import COMMON_MARKS, USUAL, MissingMarks
 from rosenblatt.separability import verifier
 
 
@@ -93,7 +93,7 @@ def verification(
     options = _recorded(proof) if y is None else {}
     if options is None or (marks := _remembered(proof)) is None:
         return Verification(None, reason="The certificate fails: its reading options are damaged.")
-    unusual = {} if marks in (USUAL, RELEASE_1) else {"missing": list(marks.listed)}
+    unusual = {} if marks == USUAL or "missing" not in proof else {"missing": list(marks.listed)}
     if stated := unusual | options:
         shown = listed([f"{name} = {value}" for name, value in stated.items()])
         log.info("The certificate reads the data with %s.", shown)
@@ -208,7 +208,7 @@ def _recorded(proof: Json) -> Json | None:
 
 def _remembered(proof: Json) -> MissingMarks | None:
     if "missing" not in proof or proof.get("version") not in verifier.VERSIONS:
-        return RELEASE_1
+        return MissingMarks(COMMON_MARKS)
     return MissingMarks(tuple(proof["missing"])) if _are_marks(proof["missing"]) else None
 
 

@@ -9,11 +9,17 @@ from rosenblatt.core.labels import Label
 from rosenblatt.core.numbers import Number
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.settings import Form, KernelName, Order, Ties, TraceKeep
-from rosenblatt.teaching import tracer as keeping
 from rosenblatt.teaching.exercise import Exercise, Record, Step
 from rosenblatt.teaching.reading import exercise_of
 from rosenblatt.teaching.run import Run
-from rosenblatt.teaching.tracer import Tracer, make_run, overflow
+from rosenblatt.teaching.tracer import (
+    Tracer,
+    affordable_updates,
+    average,
+    make_run,
+    overflow,
+    pocket,
+)
 
 
 def trace(
@@ -116,7 +122,7 @@ def solved(exercise: Exercise) -> Run:
     setup, options = exercise.setup, exercise.options
     limit = options.max_updates
     if options.keep == "pocket" and not (limit or options.max_passes):
-        limit = keeping.affordable_updates(setup)
+        limit = affordable_updates(setup)
     tracer = Tracer(setup, limit, timed=options.keep == "average")
     reason, mistakes = make_run(tracer, options)
 
@@ -129,10 +135,10 @@ def solved(exercise: Exercise) -> Run:
 
     kept = last = after(tracer.result(), tracer.updates)
     if options.keep == "pocket":
-        kept = after(*keeping.pocket(setup, updates))
+        kept = after(*pocket(setup, updates))
     elif options.keep == "average":
         times = np.frombuffer(tracer.times, np.int64)
-        kept = exercise.step(*keeping.average(setup, updates, times, tracer.visits), last.k)
+        kept = exercise.step(*average(setup, updates, times, tracer.visits), last.k)
     for step in () if setup.exact else (last, kept):
         if not all(np.isfinite(x).all() for x in (step.state, step.weights) if x is not None):
             raise overflow("the last update")

@@ -13,9 +13,8 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.progress import progress
 from rosenblatt.features.classes import Classes
-from rosenblatt.features.coder import Coder
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.training.fit.fitted import Calibration, Fit, for_each_class
+from rosenblatt.training.fit.fitted import Calibration, for_each_class
 from rosenblatt.training.job import Job, Learned
 from rosenblatt.training.metrics import Tally
 from rosenblatt.training.plan import Plan
@@ -77,16 +76,15 @@ def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration 
 
 
 def _in_turn(job: Job, final: Learned) -> Iterator[FoldScores]:
-    classes, totals = final.coder.classes, final.trained.totals
+    classes, totals = final.classes, final.trained.totals
     count, unit = min(job.plan.n_folds, totals.sum()), final.trained.unit
     with progress("Cross-validating", "folds", count) as advance:
         for fold in range(count):
-            own = job.learn(job.stats(fold), classes, fold)
+            own = job.learn(job.summary(fold), classes, fold)
             # Scores have no fixed unit, so each model's are put in those of the final one.
             factor = unit / own.trained.unit
-            fits = own.fit, own.suspect_finder
             found = job.parts.gather_with(
-                job.splits, _fold_scores, own.coder, fits, fold, factor, totals / count
+                job.splits, _fold_scores, own, fold, factor, totals / count
             )
             yield reduce(operator.add, found)
             advance(1)
@@ -95,25 +93,17 @@ def _in_turn(job: Job, final: Learned) -> Iterator[FoldScores]:
 
 
 def _fold_scores(
-    part: Parsed,
-    split: Split,
-    coder: Coder,
-    fits: tuple[Fit, Fit | None],
-    fold: int,
-    factor: float,
-    totals: Array,
+    part: Parsed, split: Split, learned: Learned, fold: int, factor: float, totals: Array
 ) -> FoldScores:
-    assert part.labels is not None
-    rows, labels = split.among(fold), coder.classes.encode(part.labels)
-    (fitted, suspect_finder), X, found = fits, coder.coding.encode_new(part)[rows], []
-    for some, scores in fitted.scored(X):
-        own, scores = rows[some], factor * scores
+    rows, found = split.among(fold), []
+    X, truth = learned.features(part, rows)
+    for some, scores in learned.fit.scored(X):
+        own, labels, scores = rows[some], truth[some], factor * scores
         weights = None if part.weights is None else part.weights[own]
-        tally = Tally.of(split.start + own, labels[own], weights, scores).thinned(totals)
-        rivals, leads = _contest(
-            suspect_finder.scores(X[some]) if suspect_finder and len(own) else scores, labels[own]
-        )
-        suspects = Suspects(split.start + own, part.places[own], labels[own], rivals, leads)
+        tally = Tally.of(split.start + own, labels, weights, scores).thinned(totals)
+        if learned.suspect_finder and len(own):
+            scores = learned.suspect_finder.scores(X[some])
+        suspects = Suspects(split.start + own, part.places[own], labels, *_contest(scores, labels))
         found.append(FoldScores(tally, suspects.worst()))
     return reduce(operator.add, found)
 

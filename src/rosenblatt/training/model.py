@@ -1,8 +1,9 @@
 """What `train` returns: a classifier that takes raw rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import pairwise
+from os.path import exists
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
@@ -12,9 +13,14 @@ from rosenblatt.core.errors import DataError, require_choice, require_whole
 from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
-from rosenblatt.core.messages import counted
+from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.reporting import report
-from rosenblatt.features.coder import Coder
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.matching import NewRows, read_new_rows
+from rosenblatt.features.missing import MissingCells
+from rosenblatt.features.schema import Column, Schema
+from rosenblatt.features.terms.base import Term
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.classifiers import Classifier, Linear, flattened, form_of
 from rosenblatt.training.fit.fitted import Fit, StopReason
@@ -32,20 +38,23 @@ Given = TypeVar("Given")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A trained perceptron, with the coding of its columns and the record of its training."""
+    """A trained perceptron, with the encoder of its columns and the record of its training."""
 
-    coder: Coder
+    schema: Schema
+    encoder: Encoder[Term]
+    target: Classes
+    """The classes, and the ways in which their labels are typed."""
     fit: Fit
     record: TrainingRecord
 
     @property
     def classes(self) -> list[Label]:
         """The labels. Of two, the last is positive."""
-        return list(self.coder.classes.values)
+        return list(self.target.values)
 
     @property
     def features(self) -> list[str]:
-        return self.coder.coding.names(self.coder.schema)
+        return self.encoder.names
 
     @property
     def weights(self) -> Array | None:
@@ -60,7 +69,7 @@ class Model:
     def _in_own_units(self) -> tuple[Array | None, float | Array | None]:
         if not isinstance(self.fit.classifier, Linear):
             return None, None
-        w, b = self.coder.coding.in_own_units(self.fit.classifier.w, self.fit.classifier.b)
+        w, b = self.encoder.in_own_units(self.fit.classifier.w, self.fit.classifier.b)
         return (w[0], float(b[0])) if len(b) == 1 else (w, b)
 
     @property
@@ -130,21 +139,41 @@ class Model:
         weight for one standard deviation of a number, or for a level against the average one."""
         if not isinstance(self.fit.classifier, Linear):
             return []
-        w, names = self.coder.coding.from_average(self.fit.classifier.w), self.features
+        w, names = self.encoder.from_average(self.fit.classifier.w), self.features
         pulls = np.vstack([-w, w]) if len(w) == 1 else w - w.mean(axis=0)
         favoured, sizes = pulls.argmax(axis=0), pulls.max(axis=0)
         top = np.argsort(-sizes, kind="stable")[:count]
         return [(names[j], self.classes[favoured[j]], float(sizes[j])) for j in top if sizes[j]]
 
+    def encode(
+        self, data: object, reading: Reading, labelled: bool = False
+    ) -> Iterator[tuple[NewRows, Features]]:
+        """Each batch and its features. What was missing or unseen is reported at the end."""
+        if isinstance(data, str) and self.schema.is_prose and data != "-" and not exists(data):
+            raise FileNotFoundError(
+                f"there is no file {quoted(data)}; to classify a text, pass it in a list"
+            )
+        missing, labels = MissingCells(), self.target.numbers
+        for new in read_new_rows(self.schema, labels, data, reading, labelled, self.is_level):
+            missing += MissingCells.of(new.part) + MissingCells(
+                unseen=self.encoder.unseen(new.part)
+            )
+            yield new, self.encoder.floats_of_new(new.part)
+        missing.report()
+
+    def is_level(self, column: Column, cell: str) -> bool:
+        """Whether it is a level of that category, or else one of the classes."""
+        return cell in self.encoder.categories.get(column.name, self.target.spellings)
+
     def scores(self, data: object, **reading: object) -> Array:
         """Each row's score, or with more than two classes its score for each class."""
-        coded = self.coder.encode(data, Reading.of(self.scores, reading))
+        coded = self.encode(data, Reading.of(self.scores, reading))
         return flattened(np.concatenate([self.fit.scores(X) for _, X in coded]))
 
     def probabilities(self, data: object, **reading: object) -> Array:
         """Each row's probability of each of `classes`. It needs `train(probabilities=True)`."""
         calibration = self.fit.calibrated()
-        coded = self.coder.encode(data, Reading.of(self.probabilities, reading))
+        coded = self.encode(data, Reading.of(self.probabilities, reading))
         return np.concatenate([calibration(self.fit.scores(X)) for _, X in coded])
 
     def predict(self, data: object, *, threshold: float | None = None, **reading: object) -> Array:
@@ -152,10 +181,8 @@ class Model:
 
         With a `threshold`, a row is positive if its probability of being so is at least that.
         """
-        coded = self.coder.encode(data, Reading.of(self.predict, reading))
-        return self.coder.classes.array().take(
-            self.fit.choose_all((X for _, X in coded), threshold)
-        )
+        coded = self.encode(data, Reading.of(self.predict, reading))
+        return self.target.array().take(self.fit.choose_all((X for _, X in coded), threshold))
 
     def explain(self, data: object, count: int = 5, **reading: object) -> list[Reasons]:
         """For each row, the features that move its score most, each with its contribution.
@@ -163,8 +190,8 @@ class Model:
         They are measured from the average row, and the largest in size comes first. Of two classes,
         a contribution above 0 favours the positive one; of more, the predicted one.
         """
-        explain = Explainer(self.fit.classifier, self.coder, count)
-        coded = self.coder.encode(data, Reading.of(self.explain, reading))
+        explain = Explainer(self.fit.classifier, self.encoder, count)
+        coded = self.encode(data, Reading.of(self.explain, reading))
         return [reasons for _, X in coded for reasons in explain(X, self.fit.choose(X))]
 
     def to_dict(self, *, suspects: int | None = None) -> Json:
@@ -227,9 +254,7 @@ class Model:
             return report.model_summary(self)
 
     def __repr__(self) -> str:
-        return (
-            f"<Model: {counted(self.coder.coding.width, 'feature')}, {len(self.classes)} classes>"
-        )
+        return f"<Model: {counted(self.encoder.width, 'feature')}, {len(self.classes)} classes>"
 
 
 def model_in(given: Given) -> "Given | Model":
@@ -241,20 +266,18 @@ def model_in(given: Given) -> "Given | Model":
 class Explainer:
     """A contribution is a feature's term in the score: of many classes, in the chosen one's."""
 
-    def __init__(self, classifier: Classifier, columns: Coder | Sequence[str], count: int) -> None:
+    def __init__(self, classifier: Classifier, encoder: Encoder[Term], count: int) -> None:
         require_whole("the count of features to explain", count, 1)
         if not isinstance(classifier, Linear):
             form = form_of(classifier)
             raise DataError(
                 f"only a linear model's score is a sum over features, and this has {form}"
             )
-        self.w, self.count = dense(classifier.w), count
-        if isinstance(columns, Coder):
-            self.w, columns = (
-                columns.coding.from_average(self.w),
-                columns.coding.names(columns.schema),
-            )
-        self.names = columns
+        self.w, self.names, self.count = (
+            encoder.from_average(dense(classifier.w)),
+            encoder.names,
+            count,
+        )
 
     def __call__(self, X: Features, chosen: Array) -> list[Reasons]:
         rows = X.X if isinstance(X, Filled) else X  # An unseen level is the average, and adds 0.

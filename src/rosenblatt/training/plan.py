@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from rosenblatt.core.errors import DataError, require_real, require_whole
 from rosenblatt.core.labels import Label
 from rosenblatt.features.classes import Classes
+from rosenblatt.features.terms.base import TermOptions
 from rosenblatt.features.weights import by_class
 from rosenblatt.rule.settings import Settings
 from rosenblatt.training.fit.keep import KEEP
@@ -22,7 +23,9 @@ class Plan:
     cv: int | None
     probabilities: bool
     class_weight: dict[str, float] | str | None
-    earlier: Earlier | None = None
+    earlier: Earlier | None
+    exports: bool
+    """Whether the model is to be exported to ONNX."""
 
     def __post_init__(self) -> None:
         if self.earlier and self.settings.kernel:
@@ -39,6 +42,10 @@ class Plan:
     @property
     def n_folds(self) -> int:
         return int(self.cv or (CALIBRATION_FOLDS if self.probabilities else 1))
+
+    @property
+    def term_options(self) -> TermOptions:
+        return TermOptions(prunable=bool(self.settings.penalty and self.settings.penalty.l1))
 
     def blends(self, classes: Classes) -> bool:
         """Whether an earlier model's average goes on. A new class changes every other's place."""

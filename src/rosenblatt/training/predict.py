@@ -9,9 +9,11 @@ import numpy as np
 from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import ArgumentError, DataError
 from rosenblatt.core.files import PathLike, as_csv, atomic_write, is_path, require_unread
-from rosenblatt.features.coder import Coder, NewRows, read_new_rows
+from rosenblatt.features.encoder import Encoder, plain_encoder
 from rosenblatt.features.inference import column_names
+from rosenblatt.features.matching import NewRows, read_new_rows
 from rosenblatt.features.schema import Column, Schema
+from rosenblatt.features.terms.base import Term
 from rosenblatt.io.batches import require_few_columns
 from rosenblatt.io.cells import as_text
 from rosenblatt.io.options import Names, Reading, find_columns, flat_names
@@ -31,7 +33,7 @@ class _Opened(NamedTuple):
     fit: Fit
     classes: Array
     spellings: list[str]
-    columns: Coder | list[str]
+    encoder: Encoder[Term]
     batches: Batches
 
 
@@ -68,11 +70,11 @@ def write_predictions(
         threshold: As in `predict`.
         explain: Add so many of the features behind each prediction, as in `Model.explain`.
     """
-    fitted, _, spellings, columns, batches = _opened(
+    fitted, _, spellings, encoder, batches = _opened(
         model, data, Reading.of(write_predictions, reading)
     )
     calibration = fitted.calibrated("--probabilities") if probabilities else None
-    explainer = None if explain is None else Explainer(fitted.classifier, columns, explain)
+    explainer = None if explain is None else Explainer(fitted.classifier, encoder, explain)
     answers = Answers(spellings, fitted.decider(threshold), bool(scores), calibration, explainer)
     texts = (text.encode() for text in predictions_csv(fitted, batches, answers, copy))
     if is_path(output):
@@ -86,8 +88,8 @@ def write_predictions(
 def _opened(given: Predictor, data: object, reading: Reading) -> _Opened:
     model: Model | Estimator = load(given) if is_path(given) else cast("Estimator", model_in(given))
     if isinstance(model, Model):
-        coded, classes = model.coder.encode(data, reading), model.coder.classes
-        return _Opened(model.fit, classes.array(), classes.spellings, model.coder, coded)
+        coded, classes = model.encode(data, reading), model.target
+        return _Opened(model.fit, classes.array(), classes.spellings, model.encoder, coded)
     if not isinstance(getattr(model, "fit_", None), Fit):
         raise ArgumentError(
             "predict takes a Model, a fitted Perceptron or KernelPerceptron, or the path of a "
@@ -95,11 +97,10 @@ def _opened(given: Predictor, data: object, reading: Reading) -> _Opened:
         )
     spellings = list(map(str, model.classes_))
     schema = _schema(model)
-    names, batches = (
-        [c.name for c in schema.features],
-        _as_numbers(model, schema, spellings, data, reading),
+    batches = _as_numbers(model, schema, spellings, data, reading)
+    return _Opened(
+        model.fit_, np.asarray(model.classes_), spellings, plain_encoder(schema), batches
     )
-    return _Opened(model.fit_, np.asarray(model.classes_), spellings, names, batches)
 
 
 def _schema(estimator: "Estimator") -> Schema:
@@ -114,8 +115,9 @@ def _as_numbers(
     estimator: "Estimator", schema: Schema, labels: list[str], data: object, reading: Reading
 ) -> Batches:
     """An estimator takes every column as a number, and fills in none."""
+    encoder = plain_encoder(schema)
     for new in read_new_rows(schema, map(key_of, labels), data, reading):
-        X = new.part.numbers.T
+        X = encoder.floats(new.part, float, order="K")
         for row, j in np.argwhere(np.isnan(X))[:1].tolist():
             raise DataError(
                 f"{schema.features[j].place(new.batch)(row)}: the number is missing; a model from "

@@ -1,21 +1,24 @@
 """Open the training table, choose its columns, and parse its rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.core.partitions import Parts
-from rosenblatt.features.coder import Coder, open_like
+from rosenblatt.features.encoder import Encoder, training_encoder
 from rosenblatt.features.inference import column_names, infer, unused_columns
-from rosenblatt.features.matching import match
+from rosenblatt.features.matching import match, open_like
 from rosenblatt.features.parsing import Parsed, parse_all
 from rosenblatt.features.schema import Schema
+from rosenblatt.features.terms.base import Term
 from rosenblatt.features.weights import parse_weighted, weights_column, with_weights
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.options import Reading, find_column, find_columns, flat_names
 from rosenblatt.io.sources import open_table
+from rosenblatt.training.model import Model
+from rosenblatt.training.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -24,16 +27,17 @@ class TrainingTable:
     typed: bool
     first: Batch
     schema: Schema
+    encoder: Encoder[Term]
+    """As it is before these rows: new, or that of the resumed model."""
 
 
 def read_training_rows(
     data: object,
     reading: Reading,
     weights: object,
-    earlier: Coder | None,
-    check_columns: Callable[[Schema], None],
+    plan: Plan,
 ) -> tuple[TrainingTable, Parts[Parsed]]:
-    """`check_columns` sees the columns before the rows are read."""
+    earlier = plan.earlier.model if plan.earlier else None
     with _opened(data, reading, earlier) as (table, first, reading):
         batches = table.batches
         if column := weights_column(weights, table, first, reading):
@@ -44,24 +48,26 @@ def read_training_rows(
             _as_before(earlier, table, first, reading) if earlier else infer(table, first, reading)
         )
         schema = replace(schema, weights=column.position if column else None)
-        check_columns(schema)
+        encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
+        if plan.exports:  # Before the rows are read
+            encoder.require_exportable()
         parts = parse_all(batches, parse_weighted, schema, column)
-    return TrainingTable(table.name, table.typed, first, schema), parts
+    return TrainingTable(table.name, table.typed, first, schema, encoder), parts
 
 
 @contextmanager
 def _opened(
-    data: object, reading: Reading, earlier: Coder | None
+    data: object, reading: Reading, earlier: Model | None
 ) -> Iterator[tuple[Table, Batch, Reading]]:
     if earlier:
-        with open_like(earlier.schema, earlier.classes.numbers, data, reading, True) as found:
+        with open_like(earlier.schema, earlier.target.numbers, data, reading, True) as found:
             yield found
     else:
         with open_table(data, reading) as (table, first):
             yield table, first, reading
 
 
-def _as_before(earlier: Coder, table: Table, first: Batch, reading: Reading) -> Schema:
+def _as_before(earlier: Model, table: Table, first: Batch, reading: Reading) -> Schema:
     """A resumed model keeps its columns and their kinds. Only the label may have another name."""
     trained = earlier.schema
     assert trained.label is not None

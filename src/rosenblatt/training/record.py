@@ -110,7 +110,7 @@ class TrainingRecord:
     tested: Score | None = None
     status: Status = "undecided"
     """Whether the training rows are separable, if that was quick to prove."""
-    blurred: bool = False
+    lost_to_rounding: bool = False
     """Whether they are separable only until they are rounded to features."""
     tested_on: TestedOn = "unseen"
     folds: Folds | None = None

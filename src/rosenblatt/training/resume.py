@@ -10,14 +10,15 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted, warn
 from rosenblatt.core.partitions import Parts
-from rosenblatt.features.classes import Classes
-from rosenblatt.features.column_stats import ColumnStats
-from rosenblatt.features.extension import Extension, extend, extend_classes
+from rosenblatt.features.classes import Classes, extend_classes
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.terms.base import Extension, Term
 from rosenblatt.io.spelling import key_of
 from rosenblatt.rule.classifiers import Linear, form_of
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Calibration
 from rosenblatt.training.model import Model
+from rosenblatt.training.summary import Summary
 
 FAR = 30.0
 
@@ -39,25 +40,25 @@ class Earlier:
     def n_rows(self) -> int:
         return self.model.n_rows + self.model.record.earlier_rows
 
-    def classes(self, stats: ColumnStats, column: str, typed: bool, positive: Label) -> Classes:
-        old = self.model.coder.classes
+    def classes(self, summary: Summary, column: str, typed: bool, positive: Label) -> Classes:
+        old = self.model.target
         if positive is not None and [key_of(positive)] != list(map(key_of, old.spellings[1:])):
             raise DataError(
                 f"a resumed model keeps its classes, {listed(list(map(quoted, old.spellings)))}, "
                 f"so {quoted(positive)} cannot become the positive one"
             )
-        classes = extend_classes(old, stats.labels, column, typed)
+        classes = extend_classes(old, summary.labels, column, typed)
         if positive is not None and self.gains(classes):
             return classes.against_rest(positive)
         if self.gains(classes):
-            places, totals = self._places(classes), classes.totals(stats.trained)
+            places, totals = self._places(classes), classes.totals(summary.trained)
             names = list(map(quoted, classes.spellings))
             added = listed([x for k, x in enumerate(names) if k not in places])
             log.info("New classes: %s.", added)
-            if self._share(stats.n_rows) < 0.2:
+            if self._share(summary.n_rows) < 0.2:
                 warn(
                     f"For the new class {added}, every weight is fitted again to only "
-                    f"{counted(stats.n_rows, 'row')}, which may undo what the {self.n_rows:,} "
+                    f"{counted(summary.n_rows, 'row')}, which may undo what the {self.n_rows:,} "
                     "earlier ones taught. Check the labels, and the result with --test."
                 )
             if absent := [names[k] for k in places if not totals[k]]:
@@ -71,21 +72,21 @@ class Earlier:
         return len(classes.values) > len(self.model.classes)
 
     def _places(self, classes: Classes) -> list[int]:
-        return list(map(classes.lookup, self.model.coder.classes.spellings))
+        return list(map(classes.lookup, self.model.target.spellings))
 
-    def extended(self, stats: ColumnStats, classes: Classes) -> tuple[Extension, Linear]:
-        """The coding for these rows too, and weights on it that predict as the old ones do."""
-        old, kept = self.model.coder.coding, self.model.fit.weights
-        extension = extend(old, self.n_rows, stats)
-        start = Linear.zeros(len(classes.values), extension.coding.width, np.float32)
-        for wide, known in (start.w, extension.carried(old, kept.w)), (start.b, kept.b):
+    def start(self, encoder: Encoder[Term], extension: Extension, classes: Classes) -> Linear:
+        """Weights on the extended features that predict as the old ones do."""
+        kept = self.model.fit.weights
+        carried = self.model.encoder.carried(kept.w, encoder, extension.sources)
+        start = Linear.zeros(len(classes.values), encoder.width, np.float32)
+        for wide, known in (start.w, carried), (start.b, kept.b):
             if not self.gains(classes):
                 wide[:] = known
                 continue
             known = np.concatenate([-known, known]) / 2 if len(known) == 1 else known
             wide[:] = known.mean(axis=0)  # So a new class wins no row until it has learned to.
             wide[self._places(classes)] = known
-        return extension, start
+        return start
 
     def clipped(self, parts: Parts[Examples], names: list[str] | None) -> Parts[Examples]:
         """The old scaling knows nothing of a wild value, which would set the size of every step.
@@ -102,9 +103,9 @@ class Earlier:
             )
         return parts.map(_clipped, limit)
 
-    def blended(self, start: Linear, end: Linear, news: Array, n_rows: int) -> Linear:
+    def blended(self, start: Linear, end: Linear, later_share: Array, n_rows: int) -> Linear:
         """Each weight moves by the share of its evidence that is new, so that none is forgotten."""
-        w = start.w + news * (end.w - start.w)
+        w = start.w + later_share * (end.w - start.w)
         return Linear(w.astype(end.w.dtype), start.b + self._share(n_rows) * (end.b - start.b))
 
     def calibration(self, later: Calibration | None, n_rows: int) -> Calibration | None:

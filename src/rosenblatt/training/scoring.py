@@ -37,10 +37,10 @@ def score_test(model: Model, data: object, reading: Reading) -> Score:
 
 
 def score_table(model: Model, data: object, reading: Reading) -> Score:
-    classes = model.coder.classes
+    classes = model.target
     tally, unlabelled, start = Counter[Label](), Occurrences(), 0
     total: Tally | None = None
-    for new, X in model.coder.encode(data, reading, labelled=True):
+    for new, X in model.encode(data, reading, labelled=True):
         table, part = new.table, new.part
         assert part.labels is not None
         truth = classes.encode(part.labels)

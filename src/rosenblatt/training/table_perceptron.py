@@ -127,7 +127,7 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         name = str(getattr(y, "name", None) or "y")
         model = train(*_with_label(table, encode(labels, classes), classes, name), **options)
 
-        order = np.array([model.coder.classes.lookup(x) for x in classes.tolist()])
+        order = np.array([model.target.lookup(x) for x in classes.tolist()])
         if sorted(order) != list(range(len(classes))):
             raise DataError(
                 f"the labels {listed(list(map(repr, classes.tolist())))} make too few classes: "
@@ -142,7 +142,7 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: object) -> Array:
         X = self._checked(X)
-        coded = self.model_.coder.encode(X, Reading())
+        coded = self.model_.encode(X, Reading())
         chosen = self.model_.fit.choose_all((rows for _, rows in coded), None)
         return np.asarray(self.classes_[np.argsort(self._order)[chosen]])
 

@@ -9,23 +9,17 @@ import numpy as np
 
 from rosenblatt.cluster.running import runner
 from rosenblatt.core.arrays import Array, quiet_underflow
-from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError, require_choice
 from rosenblatt.core.files import PathLike, is_path, require_unread
 from rosenblatt.core.labels import Label, Labels
 from rosenblatt.core.language import checked_language
-from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.messages import counted, warn
-from rosenblatt.core.partitions import Memory, Parts
-from rosenblatt.core.sample import Labelled, Origin, Status, assemble
+from rosenblatt.core.partitions import Parts
 from rosenblatt.features.classes import Classes
-from rosenblatt.features.coder import Coder
-from rosenblatt.features.column_stats import ColumnStats
-from rosenblatt.features.exact import exact_matrix, find_levels
-from rosenblatt.features.parsing import Parsed, parse
-from rosenblatt.features.schema import Schema
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.parsing import Parsed
+from rosenblatt.features.terms.base import ExactTerm, Term
 from rosenblatt.features.weights import as_class_weight
-from rosenblatt.io.batches import Batch
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.rule.settings import (
@@ -43,10 +37,7 @@ from rosenblatt.rule.settings import (
     Penalty,
     PenaltyName,
     Settings,
-    Tolerance,
 )
-from rosenblatt.separability.check import pairs_of, verdict_on
-from rosenblatt.solver.oracle import Problem
 from rosenblatt.training.folds import can_calibrate, cross_validate, require_rows_for_folds
 from rosenblatt.training.job import Job
 from rosenblatt.training.model import Model, model_in
@@ -57,7 +48,13 @@ from rosenblatt.training.resume import Earlier
 from rosenblatt.training.scoring import score_test
 from rosenblatt.training.splits import Split, draw
 from rosenblatt.training.storage.models import load
-from rosenblatt.training.storage.onnx import require_linear, require_no_text, to_onnx
+from rosenblatt.training.storage.onnx import require_linear, to_onnx
+from rosenblatt.training.summary import Summary
+
+MAX_POINTS = 2000
+"""The rows that a model of two features keeps, to draw."""
+QUICK_CELLS = 100_000
+"""A table of up to so many numbers is checked for whether more passes could help."""
 
 
 @quiet_underflow
@@ -126,22 +123,23 @@ def train(
     ['fail', 'pass']
     """
     lang = checked_language(lang)
+    earlier = None if resume is None else Earlier(_model_at(resume))
+    kept = earlier.model.record.choices if earlier else Choices()
     if margin is None:
         margin = MARGIN if kernel is None else KERNEL_MARGIN
-    tol: Tolerance = "auto" if early_stop else None
-    settings = Settings(
-        keep, multiclass, margin, max_passes=max_passes, tol=tol, shuffle=shuffle, seed=seed
-    )
-    earlier = (
-        None
-        if resume is None
-        else Earlier(load(resume) if is_path(resume) else cast(Model, model_in(resume)))
-    )
-    kept = earlier.model.record.choices if earlier else Choices()
-    settings = replace(settings, penalty=_penalty(penalty, alpha, l1_ratio, kept.penalty))
     if kernel is not None:
         require_choice("kernel", kernel, KERNELS)
-        settings = replace(settings, kernel=KernelSettings(kernel, gamma, degree, bound=bound))
+    settings = Settings(
+        keep,
+        multiclass,
+        margin,
+        max_passes=max_passes,
+        tol="auto" if early_stop else None,
+        shuffle=shuffle,
+        seed=seed,
+        penalty=_penalty(penalty, alpha, l1_ratio, kept.penalty),
+        kernel=None if kernel is None else KernelSettings(kernel, gamma, degree, bound=bound),
+    )
     if holdout is not None and test is not None:
         raise DataError("holdout must be a share below 1, and cannot go with a test file")
     by_label = kept.class_weight if class_weight is None else as_class_weight(class_weight)
@@ -151,32 +149,105 @@ def train(
         warn("Without --penalty, --alpha and --l1-ratio have no effect.", verb=True)
     if kernel is None and bound != "auto":
         warn("Without --kernel, --bound has no effect.", verb=True)
-    plan = Plan(settings, holdout, positive, cv, bool(probabilities), by_label, earlier)
+    exports = onnx is not None
+    plan = Plan(settings, holdout, positive, cv, bool(probabilities), by_label, earlier, exports)
     if onnx is not None:
         require_linear("a kernel" if kernel else "a vote" if keep == "vote" else None)
         require_unread(onnx, data, test, resume)
     options = Reading.of(train, {"label": label, **reading})
 
-    def check_columns(schema: Schema) -> None:
-        if onnx is not None:
-            require_no_text(schema)
-
     with runner(workers, scheduler) as run:
-        source, parts = read_training_rows(
-            data, options, weights, earlier.model.coder if earlier else None, check_columns
-        )
-        model = run(parts, partial(learn, source, plan))
+        table, parts = read_training_rows(data, options, weights, plan)
+        model = run(parts, partial(_learn, table, plan))
         paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
-        names = source.name if paths[0] else None, paths[1]
+        names = table.name if paths[0] else None, paths[1]
         record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
         if test is not None:
             record = replace(record, tested=score_test(model, test, options), tested_on="test")
-    for doubt in quality_warnings(record, model.coder.classes.spellings, model.fit.classifier):
-        warn(doubt, verb=True)
     model = replace(model, record=record)
+    for text in quality_warnings(record, model.target.spellings, model.fit.classifier):
+        warn(text, verb=True)
     if onnx is not None:
         to_onnx(model, onnx)
     return model
+
+
+def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
+    """From parsed partitions to a model that has been judged."""
+    assert table.schema.label is not None
+    label, earlier = table.schema.label.name, plan.earlier
+
+    # Set rows aside, and measure the rest.
+    splits = [Split()] * len(parts)
+    if plan.holdout or plan.n_folds > 1:
+        splits = draw(parts.gather(_labels), plan.holdout, plan.n_folds, plan.settings.seed, label)
+    job = Job(parts, splits, label, table.encoder, plan)
+    summary = job.summary()
+    classes = _classes(summary, table, plan)
+    if in_folds := _needs_folds(plan, classes, summary):
+        require_rows_for_folds(plan, classes.totals(summary.trained), classes)
+    if earlier and earlier.model.record.row_weights and not summary.weighted:
+        warn("The resumed model's rows had weights, and these have none. See --weights.")
+    summary.missing.report()
+
+    # Fit on all of them, and again without each fold.
+    final = job.learn(summary, classes)
+    folds, calibration = cross_validate(job, final) if in_folds else (None, None)
+    if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
+        calibration = earlier.calibration(calibration, summary.n_rows)
+
+    # Judge the model.
+    record = TrainingRecord(
+        final.trained.score(calibration),
+        folds=folds,
+        choices=Choices(plan.class_weight, plan.settings.penalty),
+        row_weights=summary.weighted,
+        earlier_rows=earlier.n_rows if earlier else 0,
+    )
+    if plan.holdout:
+        held = job.judge_held_out(final, classes.totals(summary.labels - summary.trained))
+        record = replace(record, tested=held.score(calibration), tested_on="holdout")
+    if final.encoder.width == len(table.schema.of_kind("numeric")) == 2:
+        step = summary.n_rows // MAX_POINTS + 1
+        points, codes = zip(*parts.gather(_points, classes, step), strict=True)
+        record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
+    if record.trained.n_right < summary.n_rows and _can_prove(table, summary, plan, final.encoder):
+        from rosenblatt.training.status import training_status  # It loads the solver.
+
+        rows = np.concatenate(list(parts.gather_with(splits, _training)))
+        status, lost_to_rounding = training_status(table.first, rows, table.schema, final)
+        record = replace(record, status=status, lost_to_rounding=lost_to_rounding)
+
+    # Drop the features that affect no score.
+    encoder, classifier = final.encoder, final.fit.classifier
+    if isinstance(classifier, Linear):
+        encoder, w = encoder.pruned(classifier.w)
+        classifier = Linear(w, classifier.b)
+    fitted = replace(final.fit, classifier=classifier, calibration=calibration)
+    return Model(
+        earlier.model.schema if earlier else table.schema, encoder, classes, fitted, record
+    )
+
+
+def _needs_folds(plan: Plan, classes: Classes, summary: Summary) -> bool:
+    """A resumed model keeps its probabilities if the new rows are too few to calibrate on."""
+    if plan.cv or not plan.probabilities:
+        return bool(plan.cv)
+    earlier = plan.earlier
+    calibrated = earlier and earlier.model.fit.calibration and not earlier.gains(classes)
+    return can_calibrate(classes.totals(summary.trained)) or not calibrated
+
+
+def _can_prove(table: TrainingTable, summary: Summary, plan: Plan, encoder: Encoder[Term]) -> bool:
+    """Whether it is quick to prove that more passes could help, or could not."""
+    seeks_all_right = not (plan.settings.kernel or plan.settings.penalty or plan.earlier)
+    exact = all(isinstance(term, ExactTerm) for term in encoder.terms)
+    small = len(table.first) == summary.n_read and summary.n_read * encoder.width <= QUICK_CELLS
+    return seeks_all_right and exact and small
+
+
+def _model_at(given: Model | PathLike) -> Model:
+    return cast(Model, load(given) if is_path(given) else model_in(given))
 
 
 def _penalty(
@@ -191,76 +262,21 @@ def _penalty(
     )
 
 
-MAX_POINTS = 2000
-QUICK_CELLS = 100_000
-
-
-def learn(source: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
-    schema = source.schema
-    assert schema.label is not None
-    splits = [Split()] * len(parts)
-    if plan.holdout or plan.n_folds > 1:
-        labels, seed = parts.gather(_labels), plan.settings.seed
-        splits = draw(labels, plan.holdout, plan.n_folds, seed, schema.label.name)
-    job = Job(parts, splits, schema, plan)
-    stats = job.stats()
-    classes = _classes(stats, source, plan)
-    earlier, totals = plan.earlier, classes.totals(stats.trained)
-    calibrated = earlier and earlier.model.fit.calibration and not earlier.gains(classes)
-    in_folds = plan.cv or (plan.probabilities and (can_calibrate(totals) or not calibrated))
-    if in_folds:
-        require_rows_for_folds(plan, totals, classes)
-    if earlier and earlier.model.record.row_weights and not stats.weighted:
-        warn("The resumed model's rows had weights, and these have none. See --weights.")
-    stats.missing.report()
-
-    final = job.learn(stats, classes)
-    folds, calibration = cross_validate(job, final) if in_folds else (None, None)
-    if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
-        calibration = earlier.calibration(calibration, stats.n_rows)
-    choices = Choices(plan.class_weight, plan.settings.penalty)
-    record = TrainingRecord(final.trained.score(calibration), folds=folds, choices=choices)
-    record = replace(
-        record, row_weights=stats.weighted, earlier_rows=earlier.n_rows if earlier else 0
-    )
-    if plan.holdout:
-        held = job.judge_held_out(final, classes.totals(stats.labels - stats.trained))
-        record = replace(record, tested=held.score(calibration), tested_on="holdout")
-    if final.coder.coding.width == len(schema.of_kind("numeric")) == 2:
-        step = stats.n_rows // MAX_POINTS + 1
-        points, codes = zip(*parts.gather(_points, classes, step), strict=True)
-        record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
-    if record.trained.n_right < stats.n_rows and _is_quick(source, stats.n_read, plan, final.coder):
-        rows = np.concatenate(list(parts.gather_with(splits, _training)))
-        status, blurred = training_status(source.first, rows, final.coder)
-        record = replace(record, status=status, blurred=blurred)
-    coder = replace(final.coder, schema=earlier.model.coder.schema) if earlier else final.coder
-    return _pruned(Model(coder, replace(final.fit, calibration=calibration), record))
-
-
-def _pruned(model: Model) -> Model:
-    if not isinstance(kept := model.fit.classifier, Linear):
-        return model
-    coding, w = model.coder.coding.pruned(kept.w)
-    fitted = replace(model.fit, classifier=Linear(w, kept.b))
-    return Model(replace(model.coder, coding=coding), fitted, model.record)
-
-
-def _classes(stats: ColumnStats, source: TrainingTable, plan: Plan) -> Classes:
-    assert source.schema.label is not None
-    if stats.unlabelled.count:
-        rows = counted(stats.unlabelled.count, "row")
-        warn(f"Left out {rows} with no label: {stats.unlabelled}. See --missing.")
-    elif stats.weighted and len(stats.labels) < (1 if plan.earlier else 2):
-        found = "every weight is 0" if not stats.labels else "only one class has a weight above 0"
+def _classes(summary: Summary, table: TrainingTable, plan: Plan) -> Classes:
+    assert table.schema.label is not None
+    if summary.unlabelled.count:
+        rows = counted(summary.unlabelled.count, "row")
+        warn(f"Left out {rows} with no label: {summary.unlabelled}. See --missing.")
+    elif summary.weighted and len(summary.labels) < (1 if plan.earlier else 2):
+        found = "every weight is 0" if not summary.labels else "only one class has a weight above 0"
         raise DataError(f"{found}; at least two classes are needed")
-    column = source.schema.label.name
-    if plan.earlier and stats.labels:
-        classes = plan.earlier.classes(stats, column, source.typed, plan.positive)
+    column = table.schema.label.name
+    if plan.earlier and summary.labels:
+        classes = plan.earlier.classes(summary, column, table.typed, plan.positive)
     else:
-        classes = Classes.find(stats.labels, column, source.typed)
+        classes = Classes.find(summary.labels, column, table.typed)
         classes = classes if plan.positive is None else classes.against_rest(plan.positive)
-    if plan.holdout and stats.n_rows in (0, stats.labels.total()):
+    if plan.holdout and summary.n_rows in (0, summary.labels.total()):
         raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")
     return classes
 
@@ -277,42 +293,3 @@ def _training(part: Parsed, split: Split) -> Array:
 def _points(part: Parsed, classes: Classes, step: int) -> tuple[Array, Array]:
     rows = np.flatnonzero(_labels(part).present & ~np.isnan(part.numbers).any(axis=0))[::step]
     return part.numbers.T[rows], classes.encode(_labels(part))[rows]
-
-
-def _is_quick(source: TrainingTable, n_rows: int, plan: Plan, coder: Coder) -> bool:
-    """Whether to ask for a proof that more passes could help, or could not."""
-    settings = plan.settings
-    plain = not (
-        settings.kernel or settings.penalty or plan.earlier or coder.schema.of_kind("text")
-    )
-    return plain and len(source.first) == n_rows and n_rows * coder.coding.width <= QUICK_CELLS
-
-
-SECONDS = 0.5
-FEW_CLASSES = 10
-
-
-def training_status(batch: Batch, training: Array, coder: Coder) -> tuple[Status, bool]:
-    """The verdict on the training rows as they were typed, and whether rounding undid it."""
-    schema = coder.schema
-    assert schema.label is not None
-    coded = exact_matrix(batch, schema, find_levels(Memory([batch]), schema))
-    labels = coder.classes.encode(schema.label.labels(batch))
-    rows = np.flatnonzero(training & ~coded.incomplete)
-    status = _multiclass_status(coded.matrix.take(rows), labels[rows])
-    if status != "separable" or coded.lacking:
-        return "undecided" if status == "separable" else status, False
-    features = coder.coding.encode(parse(batch, schema))[training]
-    return status, _multiclass_status(as_matrix(features), labels[training]) == "inseparable"
-
-
-def _multiclass_status(matrix: Matrix, labels: Array) -> Status:
-    """One inseparable pair defeats any linear model, but separable pairs promise nothing."""
-    if not 2 <= len(set(labels.tolist())) <= FEW_CLASSES:
-        return "undecided"
-    sample = assemble(Memory([Labelled(matrix, Labels.given(labels))]), Origin())
-    deadline = Deadline(SECONDS)
-    statuses = [verdict_on(Problem(sample, x, True), deadline).status for x in pairs_of(sample)]
-    if "inseparable" in statuses:
-        return "inseparable"
-    return statuses[0] if len(statuses) == 1 else "undecided"

@@ -125,8 +125,8 @@ def rewritten(name, change):
 
 
 def test_a_newer_format_is_named(write):
-    with pytest.raises(rb.DataError, match="newer release, in format 3"):
-        rb.load(write(rewritten("table", lambda meta, _: meta.update(version=3))))
+    with pytest.raises(rb.DataError, match="newer release, in format 4"):
+        rb.load(write(rewritten("table", lambda meta, _: meta.update(version=4))))
 
 
 def test_a_pickle_inside_is_refused(write):

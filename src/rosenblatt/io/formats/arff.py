@@ -13,8 +13,9 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, quoted, warn
 from rosenblatt.core.places import Occurrences
 from rosenblatt.io.batches import Batch, Table, require_few_columns
+from rosenblatt.io.cells import Category
 from rosenblatt.io.formats.layout import Layout
-from rosenblatt.io.spelling import PLAIN
+from rosenblatt.io.spelling import PLAIN, tidy
 from rosenblatt.io.streams import chunks
 
 Lines = Iterator[tuple[int, str]]
@@ -37,6 +38,8 @@ class _Attribute:
     zero: str = "0"
     """What a sparse row means by leaving it out."""
     levels: frozenset[str] | None = None
+    order: list[str] | None = None
+    """The levels as they are declared."""
 
 
 def resembles(head: str) -> bool:
@@ -67,7 +70,8 @@ def read(stream: TextIO, file: str, every_row: bool) -> Table:
                 batch = batch.take(np.flatnonzero(given))
             yield batch
 
-    return Table(file, layout.header, batches(), layout.notes)
+    categories = {j: Category(x.order) for j, x in enumerate(attributes) if x.order}
+    return Table(file, layout.header, batches(), layout.notes, categories=categories)
 
 
 def _attributes(lines: Lines, file: str) -> list[_Attribute]:
@@ -95,10 +99,10 @@ def _attribute(name: str, kind: str) -> _Attribute | None:
         return _Attribute(_unquoted(name), known) if known else None
     inside = kind[1:].rpartition("}")[0]
     cells, tokens = _cells(inside), _TOKEN.findall(inside)
-    zero = _unquoted((cells if "," in inside else [*tokens, ""])[0])
-    return _Attribute(
-        _unquoted(name), "categorical", zero, frozenset(map(_unquoted, cells + tokens))
-    )
+    declared = list(map(_unquoted, cells if "," in inside else tokens))
+    levels = frozenset(map(_unquoted, cells + tokens))
+    zero = declared[0] if declared else ""
+    return _Attribute(_unquoted(name), "categorical", zero, levels, list(map(tidy, declared)))
 
 
 def _without_weight(line: str, where: str) -> tuple[str, float]:

@@ -157,7 +157,7 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     delimiter = reading.delimiter
     if hint := re.match(r'(?i)"?sep=(.)"?.*\n', sample):  # Excel's own hint
         delimiter, sample, first_line = delimiter or hint[1], sample[hint.end() :], first_line + 1
-    settled = (expected.delimiter or "") if expected else ",\t" * reading.marks.release_1
+    settled = expected.delimiter if expected else None
     marks = delimiter or find_delimiter(sample, file, settled)
     delimiter, alike = marks[0], BLANKS[1:] if marks == " " else marks[1:]
     require_few_columns(sample[: sample.find("\n")].count(delimiter) // 2, file)
@@ -187,8 +187,7 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     try:
         dialect, layout, first = attempt(None if quote == "none" else quote, not reading.quote)
     except DataError as error:
-        old = reading.marks.release_1 and not expected
-        escaped = quote == '"' and '\\"' in sample and not old and possible(quote, escapes=True)
+        escaped = quote == '"' and '\\"' in sample and possible(quote, escapes=True)
         if not escaped and (reading.quote or not isinstance(error, QuoteError)):
             raise
         bare, enclosed = (None, escaped) if escaped else (possible(None), possible(quote))
@@ -206,7 +205,7 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
 
     batches = chain([first], rest(first_line + sample.count("\n")))
     notes = layout.notes + notes
-    bare_names = not (layout.header or reading.marks.release_1) and _begin_named(sample, delimiter)
+    bare_names = not layout.header and _begin_named(sample, delimiter)
     row_names = layout.row_names or bare_names
     return Table(file, layout.header, batches, notes, delimiter=delimiter, row_names=row_names)
 

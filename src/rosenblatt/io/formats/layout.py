@@ -130,7 +130,7 @@ def find_layout(
     if not headed:
         return Layout(None, width, lines[start][0], tuple(notes))
     width = max(width, filled(rows[start]))
-    if begun_quoted and not rows[start][0] and not reading.marks.release_1:  # From write.csv
+    if begun_quoted and not rows[start][0]:  # From write.csv
         row_names = _are_row_names([], rows[start + 1 :], begun_quoted, None)
     return Layout(tuple(rows[start][:width]), width, lines[start][0] + 1, tuple(notes), row_names)
 

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.places import Places
 from rosenblatt.io.batches import BATCH_BYTES, Batch, Table, require_few_columns
-from rosenblatt.io.cells import declared_kinds, index_columns, level_order, simplified
+from rosenblatt.io.cells import Category, declared_kinds, index_columns, level_order, simplified
 
 
 def read(stream: BinaryIO, file: str) -> Table:
@@ -31,21 +31,21 @@ def read(stream: BinaryIO, file: str) -> Table:
         source = parquet.ParquetFile(stream, buffer_size=2**16, pre_buffer=False)
         names, index = source.schema_arrow.names, index_columns(source.schema_arrow)
         declared = declared_kinds(_written_types(source))
-        orders = _orders(source)
+        categories = _categories(source)
     except (pa.ArrowException, OSError, ValueError) as error:
         raise DataError(f"{file} cannot be read as Parquet: {error}") from None
     require_few_columns(len(names), file)
-    return Table(file, tuple(names), batches(), typed=True, index=index, orders=orders)
+    return Table(file, tuple(names), batches(), typed=True, index=index, categories=categories)
 
 
-def _orders(source: parquet.ParquetFile) -> dict[int, list[str]]:
+def _categories(source: parquet.ParquetFile) -> dict[int, Category]:
     schema = source.schema_arrow
     coded = {x.name: j for j, x in enumerate(schema) if pa.types.is_dictionary(x.type)}
     if not coded or (head := next(source.iter_batches(1, columns=list(coded)), None)) is None:
         return {}
     found = ((coded[x.name], x) for x in head.schema)
     orders = {j: level_order(head[x.name], bool(schema.pandas_metadata)) for j, x in found}
-    return {j: order for j, order in orders.items() if order}
+    return {j: Category(order) for j, order in orders.items() if order}
 
 
 def _values_a_row(group: parquet.RowGroupMetaData) -> int:

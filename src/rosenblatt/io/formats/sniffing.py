@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rosenblatt.core.messages import warn
@@ -24,14 +24,14 @@ def _first_lines(sample: str) -> list[str]:
     return [line for line in enclosed.split("\n", 200)[:200] if line.strip()]
 
 
-def find_delimiter(sample: str, file: str, settled: Container[str]) -> str:
+def find_delimiter(sample: str, file: str, settled: str | None) -> str:
     """The mark between cells, or two marks if it is typed in both widths. " " is any blanks.
 
-    A model or a certificate may have `settled` that the cells between some mark are whole.
+    A model may have `settled` that the cells between some mark are whole.
     """
     lines = _first_lines(sample)
     found = _usual_delimiter([line[:2000] for line in lines])
-    doubtful = found not in settled
+    doubtful = found != settled
     if found == "\t" and tabs_are_blanks(lines, may_split_cells=doubtful):
         return " "
     if found == "," and doubtful and commas_are_decimal(lines):

@@ -11,10 +11,11 @@ import pyarrow as pa
 from rosenblatt.core.errors import DataError, require_extra
 from rosenblatt.core.messages import listed, quoted, warn
 from rosenblatt.io.batches import BATCH_BYTES, Expected, Table, require_few_columns
-from rosenblatt.io.cells import Cells, as_text, is_number
+from rosenblatt.io.cells import Category, Cells, as_text, is_number
 from rosenblatt.io.formats.signatures import SAS_TRANSPORT, SPSS_DATA
 from rosenblatt.io.memory import from_file_columns
 from rosenblatt.io.options import Reading, find_columns, loose_name
+from rosenblatt.io.spelling import tidy
 from rosenblatt.io.streams import peek
 
 PROGRAMS = {"stata": "Stata", "spss": "SPSS", "sas": "SAS"}
@@ -32,7 +33,9 @@ def read(
     numeric |= {*map(loose_name, expected.numeric if expected else ())}
     stated = {names[j] for j in find_columns(reading.categorical, names)}
 
-    def column(name: str) -> Cells:
+    categories: dict[int, Category] = {}
+
+    def column(j: int, name: str) -> Cells:
         cells = data.pop(name)
         cells = cells if isinstance(cells, pa.Array) else pa.array(cells, from_pandas=True)
         cells = _whole_if_possible(cells)
@@ -48,11 +51,13 @@ def read(
                 "see --missing and --categorical."
             )
             return cells
-        return _labelled(cells, labels[name], reading)
+        cells, categories[j] = _labelled(cells, labels[name], reading)
+        return cells
 
     size = max(64, BATCH_BYTES // (8 * max(1, len(names))))
-    table = from_file_columns(tuple(names), list(map(column, names)), file, size)
-    return replace(table, notes=(PROGRAMS[kind],))
+    columns = [column(j, name) for j, name in enumerate(names)]
+    table = from_file_columns(tuple(names), columns, file, size)
+    return replace(table, notes=(PROGRAMS[kind],), categories=categories)
 
 
 def _load(
@@ -109,10 +114,15 @@ def _whole_if_possible(cells: Cells) -> Cells:
     return cells
 
 
-def _labelled(cells: Cells, labels: ValueLabels, reading: Reading) -> Cells:
+def _labelled(cells: Cells, labels: ValueLabels, reading: Reading) -> tuple[Cells, Category]:
     """A value with no label stands for itself. A mark hides the code, never the label."""
     coded = cells.dictionary_encode()
     values = zip(coded.dictionary.to_pylist(), as_text(coded.dictionary).to_pylist(), strict=True)
     marked = reading.marks.numbers
-    levels = [None if x in marked else labels.get(x) or text for x, text in values]
-    return pa.array(levels, pa.string()).take(coded.indices).dictionary_encode()
+    levels = {x: None if x in marked else labels.get(x) or text for x, text in values}
+    codes: dict[str, Any] = {}
+    for code in sorted(levels):
+        if level := levels[code]:
+            codes.setdefault(tidy(level), code)
+    cells = pa.array(list(levels.values()), pa.string()).take(coded.indices).dictionary_encode()
+    return cells, Category(list(codes), codes)

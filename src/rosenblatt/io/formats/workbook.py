@@ -50,7 +50,7 @@ def read(stream: BinaryIO, file: str, reading: Reading, expected: Expected | Non
         raise
     except (*_DAMAGE, ValueError, KeyError, StopIteration) as error:
         raise DataError(f"{file} cannot be read as a workbook: {error}") from None
-    every = _lines(sheet, [] if reading.marks.release_1 and not expected else merges)
+    every = _lines(sheet, merges)
     lines: Iterator[NumberedRow] = (line for line in every if line[0] > (reading.skip or 0))
     head = list(islice(lines, SAMPLE_ROWS))
     lines = _without_notes(chain(head, lines), _right_edge(head), file)

@@ -37,7 +37,7 @@ _MEANINGS = {
 
 
 def train_page(model: Model) -> str:
-    record, classes = model.record, model.coder.classes.spellings
+    record, classes = model.record, model.target.spellings
     grids = [_classes(model), _confusion(model)]
     if model.metrics["thresholds"]:
         grids.append(_thresholds(model))
@@ -61,7 +61,7 @@ def train_page(model: Model) -> str:
 
 
 def _subject(model: Model) -> str:
-    label, (data, test) = model.coder.schema.label, model.record.names
+    label, (data, test) = model.schema.label, model.record.names
     assert label is not None
     learned = say(" It learned from {file}.", file=short(PurePath(data).name, 80)) if data else ""
     tested = (
@@ -73,7 +73,7 @@ def _subject(model: Model) -> str:
 def _numbers(model: Model) -> list[tuple[str, str, str]]:
     """Each one's name, value and meaning."""
     metrics, record = model.metrics, model.record
-    commonest = quoted(model.coder.classes.spellings[record.judged.totals.argmax()], 24)
+    commonest = quoted(model.target.spellings[record.judged.totals.argmax()], 24)
     found = [(say(name), value, say(_MEANINGS[name])) for name, value in headline(metrics).items()]
     found.insert(
         1,
@@ -138,7 +138,7 @@ def _thresholds(model: Model) -> Grid:
     measure = phrase("probability") if model.fit.calibration else phrase("score")
     table, keys = model.metrics["thresholds"], ("recall", "precision", "false_positive_rate")
     rows = [[_rounded_down(x[measure]), *(percent(x[key]) for key in keys)] for x in table]
-    positive = quoted(model.coder.classes.spellings[1], 24)
+    positive = quoted(model.target.spellings[1], 24)
     text = say(
         "What comes of answering {label} whenever the {measure} is at least this.",
         label=positive,
@@ -161,7 +161,7 @@ def _rounded_down(threshold: float) -> str:
 
 
 def _confusion(model: Model) -> Grid:
-    classes, counts = model.coder.classes.spellings, model.confusion
+    classes, counts = model.target.spellings, model.confusion
     totals, right = counts.sum(axis=1), counts.diagonal()
     shown = np.sort(np.argsort(right - totals, kind="stable")[:MAX_CLASSES])
     names = [short(classes[i], 24) for i in shown]

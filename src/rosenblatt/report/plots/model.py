@@ -13,7 +13,6 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import nearest_float
-from rosenblatt.core.places import Places
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.report.geometry.sampling import MAX_ROWS, sample, steps_to_show
 from rosenblatt.report.geometry.shapes import Viewport
@@ -36,11 +35,11 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
         right = [say("At the end, every training row is right.")] * (model.train_accuracy == 1)
         passes, notes = np.arange(1, model.passes + 1), right * bool(model.mistakes[-1])
         return plot_passes(passes, model.mistakes, model.fit.history.loss, ax, notes=notes)
-    labels, (X, codes) = np.array(model.coder.classes.spellings, object), model.record.points
+    labels, (X, codes) = np.array(model.target.spellings, object), model.record.points
 
     def choose(grid: Array) -> Array:
-        part = Parsed(np.asarray(grid, float).T, [], [], None, None, Places.in_memory(len(grid)))
-        return model.fit.choose(model.coder.coding.encode(part))
+        part = Parsed.of_numbers(model.schema.names_of("numeric"), grid)
+        return model.fit.choose(model.encoder.floats(part))
 
     return plot_regions(choose, labels, X, labels[codes], model.features, ax)
 
@@ -206,7 +205,7 @@ def plot_precision(model: Model, ax: Axes) -> None:
 
 
 def _curves(model: Model) -> Iterator[tuple[Array, Array, Array, dict[str, Any]]]:
-    score, names = model.record.judged, model.coder.classes.spellings
+    score, names = model.record.judged, model.target.spellings
     assert score.curves is not None
     for curve, (_, caught, alarms) in enumerate(score.curves):
         k = curve + (len(names) == 2)

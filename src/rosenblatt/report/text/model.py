@@ -33,7 +33,7 @@ def model_text(model: Model, suspects: int | None) -> str:
 
 
 def training_lines(model: Model) -> list[str]:
-    names, earlier = model.coder.classes.spellings, model.record.earlier_rows
+    names, earlier = model.target.spellings, model.record.earlier_rows
     shown = listed(names) + say("; {label} is positive", label=listed(names[1:])) * (
         len(names) == 2
     )
@@ -42,7 +42,7 @@ def training_lines(model: Model) -> list[str]:
         why = say("its last weights got every training row right, though this model does not")
     rows = counted(model.n_rows, "row") + say(", after {n:,} earlier,", n=earlier) * bool(earlier)
     features, passes = (
-        counted(model.coder.coding.width, "feature"),
+        counted(model.encoder.width, "feature"),
         counted(model.passes, "pass", "passes"),
     )
     return [
@@ -64,7 +64,7 @@ def training_lines(model: Model) -> list[str]:
 
 def advice_lines(model: Model) -> list[str]:
     record, two = model.record, len(model.classes) == 2
-    if record.blurred:
+    if record.lost_to_rounding:
         return [
             say(
                 "A hyperplane does separate the training rows as typed (proved), but not once "
@@ -96,7 +96,7 @@ def _measures(model: Model) -> list[str]:
         )
     if record.tested:
         lines.append(say("Accuracy on unseen rows: {score}.", score=record.tested))
-    commonest = quoted(model.coder.classes.spellings[record.judged.totals.argmax()])
+    commonest = quoted(model.target.spellings[record.judged.totals.argmax()])
     shown = [
         say(
             "baseline {share} (always {label})",
@@ -112,7 +112,7 @@ def _measures(model: Model) -> list[str]:
 
 
 def _classes(model: Model) -> list[str]:
-    names, rows = model.coder.classes.spellings, class_rows(model, 2 * SHOWN)
+    names, rows = model.target.spellings, class_rows(model, 2 * SHOWN)
     note = [
         say(
             "These are the {n} of {all:,} classes with the lowest recall.",
@@ -138,7 +138,7 @@ def _suspects(model: Model, count: int) -> list[str]:
 def _confusion(model: Model) -> list[str]:
     if model.record.judged is model.record.trained:
         return []
-    if len(names := [name[:20] for name in model.coder.classes.spellings]) > 2 * SHOWN:
+    if len(names := [name[:20] for name in model.target.spellings]) > 2 * SHOWN:
         return ["", say("The confusion matrix is too large to show here: see --json.")]
     rows = ([name, *map(str, row)] for name, row in zip(names, model.confusion, strict=True))
     return ["", aligned([[say("true \\ predicted"), *names], *rows], left=[0])]
@@ -152,11 +152,11 @@ def _weights(model: Model) -> list[str]:
     for name, label, size in top:
         k, j = model.classes.index(label), names.index(name)
         weight = weights[j] if two else weights[k, j]
-        rows.append([name[:50], model.coder.classes.spellings[k], number(size, 3), number(weight)])
+        rows.append([name[:50], model.target.spellings[k], number(size, 3), number(weight)])
     rows += [[say("(bias)"), "", "", number(cast(float, model.bias))]] if two else []
     title = say("The most influential features, with their weights in the file's own units:")
     note = [say("A level's influence is measured from the average level of its column.")]
-    return ["", title, aligned(rows, left=[0, 1]), *note * bool(model.coder.coding.levels)]
+    return ["", title, aligned(rows, left=[0, 1]), *note * bool(model.encoder.categories)]
 
 
 CLASS_HEAD = [phrase("class"), phrase("rows"), phrase("precision"), phrase("recall")]
@@ -194,7 +194,7 @@ def _with_spread(share: float | None, spread: float | None, places: int = 1) -> 
 
 def class_rows(model: Model, most: int) -> list[list[str]]:
     """In order. If there are too many, those with the lowest recall."""
-    metrics, names = model.metrics, model.coder.classes.spellings
+    metrics, names = model.metrics, model.target.spellings
     recall, totals = np.array(metrics["recall"], float), model.record.judged.totals
     spread = metrics.get("spread") or dict.fromkeys(CLASS_HEAD[2:], [None] * len(names))
     return [
@@ -205,6 +205,6 @@ def class_rows(model: Model, most: int) -> list[list[str]]:
 
 
 def suspect_rows(model: Model, count: int) -> list[list[str]]:
-    names = [short(name, 24) for name in model.coder.classes.spellings]
+    names = [short(name, 24) for name in model.target.spellings]
     found = model.record.suspects(count).to_dicts(names)
     return [[x["place"], x["label"], x["rival"], number(x["lead"], 3)] for x in found]

@@ -20,11 +20,11 @@ from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import through_origin
 from rosenblatt.core.reporting import report
-from rosenblatt.features.numeric import read_floats
 from rosenblatt.rule.classifiers import flattened
 from rosenblatt.rule.settings import Settings
 from rosenblatt.training.estimators.inputs import (
     as_floats,
+    column_names_of,
     is_frame,
     is_ready,
     template,
@@ -68,7 +68,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if matrix.shape[1] != 2 or self.n_features_in_ != 2:
             raise DataError("regions can be drawn for two features only")
 
-        names = read_floats(X).names if is_frame(X) else None
+        names = column_names_of(X) if is_frame(X) else None
         labels = as_labels(y, matrix.shape[0])
         with speaking(lang):
             return report.plot_regions(

@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from typing import Any, TypeGuard, cast
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import DTypeLike
 from sklearn.utils import check_array
 from sklearn.utils.validation import column_or_1d
 
 from rosenblatt.core.arrays import Array, Values, height, is_dask, is_table, numpy_types
-from rosenblatt.core.errors import DataError
+from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.labels import as_labels, encode, find_classes, label_array, require_two_classes
 from rosenblatt.core.matrix import as_matrix
 from rosenblatt.core.messages import listed, quoted, warn
-from rosenblatt.features.numeric import read_floats
+from rosenblatt.features.encoder import plain_encoder
+from rosenblatt.features.parsing import parse
+from rosenblatt.features.schema import is_category, plain_schema
+from rosenblatt.io.cells import Cells, is_text
+from rosenblatt.io.memory import from_memory
 from rosenblatt.io.pieces import Piece, in_pieces
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitting import TrainingSet, as_weights
@@ -31,13 +36,7 @@ def as_floats(X: Any, first_row: int = 0, whole: bool = True) -> Values:
     if is_table(X) and hasattr(X, "sparse"):  # A pandas frame whose columns are all sparse
         X = X.sparse.to_coo()
     elif is_frame(X) and not numpy_types(X):  # With those it is as good as an array.
-        numbers = read_floats(X, first_row)
-        if whole and numbers.categories:
-            warn(
-                f"The levels of the category {listed(list(map(quoted, numbers.categories)))} are "
-                "taken as numbers, as in scikit-learn. To code them as categories, use train."
-            )
-        X = numbers.values
+        X = _table_floats(X, first_row, warns=whole)
     elif isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float), np.nan)
     options = {"accept_sparse": "csr", "ensure_all_finite": False, "ensure_min_samples": 0}
@@ -57,6 +56,11 @@ def is_ready(X: object) -> TypeGuard[Array]:
 
 def is_frame(X: object) -> bool:
     return is_table(X) and hasattr(X, "shape")
+
+
+def column_names_of(X: object) -> tuple[str, ...] | None:
+    table, _ = from_memory(X)
+    return None if table.numbered else table.header
 
 
 def template(X: Any) -> object:
@@ -118,3 +122,27 @@ def _examples(
     weights = as_weights(given[0], X.shape[0], "sample_weight") if given else np.zeros(0)
     codes = encode(label_array(y), classes)
     return Examples(X.astype(dtype, copy=False), codes, weights, names, piece.start)
+
+
+def _table_floats(X: object, first_row: int, warns: bool) -> Values:
+    """Column for column, with NaN where a cell is missing."""
+    table, batch = from_memory(X, first_row)
+    schema = plain_schema(table, batch)
+    single = any(cells.type == pa.float32() for cells in batch.columns)
+    dtype = np.float32 if single and all(map(_fits_float32, batch.columns)) else np.float64
+    try:
+        part = parse(batch, schema, dtype)
+    except FlagError as error:
+        raise error.advising("train takes categories and text") from None
+    categories = [quoted(x.name) for x in schema.features if is_category(batch, x.position)]
+    if warns and categories:
+        warn(
+            f"The levels of the category {listed(categories)} are taken as numbers, as in "
+            "scikit-learn. To code them as categories, use train."
+        )
+    return plain_encoder(schema).floats(part, dtype, order="K")
+
+
+def _fits_float32(cells: Cells) -> bool:
+    """Whether float32 holds every value of the column's type."""
+    return cells.type == pa.float32() or (not is_text(cells) and cells.type.bit_width <= 16)

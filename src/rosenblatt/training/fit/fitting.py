@@ -14,7 +14,7 @@ from rosenblatt.core.partitions import Parts, Spool
 from rosenblatt.core.strata import set_aside
 from rosenblatt.rule.classifiers import Classifier, Linear, Voted
 from rosenblatt.rule.settings import ClassWeight, Settings
-from rosenblatt.rule.state import Importance, Learner, Rule, Scale, Size
+from rosenblatt.rule.state import Learner, Rule, Scale, Size
 from rosenblatt.rule.sweep import MISTAKES
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit, StopReason
@@ -143,14 +143,9 @@ def _begun(
 
 def _scale_so_far(learner: Learner | None, settings: Settings) -> Scale:
     """A batch adds to what is known of the units. The whole of the data sets them anew."""
-    if not (learner and settings.margin):
+    if not (learner and learner.scale and settings.margin):
         return Scale()
-    if (scale := learner.scale) is None:  # Release 1 saved only the rule.
-        gain = learner.rule.margin / learner.rule.rate / settings.margin
-        rows, value = int(learner.state.visits.max()), learner.rule.bias_step
-        size = Size(rows, gain - value, value or 1.0) if gain > value else Size()
-        scale = Scale(Importance(rows), size, gain)
-    return scale if settings.partial else Scale(largest=scale.largest)
+    return learner.scale if settings.partial else Scale(largest=learner.scale.largest)
 
 
 def _set_rule(

@@ -16,7 +16,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, atomic_write, rewindable
 from rosenblatt.core.messages import plain
 
-FORMAT, VERSION = "rosenblatt-model", 2
+FORMAT, VERSION = "rosenblatt-model", 3
 Shape = TypeVar("Shape")
 
 MAX_UNPACKED = 2**32
@@ -52,7 +52,7 @@ class Archive:
         fits = array.ndim == len(shape) and all(wanted in (None, size) for size, wanted in sizes)
         require(fits and array.dtype.kind in kinds and array.itemsize >= 4, f"{name} is misshapen")
         require(bool(np.isfinite(array).all()), f"{name} is not finite")
-        require(kinds == "f" or array.min(initial=0) >= 0, f"{name} is negative")
+        require(array.dtype.kind == "f" or array.min(initial=0) >= 0, f"{name} is negative")
         return np.ascontiguousarray(array, array.dtype.newbyteorder("="))
 
     def get_rows(self, name: str, width: int) -> Values:

@@ -7,20 +7,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json, PathLike, require_unread
+from rosenblatt.core.messages import quoted
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
 from rosenblatt.features.classes import Classes
-from rosenblatt.features.coder import Coder
-from rosenblatt.features.coding import Coding
-from rosenblatt.features.kinds import FEATURES
+from rosenblatt.features.encoder import TERMS, Encoder
 from rosenblatt.features.schema import Column, Schema
-from rosenblatt.io.spelling import RELEASE_1
+from rosenblatt.features.terms.base import Term
 from rosenblatt.training.metrics import Measures, Score
 from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.record import Choices, Folds, Suspects, TestedOn, TrainingRecord
 from rosenblatt.training.storage.archive import Archive, open_archive, require
 from rosenblatt.training.storage.fits import get_fit, put_fit
+from rosenblatt.training.storage.migrations import migrate
 
 if TYPE_CHECKING:
     from rosenblatt.training.estimators.base import Estimator
@@ -29,9 +30,7 @@ if TYPE_CHECKING:
 class _Model(msgspec.Struct):
     schema: Schema
     classes: Classes
-    levels: list[list[str]]
-    terms: list[list[str]]
-    typical_idf: Annotated[float, msgspec.Meta(gt=0, le=100)] | None = None
+    encoder: list[Json]
 
 
 def save(model: "Model | Estimator", path: PathLike) -> None:
@@ -50,6 +49,7 @@ def save(model: "Model | Estimator", path: PathLike) -> None:
 def load(path: PathLike) -> Any:
     """Open what `save` wrote, in this release or an earlier one. No code in the file is run."""
     with open_archive(path) as archive:
+        migrate(archive)
         if archive.meta["kind"] == "Model":
             return _get_model(archive)
         from rosenblatt.training.storage.estimators import get_estimator
@@ -58,30 +58,47 @@ def load(path: PathLike) -> Any:
 
 
 def _put_model(archive: Archive, model: Model) -> None:
-    coding = model.coder.coding
     archive.meta |= {
         "kind": "Model",
-        "schema": _saved_schema(model.coder.schema),
-        "classes": asdict(model.coder.classes),
-        "levels": coding.levels,
-        "terms": coding.terms,
-        "typical_idf": coding.typical_idf,
+        "schema": _saved_schema(model.schema),
+        "classes": asdict(model.target),
+        "encoder": [_saved_term(archive, term) for term in model.encoder.terms],
     }
-    archive.put(centre=coding.centre, scale=coding.scale, indices=coding.indices)
-    archive.put(rarity=coding.idf)
-    if coding.shares is not None:
-        archive.put(shares=coding.shares)
     put_record(archive, model.record)
     put_fit(archive, model.fit, {})
 
 
+def _saved_term(archive: Archive, term: Term) -> Json:
+    """Its fields. An array goes into the archive, and its name there stands for it."""
+
+    def stored(array: Array) -> str:
+        name = f"encoder.{len(archive.arrays)}"
+        archive.put(**{name: array})
+        return name
+
+    return {"kind": term.kind, **msgspec.to_builtins(term, enc_hook=stored)}
+
+
+def _loaded_term(archive: Archive, saved: Json, kinds: dict[str, str]) -> Term:
+    """`kinds` are those of the columns."""
+
+    def array(_: type, name: str) -> Array:
+        return archive.get(name, "fiu", *archive.arrays[name].shape)
+
+    known = {kind.kind: kind for kind in TERMS}
+    require(saved["kind"] in known, f"this release has no term {quoted(saved['kind'])}")
+    term = msgspec.convert(saved, known[saved["kind"]], dec_hook=array)
+    placed = all(kinds.get(column) == term.reads for column in term.columns)
+    require(placed and term.is_sound(), f"the {term.kind} are misdescribed")
+    return term
+
+
 def _saved_schema(schema: Schema) -> Json:
-    """A model from release 1 is written as it was read."""
     assert schema.label is not None
-    found = asdict(replace(schema, features=()))
-    found |= {"features": [*map(_saved_column, schema.features)]}
-    found |= {"label": _saved_column(schema.label)}
-    return {name: x for name, x in found.items() if name != "marks" or schema.marks != RELEASE_1}
+    return asdict(replace(schema, features=(), label=None)) | {
+        "features": list(map(_saved_column, schema.features)),
+        "label": _saved_column(schema.label),
+    }
 
 
 def _saved_column(column: Column) -> Json:
@@ -91,22 +108,15 @@ def _saved_column(column: Column) -> Json:
 
 def _get_model(archive: Archive) -> Model:
     meta = archive.read(_Model)
-    schema, classes, levels, terms = meta.schema, meta.classes, meta.levels, meta.terms
+    schema, classes, k = meta.schema, meta.classes, len(meta.classes.values)
     _require_sound(schema, classes)
-    counts = [len(schema.of_kind(kind)) for kind in FEATURES]
-    require(counts[1:] == [len(levels), len(terms)], "the columns do not match their coding")
-    indices = archive.get("indices", "iu", 0 if schema.features else None)
-    centre, scale = (archive.get(x, "f", counts[0] + len(indices)) for x in ("centre", "scale"))
-    idf = archive.get("rarity", "f", sum(map(len, terms)))
-    shares = (
-        archive.get("shares", "f", sum(map(len, levels))) if "shares" in archive.arrays else None
+    kinds: dict[str, str] = {column.name: column.kind for column in schema.features}
+    encoder = Encoder([_loaded_term(archive, saved, kinds) for saved in meta.encoder])
+    reads_pairs = any(not term.columns for term in encoder.terms)
+    require(encoder.width and reads_pairs != bool(kinds), "the terms do not suit the columns")
+    return Model(
+        schema, encoder, classes, get_fit(archive, k, encoder.width), get_record(archive, k)
     )
-    coding = Coding(centre, scale, indices, levels, terms, idf, shares, meta.typical_idf)
-    require(scale.all() and idf.all() and all(levels) and coding.width, "the coding is empty")
-
-    k = len(classes.values)
-    record = get_record(archive, k)
-    return Model(Coder(schema, coding, classes), get_fit(archive, k, coding.width), record)
 
 
 def _require_sound(schema: Schema, classes: Classes) -> None:
@@ -149,7 +159,7 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
     meta = _Record(
         dict(tested.strangers) if tested else None,
         record.status,
-        record.blurred,
+        record.lost_to_rounding,
         record.tested_on,
         choices=record.choices,
         row_weights=record.row_weights,

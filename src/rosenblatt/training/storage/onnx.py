@@ -7,11 +7,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array, dense
 from rosenblatt.core.errors import ArgumentError, DataError, require_choice, require_extra
 from rosenblatt.core.files import PathLike, atomic_write, require_unread
-from rosenblatt.core.messages import listed, quoted, warn
-from rosenblatt.features.coder import Coder
-from rosenblatt.features.onnx_graph import DOUBLE, INT64, Graph
-from rosenblatt.features.schema import Schema
-from rosenblatt.io.spelling import tidy
+from rosenblatt.features.onnx_graph import DOUBLE, INT64, Graph, TableGraph
 from rosenblatt.rule.classifiers import form_of
 from rosenblatt.training.fit.fitted import Calibration, Fit, for_each_class
 from rosenblatt.training.model import Model, model_in
@@ -37,12 +33,13 @@ def to_onnx(
     fitted = _fit_of(model := model_in(model))
     require_linear(form_of(fitted.classifier))
     w, b = dense(fitted.weights.w).T.astype(float), fitted.weights.b
-    graph = Graph()
     if isinstance(model, Model):
-        require_no_text(model.coder.schema)
-        sums = _table_sums(graph, model.coder, w, dtype)
-        classes, names = model.coder.classes.array(), model.features
+        model.encoder.require_exportable()
+        graph: Graph = (table := TableGraph(model.schema, dtype))
+        sums = model.encoder.onnx(table, w)
+        classes, names = model.target.array(), model.features
     else:
+        graph = Graph()
         numbers = graph.node("Cast", graph.input("X", dtype, len(w)), to=DOUBLE)
         sums = graph.node("MatMul", numbers, w)
         classes, names = model.classes_, list(getattr(model, "feature_names_in_", ()))
@@ -62,14 +59,6 @@ def require_linear(form: str | None) -> None:
         raise DataError(f"only a linear model exports to ONNX, and this one has {form}")
 
 
-def require_no_text(schema: Schema) -> None:
-    if texts := [quoted(column.name) for column in schema.of_kind("text")]:
-        raise DataError(
-            f"free text cannot be exported to ONNX; name {listed(texts)} with --ignore or "
-            "--categorical"
-        )
-
-
 def _fit_of(model: object) -> Fit:
     fitted = model.fit if isinstance(model, Model) else getattr(model, "fit_", None)
     if not isinstance(fitted, Fit):
@@ -77,50 +66,6 @@ def _fit_of(model: object) -> Fit:
         kind = f"a {kind} that is not fitted" if hasattr(model, "keep") else kind
         raise ArgumentError(f"only a Model or a fitted Perceptron exports to ONNX, not {kind}")
     return fitted
-
-
-def _table_sums(graph: Graph, coder: Coder, w: Array, dtype: str) -> str:
-    """w·x, from the table's own cells."""
-    schema, coding, terms = coder.schema, coder.coding, []
-    named = {
-        column.name: graph.input(column.name, dtype if column.kind == "numeric" else "O", 1)
-        for column in (schema.features if coding.levels else ())
-    }
-    if width := len(coding.centre):
-        numeric = [named.get(column.name, "") for column in schema.of_kind("numeric")]
-        X = graph.node("Concat", *numeric, axis=1) if named else graph.input("X", dtype, width)
-        if dtype == "float32" and len(
-            far := np.flatnonzero((abs(coding.centre) / 1e4 > coding.scale) & w[:width].any(axis=1))
-        ):
-            names = coding.names(schema)
-            warn(
-                f"In float32, {listed([quoted(names[j]) for j in far])} will lose digits that "
-                'tell its rows apart. Export with to_onnx(model, path, dtype="float64").'
-            )
-        missing = graph.node("IsNaN", X)
-        for mark in schema.marks.numbers:
-            missing = graph.node("Or", missing, graph.node("Equal", X, np.array(mark, dtype)))
-        centred = graph.node("Sub", graph.node("Cast", X, to=DOUBLE), coding.centre)
-        filled = graph.node("Where", missing, 0.0, graph.node("Div", centred, coding.scale))
-        terms.append(graph.node("MatMul", filled, w[:width]))
-    categories = zip(schema.of_kind("categorical"), coding.average_levels(), strict=True)
-    for k, (column, (span, shares)) in enumerate(categories):
-        known, cells = _spellings(coder, k), graph.node("Squeeze", named[column.name], [1])
-        lookup = {"keys_strings": list(known), "values_int64s": list(known.values())}
-        level = graph.node("LabelEncoder", cells, domain="ai.onnx.ml", default_int64=-1, **lookup)
-        terms.append(graph.node("Gather", np.vstack([w[span], shares @ w[span]]), level))
-    return graph.node("Sum", *terms)
-
-
-def _spellings(coder: Coder, k: int) -> dict[str, int]:
-    """A graph cannot tidy a cell, so it is given the usual ways to type each level or a gap."""
-    column, levels = coder.schema.of_kind("categorical")[k], coder.coding.levels[k]
-    cases = dict.fromkeys(y for x in levels for y in (x, x.lower(), x.upper(), x.title()))
-    forms = [x + end for x in cases for end in ("", ".", ".0")] + sorted(coder.schema.marks.cells)
-    cells = list(dict.fromkeys(y for x in forms for y in (x, f" {x}", f"{x} ")))
-    marks = coder.schema.marks.without(lambda cell: coder.is_level(column, cell))
-    at = coder.coding.find_levels(k, ["" if x in marks else x for x in map(tidy, cells)])
-    return {cell: j for cell, j in zip(cells, at.tolist(), strict=True) if j >= 0}
 
 
 def _answers(graph: Graph, scores: str, classes: Array, calibration: Calibration | None) -> None:

@@ -1,0 +1,57 @@
+"""Bring the contents of an older model file up to the present format. Nothing else knows them."""
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.files import Json
+from rosenblatt.io.spelling import COMMON_MARKS
+from rosenblatt.training.storage.archive import Archive
+
+
+def migrate(archive: Archive) -> None:
+    meta: Json = archive.meta
+    if meta["version"] >= 3:
+        return
+    if meta["kind"] == "Model":
+        _list_the_terms(meta, archive.arrays)
+    if (learner := meta.get("learner")) and not learner.get("scale") and learner["manner"][2]:
+        learner["scale"] = _scale_of_rule(learner, int(archive.arrays["learner.visits"].max()))
+
+
+def _list_the_terms(meta: Json, arrays: dict[str, Array]) -> None:
+    """Formats 1 and 2 held the numbers, then the levels, then the words."""
+    schema, as_missing = meta["schema"], []
+    if "marks" not in schema:  # Release 1 had these, and took them for missing in any category.
+        schema["marks"] = {"listed": (as_missing := list(COMMON_MARKS))}
+    numeric, categorical, text = (
+        [column["name"] for column in schema["features"] if column["kind"] == kind]
+        for kind in ("numeric", "categorical", "text")
+    )
+    terms: list[Json] = []
+    scaling = {"centre": "centre", "scale": "scale"}
+    if numeric:
+        terms.append({"kind": "numbers", "columns": numeric, **scaling})
+    if not schema["features"]:
+        terms.append({"kind": "indices", "columns": [], "indices": "indices", **scaling})
+    start = 0
+    for column, levels in zip(categorical, meta["levels"], strict=True):
+        name, count = f"shares.{start}", len(levels)
+        if "shares" in arrays:
+            arrays[name] = arrays["shares"][start : start + count]
+        else:  # Release 1 saved none.
+            arrays[name] = np.full(count, 1 / count)
+        saved = {"levels": levels, "shares": name, "as_missing": as_missing}
+        terms.append({"kind": "levels", "columns": [column], **saved})
+        start += count
+    if text:
+        saved = {"words": meta["terms"], "idf": "rarity", "typical_idf": meta.get("typical_idf")}
+        terms.append({"kind": "words", "columns": text, **saved})
+    meta["encoder"] = terms
+
+
+def _scale_of_rule(learner: Json, rows: int) -> Json:
+    """Release 1 saved the rule of a learner with a margin, but not the units behind it."""
+    rate, margin, value = learner["rule"]
+    gain = margin / rate / learner["manner"][2]
+    size = {"rows": rows, "row": gain - value, "value": value or 1.0} if gain > value else {}
+    return {"importance": {"rows": rows}, "size": size, "largest": gain}
