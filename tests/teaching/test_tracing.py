@@ -22,7 +22,7 @@ from oracles import (
 from scipy import sparse
 
 import rosenblatt as rb
-from rosenblatt.teaching import tracer
+from rosenblatt.teaching import stepper
 
 RUNS = json.loads((FIXTURES / "runs.json").read_text())
 XOR = read_example("xor.csv")
@@ -171,7 +171,7 @@ def test_the_dual_form_has_the_gram_matrix_and_names_the_hardest_rows():
 def test_the_dual_form_gives_the_same_run_without_its_matrix(monkeypatch):
     X, y = blobs(80, 3, spread=2)
     whole = rb.trace(X, y, form="dual", rate=0.3, max_passes=30)
-    monkeypatch.setattr(tracer, "MAX_GRAM_ROWS", 10)
+    monkeypatch.setattr(stepper, "MAX_GRAM_ROWS", 10)
     lazy = rb.trace(X, y, form="dual", rate=0.3, max_passes=30)
     assert (lazy.rows.tolist(), lazy.weights.tolist()) == (
         whole.rows.tolist(),

@@ -48,4 +48,6 @@ def score(step: Step, row: int) -> Any:
 def contestants(step: Step, row: int) -> tuple[int, int]:
     """The numbers of the row's own class and of the best of the others."""
     setup = step.exercise.setup
-    return int(setup.y[row]), int(setup.update_on(step.state, row).rivals[0])
+    others = np.delete(np.arange(len(step.state)), setup.y[row])
+    (best,) = setup.choices(setup.scores(step.state[others], setup.X[[row]]))
+    return int(setup.y[row]), int(others[best])

@@ -7,6 +7,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.teaching.setup import Setup
+from rosenblatt.teaching.stepper import Stepper
 from rosenblatt.teaching.tracer import Tracer
 
 FEW_ROWS = 1000
@@ -90,7 +91,7 @@ class Draw:
 def _run(X: Array, y: Array, max_updates: int, max_passes: int) -> tuple[Array, int]:
     """The row of each update of the default run, and its number of passes."""
     setup = Setup(X.astype(float), y, np.zeros(X.shape[1] + 1), 1.0, dual=False, intercept=True)
-    tracer, passes = Tracer(setup, max_updates), 1
+    tracer, passes = Tracer(Stepper(setup), max_updates), 1
     for order in repeat(np.arange(len(y), dtype=np.uint32), max_passes):
         if not tracer.visit(order):
             break

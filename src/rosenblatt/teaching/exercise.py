@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, SupportsInt
+from typing import TYPE_CHECKING, Any, SupportsInt
 
 import numpy as np
 
@@ -21,7 +21,10 @@ from rosenblatt.core.sample import Origin
 from rosenblatt.separability.findings import QuickVerdict
 from rosenblatt.separability.hyperplane import Hyperplane, perceptron_loss
 from rosenblatt.teaching.options import TraceOptions
-from rosenblatt.teaching.setup import Setup, Updates
+from rosenblatt.teaching.setup import Setup
+
+if TYPE_CHECKING:
+    from rosenblatt.teaching.stepper import Stepper
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,29 +101,38 @@ class Exercise:
         return [x for c in owners for x in (*(f"w{c}[{name}]" for name in columns), f"b{c}")]
 
     @cached_property
-    def on_paper(self) -> Setup:
+    def stepper(self) -> "Stepper":
+        from rosenblatt.teaching.stepper import Stepper  # It loads Numba, which reports are spared.
+
+        return Stepper(self.setup)
+
+    @cached_property
+    def on_paper(self) -> "Exercise":
         """In fractions, if it can be, with each float as the decimal that it prints as."""
         setup, options = self.setup, self.options
         if setup.exact or (setup.kernel and setup.kernel.name == "rbf"):
-            return setup
+            return self
 
         columns = range(setup.X.shape[1])
         rows = [[as_printed(x.get(j, 0)) for j in columns] for x in self.matrix.all_exact_rows()]
-        return replace(
+        exact = replace(
             setup,
             X=np.array(rows),
             start=np.array([*map(as_printed, options.start)]).reshape(setup.start.shape),
             rate=as_printed(options.rate),
             kernel=setup.kernel and replace(setup.kernel, gamma=as_printed(options.gamma)),
         )
+        return Exercise(exact, self.matrix, self.classes, self.origin, options, self.find_verdict)
 
     def named(self, row: SupportsInt) -> int:
         """A row's number for people."""
         return int(row) + self.options.first
 
     @np.errstate(all="ignore")
-    def step(self, state: Array, counts: Array, k: int, update: Updates | None = None) -> Step:
-        """`counts` holds the updates on each row so far, and `update` is the next."""
+    def step(
+        self, state: Array, counts: Array, k: int, row: int | None = None, rival: int | None = None
+    ) -> Step:
+        """`counts` holds the updates on each row so far, and `row` is that of the next."""
         setup = self.setup
         scores = setup.scores(state)
         return Step(
@@ -129,9 +141,9 @@ class Exercise:
             bias=state[:, -1] if setup.joint else state[-1:].tolist()[0],
             loss=perceptron_loss(setup.margins(scores)),
             misclassified=setup.mistakes(scores).tolist(),
-            row=None if update is None else int(update.rows[0]),
+            row=row,
             alpha=abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype),
-            rival=self.classes[update.rivals[0]] if update and setup.joint else None,
+            rival=None if rival is None else self.classes[rival],
             state=state,
             exercise=self,
         )
@@ -141,7 +153,10 @@ class Exercise:
 class Record(Exercise):
     """All that a run's steps, tables and pictures are rebuilt from."""
 
-    updates: Updates
+    rows: Array
+    """The row of each update."""
+    rivals: Array
+    """Under the joint rule, the class that each update took its row from."""
     last: Step
     kept: Step
     """The last state, the pocket or the average."""
@@ -153,7 +168,7 @@ class Record(Exercise):
     def require_few_steps(self, every: int, each: float, most: int, what: str) -> None:
         """Refuse an output of `each` numbers for a step, before any of it is made."""
         require_whole("every", every, 1)
-        updates = len(self.updates.rows)
+        updates = len(self.rows)
         if (total := updates // every * each) > most:
             enough = 10 ** math.ceil(math.log10(updates * each / most))
             raise DataError(
@@ -165,9 +180,9 @@ class Record(Exercise):
         """The steps with these rising numbers. The one after the last update is the final state."""
         state, counts, done = self.setup.first_state, np.zeros(len(self.setup.y), int), 0
         for k in numbers:
-            some, done = self.updates[done : k - 1], k - 1
-            state = self.setup.after(state, some)
-            counts += np.bincount(some.rows, minlength=len(counts))
-            yield self.step(
-                state, counts, int(k), self.updates[done:k] if k < self.last.k else None
-            )
+            some, done = self.rows[done : k - 1], k - 1
+            state = self.stepper.after(state, some)
+            counts += np.bincount(some, minlength=len(counts))
+            row = int(self.rows[done]) if done < len(self.rows) else None
+            rival = int(self.rivals[done]) if done < len(self.rivals) else None
+            yield self.step(state, counts, int(k), row, rival)

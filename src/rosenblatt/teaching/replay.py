@@ -16,7 +16,8 @@ from rosenblatt.teaching.exercise import Exercise, Step
 from rosenblatt.teaching.marks import Fault
 from rosenblatt.teaching.orders import Walk
 from rosenblatt.teaching.run import Run
-from rosenblatt.teaching.setup import Setup, Updates
+from rosenblatt.teaching.setup import Setup
+from rosenblatt.teaching.stepper import Update
 from rosenblatt.teaching.trace import solved
 
 MAX_EXACT_PRODUCTS = 2_000_000
@@ -57,8 +58,8 @@ class Marker:
         if setup.whole and not setup.kernel:
             return
         cost = len(lines) * len(setup.y) * (len(setup.y) if setup.dual else setup.start.size)
-        if cost <= MAX_EXACT_PRODUCTS and (paper := self.exercise.on_paper) is not setup:
-            replay = replace(replay, exercise=replace(self.exercise, setup=paper))
+        if cost <= MAX_EXACT_PRODUCTS and self.exercise.on_paper is not self.exercise:
+            replay = replace(replay, exercise=self.exercise.on_paper)
             yield replay
         yield replace(replay, carried=True)
 
@@ -76,9 +77,7 @@ class Marker:
                 break
             lead += len([*_slips(line, step, 0)])
             counts[row] += 1
-            step = exercise.step(
-                setup.after(step.state, setup.update_on(step.state, row)), counts, 1
-            )
+            step = exercise.step(exercise.stepper.after(step.state, np.array([row])), counts, 1)
             lead -= len([*_slips(line, step, 0)])
         return lead > 0
 
@@ -115,14 +114,12 @@ class _Replay:
                             step = exercise.step(_as_written(line, step), counts, step.k)
                     elif line.row is not None:
                         row = line.row - exercise.options.first
-                        if fault := self._illegal(row, step, walk):
-                            return fault
-                        if isinstance(update := _update(line, row, step), Fault):
+                        if isinstance(update := self._update(row, line.rival, step, walk), Fault):
                             return update
                         seen.add(_position(step))
                         rows.append(row)
                         counts[row] += 1
-                        step = exercise.step(setup.after(step.state, update), counts, step.k + 1)
+                        step = exercise.step(update.state, counts, step.k + 1)
                         best = _fewest_wrong([*best, step]) if self.kept else best
                 advance(1)
         return self._early_stop(step, rows, seen) or self._wrongly_kept(step.k, best)
@@ -145,14 +142,15 @@ class _Replay:
                 return replace(faults[0], hints=[phrase("that is in the state that is kept")])
         return None
 
-    def _illegal(self, row: int, step: Step, walk: Walk) -> Fault | None:
+    def _update(self, row: int, rival: int | None, step: Step, walk: Walk) -> Update | Fault:
+        """The one that the rule makes, if the student was right to ask for it."""
         exercise, setup = self.exercise, self.exercise.setup
         words: dict[str, object] = {"row": exercise.named(row)}
         if not 0 <= row < len(setup.y):
             text = phrase("there is no row {row}, since the rows run from {first} to {last}")
             ends = {"first": exercise.named(0), "last": exercise.named(len(setup.y) - 1)}
             return Fault(step.k, "no_such_row", text, words | ends)
-        if row not in step.misclassified:
+        if (update := exercise.stepper.update(step.state, row, rival)) is None:
             text = phrase("row {row} was not a mistake, since y·score = {margin}")
             if setup.joint:
                 text = phrase("row {row} was not a mistake, since its class leads by {margin}")
@@ -164,19 +162,10 @@ class _Replay:
         if step.k - 1 == exercise.options.max_updates:
             text = phrase("the run went on past its limit of updates, {n}")
             return Fault(step.k, "past_the_limit", text, {"n": step.k - 1})
-        return None
-
-
-def _update(line: AnswerLine, row: int, step: Step) -> Updates | Fault:
-    """Where no tie rule chooses among the best rivals, the student may."""
-    setup, classes = step.exercise.setup, step.exercise.classes
-    update = setup.update_on(step.state, row)
-    if line.rival is None or line.rival == (best := update.rivals[0]):
+        if rival is not None and update.rival is not None and rival != update.rival:
+            written, best = exercise.classes[rival], exercise.classes[update.rival]
+            return _slipped(step.k, "rival", str(written), str(best))
         return update
-    scores = setup.scores(step.state, setup.X[[row]])[0]
-    if not setup.tie and line.rival != setup.y[row] and scores[line.rival] == scores[best]:
-        return replace(update, rivals=np.array([line.rival]))
-    return _slipped(step.k, "rival", str(classes[line.rival]), str(classes[best]))
 
 
 def _slips(line: AnswerLine, step: Step, k: int) -> Iterator[Fault]:

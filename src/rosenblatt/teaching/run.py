@@ -44,7 +44,7 @@ class Run:
     @property
     def rows(self) -> Array:
         """The row of each update, counted from 0."""
-        return self.record.updates.rows
+        return self.record.rows
 
     @property
     def weights(self) -> Any:

@@ -1,4 +1,4 @@
-"""What a textbook run is given, and how any of its states follows from its log of updates."""
+"""What a textbook run is given, and what a state predicts. Only the rule changes a state."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, blocks, plain_dot
+from rosenblatt.core.arrays import Array, plain_dot
 
 MAX_DEGREE = 20
 
@@ -30,21 +30,6 @@ class TextbookKernel:
 RunStop = Literal["converged", "cycle", "limit"]
 FEW_ROWS = 500
 """So many have a Gram matrix that is worth keeping."""
-
-
-@dataclass(frozen=True)
-class Updates:
-    """The log of a run, made small: a row's step is the same each time, so it is held once."""
-
-    rows: Array
-    """The row of each update."""
-    steps: Array
-    """For each row of the data, the step η·y that the rule took on it."""
-    rivals: Array
-    """Under the joint rule, the class that each update took its row from."""
-
-    def __getitem__(self, span: slice) -> "Updates":
-        return Updates(self.rows[span], self.steps, self.rivals[span])
 
 
 @dataclass(frozen=True)
@@ -117,28 +102,6 @@ class Setup:
             return None
         return self.recover(state[:-1]) if self.dual else state[..., :-1]
 
-    def update_on(self, state: Array, row: int) -> Updates:
-        """The one that the rule would make."""
-        steps = np.broadcast_to(np.array(self.rate * int(self.y[row])), len(self.y))
-        return Updates(np.array([row]), steps, np.empty(0, int))
-
-    def after(self, state: Array, updates: Updates, times: Array | None = None) -> Array:
-        """The state once these updates are made, in the order of the run, each so many `times`."""
-        state, rows = state.copy(), updates.rows
-        for some in blocks(np.broadcast_to(0, (len(rows), self.X.shape[1]))):
-            steps = updates.steps[rows[some]]
-            self._add(state, updates[some], steps if times is None else steps * times[some])
-        return state
-
-    def _add(self, state: Array, updates: Updates, steps: Array) -> None:
-        if self.dual:
-            np.add.at(state, updates.rows, steps)
-        else:
-            moves = steps[:, None] * self.X[updates.rows]
-            state[:-1] = np.cumsum(np.vstack([state[:-1], moves]), axis=0)[-1]
-        if self.intercept:
-            state[-1] = np.cumsum(np.append(state[-1], steps))[-1]
-
     def scores(self, state: Array, X: Array | None = None) -> Array:
         """Of other rows or the run's own, summed as the run sums them."""
         rows = self.X if X is None else X
@@ -171,18 +134,6 @@ class Setup:
 @dataclass(frozen=True)
 class JointSetup(Setup):
     """y holds class numbers, and a state has a line for each class."""
-
-    def update_on(self, state: Array, row: int) -> Updates:
-        others = np.delete(np.arange(len(state)), self.y[row])
-        best = self.choices(self.scores(state[others], self.X[[row]]))
-        steps = np.broadcast_to(np.array(self.rate), len(self.y))
-        return Updates(np.array([row]), steps, others[best])
-
-    def _add(self, state: Array, updates: Updates, steps: Array) -> None:
-        bias = np.full((len(steps), 1), int(self.intercept))
-        moves = steps[:, None] * np.hstack([self.X[updates.rows], bias.astype(self.X.dtype)])
-        classes = np.column_stack([self.y[updates.rows], updates.rivals]).ravel()
-        np.add.at(state, classes, np.stack([moves, -moves], axis=1).reshape(len(classes), -1))
 
     def scores(self, state: Array, X: Array | None = None) -> Array:
         rows = self.X if X is None else X

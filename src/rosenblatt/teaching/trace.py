@@ -1,10 +1,12 @@
 """`trace`: the textbook algorithm, on the numbers as given."""
 
 from collections.abc import Iterable
+from dataclasses import fields
 from typing import Literal
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
 from rosenblatt.core.numbers import Number
 from rosenblatt.io.options import Reading
@@ -12,14 +14,8 @@ from rosenblatt.rule.settings import Form, KernelName, Order, Ties, TraceKeep
 from rosenblatt.teaching.exercise import Exercise, Record, Step
 from rosenblatt.teaching.reading import exercise_of
 from rosenblatt.teaching.run import Run
-from rosenblatt.teaching.tracer import (
-    Tracer,
-    affordable_updates,
-    average,
-    make_run,
-    overflow,
-    pocket,
-)
+from rosenblatt.teaching.stepper import overflow
+from rosenblatt.teaching.tracer import Tracer, affordable_updates, make_run, pocket
 
 
 def trace(
@@ -123,24 +119,21 @@ def solved(exercise: Exercise) -> Run:
     limit = options.max_updates
     if options.keep == "pocket" and not (limit or options.max_passes):
         limit = affordable_updates(setup)
-    tracer = Tracer(setup, limit, timed=options.keep == "average")
+    tracer = Tracer(exercise.stepper, limit, averages=options.keep == "average")
     reason, mistakes = make_run(tracer, options)
+    rows = tracer.update_rows()
 
-    updates = tracer.log_of_updates()
-
-    def after(state: np.ndarray, done: int) -> Step:
-        return exercise.step(
-            state, np.bincount(updates.rows[:done], minlength=len(setup.y)), done + 1
-        )
+    def after(state: Array, done: int) -> Step:
+        return exercise.step(state, np.bincount(rows[:done], minlength=len(setup.y)), done + 1)
 
     kept = last = after(tracer.result(), tracer.updates)
     if options.keep == "pocket":
-        kept = after(*pocket(setup, updates))
+        kept = after(*pocket(exercise.stepper, rows))
     elif options.keep == "average":
-        times = np.frombuffer(tracer.times, np.int64)
-        kept = exercise.step(*average(setup, updates, times, tracer.visits), last.k)
-    for step in () if setup.exact else (last, kept):
-        if not all(np.isfinite(x).all() for x in (step.state, step.weights) if x is not None):
-            raise overflow("the last update")
-    reason = reason if last.misclassified else "converged"
-    return Run(reason, mistakes, Record(**vars(exercise), updates=updates, last=last, kept=kept))
+        kept = exercise.step(*tracer.average(), last.k)
+    numbers = last.state, last.weights, kept.state, kept.weights
+    if not setup.exact and not all(np.isfinite(x).all() for x in numbers if x is not None):
+        raise overflow("the last update")
+    given = {field.name: getattr(exercise, field.name) for field in fields(exercise)}
+    record = Record(**given, rows=rows, rivals=tracer.update_rivals(), last=last, kept=kept)
+    return Run(reason if last.misclassified else "converged", mistakes, record)

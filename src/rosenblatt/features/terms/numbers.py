@@ -83,10 +83,10 @@ def standardised_node(
     graph: TableGraph, x: str, names: Sequence[str], centre: Array, scale: Array, w: Array
 ) -> str:
     """The ONNX for standardised(x) @ w, where a missing number counts as the centre."""
-    coarse = np.flatnonzero((abs(centre) / 1e4 > scale) & w.any(axis=1))
+    coarse = np.flatnonzero((abs(centre) / 1e4 > scale) & w.any(axis=1)).tolist()
     if graph.dtype == "float32" and len(coarse):
         warn(
-            f"In float32, {listed([quoted(names[j]) for j in coarse.tolist()])} will lose digits that "
+            f"In float32, {listed([quoted(names[j]) for j in coarse])} will lose digits that "
             'tell its rows apart. Export with to_onnx(model, path, dtype="float64").'
         )
     scaled = graph.node("Div", graph.node("Sub", x, centre), scale)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from rosenblatt.core.language import say
 from rosenblatt.report.arithmetic import Notation, contestants, score, written_sum
 from rosenblatt.report.solution.documents import Markdown, factor, math, number, vector
@@ -44,9 +46,9 @@ def write_visits(page: Markdown, run: Run) -> None:
 def first_parting(run: Run) -> int | None:
     """The first update that a reader who works in exact decimals would not make as the run did."""
     record = run.record
-    if (record.setup.whole and not record.setup.kernel) or record.on_paper is record.setup:
+    if (record.setup.whole and not record.setup.kernel) or record.on_paper is record:
         return None
-    paper, walk, visits = record.on_paper, Walk(record.options, len(run.alpha)), 0
+    paper, walk, visits = record.on_paper.setup, Walk(record.options, len(run.alpha)), 0
     state = paper.first_state
     for k, row in enumerate([*run.rows[: MAX_VISITS + 1].tolist(), *[None] * run.converged], 1):
         if visits > MAX_VISITS:
@@ -56,7 +58,7 @@ def first_parting(run: Run) -> int | None:
         if wrong.tolist() != [len(visited) - 1] * (row is not None):
             return k
         if row is not None:
-            state = paper.after(state, paper.update_on(state, row))
+            state = record.on_paper.stepper.after(state, np.array([row]))
         visits += len(visited)
     return None
 

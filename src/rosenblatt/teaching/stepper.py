@@ -1,0 +1,138 @@
+"""The one rule on the numbers of a textbook run, from any state and on any rows."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array, plain_dot
+from rosenblatt.core.errors import DataError
+from rosenblatt.rule.compiler import interpreted
+from rosenblatt.rule.rows import Dense, Gram, LazyGram, frozen
+from rosenblatt.rule.state import Rule, State, empty_log
+from rosenblatt.rule.sweep import joint_sweep, sweep
+from rosenblatt.teaching.setup import Setup
+
+MAX_GRAM_ROWS = 2000
+MAX_EXACT_GRAM_ROWS = 300
+
+
+_ONE_MACHINE, _NO_WEIGHTS = np.zeros(1, int), frozen(np.zeros(0))
+
+
+class Update(NamedTuple):
+    state: Array
+    """The one that it leads to."""
+    rival: int | None
+    """Under the joint rule, the class that it takes the row from."""
+
+
+class Stepper:
+    """States come and go as `Setup` has them. In between they are as the rule takes them."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.rows, cost = _rows(setup, self._inward)
+        self.row_cost = cost + 32
+        self.slice = max(1, 2**26 // self.row_cost)  # Ctrl-C is heard between slices.
+        self.entries = 2 if setup.joint else 1
+        """In the log, for each update."""
+        numbers = np.array([setup.rate, 0 * setup.rate, int(setup.intercept)])
+        rate, margin, bias_step = self._inward(numbers)
+        self._rule = Rule(rate, margin, bias_step, setup.tie)
+        self._labels = frozen(setup.codes)
+
+    def after(self, state: Array, rows: Array) -> Array:
+        """The state once these rows have been visited in turn."""
+        working, no_log = self.begin(state), empty_log(0, self.setup.X.dtype)
+        for start in range(0, len(rows), self.slice):
+            self.visit(working, rows[start : start + self.slice].astype(np.uint32), no_log)
+        return self.end(working.w, working.b)
+
+    def update(self, state: Array, row: int, rival: int | None = None) -> Update | None:
+        """The one that the rule makes on this row, or None if the row is right.
+
+        Where no tie rule chooses among the best rivals, the rule takes the first. So a `rival`
+        that is asked for is put first.
+        """
+        labels, classes = self._labels, None
+        if rival is not None and not self.setup.tie:
+            classes = np.array([rival, *(k for k in range(len(state)) if k != rival)])
+            state, labels = state[classes], frozen(np.argsort(classes).astype(np.uint16)[labels])
+        working, log = self.begin(state), empty_log(self.entries, self.setup.X.dtype)
+        if not self.visit(working, np.array([row], np.uint32), log, labels)[1]:
+            return None
+        state, taken = self.end(working.w, working.b), int(log["machine"][-1])
+        if classes is not None:
+            return Update(state[np.argsort(classes)], int(classes[taken]))
+        return Update(state, taken if self.setup.joint else None)
+
+    def begin(self, state: Array, averages: bool = False) -> State:
+        lines = np.atleast_2d(self._inward(state))
+        w, b = lines[:, :-1].copy(), lines[:, -1].copy()
+        lag_w, lag_b = (0 * w, 0 * b) if averages else (w[:, :0].copy(), b[:0].copy())
+        return State(w, b, np.zeros(len(b), int), lag_w, lag_b)
+
+    def visit(
+        self, working: State, order: Array, log: Array, labels: Array | None = None
+    ) -> tuple[int, int]:
+        """Call the rule. It stops once a log that has any room is full."""
+        setup = self.setup
+        loop: Callable[..., tuple[int, int]] = joint_sweep if setup.joint else sweep
+        extra = np.empty(len(working.b), setup.X.dtype) if setup.joint else _ONE_MACHINE
+        visits, logged = (interpreted(loop) if setup.exact else loop)(
+            self.rows,
+            self._labels if labels is None else labels,
+            _NO_WEIGHTS,
+            order,
+            extra,
+            self._rule,
+            working,
+            np.zeros((1, 3), setup.X.dtype),
+            log,
+        )
+        if visits < len(order) and not 0 < len(log) <= logged:
+            raise overflow(f"row {order[visits]}")
+        working.visits[:] += visits
+        return visits, logged
+
+    def end(self, w: Array, b: Array) -> Array:
+        numbers = np.column_stack([w, b]).ravel()
+        if self.setup.exact:
+            numbers = np.array([Fraction(int(x.numerator), int(x.denominator)) for x in numbers])
+        return numbers.reshape(len(b), -1) if self.setup.joint else numbers
+
+    def _inward(self, numbers: Array) -> Array:
+        # The joint rule compares scores with infinity, which FLINT's fractions cannot do.
+        return (
+            _to_flint(numbers) if self.setup.exact and not self.setup.joint else np.array(numbers)
+        )
+
+
+def _rows(setup: Setup, inward: Callable[[Array], Array]) -> tuple[Dense | Gram | LazyGram, int]:
+    """And the multiplications in a visit."""
+    n, d = setup.X.shape
+    if setup.kernel:
+        return Gram(frozen(inward(setup.whole_gram))), n
+    X = inward(setup.X)
+    if not setup.dual:
+        joint_cost = setup.start.size * (10 if setup.exact else 1)
+        return Dense(frozen(X)), joint_cost if setup.joint else d
+    if n <= (MAX_EXACT_GRAM_ROWS if setup.exact else MAX_GRAM_ROWS):
+        return Gram(frozen(np.array([plain_dot(X, x) for x in X]))), n
+    return LazyGram(frozen(X)), n * d
+
+
+def overflow(where: str) -> DataError:
+    return DataError(
+        f"{where}: the score overflowed the range of floats; "
+        "rescale the data, lower the rate, or use exact arithmetic"
+    )
+
+
+def _to_flint(numbers: Array) -> Array:
+    """FLINT's fractions are about ten times quicker than Python's."""
+    from flint import fmpq
+
+    return np.frompyfunc(lambda x: fmpq(*x.as_integer_ratio()), 1, 1)(numbers)  # type: ignore[no-any-return]
