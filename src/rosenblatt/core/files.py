@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeGuard, cast
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import plain, warn
+from rosenblatt.core.messages import plain
 from rosenblatt.core.progress import clear_of_progress
+from rosenblatt.core.warnings import warn
 
 Json = dict[str, Any]
 """Plain dicts, lists, text and numbers, as `json.dumps` takes them."""

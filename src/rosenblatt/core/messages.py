@@ -2,13 +2,10 @@
 
 import logging
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rosenblatt.core.errors import DataWarning
 from rosenblatt.core.language import say, say_n
-from rosenblatt.core.progress import clear_of_progress
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -17,12 +14,6 @@ log = logging.getLogger("rosenblatt")
 
 # Control characters, the marks that reorder or break a line, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def warn(message: str, verb: bool = False) -> None:
-    """From a `verb` itself, the warning points past its decorator to the user's own line."""
-    with clear_of_progress():
-        warnings.warn(message, DataWarning, stacklevel=3 + verb)
 
 
 def plain(value: object) -> str:

@@ -22,7 +22,8 @@ from rosenblatt.core.labels import (
     require_two_classes,
     says_positive,
 )
-from rosenblatt.core.messages import listed, log, quoted, warn
+from rosenblatt.core.messages import listed, log, quoted
+from rosenblatt.core.warnings import warn
 from rosenblatt.io.cells import Cells, is_text, levels_of
 from rosenblatt.io.spelling import PLAIN, MissingMarks, key_of
 

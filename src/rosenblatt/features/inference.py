@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Literal, cast
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.core.messages import counted, listed, log, quoted
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import require_few
 from rosenblatt.features.kinds import (
     FEATURES,

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.places import Occurrences
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.parsing import Parsed
 
 

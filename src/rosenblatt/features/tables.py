@@ -13,10 +13,11 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.messages import counted, quoted, warn
+from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.core.sample import Labelled, Origin, Sample, assemble
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import Encoder, ExactRows, exact_encoder
 from rosenblatt.features.exact import ExactColumns

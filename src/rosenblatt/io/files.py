@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import files_in
-from rosenblatt.core.messages import counted, listed, plain, warn
+from rosenblatt.core.messages import counted, listed, plain
 from rosenblatt.core.places import Occurrences
+from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.formats import arff, delimited, jsonl, libsvm, signatures, sniffing
 from rosenblatt.io.options import Reading

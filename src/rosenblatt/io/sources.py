@@ -13,6 +13,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import as_labels
 from rosenblatt.core.partitions import Parts
+from rosenblatt.core.warnings import call_by_name
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.files import open_file, read_folder
 from rosenblatt.io.memory import from_memory
@@ -37,6 +38,8 @@ def open_table(
     if pieces.remote:
         yield _on_cluster(pieces)
         return
+    if is_path(source):
+        call_by_name(source)
     with ExitStack() as stack:
         if not is_path(source):
             table, _ = from_memory(source)

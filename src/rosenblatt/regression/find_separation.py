@@ -7,8 +7,8 @@ import numpy as np
 from rosenblatt.core.arrays import quiet_underflow
 from rosenblatt.core.deadline import Deadline, require_seconds
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import warn
 from rosenblatt.core.reporting import report
+from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.io.options import Names, Reading
 from rosenblatt.regression.design import Family, Regression
 from rosenblatt.regression.diagnosis import Diagnosis, diagnose
@@ -16,6 +16,7 @@ from rosenblatt.regression.reading import ModelOptions, read_observations, regre
 from rosenblatt.regression.separation import Name, Separation, Tables, Value, coefficient_names
 
 
+@keeps_warnings
 @quiet_underflow
 def find_separation(
     X: object,

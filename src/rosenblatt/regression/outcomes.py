@@ -14,8 +14,9 @@ from rosenblatt.core.labels import (
     choose_sides,
     require_two_classes,
 )
-from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.sample import Sample
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.samples import named_class
 from rosenblatt.features.weights import as_amounts, require_no_gaps, require_one_each
 from rosenblatt.io.options import Names, flat_names

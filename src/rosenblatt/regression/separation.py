@@ -14,6 +14,7 @@ from rosenblatt.core.language import speaking
 from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.places import Places
 from rosenblatt.core.reporting import report
+from rosenblatt.core.warnings import Warned
 from rosenblatt.regression.design import INTERCEPT, Estimate, Family, Regression
 from rosenblatt.solver.rationals import number_texts
 
@@ -27,7 +28,7 @@ Tables: TypeAlias = dict[Label, dict[Name, Value]]
 
 
 @dataclass(frozen=True)
-class Separation:
+class Separation(Warned):
     kind: Literal["complete", "quasi-complete", "none", "undecided"]
     columns: list[Name]
     """Columns that are enough to decide the rows."""
@@ -96,7 +97,7 @@ class Separation:
         return pd.DataFrame(values, self.model.origin.kept, names[-values.shape[1] :])
 
     def to_dict(self) -> Json:
-        names = "kind", "columns", "rows", "lines", "timed_out"
+        names = "kind", "columns", "rows", "lines", "timed_out", "warnings"
         found = {name: getattr(self, name) for name in names}
         if self.estimates is not None:
             found |= {"family": self.family, "classes": json_labels(self.model.classes)}

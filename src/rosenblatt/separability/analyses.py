@@ -19,6 +19,7 @@ from rosenblatt.core.messages import through_origin
 from rosenblatt.core.numbers import Number, as_number, nearest_float
 from rosenblatt.core.progress import progress
 from rosenblatt.core.sample import Status
+from rosenblatt.core.warnings import keeps_warnings
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.state import given_start
@@ -34,6 +35,7 @@ from rosenblatt.solver.rounding import unit_plane
 BLOCKING_SECONDS = 10
 
 
+@keeps_warnings
 @quiet_underflow
 def max_margin(
     X: object,
@@ -74,6 +76,7 @@ def margin_of(problem: Problem, oracle: Oracle) -> Margin:
     return Margin(float_below(lower), float_above(upper), plane, (first, last), oracle.intercept)
 
 
+@keeps_warnings
 @quiet_underflow
 def mistake_bound(
     X: object,
@@ -128,6 +131,7 @@ def novikoff(
     return MistakeBound(float_above(radius), float_below(gamma), bound, not start_square, intercept)
 
 
+@keeps_warnings
 @quiet_underflow
 def blocking_rows(
     X: object,

@@ -14,10 +14,10 @@ from rosenblatt.core.deadline import Deadline, require_seconds
 from rosenblatt.core.errors import DataError, TooLargeError, require_choice
 from rosenblatt.core.labels import Label, Sides, choose_sides
 from rosenblatt.core.language import checked_language
-from rosenblatt.core.messages import warn
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.progress import progress
 from rosenblatt.core.sample import Block, Sample
+from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Names, Reading
 from rosenblatt.regression.design import Family, Regression
@@ -40,6 +40,7 @@ MAX_PAIRED_CLASSES = 100
 PARTITION_CELLS = 2**21
 
 
+@keeps_warnings
 @quiet_underflow
 def check(
     X: object,

@@ -11,6 +11,7 @@ from rosenblatt.core.messages import counted, through_origin
 from rosenblatt.core.numbers import json_number, number, update_count
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
+from rosenblatt.core.warnings import Warned
 from rosenblatt.separability.hyperplane import Hyperplane
 
 
@@ -21,7 +22,7 @@ def time_ran_out(before: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Margin:
+class Margin(Warned):
     lower: float
     upper: float
     """Proven bounds on the largest distance that a hyperplane can keep from every row."""
@@ -32,7 +33,8 @@ class Margin:
     intercept: bool = field(repr=False)
 
     def to_dict(self) -> Json:
-        return {"lower": json_number(self.lower), "upper": json_number(self.upper)}
+        bounds: Json = {"lower": json_number(self.lower), "upper": json_number(self.upper)}
+        return bounds | {"warnings": self.warnings}
 
     @speaking(None)
     def __str__(self) -> str:
@@ -47,7 +49,7 @@ class Margin:
 
 
 @dataclass(frozen=True)
-class MistakeBound:
+class MistakeBound(Warned):
     radius: float
     """R, the largest norm of (x, 1), rounded up."""
     gamma: float
@@ -69,7 +71,7 @@ class MistakeBound:
         found: Json = {x: json_number(getattr(self, x)) for x in ("radius", "gamma", "bound")}
         if self.weights is not None:
             found |= {"weights": self.weights.tolist(), "bias": self.bias}
-        return found
+        return found | {"warnings": self.warnings}
 
     @speaking(None)
     def __str__(self) -> str:
@@ -86,7 +88,7 @@ class MistakeBound:
 
 
 @dataclass(frozen=True)
-class Blocking:
+class Blocking(Warned):
     rows: list[int]
     """Without these rows the rest are separable."""
     lower_bound: int
@@ -109,7 +111,7 @@ class Blocking:
         return list(self.places.numbers.tolist())
 
     def to_dict(self) -> Json:
-        names = "rows", "lines", "lower_bound", "fewest", "timed_out"
+        names = "rows", "lines", "lower_bound", "fewest", "timed_out", "warnings"
         return {name: getattr(self, name) for name in names}
 
     @speaking(None)

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, Self
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike, require_unread, write_text
@@ -15,6 +15,7 @@ from rosenblatt.core.messages import counted, log
 from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Sample, Status
+from rosenblatt.core.warnings import Warned
 from rosenblatt.regression.separation import Separation
 from rosenblatt.separability.certificate import certificate, label_texts
 from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
@@ -55,7 +56,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Verdict:
+class Verdict(Warned):
     """The answer of `check`, with its proof. Fields that do not apply are None."""
 
     status: Status
@@ -137,7 +138,12 @@ class Verdict:
         """What `check --json` prints."""
         head = {"n_rows": self.n_rows, "status": self.status, "intercept": self.intercept}
         head["n_dropped_rows"] = self.evidence.problem.sample.origin.dropped
-        return head | {"columns": self.columns and list(self.columns)} | _as_dict(self)
+        columns = self.columns and list(self.columns)
+        return head | {"columns": columns} | _as_dict(self) | {"warnings": self.warnings}
+
+    def with_warnings(self, found: list[str]) -> Self:
+        separation = self.separation and self.separation.with_warnings(found)
+        return replace(self, warnings=list(found), separation=separation)
 
     def to_text(self, *, lang: str | None = None) -> str:
         """What the command prints: the verdict, its proof and the findings."""
@@ -178,7 +184,7 @@ class Verdict:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PairVerdicts:
+class PairVerdicts(Warned):
     """The answer of `check` for more than two classes."""
 
     pairs: list[Verdict]
@@ -234,7 +240,13 @@ class PairVerdicts:
         found["columns"] = self.columns and list(self.columns)
         found |= next(({"lines": pair.lines} for pair in self.pairs if pair.rows), {})
         found |= {"separation": self.separation.to_dict()} if self.separation else {}
-        return found | {"classes": json_labels(self.classes), "pairs": [*map(_as_dict, self.pairs)]}
+        found |= {"classes": json_labels(self.classes), "pairs": [*map(_as_dict, self.pairs)]}
+        return found | {"warnings": self.warnings}
+
+    def with_warnings(self, found: list[str]) -> Self:
+        pairs = [replace(pair, warnings=list(found)) for pair in self.pairs]
+        separation = self.separation and self.separation.with_warnings(found)
+        return replace(self, warnings=list(found), pairs=pairs, separation=separation)
 
     def to_text(self, *, lang: str | None = None) -> str:
         """What the command prints."""
@@ -357,7 +369,7 @@ def no_classes(what: str) -> DataError:
 
 
 @dataclass(frozen=True, eq=False)
-class RegressionCheck:
+class RegressionCheck(Warned):
     """Counts have no two sides for a hyperplane, so there is a diagnosis but no verdict."""
 
     separation: Separation
@@ -383,7 +395,11 @@ class RegressionCheck:
             "n_dropped_rows": model.origin.dropped,
         }
         found |= {"status": None, "intercept": self.separation.intercept}
-        return found | {"timed_out": self.timed_out, "separation": self.separation.to_dict()}
+        found |= {"timed_out": self.timed_out, "separation": self.separation.to_dict()}
+        return found | {"warnings": self.warnings}
+
+    def with_warnings(self, found: list[str]) -> Self:
+        return replace(self, warnings=list(found), separation=self.separation.with_warnings(found))
 
     def to_text(self, *, lang: str | None = None) -> str:
         with speaking(lang or self.lang):

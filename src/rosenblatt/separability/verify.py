@@ -14,6 +14,7 @@ from rosenblatt.core.labels import Label, label_text
 from rosenblatt.core.matrix import Row
 from rosenblatt.core.messages import counted, listed, log, plain, quoted, through_origin
 from rosenblatt.core.sample import Block, Sample, Status
+from rosenblatt.core.warnings import Warned, keeps_warnings
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import OPTIONS, Reading
 from rosenblatt.io.spelling import COMMON_MARKS, USUAL, MissingMarks
@@ -21,7 +22,7 @@ from rosenblatt.separability import verifier
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Warned):
     n_rows: int | None
     """None if the certificate is too damaged to say how the data are read."""
     status: Status | None = None
@@ -41,7 +42,7 @@ class Verification:
 
     def to_dict(self) -> Json:
         """What `verify --json` prints."""
-        names = "n_rows", "valid", "status", "intercept", "reason"
+        names = "n_rows", "valid", "status", "intercept", "reason", "warnings"
         return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
@@ -77,6 +78,7 @@ def verify(
     ).valid
 
 
+@keeps_warnings
 def verification(
     certificate: object,
     X: object,

@@ -12,6 +12,7 @@ from rosenblatt.core.errors import DataError, MissingExtraError
 from rosenblatt.core.files import files_in, is_path, is_same
 from rosenblatt.core.language import phrase
 from rosenblatt.core.messages import plain
+from rosenblatt.core.warnings import keeps_warnings
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.settings import Order
 from rosenblatt.teaching.answers import AnswerLine, read_answer
@@ -21,6 +22,7 @@ from rosenblatt.teaching.replay import Marker
 from rosenblatt.teaching.trace import trace
 
 
+@keeps_warnings
 def mark(
     X: object,
     y: object = None,
@@ -75,6 +77,7 @@ def mark(
     return Marks(marks, (steps, data), marker.exercise.options.lang)
 
 
+@keeps_warnings
 def _marked(steps: object, marker: Marker, encoding: str | None) -> Mark:
     answer = read_answer(steps, marker.exercise, encoding)
     kept = [line for line in answer.kept if marker.can_check(line, answer.lines)]

@@ -7,6 +7,7 @@ from typing import Literal
 from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.language import speaking
 from rosenblatt.core.reporting import report
+from rosenblatt.core.warnings import Warned
 
 Kind = Literal[
     "not_a_mistake",
@@ -30,7 +31,7 @@ class Fault:
 
 
 @dataclass(frozen=True, repr=False)
-class Mark:
+class Mark(Warned):
     """What `mark` returns for one student. It is true if the steps are right."""
 
     updates: int
@@ -65,7 +66,7 @@ class Mark:
 
     def to_dict(self) -> Json:
         """What `mark --json` prints."""
-        names = "valid", "step", "kind", "reason", "updates", "unchecked", "blanks"
+        names = "valid", "step", "kind", "reason", "updates", "unchecked", "blanks", "warnings"
         return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
@@ -77,7 +78,7 @@ class Mark:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Marks(Mapping[str, Mark]):
+class Marks(Warned, Mapping[str, Mark]):
     """What `mark` returns for a folder: a `Mark` by the name of each file."""
 
     _marks: dict[str, Mark]
@@ -104,7 +105,8 @@ class Marks(Mapping[str, Mark]):
     def to_dict(self) -> Json:
         """What `mark --json` prints for a folder."""
         marks = [{"file": file, **found.to_dict()} for file, found in self.items()]
-        return {"valid": self.valid, "n_valid": sum(map(bool, self.values())), "marks": marks}
+        found = {"valid": self.valid, "n_valid": sum(map(bool, self.values())), "marks": marks}
+        return found | {"warnings": self.warnings}
 
     def save_table(self, path: PathLike) -> None:
         """Write a CSV with a line for each file."""

@@ -18,10 +18,11 @@ from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import say, speaking
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.numbers import Number, as_printed, exactly
 from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Origin, Sample
+from rosenblatt.core.warnings import Warned, collecting, warn
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.settings import Form, KernelName, Order
@@ -33,7 +34,7 @@ MAX_DEGREE = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Playground:
+class Playground(Warned):
     """What `playground` returns."""
 
     _state: Json
@@ -44,7 +45,7 @@ class Playground:
 
     def to_dict(self) -> Json:
         """The points and the settings, with exact numbers as text."""
-        return self._state
+        return self._state | {"warnings": self.warnings}
 
     def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write the page, which needs no server, network or Python."""
@@ -203,7 +204,8 @@ def playground(
             wide = width > 2 and not (how.columns or how.ignore)
             raise _too_many_rows(wide)
 
-    found = read_sample(X, y, how, drop_incomplete, screen=screen)
+    with collecting() as warned:
+        found = read_sample(X, y, how, drop_incomplete, screen=screen)
     if found.n_rows > MAX_POINTS and sample is None:
         raise _too_many_rows(found.width > 2)
     _require_plane(found)
@@ -227,6 +229,7 @@ def playground(
     )
     signs = found.signs(sides)[block.codes]
     made = playground_of(block.matrix, signs, sides.pair, found.origin, options, n)
+    made = made.with_warnings(warned)
     if html is not None:
         made.to_html(html)
     return made

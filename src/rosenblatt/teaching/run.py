@@ -17,6 +17,7 @@ from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import MAX_DENSE_CELLS
 from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.reporting import report
+from rosenblatt.core.warnings import Warned
 from rosenblatt.separability.hyperplane import Hyperplane, aligned_rows
 from rosenblatt.teaching.exercise import Record, Step
 from rosenblatt.teaching.setup import RunStop
@@ -30,7 +31,7 @@ PlotKind = Literal["boundary", "passes", "loss", "data"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run:
+class Run(Warned):
     """What `trace` returns. Its weights, bias, α and mistakes are those of the state that is kept.
 
     Each output for people takes `lang`, in place of the one that `trace` was given.
@@ -153,6 +154,7 @@ class Run:
             "intercept": record.setup.intercept,
             "status": record.verdict.status,
             "mistake_bound": record.verdict.bound and record.verdict.bound.to_dict(),
+            "warnings": self.warnings,
         }
         if record.options.keep != "last":
             found |= {"keep": record.options.keep, "last": record.last.state_to_dict()}

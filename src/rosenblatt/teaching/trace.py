@@ -9,6 +9,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
 from rosenblatt.core.numbers import Number
+from rosenblatt.core.warnings import keeps_warnings
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.settings import Form, KernelName, Order, Ties, TraceKeep
 from rosenblatt.teaching.exercise import Exercise, Record, Step
@@ -18,6 +19,7 @@ from rosenblatt.teaching.stepper import overflow
 from rosenblatt.teaching.tracer import Tracer, affordable_updates, make_run, pocket
 
 
+@keeps_warnings
 def trace(
     X: object,
     y: object = None,

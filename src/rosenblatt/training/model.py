@@ -15,6 +15,7 @@ from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
 from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.reporting import report
+from rosenblatt.core.warnings import Warned
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.matching import NewRows, read_new_rows
@@ -37,7 +38,7 @@ Given = TypeVar("Given")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Warned):
     """A trained perceptron, with the encoder of its columns and the record of its training."""
 
     schema: Schema
@@ -207,7 +208,8 @@ class Model:
         found["influential"] = [dict(zip(keys, top, strict=True)) for top in self.influential()]
         found |= {"confusion": self.confusion.tolist(), "mistakes": self.mistakes.tolist()}
         weights, bias = (np.asarray(x).tolist() for x in self._in_own_units())
-        return found | {"features": self.features, "weights": weights, "bias": bias}
+        found |= {"features": self.features, "weights": weights, "bias": bias}
+        return found | {"warnings": self.warnings}
 
     def to_text(self, *, suspects: int | None = None, lang: str | None = None) -> str:
         """What the command prints: the summary, each class's results, and the weights."""

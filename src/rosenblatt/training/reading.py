@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.encoder import Encoder, training_encoder
 from rosenblatt.features.inference import column_names, infer, unused_columns
 from rosenblatt.features.matching import match, open_like

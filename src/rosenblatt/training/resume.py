@@ -8,8 +8,9 @@ import numpy as np
 from rosenblatt.core.arrays import Array, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.partitions import Parts
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import Classes, extend_classes
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.terms.base import Extension, Term

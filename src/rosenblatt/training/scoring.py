@@ -10,8 +10,9 @@ import numpy as np
 from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import DataError, TitleError
 from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import counted, listed, log, quoted, warn
+from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.places import Occurrences
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import UNKNOWN, require_few
 from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import key_of

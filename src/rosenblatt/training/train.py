@@ -13,8 +13,9 @@ from rosenblatt.core.errors import DataError, require_choice
 from rosenblatt.core.files import PathLike, is_path, require_unread
 from rosenblatt.core.labels import Label, Labels
 from rosenblatt.core.language import checked_language
-from rosenblatt.core.messages import counted, warn
+from rosenblatt.core.messages import counted
 from rosenblatt.core.partitions import Parts
+from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.parsing import Parsed
@@ -57,6 +58,7 @@ QUICK_CELLS = 100_000
 """A table of up to so many numbers is checked for whether more passes could help."""
 
 
+@keeps_warnings
 @quiet_underflow
 def train(
     data: object,
@@ -146,9 +148,9 @@ def train(
     if probabilities is None:
         probabilities = bool(earlier and earlier.model.fit.calibration)
     if not settings.penalty and (alpha not in (None, 0, ALPHA) or l1_ratio not in (None, L1_RATIO)):
-        warn("Without --penalty, --alpha and --l1-ratio have no effect.", verb=True)
+        warn("Without --penalty, --alpha and --l1-ratio have no effect.")
     if kernel is None and bound != "auto":
-        warn("Without --kernel, --bound has no effect.", verb=True)
+        warn("Without --kernel, --bound has no effect.")
     exports = onnx is not None
     plan = Plan(settings, holdout, positive, cv, bool(probabilities), by_label, earlier, exports)
     if onnx is not None:
@@ -166,7 +168,7 @@ def train(
             record = replace(record, tested=score_test(model, test, options), tested_on="test")
     model = replace(model, record=record)
     for text in quality_warnings(record, model.target.spellings, model.fit.classifier):
-        warn(text, verb=True)
+        warn(text)
     if onnx is not None:
         to_onnx(model, onnx)
     return model

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from rosenblatt.core.arrays import Array, blocks
-from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.messages import listed, quoted
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.exact import ExactColumns, TypedNumbers, in_one
 from rosenblatt.features.onnx_graph import TableGraph
 from rosenblatt.features.parsing import Parsed

@@ -10,8 +10,9 @@ from typing import TextIO
 import numpy as np
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.places import Occurrences
+from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells import Category
 from rosenblatt.io.formats.layout import Layout

@@ -12,8 +12,9 @@ import pyarrow as pa
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
-from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.places import Places
+from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells import Cells
 from rosenblatt.io.formats.signatures import not_read

@@ -10,8 +10,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from rosenblatt.core.errors import DataError, TitleError
-from rosenblatt.core.messages import counted, listed, quoted, warn
+from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.places import Places
+from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import Batch, Expected, require_few_columns, text_batch
 from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import SPACES, USUAL, loosely, tidy

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rosenblatt.core.messages import warn
+from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import Expected
 from rosenblatt.io.formats.layout import filled
 from rosenblatt.io.options import Reading

@@ -9,7 +9,8 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from rosenblatt.core.errors import DataError, require_extra
-from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.messages import listed, quoted
+from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import BATCH_BYTES, Expected, Table, require_few_columns
 from rosenblatt.io.cells import Category, Cells, as_text, is_number
 from rosenblatt.io.formats.signatures import SAS_TRANSPORT, SPSS_DATA

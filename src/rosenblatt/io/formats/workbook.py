@@ -18,8 +18,9 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.places import Places
+from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.formats.layout import SAMPLE_ROWS, NumberedRow, filled, find_layout
 from rosenblatt.io.options import Reading

@@ -48,6 +48,7 @@ def check_page(found: Verdict | PairVerdicts) -> str:
             sample.origin, sample.n_rows, sample.names, sample.width, _classes(sample)
         ),
         caveats=sample.origin.caveats,
+        warnings=found.warnings,
         diagnosis=separation and _diagnosis(separation),
         overview=several and _overview(several, len(articles)),
         articles=articles,
@@ -67,6 +68,7 @@ def separation_page(found: Separation) -> str:
         title=say("Are this regression's estimates finite?"),
         checked=_checked(model.origin, matrix.shape[0], matrix.names, matrix.shape[1], None),
         caveats=model.origin.caveats,
+        warnings=found.warnings,
         diagnosis=_diagnosis(found),
         overview=None,
         articles=[],

@@ -35,7 +35,7 @@ def trace_page(run: Run, playable: bool = True, most: int = MAX_STEPS) -> str:
 
 def _page(run: Run, shown: StepData, numbers: list[int], playable: bool) -> str:
     setup, n = run.record.setup, len(run.alpha)
-    notes = list(run.record.origin.caveats)
+    notes = [*run.warnings, *run.record.origin.caveats]
     if len(numbers) <= run.updates:
         notes.append(
             say(

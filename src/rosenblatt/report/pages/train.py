@@ -8,7 +8,7 @@ from pathlib import PurePath
 import numpy as np
 
 from rosenblatt.core.labels import Label
-from rosenblatt.core.language import phrase, say
+from rosenblatt.core.language import phrase, say, speaking
 from rosenblatt.core.messages import quoted
 from rosenblatt.report.pages.markup import Cell, Grid, Picture, figure, render
 from rosenblatt.report.text.model import (
@@ -47,13 +47,16 @@ def train_page(model: Model) -> str:
         note = say("By models that did not see them. Where the lead is below 0, the rival wins.")
         rows = suspect_rows(model, MAX_SUSPECTS)
         grids.append(Grid(say("Labels most in doubt"), [*map(say, SUSPECT_HEAD)], rows, note))
+    with speaking("en", insist=True):
+        shown_apart = quality_warnings(record, classes, model.fit.classifier)
     return render(
         "train.html",
         subject=_subject(model),
         rows=record.judged_rows,
         numbers=_numbers(model),
         spread="spread" in model.metrics,
-        doubts=quality_warnings(record, classes, model.fit.classifier),
+        quality=quality_warnings(record, classes, model.fit.classifier),
+        warnings=[text for text in model.warnings if text not in shown_apart],
         sentences=[sentence(line) for line in training_lines(model) + advice_lines(model)],
         grids=grids,
         pictures=_pictures(model),

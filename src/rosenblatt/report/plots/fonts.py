@@ -10,7 +10,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 from rosenblatt.core.language import language, speaking
-from rosenblatt.core.messages import warn
+from rosenblatt.core.warnings import warn
 
 _in_english = ContextVar("in English, for want of a font", default=False)
 NO_CHINESE = (

@@ -7,7 +7,8 @@ import numpy as np
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, write_text
 from rosenblatt.core.language import say
-from rosenblatt.core.messages import counted, listed, quoted, sentences, warn
+from rosenblatt.core.messages import counted, listed, quoted, sentences
+from rosenblatt.core.warnings import warn
 from rosenblatt.report.solution.documents import Latex, Markdown, factor, math, number, vector
 from rosenblatt.report.solution.theorems import write_theorem
 from rosenblatt.report.solution.visits import first_parting, owner_name, write_visits

@@ -13,7 +13,8 @@ from rosenblatt.core.arrays import Array, Values, height, is_dask, is_table, num
 from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.labels import as_labels, encode, find_classes, label_array, require_two_classes
 from rosenblatt.core.matrix import as_matrix
-from rosenblatt.core.messages import listed, quoted, warn
+from rosenblatt.core.messages import listed, quoted
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.encoder import plain_encoder
 from rosenblatt.features.parsing import parse
 from rosenblatt.features.schema import is_category, plain_schema

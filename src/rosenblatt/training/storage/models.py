@@ -18,7 +18,14 @@ from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.terms.base import Term
 from rosenblatt.training.metrics import Measures, Score
 from rosenblatt.training.model import Model, model_in
-from rosenblatt.training.record import Choices, Folds, Suspects, TestedOn, TrainingRecord
+from rosenblatt.training.record import (
+    Choices,
+    Folds,
+    Suspects,
+    TestedOn,
+    TrainingRecord,
+    quality_warnings,
+)
 from rosenblatt.training.storage.archive import Archive, open_archive, require
 from rosenblatt.training.storage.fits import get_fit, put_fit
 from rosenblatt.training.storage.migrations import migrate
@@ -31,6 +38,8 @@ class _Model(msgspec.Struct):
     schema: Schema
     classes: Classes
     encoder: list[Json]
+    warnings: list[str] | None = None
+    """Formats 1 and 2 have none, but their record shows those about the model's quality."""
 
 
 def save(model: "Model | Estimator", path: PathLike) -> None:
@@ -63,6 +72,7 @@ def _put_model(archive: Archive, model: Model) -> None:
         "schema": _saved_schema(model.schema),
         "classes": asdict(model.target),
         "encoder": [_saved_term(archive, term) for term in model.encoder.terms],
+        "warnings": model.warnings,
     }
     put_record(archive, model.record)
     put_fit(archive, model.fit, {})
@@ -114,9 +124,14 @@ def _get_model(archive: Archive) -> Model:
     encoder = Encoder([_loaded_term(archive, saved, kinds) for saved in meta.encoder])
     reads_pairs = any(not term.columns for term in encoder.terms)
     require(encoder.width and reads_pairs != bool(kinds), "the terms do not suit the columns")
-    return Model(
-        schema, encoder, classes, get_fit(archive, k, encoder.width), get_record(archive, k)
+    fitted, record, warnings = (
+        get_fit(archive, k, encoder.width),
+        get_record(archive, k),
+        meta.warnings,
     )
+    if warnings is None:
+        warnings = quality_warnings(record, classes.spellings, fitted.classifier)
+    return Model(schema, encoder, classes, fitted, record, warnings=warnings)
 
 
 def _require_sound(schema: Schema, classes: Classes) -> None:

@@ -107,7 +107,8 @@ export function restored(json) {
   );
   whole(points.length, 0, LIMITS.points);
   const [columns, classes] = [json.columns, json.classes].map((names) => list(names, text, 2));
-  const table = { points, columns, classes, notes: list(json.notes, text) };
+  const notes = [...list(json.warnings ?? [], text), ...list(json.notes, text)];
+  const table = { points, columns, classes, notes };
   const given = { ...DEFAULTS, ...loaded(table), ...json };
   const place = (/** @type {unknown} */ x) => present(Fraction.parse(String(x)));
   return {
