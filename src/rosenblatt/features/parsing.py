@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.partitions import Args, Parts, Spool
@@ -141,7 +141,7 @@ def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Cells]:
         return f"{batch.places.name(row)}, index {entries.indices[at]}"
 
     values, cells = read_numbers(entries.values, None, USUAL, place, exact)
-    for at in np.flatnonzero(np.isnan(values))[:1].tolist():
+    if (at := first_true(np.isnan(values))) is not None:
         raise DataError(f"{place(at)}: the value is missing or NaN; leave the pair out to mean 0")
     return values, cells
 

@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Labels
@@ -215,7 +215,7 @@ def _part(
 
 
 def _first_fault(batch: Batch, coded: ExactRows, labelled: Array) -> str | None:
-    for row in np.flatnonzero(coded.incomplete | ~labelled)[:1].tolist():
+    if (row := first_true(coded.incomplete | ~labelled)) is not None:
         columns = [name for name, gaps in coded.no_number.items() if gaps[row]]
         what = f", column {quoted(columns[0])}: the number" if columns else ": the label"
         return f"{batch.places.name(row)}{what} is missing (empty, or a mark; see --missing)"

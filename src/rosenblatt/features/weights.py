@@ -7,7 +7,7 @@ from numbers import Integral
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError, require_real
 from rosenblatt.core.labels import NO_LABEL, Labels, is_missing, label_array
 from rosenblatt.core.messages import counted, listed, quoted
@@ -38,14 +38,14 @@ def as_amounts(given: object, what: str) -> Array:
 
 
 def require_amounts(values: Array, what: str, place: Callable[[int], str]) -> Array:
-    for row in np.flatnonzero((values < 0) | np.isinf(values))[:1].tolist():
+    if (row := first_true((values < 0) | np.isinf(values))) is not None:
         cause = "negative" if values[row] < 0 else "infinite"
         raise DataError(f"{place(row)}: the {what} is {number(values[row])}, and cannot be {cause}")
     return values
 
 
 def require_no_gaps(weights: Array, place: Callable[[int], str]) -> None:
-    for row in np.flatnonzero(np.isnan(weights))[:1].tolist():
+    if (row := first_true(np.isnan(weights))) is not None:
         raise DataError(f"{place(row)}: the weight is missing; give 0 to leave the row out")
 
 

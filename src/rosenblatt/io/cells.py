@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.numbers import Number
 from rosenblatt.io.spelling import MissingMarks, tidy
@@ -195,7 +195,7 @@ def element(cells: Cells, index: int, length: int, place: Callable[[int], str]) 
     if not is_list(cells):
         raise DataError(f"{place(0)}: the column does not hold a list of numbers in every row")
     lengths = pc.list_value_length(cells).fill_null(length).to_numpy()
-    for row in np.flatnonzero(lengths != length)[:1].tolist():
+    if (row := first_true(lengths != length)) is not None:
         raise DataError(f"{place(row)}: the list has length {lengths[row]:,}, not {length:,}")
     return pc.list_element(cells, index)
 

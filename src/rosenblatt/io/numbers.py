@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import MAX_DIGITS, MAX_EXPONENT, Number, as_number, nearest_float
@@ -117,7 +117,7 @@ def _numbers(
 ) -> tuple[Array, Cells]:
     if is_number(cells):
         values = pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        for row in np.flatnonzero(np.isinf(values))[:1]:
+        if (row := first_true(np.isinf(values))) is not None:
             raise DataError(f"{place(row)}: infinity is not a finite number")
         return values, cells
 
@@ -178,7 +178,7 @@ def _made_plain(
     cells = respelled(typed)
     missing = are_marks(cells, marks)
     fine = are_numbers(cells, decimal) | missing
-    for row in np.flatnonzero(~fine)[:1].tolist():
+    if (row := first_true(~fine)) is not None:
         cell, cause = cells[row : row + 1], "is not a number"
         advice = ["correct it, or list all the marks of a missing cell with --missing", BY_COLUMN]
         advice += ["if this is the header, pass over the lines above it with --skip"] * (row == 0)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rosenblatt.core.arrays import first_true
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.places import Places
@@ -54,7 +55,7 @@ def _batch(text: str, first_line: int, file: str) -> Batch:
     rows = np.repeat(np.arange(len(places)), np.diff(indptr))
 
     def refuse(wrong: np.ndarray, cause: str) -> None:
-        for at in np.flatnonzero(wrong)[:1].tolist():
+        if (at := first_true(wrong)) is not None:
             raise DataError(f"{places.name(rows[at])}: {quoted(pairs[at].as_py())} {cause}")
 
     if several := [row for row, label in enumerate(labels) if "," in label]:
