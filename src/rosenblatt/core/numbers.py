@@ -20,7 +20,7 @@ MAX_EXPONENT = 5000
 
 def as_number(value: object, name: str = "") -> Number:
     """`value` as a finite number of the standard library, with nothing rounded."""
-    subject = f"{name} " * bool(name)
+    subject = f"{name} " if name else ""
     if isinstance(value, np.timedelta64):
         raise DataError(f"{subject}{quoted(value)} is not a number")
     if isinstance(value, int | np.integer | np.bool_):
@@ -89,7 +89,8 @@ def exactly(x: Number) -> str:
     if 10**20 % x.denominator:
         return f"{fmpz(x.numerator)}/{fmpz(x.denominator)}"
     whole, part = divmod(abs(x.numerator) * 10**20 // x.denominator, 10**20)
-    return f"{'-' * (x < 0)}{fmpz(whole)}.{part:020}".rstrip("0").rstrip(".")
+    sign = "-" if x < 0 else ""
+    return f"{sign}{fmpz(whole)}.{part:020}".rstrip("0").rstrip(".")
 
 
 def shortened(items: Sequence[Item], most: int, show: Callable[[Item], str] = str) -> str:

@@ -51,7 +51,8 @@ class Places:
     def name(self, row: int) -> str:
         """Such as "data.csv, line 7"."""
         file = self.file[row] if isinstance(self.file, np.ndarray) else self.file
-        return f"{file}, " * bool(file) + self.naming(self.numbers[row])
+        line = self.naming(self.numbers[row])
+        return f"{file}, {line}" if file else line
 
     def brief(self, row: int) -> str:
         """Such as "line 7", and with the file only if there are several."""
@@ -65,8 +66,8 @@ class Places:
         return self.naming(listed(self.numbers, most, total), several=True)
 
     def naming(self, numbers: object, several: bool = False) -> str:
-        name = f"{self.unit}{'s' * several} {{numbers}}"
-        return say(name, numbers=numbers)
+        unit = f"{self.unit}s" if several else self.unit
+        return say(unit + " {numbers}", numbers=numbers)
 
 
 @dataclass(frozen=True)
@@ -89,4 +90,5 @@ class Occurrences:
     def __str__(self) -> str:
         if self.first.several_files:
             return self.first.listed(self.count, 5)
-        return f"{self.first.file}, " * bool(self.first.file) + self.first.listed(self.count)
+        lines = self.first.listed(self.count)
+        return f"{self.first.file}, {lines}" if self.first.file else lines

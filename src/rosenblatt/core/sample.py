@@ -82,15 +82,17 @@ class Origin:
     @property
     def caveats(self) -> list[str]:
         """What any claim about the sample does not cover."""
-        left = [counted(self.dropped, "incomplete row")] * bool(self.dropped)
+        left = [counted(self.dropped, "incomplete row")] if self.dropped else []
         if self.unused:
             names = listed(list(map(quoted, self.unused)))
             left.append(
                 say_n("the column {names}", "the columns {names}", len(self.unused), names=names)
             )
+        if not left:
+            return []
         return [
             say("This is about the data without {what}.", what=say(", and without ").join(left))
-        ] * bool(left)
+        ]
 
     def of(self, rows: Sequence[int] | Array) -> Places:
         numbers = np.asarray(rows, int)

@@ -36,8 +36,9 @@ def held_signals() -> Iterator[None]:
     held: list[int] = []
     try:
         with ExitStack() as stack:
-            for number in _ENDINGS if threading.current_thread() is threading.main_thread() else ():
-                if callable(handler := signal.getsignal(number)):
+            may_handle = threading.current_thread() is threading.main_thread()
+            for number in _ENDINGS:
+                if may_handle and callable(handler := signal.getsignal(number)):
                     stack.callback(signal.signal, number, handler)
                     signal.signal(number, lambda number, _: held.append(number))
             if sys.platform != "win32":
@@ -48,5 +49,5 @@ def held_signals() -> Iterator[None]:
                 stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
             yield
     finally:
-        for waiting in held[:1]:
-            signal.raise_signal(waiting)
+        if held:
+            signal.raise_signal(held[0])

@@ -256,8 +256,11 @@ def _no_free_text(batch: Batch, schema: Schema) -> FlagError:
     """As categories, texts that never repeat would separate any labels."""
     texts = schema.of_kind("text")
     repeat = all(2 * len(column.levels(batch)[0]) <= len(batch) for column in texts)
-    advice = ["leave it out with --ignore"] * (len(texts) < len(schema.features))
-    advice += ["or " * bool(advice) + "name it with --categorical"] * repeat
+    advice = []
+    if len(texts) < len(schema.features):
+        advice.append("leave it out with --ignore")
+    if repeat:
+        advice.append("or name it with --categorical" if advice else "name it with --categorical")
     if not advice and schema.delimiter:
         advice = ["if it holds several columns, give the mark between them with --delimiter"]
     names = listed([quoted(column.name) for column in texts])

@@ -49,7 +49,8 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
 
     features: list[Column] = []
     notes, numbers = list(table.notes), short_columns_of_numbers(first.columns, marks)
-    notes += ["row weights, which only train uses"] * (first.weights is not None)
+    if first.weights is not None:
+        notes.append("row weights, which only train uses")
     for j in dict.fromkeys(wanted or range(len(names))):
         if j == label or j in ignored:
             continue
@@ -65,10 +66,8 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
             continue
         kind = stated.get(j) or kind_at(first, j, marks, j in numbers)
         if kind in LEFT_OUT:
-            flags = "--categorical" + " or --numeric" * (kind == "empty")
-            undo = f" To use it, name it with {flags}." * (kind not in ("list", "nested"))
             if kind != "empty" or not table.header or table.header[j]:
-                warn(f"Left out column {quoted(names[j])}: {LEFT_OUT[kind]}.{undo}")
+                warn(_left_out(names[j], kind))
             continue
         features.append(_column(table, first, marks, names[j], j, cast(FeatureKind, kind)))
         leading = j == 0 and not table.header
@@ -77,17 +76,19 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         if guessed and (cause := doubt(names[j], kind, first.columns[j], marks, leading)):
             warn(f"Column {quoted(names[j])} {cause}.")
     if not features:
-        hint = "; if that is wrong, give --delimiter" * (len(names) == 1 and bool(table.delimiter))
+        hint = ""
+        if len(names) == 1 and bool(table.delimiter):
+            hint = "; if that is wrong, give --delimiter"
         raise DataError(f"{table.name} has no column of features beside its label{hint}")
 
     features = with_decimals(features, table, first, reading)
-    notes += ["decimal commas"] * any(column.decimal == "," for column in features)
+    if any(column.decimal == "," for column in features):
+        notes.append("decimal commas")
     notes += [] if label is None else [f"label {quoted(names[label])}"]
     for kind, count in Counter(column.kind for column in features).items():
         shown = [column.name for column in features if column.kind == kind]
-        notes.append(
-            counted(count, f"{kind} column") + f" ({listed(shown, 4)})" * (kind != "numeric")
-        )
+        note = counted(count, f"{kind} column")
+        notes.append(note if kind == "numeric" else f"{note} ({listed(shown, 4)})")
     log.info("Reading %s: %s.", table.name, "; ".join(notes))
     target = None
     if label is not None:  # A continuous label need not wait for the whole file.
@@ -108,6 +109,14 @@ def _column(
     """With all that the table declares of it."""
     own = marks.in_column(first.declared.get(j))
     return Column(name, j, kind, marks=own, category=table.categories.get(j))
+
+
+def _left_out(name: str, kind: str) -> str:
+    text = f"Left out column {quoted(name)}: {LEFT_OUT[kind]}."
+    if kind in ("list", "nested"):
+        return text
+    flags = "--categorical or --numeric" if kind == "empty" else "--categorical"
+    return f"{text} To use it, name it with {flags}."
 
 
 def label_position(table: Table, first: Batch, reading: Reading, names: list[str]) -> int:
@@ -155,7 +164,7 @@ def kind_at(first: Batch, j: int, marks: MissingMarks, all_numbers: bool = False
 
 def column_names(table: Table, first: Batch) -> list[str]:
     names, seen = dict[str, None](), Counter[str]()
-    unnamed = [""] * (len(first.columns) - 1) + ["y" * table.label_last]
+    unnamed = [""] * (len(first.columns) - 1) + ["y" if table.label_last else ""]
     for j, cell in enumerate(table.header or unnamed[: len(first.columns)]):
         name = tidy(cell) or f"column {j + 1}"
         seen[name] += 1

@@ -41,8 +41,9 @@ class MissingCells:
                 f"with '(missing)': {self.rows}."
             )
         if self.unseen:
-            as_level = "A level that no training row had counts as their average level"
-            meaning = as_level + ", and a LIBSVM index as 0" * ("index" in self.unseen)
+            meaning = "A level that no training row had counts as their average level"
+            if "index" in self.unseen:
+                meaning += ", and a LIBSVM index as 0"
             warn(
                 f"Found {counted(self.unseen.total(), 'unseen category', 'unseen categories')} "
                 f"({_by_column(self.unseen)}). {meaning}."

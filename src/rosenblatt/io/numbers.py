@@ -134,18 +134,19 @@ def _numbers(
     lengths = (lengths.fill_null(0) if lengths.null_count else lengths).to_numpy()
     extreme = np.isinf(values) | ((values == 0) & (lengths >= len("0e9999")))
     extreme |= lengths > MAX_DIGITS
-    for cell in cells.filter(pa.array(extreme)).unique().to_pylist() if extreme.any() else ():
-        try:
-            if np.isinf(float(as_number(Decimal(cell)))) and not exact:
-                raise OverflowError
-        except (DataError, InvalidOperation, OverflowError) as error:
-            cause = (
-                f"is past the limit of {MAX_DIGITS:,} digits and an exponent of ±{MAX_EXPONENT:,}"
-            )
-            cause = "is too large for a float" if isinstance(error, OverflowError) else cause
-            row = pc.index(cells, cell).as_py()
-            raise DataError(f"{place(row)}: {quoted(cell)} {cause}") from None
+    if extreme.any():
+        for cell in cells.filter(pa.array(extreme)).unique().to_pylist():
+            if cause := _out_of_range(cell, exact):
+                raise DataError(f"{place(pc.index(cells, cell).as_py())}: {quoted(cell)} {cause}")
     return values, cells
+
+
+def _out_of_range(cell: str, exact: bool) -> str | None:
+    try:
+        value = as_number(Decimal(cell))
+    except (DataError, InvalidOperation):
+        return f"is past the limit of {MAX_DIGITS:,} digits and an exponent of ±{MAX_EXPONENT:,}"
+    return "is too large for a float" if np.isinf(nearest_float(value)) and not exact else None
 
 
 def _are_ratios(cells: Cells) -> Array:
@@ -167,7 +168,7 @@ def _with_ratios(
     """Put the cells that are fractions, such as 1/3, among the others."""
     values = values.copy()
     values[ratios] = list(map(nearest_float, exact_numbers(cells.filter(ratios))))
-    for row in () if exact else np.flatnonzero(np.isinf(values))[:1].tolist():
+    if not exact and (row := first_true(np.isinf(values))) is not None:
         raise DataError(f"{place(row)}: {quoted(cells[row].as_py())} is too large for a float")
     return values, pc.if_else(ratios, cells, plain)
 
@@ -181,7 +182,8 @@ def _made_plain(
     if (row := first_true(~fine)) is not None:
         cell, cause = cells[row : row + 1], "is not a number"
         advice = ["correct it, or list all the marks of a missing cell with --missing", BY_COLUMN]
-        advice += ["if this is the header, pass over the lines above it with --skip"] * (row == 0)
+        if row == 0:
+            advice.append("if this is the header, pass over the lines above it with --skip")
         if matches(cell, "(?i)[+-]?(?:inf|infinity|∞)")[0]:
             cause, advice = "is infinity, not a finite number", ["correct it, or leave it empty"]
         elif are_numbers(cell, ".")[0] or are_numbers(cell, ",")[0]:

@@ -175,11 +175,12 @@ def to_twelve_digits(
 ) -> tuple[Matrix, list[int]]:
     """The matrix with these columns rounded, and those of them that this changes."""
     cells: dict[int, dict[int, Number]] = {j: {} for j in columns}
-    for i, row in enumerate(X.all_exact_rows()) if columns else ():
-        deadline.check()
-        for j in cells.keys() & row.keys():
-            if (short := _TWELVE_DIGITS.divide(*row[j].as_integer_ratio())) != Fraction(row[j]):
-                cells[j][i] = short
+    if columns:
+        for i, row in enumerate(X.all_exact_rows()):
+            deadline.check()
+            for j in cells.keys() & row.keys():
+                if (short := _TWELVE_DIGITS.divide(*row[j].as_integer_ratio())) != Fraction(row[j]):
+                    cells[j][i] = short
     if not (cells := {j: some for j, some in cells.items() if some}):
         return X, []
 

@@ -30,7 +30,7 @@ class CoefficientLayout:
     @classmethod
     def of(cls, family: Family, width: int, count: int, intercept: bool) -> "CoefficientLayout":
         if family in ("binomial", "poisson"):
-            return cls([BIAS] * intercept, [0], width)
+            return cls([BIAS] if intercept else [], [0], width)
         first, copies = (
             (count - 1, 1) if family == "ordinal" else (intercept * (count - 1), count - 1)
         )

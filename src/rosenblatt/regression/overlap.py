@@ -109,7 +109,7 @@ def _uncentred(relation: Array, middle: Array, first: int) -> Array:
         return np.append(relation, 0)
     bias = relation[0] - relation @ middle
     noise = 1e-11 * (abs(relation[0]) + abs(relation) @ abs(middle))
-    return np.append(relation[1:], bias * (abs(bias) > noise))
+    return np.append(relation[1:], bias if abs(bias) > noise else 0.0)
 
 
 def _is_proved(
@@ -180,11 +180,12 @@ def exact_relations(
         return next(off_planes(shard.matrix, planes, oracle.deadline), None) is None
 
     planes = {j: _simplest(oracle, guess, j) for j, guess in guesses.items()}
-    for j in () if hold(*planes.values()) else guesses:
-        if not hold(planes[j]):
-            planes[j] = _solved(oracle, shard, guesses[j])
-            if j not in planes[j] or not hold(planes[j]):
-                del planes[j]
+    if not hold(*planes.values()):
+        for j in guesses:
+            if not hold(planes[j]):
+                planes[j] = _solved(oracle, shard, guesses[j])
+                if j not in planes[j] or not hold(planes[j]):
+                    del planes[j]
     return planes
 
 
@@ -207,7 +208,7 @@ def _solved(oracle: Oracle, shard: Shard, guess: Array) -> Vector:
     order = linalg.qr(table.T, mode="r", pivoting=True)[1][: len(columns) + 2]
     exact = shard.matrix.exact_rows(rows[order])
     entries = [signed_point(0, 1, row, oracle.intercept).entries for row in exact]
-    used = [BIAS] * oracle.intercept + columns.tolist()
+    used = ([BIAS] if oracle.intercept else []) + columns.tolist()
     by_column = [{i: row[j] for i, row in enumerate(entries) if j in row} for j in used]
     factors = dependence(by_column, oracle.deadline)
     return primitive(dict(zip(used, factors, strict=True))) if factors else {}

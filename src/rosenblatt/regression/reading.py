@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError, FlagError, require_choice, require_extra
 from rosenblatt.core.labels import Label, Sides
 from rosenblatt.core.messages import listed, quoted
@@ -255,8 +255,9 @@ class RegressionTable:
         if both := [quoted(name) for name in used if name in formula.responses]:
             raise DataError(f"the formula has {listed(both)} on both sides")
         data = self._variables(used, formula.categories)
-        gaps = data.frame[formula.categories].isna().to_numpy(bool) & (not self.drop_incomplete)
-        for row, j in np.argwhere(gaps)[:1].tolist():
+        gaps = data.frame[formula.categories].isna().to_numpy(bool)
+        if gaps.any() and not self.drop_incomplete:
+            row, j = np.argwhere(gaps)[0].tolist()
             raise DataError(
                 f"{self._place(formula.categories[j], row)}: the number is missing; see "
                 f"{DROP_FLAG}, or name the column with --categorical to make that a level"
@@ -291,9 +292,7 @@ class RegressionTable:
                 gaps = (frame.isna() | frame.isin([NO_LEVEL])).any(axis=1).to_numpy()
                 values = np.where(gaps, np.nan, formula.response(k, frame))
             place = partial(self._place, name)
-            for row in (
-                () if self.drop_incomplete else np.flatnonzero(np.isnan(values))[:1].tolist()
-            ):
+            if not self.drop_incomplete and (row := first_true(np.isnan(values))) is not None:
                 raise DataError(f"{place(row)}: the response is missing; see {DROP_FLAG}")
             counts = poisson or len(terms) == 2
             columns.append(require_amounts(values, "count", place) if counts else values)

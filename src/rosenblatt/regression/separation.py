@@ -122,7 +122,7 @@ class Separation(Warned):
 def coefficient_names(model: Regression) -> list[Name]:
     """The intercept or the thresholds, and then the columns. No two are the same."""
     design, words = model.design, model.spellings
-    names: list[Name] = [INTERCEPT] * design.intercept
+    names: list[Name] = [INTERCEPT] if design.intercept else []
     if model.family == "ordinal":
         names = [f"{words[k]}|{words[k + 1]}" for k in range(len(words) - 1)]
     distinct: dict[Name, None] = {}

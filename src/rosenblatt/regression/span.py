@@ -82,9 +82,10 @@ def _spanned(vectors: list[Vector], deadline: Deadline) -> Span:
         vectors = [{j: x for j, x in vector.items() if j not in lone} for vector in longer]
     vectors = list(map(dict, dict.fromkeys(map(ray, filter(None, vectors)))))
     columns, unit = used_columns(vectors), 1
-    for row in echelon(laid_out(vectors, columns), deadline) if columns else []:
-        (pivot, unit), *tail = [(j, x) for j, x in zip(columns, row, strict=True) if x]
-        tails[pivot] = dict(tail)
+    if columns:
+        for row in echelon(laid_out(vectors, columns), deadline):
+            (pivot, unit), *tail = [(j, x) for j, x in zip(columns, row, strict=True) if x]
+            tails[pivot] = dict(tail)
     return Span(tails, unit)
 
 
@@ -106,7 +107,9 @@ def off_planes(matrix: Matrix, planes: Collection[Vector], deadline: Deadline) -
     easy = [x for x in planes if exact.issuperset(x) and sum(map(abs, x.values())) < 2**20]
     weights = _as_columns(easy, matrix.shape[1] + 1)
     summed = used_columns([plane for plane in easy if len(plane) > 1])
-    for block in blocks(matrix.values) if planes else ():
+    if not planes:
+        return
+    for block in blocks(matrix.values):
         deadline.check()
         values = sparse.csr_array(matrix.values[block], dtype=np.float64)
         values = sparse.hstack([values, np.ones((values.shape[0], 1))], format="csr")

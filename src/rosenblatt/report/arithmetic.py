@@ -22,9 +22,12 @@ def written_sum(notation: Notation, step: Step, row: int, owner: int | None = No
     found = _products(step, row, owner)
     shown = found if len(found) <= notation.most else found[: notation.few]
     terms = [notation.times.join(map(notation.factor, factors)) for factors in shown] or ["0"]
-    terms += [notation.dots] * (len(shown) < len(found))
+    if len(shown) < len(found):
+        terms.append(notation.dots)
     bias = step.bias if owner is None else step.bias[owner]
-    return " + ".join(terms + [notation.factor(bias)] * step.exercise.setup.intercept)
+    if step.exercise.setup.intercept:
+        terms.append(notation.factor(bias))
+    return " + ".join(terms)
 
 
 def _products(step: Step, row: int, owner: int | None) -> list[tuple[Any, ...]]:

@@ -44,7 +44,9 @@ def vector(numbers: Array, digits: int = 6) -> str:
     shown = [
         number(x, digits) for x in (numbers[:3] if len(numbers) > MAX_COORDINATES else numbers)
     ]
-    return f"({', '.join(shown + ['…'] * (len(numbers) > len(shown)))})"
+    if len(numbers) > len(shown):
+        shown.append("…")
+    return f"({', '.join(shown)})"
 
 
 def short(value: object, width: int = 40) -> str:

@@ -51,9 +51,10 @@ class Linear:
             # Training judges a row by the plain sum, so a score within rounding of 0 must too.
             size = abs(X[:: len(X) // 16 + 1]).max() * abs(w).sum()
             close = np.flatnonzero(abs(scores) < size * (1e-5 if X.itemsize == 4 else 1e-13))
-            for rows in np.array_split(close, len(close) // 1024 + 1) if len(close) else ():
-                sums = np.cumsum(X[rows] * w, axis=1, dtype=float)[:, -1:]
-                scores[rows] = sums.astype(X.dtype) + self.b
+            if len(close):
+                for rows in np.array_split(close, len(close) // 1024 + 1):
+                    sums = np.cumsum(X[rows] * w, axis=1, dtype=float)[:, -1:]
+                    scores[rows] = sums.astype(X.dtype) + self.b
         return scores
 
 

@@ -183,7 +183,7 @@ class Learner:
 
 def _fresh(weights: Linear, averages: bool) -> State:
     k, width = weights.w.shape
-    lag = _aligned(np.broadcast_to(0.0, (k, width * averages)))
+    lag = _aligned(np.broadcast_to(0.0, (k, width if averages else 0)))
     return State(_aligned(weights.w), weights.b.astype(float), np.zeros(k, int), lag, np.zeros(k))
 
 
@@ -213,8 +213,7 @@ def given_start(start: object, width: int, intercept: bool, n_joint: int = 0) ->
             f"the start has {counted(len(given), 'number')}, "
             f"but needs {count * (width + bool(intercept))}: "
             f"{counted(width, 'weight')}{' and then the bias' if intercept else ''}"
-            + f", for each of {count} classes"
-            * bool(n_joint)
+            + (f", for each of {count} classes" if n_joint else "")
         )
     rows = [[*given[k * each : (k + 1) * each], 0][: width + 1] for k in range(count)]
     if not intercept and any(row[-1] for row in rows):

@@ -227,8 +227,9 @@ def explained(
                     found[k] = replace(verdict, findings_skipped=True)
                 advance(1)
 
-    for k, problem in in_turn("margins") if margin else ():
-        found[k] = _with_margin(found[k], problem, deadline)
+    if margin:
+        for k, problem in in_turn("margins"):
+            found[k] = _with_margin(found[k], problem, deadline)
     if model and len(found) == 1:
         known = found[0] if model.is_plain else None
         found[0] = replace(found[0], separation=diagnosis_of(model, deadline, known))
@@ -238,18 +239,20 @@ def explained(
         except TooLargeError as error:
             warn(f"Only the pairs are examined for separation: {error}.")
     plain = model and len(found) > 1 and model.is_plain
-    for k, problem in in_turn("separation") if plain else ():
-        tied = _between(problem, deadline, found[k])
-        found[k] = replace(found[k], separation=tied)
-        reporting += SECONDS_A_FINDING + SECONDS_A_ROW * (len(tied.rows) + problem.n_rows / 10)
+    if plain:
+        for k, problem in in_turn("separation"):
+            tied = _between(problem, deadline, found[k])
+            found[k] = replace(found[k], separation=tied)
+            reporting += SECONDS_A_FINDING + SECONDS_A_ROW * (len(tied.rows) + problem.n_rows / 10)
     searches = sum(verdict.status != "separable" for verdict in found)
-    for k, problem in in_turn("blocking rows") if blocking else ():
-        share = max(0, deadline.remaining - reporting) / max(1, searches)
-        own = Deadline(share if share < math.inf else BLOCKING_SECONDS)
-        blockers = blocking_of(problem, own, found[k].status)
-        found[k] = replace(found[k], blocking_rows=blockers)
-        reporting += SECONDS_A_FINDING + SECONDS_A_ROW * len(blockers.rows)
-        searches -= found[k].status != "separable"
+    if blocking:
+        for k, problem in in_turn("blocking rows"):
+            share = max(0, deadline.remaining - reporting) / max(1, searches)
+            own = Deadline(share if share < math.inf else BLOCKING_SECONDS)
+            blockers = blocking_of(problem, own, found[k].status)
+            found[k] = replace(found[k], blocking_rows=blockers)
+            reporting += SECONDS_A_FINDING + SECONDS_A_ROW * len(blockers.rows)
+            searches -= found[k].status != "separable"
     return replace(result, pairs=found, separation=diagnosis)
 
 

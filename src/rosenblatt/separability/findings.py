@@ -119,9 +119,9 @@ class Blocking(Warned):
         origin = through_origin(self.intercept)
         if not self.rows:
             return say("No row is in the way of a hyperplane{origin}.", origin=origin)
-        least = say("At least {n:,} must go (proved). ", n=self.lower_bound) * bool(
-            self.lower_bound
-        )
+        least = ""
+        if self.lower_bound:
+            least = say("At least {n:,} must go (proved). ", n=self.lower_bound)
         least += time_ran_out(say("the fewest were found, so fewer may do"))
         return say(
             "Removing {rows} leaves the rest separable{origin}: {places}. {fewest}",
@@ -157,9 +157,11 @@ def advice(status: Status, intercept: bool = True, rows: str = "", joint: bool =
             "right.",
             **words,
         )
-    command = (
-        "rosenblatt check" + " --no-intercept" * (not intercept) + " --multiclass joint" * joint
-    )
+    command = "rosenblatt check"
+    if not intercept:
+        command += " --no-intercept"
+    if joint:
+        command += " --multiclass joint"
     return say(
         "To learn whether more passes could get every row right, run `{command}`.", command=command
     )

@@ -140,7 +140,7 @@ def _exact_ranges(
             x = Fraction(cell)
             least, most = ranges.get(j, (x, x))
             ranges[j], counts[j] = (min(least, x), max(most, x)), counts[j] + 1
-    return {j: ranges.get(j, ()) + (0,) * (counts[j] < len(shard)) for j in columns}
+    return {j: ranges.get(j, ()) + ((0,) if counts[j] < len(shard) else ()) for j in columns}
 
 
 def _recompute(

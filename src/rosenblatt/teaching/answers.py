@@ -77,7 +77,7 @@ def _parts(cell: str, marks: str) -> list[str]:
 
 
 def _unreadable(cell: str, what: str, place: str) -> DataError:
-    advice = "; if that is garbled, give --steps-encoding" * (not cell.isascii())
+    advice = "; if that is garbled, give --steps-encoding" if not cell.isascii() else ""
     return DataError(f"{place}: {quoted(cell)} should be {what}{advice}")
 
 
@@ -132,7 +132,9 @@ def read_answer(steps: object, exercise: Exercise, encoding: str | None) -> Answ
         raise DataError(f"there is no file of steps {quoted(steps, 200)}")
     expected, found = Expected(("row",), False, False, None, frozenset()), list[AnswerLine]()
     with open_table(steps, Reading(encoding=encoding), expected) as (table, first):
-        header = table.header or ("row",) * (len(first.columns) == 1)
+        header = table.header or ()
+        if not header and len(first.columns) == 1:
+            header = ("row",)
         columns = list(zip(header, _roles(header, exercise, table.name), strict=True))
         for batch in table.batches:
             if len(found) + len(batch) > MAX_LINES:
@@ -171,7 +173,9 @@ def _known_roles(exercise: Exercise) -> dict[str, Role]:
         if name.startswith("b") and not exercise.setup.kernel:
             roles[f"w{name[1:]}"] = list(range(j - len(exercise.columns), j))
     roles |= {"α": list(range(end, end + n)), "loss": [end + n], "rowswrong": [end + n + 1]}
-    return roles | {x: x for x in ("k", "row", "misclassified", *["rival"] * exercise.setup.joint)}
+    return roles | {
+        x: x for x in ("k", "row", "misclassified", *(["rival"] if exercise.setup.joint else []))
+    }
 
 
 def _roles(header: Sequence[str], exercise: Exercise, file: str) -> list[Role]:

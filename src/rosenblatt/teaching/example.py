@@ -79,8 +79,9 @@ def _drawn(
     require_whole("features", d, 1)
     n, d, cells = int(n), int(d), MAX_CELLS if updates is None else MAX_SEARCHED
     if n * d > cells or d > MAX_FEATURES:
+        what = "an example" if updates is None else "an example with a chosen number of updates"
         raise DataError(
-            f"an example{' with a chosen number of updates' * (updates is not None)} holds up to "
+            f"{what} holds up to "
             f"{cells:,} numbers and {MAX_FEATURES:,} features, not {n:,} rows of {d:,}"
         )
     fewest, most = (0, 0) if updates is None else _span(updates)

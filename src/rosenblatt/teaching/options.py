@@ -171,7 +171,7 @@ def _order(order: Order | Iterable[int], n: int, first: int, repeat: bool) -> tu
         if not isinstance(row, int | np.integer) or not first <= row < n + first:
             raise DataError(
                 f"the order names row {row}, but the rows run from {first} to {n - 1 + first}"
-                + "; to count from 1, see from_one (--from-one)" * (row == n and not first)
+                + ("; to count from 1, see from_one (--from-one)" if row == n and not first else "")
             )
     rows = (np.array(given, int) - first).astype(np.uint32)
     if repeat and (len(rows) != n or len(np.unique(rows)) != n):

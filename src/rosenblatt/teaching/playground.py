@@ -45,7 +45,7 @@ class Playground(Warned):
 
     def to_dict(self) -> Json:
         """The points and the settings, with exact numbers as text."""
-        return self._state | {"warnings": self.warnings}
+        return self._state | ({"warnings": self.warnings} if self.warnings else {})
 
     def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         """Write the page, which needs no server, network or Python."""
@@ -108,7 +108,7 @@ def playground_of(
         sampled = say(
             "The points are a sample of {n:,} of the {all:,} rows, numbered afresh.", n=most, all=n
         )
-        return [*origin.caveats, *[sampled] * (n > most), *map(say, remarks)]
+        return [*origin.caveats, *([sampled] if n > most else []), *map(say, remarks)]
 
     matrix = matrix.take(rows)
     points = [
@@ -236,18 +236,17 @@ def playground(
 
 
 def _too_many_rows(wide: bool) -> DataError:
+    advice = ", and choose two features with columns= (--columns)" if wide else ""
     return DataError(
         f"the playground holds {MAX_POINTS} points, and there are more rows; "
-        f"take some with sample={MAX_POINTS} (--sample {MAX_POINTS})"
-        + ", and choose two features with columns= (--columns)"
-        * wide
+        f"take some with sample={MAX_POINTS} (--sample {MAX_POINTS}){advice}"
     )
 
 
 def _require_plane(found: Sample) -> None:
     if found.width > 2:
         names = f" ({listed(list(map(quoted, found.names)), 6)})" if found.names else ""
-        levels = ", since each level of a category is one" * bool(found.origin.categories)
+        levels = ", since each level of a category is one" if found.origin.categories else ""
         raise DataError(
             f"the playground draws two features, but there are {found.width:,}{names}{levels}; "
             "choose two columns of numbers with columns= (--columns)"

@@ -125,9 +125,9 @@ def _kernel(options: TraceOptions, n: int, exact: bool, gamma: Number) -> Textbo
     if exact and options.kernel == "rbf":
         raise DataError("the Gaussian kernel's values are not fractions, so it cannot be exact")
     if n > (most := FEW_ROWS if exact else MAX_KERNEL_ROWS):
+        traced = "traced exactly" if exact else "traced"
         raise DataError(
-            f"a kernel is traced {'exactly ' * exact}on up to {most:,} rows, and there are {n:,}; "
-            "for more, use train"
+            f"a kernel is {traced} on up to {most:,} rows, and there are {n:,}; for more, use train"
         )
     assert isinstance(gamma, float | Fraction)
     return TextbookKernel(options.kernel, gamma, options.degree)

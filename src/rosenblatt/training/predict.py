@@ -118,7 +118,8 @@ def _as_numbers(
     encoder = plain_encoder(schema)
     for new in read_new_rows(schema, map(key_of, labels), data, reading):
         X = encoder.floats(new.part, float, order="K")
-        for row, j in np.argwhere(np.isnan(X))[:1].tolist():
+        if (gaps := np.isnan(X)).any():
+            row, j = np.argwhere(gaps)[0].tolist()
             raise DataError(
                 f"{schema.features[j].place(new.batch)(row)}: the number is missing; a model from "
                 f"train would fill it, but a {type(estimator).__name__} cannot"
@@ -141,7 +142,8 @@ class Answers:
         names = ["prediction"]
         for name, wanted in ("score", self.scores), ("probability", self.calibration):
             each = [name] if len(self.labels) == 2 else [f"{name} {x}" for x in self.labels]
-            names += each * bool(wanted)
+            if wanted:
+                names += each
         return names + [
             f"{x} {k + 1}" for k in range(self._reasons) for x in ("feature", "contribution")
         ]
@@ -151,7 +153,8 @@ class Answers:
         return min(self.explain.count, len(self.explain.names)) if self.explain else 0
 
     def columns(self, X: Features, rows: slice, scores: Array) -> list[list[str]]:
-        chosen, numbers = self.decide(scores), [*scores.T] * self.scores
+        chosen = self.decide(scores)
+        numbers = [*scores.T] if self.scores else []
         if self.calibration:
             numbers += [*self.calibration(scores).T[-scores.shape[1] :]]
         columns = [[self.labels[k] for k in chosen.tolist()]]

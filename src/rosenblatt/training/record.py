@@ -167,7 +167,8 @@ def quality_warnings(
 
     if rare and not by_class:
         remedy = say("To give rare classes their due, use --class-weight balanced.")
-        remedy += say(" Or try a smaller --alpha.") * bool(record.choices.penalty)
+        if record.choices.penalty:
+            remedy += say(" Or try a smaller --alpha.")
     elif record.choices.penalty:
         remedy = say("Try a smaller --alpha.")
     elif not isinstance(classifier, Dual):

@@ -32,8 +32,9 @@ class Moments:
     @classmethod
     def of(cls, columns: Array) -> "Moments":
         found = np.zeros((3, len(columns)))
-        for some in blocks(columns, 2**16) if columns.size else ():
-            found[:, some] = _moments(columns[some])
+        if columns.size:
+            for some in blocks(columns, 2**16):
+                found[:, some] = _moments(columns[some])
         return cls(*found)
 
     def __add__(self, other: "Moments") -> "Moments":

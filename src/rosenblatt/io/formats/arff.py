@@ -135,8 +135,10 @@ def _row(line: str, zeros: list[str], where: str) -> list[str]:
 
 def _require_declared(batch: Batch, attributes: list[_Attribute]) -> None:
     for cells, attribute in zip(batch.columns, attributes, strict=True):
-        for value in cells.unique().to_pylist() if attribute.levels is not None else ():
-            if value and value not in (levels := attribute.levels or ()):
+        if (levels := attribute.levels) is None:
+            continue
+        for value in cells.unique().to_pylist():
+            if value and value not in levels:
                 raise DataError(
                     f"{batch.places.name(cells.index(value).as_py())}, column "
                     f"{quoted(attribute.name)}: {quoted(value)} is not among the declared values, "

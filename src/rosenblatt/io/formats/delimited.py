@@ -194,8 +194,11 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
         if bare and enclosed and not _has_a_like_column(bare[2], enclosed[2]):
             raise
         dialect, layout, first = bare or enclosed or attempt(quote)
-    notes = ("quotation marks read as text",) * (dialect.quote is None and not reading.quote)
-    notes += ("each line is a row",) * (delimiter == NO_DELIMITER and not layout.header)
+    notes = list(layout.notes)
+    if dialect.quote is None and not reading.quote:
+        notes.append("quotation marks read as text")
+    if delimiter == NO_DELIMITER and not layout.header:
+        notes.append("each line is a row")
 
     def rest(line: int) -> Iterator[Batch]:
         for text in chunks(stream, file, dialect.quote):
@@ -204,10 +207,11 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
             line += text.count("\n") if batch is None or text.endswith("\n\n") else len(batch)
 
     batches = chain([first], rest(first_line + sample.count("\n")))
-    notes = layout.notes + notes
     bare_names = not layout.header and _begin_named(sample, delimiter)
     row_names = layout.row_names or bare_names
-    return Table(file, layout.header, batches, notes, delimiter=delimiter, row_names=row_names)
+    return Table(
+        file, layout.header, batches, tuple(notes), delimiter=delimiter, row_names=row_names
+    )
 
 
 def _begin_named(sample: str, delimiter: str) -> bool:

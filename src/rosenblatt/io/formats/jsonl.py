@@ -103,12 +103,13 @@ def _row(line: str, number: int, file: str) -> Json:
         cause = "it is a lone value"
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", str(error)).lower()
-    hint = "; if this is a table of text, give --format csv" * (number == 1)
+    hint = "; if this is a table of text, give --format csv" if number == 1 else ""
     raise DataError(f"{file}, line {number} is not one JSON object ({cause}): {quoted(line)}{hint}")
 
 
 def _not_in_lines(file: str, line: int = 1, of_arrays: bool = False) -> DataError:
-    how = f"in Python, run pandas.read_json(...{', lines=True' * of_arrays})"
+    arguments = "..., lines=True" if of_arrays else "..."
+    how = f"in Python, run pandas.read_json({arguments})"
     how += ".to_json('data.jsonl', orient='records', lines=True, double_precision=15)"
     return not_read(file, f"JSON without one object on each line (see line {line})", how)
 

@@ -48,7 +48,9 @@ class Layout:
                     continue
                 if len(cells) < width or filled(cells) > width:
                     spaced = self.tabbed and len(" ".join(cells).split()) == width
-                    advice = "; if any blanks part the cells, give --delimiter space" * spaced
+                    advice = ""
+                    if spaced:
+                        advice = "; if any blanks part the cells, give --delimiter space"
                     raise DataError(
                         f"{file}, {unit} {number} has {counted(len(cells), 'cell')}, but the "
                         f"table has {counted(width, 'column')}: {quoted(', '.join(cells))}{advice}"
@@ -127,7 +129,8 @@ def find_layout(
     notes = [f"header on line {lines[start][0]}" if headed else "no header"]
     if start:
         titles = [number for number, _ in lines[:start]]
-        notes.append(f"title on line{'s' * (start > 1)} {listed(titles, 5)} passed over")
+        unit = "lines" if start > 1 else "line"
+        notes.append(f"title on {unit} {listed(titles, 5)} passed over")
     if not headed:
         return Layout(None, width, lines[start][0], tuple(notes))
     width = max(width, filled(rows[start]))

@@ -24,7 +24,7 @@ def read(stream: BinaryIO, file: str, needs_labels: bool) -> Table:
     require_few_columns(X.shape[1] if X.ndim == 2 else 1, file)
     columns = [X[name] for name in names] if names else list(np.atleast_2d(X.T))
     columns = [_native(x) for x in (columns if y is None else [*columns, y.ravel()])]
-    header = names and (*names, *["y"] * (y is not None))
+    header = (*names, "y") if names and y is not None else names
     size = max(64, BATCH_BYTES // (8 * max(1, len(columns))))
     table = from_file_columns(header, columns, file, size)
     return replace(table, notes=("NumPy",), label_last=y is not None and not names)

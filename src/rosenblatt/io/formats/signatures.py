@@ -82,8 +82,8 @@ def not_read(file: str, what: str, how: str) -> DataError:
 
 
 def _zipped_format(names: list[str], file: str) -> Format:
-    for name in _ZIPPED.keys() & names if "X.npy" not in names else ():
-        raise not_read(file, *_ZIPPED[name])
+    if "X.npy" not in names and (known := _ZIPPED.keys() & names):
+        raise not_read(file, *_ZIPPED[min(known)])
     if names and all(name.endswith(".npy") for name in names):
         return "numpy"
     if any(name.lower().startswith(("xl/", "xl\\", "content.xml")) for name in names):

@@ -89,9 +89,9 @@ def _load(
         ValueError,
         OverflowError,
     ) as error:
-        hint = "; give its --encoding" * (
-            "encoding" in str(error) or isinstance(error, UnicodeError)
-        )
+        hint = ""
+        if "encoding" in str(error) or isinstance(error, UnicodeError):
+            hint = "; give its --encoding"
         raise DataError(f"{file} cannot be read as {PROGRAMS[kind]}: {error}{hint}") from None
     for name in (x for x, stored in about.readstat_variable_types.items() if stored == "float"):
         with suppress(pa.ArrowException):  # Dates may be stored so too.

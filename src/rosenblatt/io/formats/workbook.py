@@ -62,7 +62,7 @@ def read(stream: BinaryIO, file: str, reading: Reading, expected: Expected | Non
         while some := list(islice(rest, max(64, BATCH_CELLS // sheet.width))):
             yield layout.batch(some, file)
 
-    notes = (f"sheet {quoted(sheet.name)}" + f" of {count}" * (count > 1), *layout.notes)
+    notes = (f"sheet {quoted(sheet.name)}" + (f" of {count}" if count > 1 else ""), *layout.notes)
     return Table(file, layout.header, batches(), notes)
 
 
@@ -126,7 +126,8 @@ def _without_notes(
     noted = []
     for number, cells in lines:
         kept = cells if edge is None or cells[edge] else cells[: edge + 1]
-        noted += [number] * (filled(cells) > len(kept))
+        if filled(cells) > len(kept):
+            noted.append(number)
         if filled(kept):
             yield number, kept
     if noted:
@@ -199,7 +200,7 @@ class Extent:
 
     def require_modest(self, where: str) -> None:
         if self.height * self.width > self.limit:
-            stray = "; clear any stray cell in that row or column" * (self.limit < MAX_CELLS)
+            stray = "; clear any stray cell in that row or column" if self.limit < MAX_CELLS else ""
             raise DataError(
                 f"{where} reaches cell {_letters(self.width)}{self.height}, past the limit of "
                 f"{self.limit:,} cells for a sheet with {self.filled:,} filled{stray}"

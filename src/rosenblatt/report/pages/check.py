@@ -120,11 +120,11 @@ def _diagnosis(found: Separation) -> Json:
         for name, *row in rows
     ]
     note = " ".join(
-        [*words.legend(found), *[say("{n:,} more are in --json.", n=hidden)] * bool(hidden)]
+        [*words.legend(found), *([say("{n:,} more are in --json.", n=hidden)] if hidden else [])]
     )
-    grids = [Grid(say("Coefficients"), [*map(short, head)], cells, note, narrow=len(head) <= 4)] * (
-        found.kind != "undecided"
-    )
+    grids = []
+    if found.kind != "undecided":
+        grids = [Grid(say("Coefficients"), [*map(short, head)], cells, note, narrow=len(head) <= 4)]
     return {
         "status": {"none": "separable", "undecided": "undecided"}.get(found.kind, "inseparable"),
         "answer": list(map(sentence, words.answer(found))),
@@ -183,10 +183,14 @@ def _overview(found: PairVerdicts, articles: int) -> Json:
         if pair is None:
             return ""
         text = say(pair.status) if len(names) <= 10 else MARKS[pair.status]
-        return Cell(text, pair.status, link=f"#pair{number[pair]}" * (number[pair] < articles))
+        return Cell(
+            text, pair.status, link=f"#pair{number[pair]}" if number[pair] < articles else ""
+        )
 
     rows = [[name, *map(cell, row)] for name, row in zip(names, statuses(found), strict=True)]
-    key = ", ".join(f"{mark} = {say(status)}" for status, mark in MARKS.items()) * (len(names) > 10)
+    key = ""
+    if len(names) > 10:
+        key = ", ".join(f"{mark} = {say(status)}" for status, mark in MARKS.items())
     joint = found if isinstance(found, JointVerdict) else None
     return {
         "status": found.status,
@@ -209,14 +213,16 @@ def _articles(verdicts: Sequence[Verdict]) -> tuple[list[str], list[str]]:
     order = sorted(range(len(shown)), key=lambda k: not _is_apart(shown[k]))
     done = {"tables": 0, "pictures": 0}
     for what, most in ("tables", len(shown)), ("pictures", MAX_PICTURES):
-        for k in order[:most] if len(shown) > 1 or what == "pictures" else ():
+        if len(shown) == 1 and what == "tables":
+            continue
+        for k in order[:most]:
             if late := late or deadline.remaining <= shown[k].n_rows * SECONDS_A_ROW:
                 break
             fuller = article(k, tables=True, drawn=what == "pictures")
             if sum(map(len, articles)) - len(articles[k]) + len(fuller) > 0.6 * MAX_BYTES:
                 break
             articles[k], done[what] = fuller, done[what] + 1
-    notes = [time_ran_out(say("all the pictures and tables were made"))] * late
+    notes = [time_ran_out(say("all the pictures and tables were made"))] if late else []
     if len(shown) < len(verdicts):
         notes.append(
             say(
@@ -258,7 +264,7 @@ def _article(
         status=verdict.status,
         sentence=sentence(str(verdict)),
         remote=verdict.evidence.problem.sample.blocks.remote,
-        findings=[sentence(f"{name}: " * several + line) for line in lines],
+        findings=[sentence((f"{name}: " if several else "") + line) for line in lines],
         picture=verdict_figure(verdict) if drawn else None,
         grids=grids,
     )

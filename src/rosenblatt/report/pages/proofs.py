@@ -37,7 +37,7 @@ def proof_grids(verdict: Verdict, drawn: bool, cells: int) -> list[Grid]:
             "Many hyperplanes{origin} separate these rows. This one keeps furthest from "
             "them{drawn}; it need not use the same columns.",
             origin=origin,
-            drawn=say(", and is the one in the picture") * drawn,
+            drawn=say(", and is the one in the picture") if drawn else "",
         )
         grids.append(_weights(verdict, plane, say("The widest hyperplane"), widest))
     return grids + _nearest(
@@ -73,9 +73,10 @@ def _weights(verdict: Verdict, plane: Hyperplane, title: str, text: str) -> Grid
         n=len(used),
         columns=counted(len(normal), "column"),
         bias=number(plane.bias, 4),
-        ranged=say(" times its range") * (shard is not None),
+        ranged=say(" times its range") if shard is not None else "",
     )
-    text += say(" These are the {n} largest.", n=len(columns)) * (len(columns) < len(used))
+    if len(columns) < len(used):
+        text += say(" These are the {n} largest.", n=len(columns))
     return Grid(title, [say("column"), say("weight"), say("share")], rows, text, narrow=True)
 
 
@@ -143,9 +144,10 @@ def joint_grid(found: JointVerdict) -> list[Grid]:
             [column_title(found.columns, j), *(number(w[j]) for w in found.weights)] for j in shown
         ]
         text = say("On every row, the score of its own class is the highest.")
-        text += say(
-            " These are {n:,} of the {all:,} columns that it uses.", n=len(shown), all=len(used)
-        ) * (shown != used)
+        if shown != used:
+            text += say(
+                " These are {n:,} of the {all:,} columns that it uses.", n=len(shown), all=len(used)
+            )
         head = [say("column"), *(short(name, 24) for name in found.sample.spellings)]
         return [
             Grid(
@@ -156,13 +158,13 @@ def joint_grid(found: JointVerdict) -> list[Grid]:
             )
         ]
     rows = [list(map(short, row)) for row in contest(found)]
-    rest = say("The certificate has the other {n:,}.", n=len(rows) - MAX_CITED) * (
-        len(rows) > MAX_CITED
-    )
+    rest = ""
+    if len(rows) > MAX_CITED:
+        rest = say("The certificate has the other {n:,}.", n=len(rows) - MAX_CITED)
     head = [say("where"), say("label"), say("rival"), say("multiplier")]
-    return [
-        Grid(say("Rows that prove it"), head, rows[:MAX_CITED], say(CONTEST), rest, True)
-    ] * bool(rows)
+    if rows:
+        return [Grid(say("Rows that prove it"), head, rows[:MAX_CITED], say(CONTEST), rest, True)]
+    return []
 
 
 def _share(x: Fraction) -> str:
@@ -210,15 +212,13 @@ def rows_grid(
     ]
     head = [say("where"), say("label"), *map(short, factors)]
     head += [*(column_title(matrix.names, j) for j in columns), *more]
-    rest = (
-        say(
+    rest = ""
+    if len(shown) < len(rows):
+        rest = say(
             "The other {n:,}: {places}.",
             n=len(rows) - len(shown),
             places=runs(places[len(shown) :]),
         )
-        if len(shown) < len(rows)
-        else ""
-    )
     return Grid(title, head, table, below=rest)
 
 
@@ -232,7 +232,7 @@ def shown_columns(matrix: Matrix, rows: Array, first: Sequence[int] = ()) -> lis
 
 def more_columns(matrix: Matrix, columns: Sequence[int]) -> list[str]:
     hidden = matrix.shape[1] - len(columns)
-    return [say("{n:,} more columns, not shown", n=hidden)] * bool(hidden)
+    return [say("{n:,} more columns, not shown", n=hidden)] if hidden else []
 
 
 def column_title(names: Sequence[str] | None, j: int) -> str:
@@ -249,6 +249,6 @@ def runs(places: Places) -> str:
     spans = zip(numbers[starts].tolist(), numbers[ends].tolist(), strict=False)
     text = ", ".join(str(a) if a == b else f"{a}–{b}" for a, b in spans)
     rest = len(numbers) - 1 - int(ends[-1])
-    return places.naming(text, several=True) + say(
-        " and {n:,} more, which --json lists", n=rest
-    ) * bool(rest)
+    return places.naming(text, several=True) + (
+        say(" and {n:,} more, which --json lists", n=rest) if rest else ""
+    )

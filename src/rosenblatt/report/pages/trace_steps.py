@@ -152,8 +152,8 @@ class StepData:
 def _state(step: Step) -> tuple[str, str]:
     """The weights, or a kernel's α, and the bias."""
     if step.exercise.setup.joint:
-        return " ".join(map(vector, step.weights[:MAX_CLASSES])) + " …" * (
-            len(step.bias) > MAX_CLASSES
+        return " ".join(map(vector, step.weights[:MAX_CLASSES])) + (
+            " …" if len(step.bias) > MAX_CLASSES else ""
         ), vector(step.bias)
     return vector(step.alpha if step.weights is None else step.weights), number(step.bias)
 
@@ -184,12 +184,12 @@ def worked(before: Step, after: Step) -> list[tuple[str, str]]:
     else:
         moved = f"{vector(before.weights)} + {step}·{vector(setup.X[i])} = {vector(after.weights)}"
         change = "w ← w + η·y·x", moved
-    formula = ("Σ αⱼ·yⱼ·Gⱼᵢ" if setup.dual else "w·x") + " + b" * setup.intercept
+    formula = ("Σ αⱼ·yⱼ·Gⱼᵢ" if setup.dual else "w·x") + (" + b" if setup.intercept else "")
     test = (
         f"{_factor(sign)}·({written_sum(PLAIN, before, i)}) = {number(sign * score(before, i))} ≤ 0"
     )
     bias = "b ← b + η·y", f"{number(before.bias)} + {step} = {number(after.bias)}"
-    return [(f"y·({formula})", test), change] + [bias] * setup.intercept
+    return [(f"y·({formula})", test), change] + ([bias] if setup.intercept else [])
 
 
 def _jointly(before: Step, after: Step, i: int) -> list[tuple[str, str]]:
@@ -197,7 +197,7 @@ def _jointly(before: Step, after: Step, i: int) -> list[tuple[str, str]]:
     for k, sign in zip(contestants(before, i), "+−", strict=True):
         w, b = (f"{x}[{short(before.exercise.classes[k], 12)}]" for x in "wb")
         total = f"{written_sum(PLAIN, before, i, k)} = {number(score(before, i)[k])}"
-        scores.append((f"{w}·x" + f" + {b}" * setup.intercept, total))
-        bias = f", b = {number(after.bias[k])}" * setup.intercept
+        scores.append((f"{w}·x" + (f" + {b}" if setup.intercept else ""), total))
+        bias = f", b = {number(after.bias[k])}" if setup.intercept else ""
         changes.append((f"{w} ← {w} {sign} η·x", vector(after.weights[k]) + bias))
     return scores + changes

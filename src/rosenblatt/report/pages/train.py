@@ -67,9 +67,9 @@ def _subject(model: Model) -> str:
     label, (data, test) = model.schema.label, model.record.names
     assert label is not None
     learned = say(" It learned from {file}.", file=short(PurePath(data).name, 80)) if data else ""
-    tested = (
-        say(" The test rows are from {file}.", file=short(PurePath(test).name, 80)) if test else ""
-    )
+    tested = ""
+    if test:
+        tested = say(" The test rows are from {file}.", file=short(PurePath(test).name, 80))
     return say("It predicts the label {name}.", name=quoted(label.name)) + learned + tested
 
 

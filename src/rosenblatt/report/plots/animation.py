@@ -46,7 +46,7 @@ def _frames(run: Run) -> Iterator[Image.Image]:
             artist.set_label("")
         marks.draw_rings(ax, np.empty((0, 2)), 1, edgecolors=ink(ax), label=say("misclassified"))
         ring_next(ax, step, scene)
-        state = [name_of(step) + "."] * bool(step.plane and len(step.weights) <= 3)
+        state = [name_of(step) + "."] if step.plane and len(step.weights) <= 3 else []
         canvas.headline(ax, title_of(run, step), state + notes + skipped)
         remark = remark_on(step, scene, view)
         make_plain(

@@ -51,12 +51,13 @@ def make_plain(text: Text) -> None:
         return
     missing = _lacking(font_manager.findfont(text.get_fontproperties()), wanted)
     families = list(text.get_fontfamily())
-    for family in _families() if missing else ():
-        font = font_manager.FontProperties(family=[family])
-        if (rest := _lacking(font_manager.findfont(font), missing)) != missing:
-            families, missing = [*families, family], rest
-        if not missing:
-            break
+    if missing:
+        for family in _families():
+            font = font_manager.FontProperties(family=[family])
+            if (rest := _lacking(font_manager.findfont(font), missing)) != missing:
+                families, missing = [*families, family], rest
+            if not missing:
+                break
     text.set_fontfamily(families)
     if not missing:
         return

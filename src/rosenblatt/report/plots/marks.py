@@ -73,7 +73,7 @@ def draw_classes(
             alpha=0.9,
             zorder=3,
             gid="rows",
-            label=name * (k < MAX_NAMED_CLASSES),
+            label=name if k < MAX_NAMED_CLASSES else "",
         )
 
 
@@ -164,8 +164,6 @@ def stretch(ax: Axes, distances: Array) -> list[str]:
 
 
 def sampled(shown: int, total: int) -> list[str]:
-    return (
-        [say("A sample of {n:,} of the {all:,} rows is drawn.", n=shown, all=total)]
-        if shown < total
-        else []
-    )
+    if shown < total:
+        return [say("A sample of {n:,} of the {all:,} rows is drawn.", n=shown, all=total)]
+    return []

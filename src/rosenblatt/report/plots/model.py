@@ -32,8 +32,10 @@ GRID = 400
 def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
     """Its regions, if they are wanted and it has rows to draw; else its passes."""
     if not regions or model.record.points is None:
-        right = [say("At the end, every training row is right.")] * (model.train_accuracy == 1)
-        passes, notes = np.arange(1, model.passes + 1), right * bool(model.mistakes[-1])
+        right = []
+        if model.train_accuracy == 1:
+            right = [say("At the end, every training row is right.")]
+        passes, notes = np.arange(1, model.passes + 1), (right if model.mistakes[-1] else [])
         return plot_passes(passes, model.mistakes, model.fit.history.loss, ax, notes=notes)
     labels, (X, codes) = np.array(model.target.spellings, object), model.record.points
 
@@ -106,7 +108,9 @@ def plot_passes(
         right.spines["top"].set_visible(False)
     total = int(passes.max(initial=0))
     whole = counted(total, "pass", "passes") if unit == "pass" else counted(total, "update")
-    sampled = [say("{n:,} of the {all} are drawn.", n=len(shown), all=whole)] * (len(shown) < total)
+    sampled = []
+    if len(shown) < total:
+        sampled = [say("{n:,} of the {all} are drawn.", n=len(shown), all=whole)]
     canvas.headline(
         ax,
         say("Mistakes and loss by pass") if unit == "pass" else say("Mistakes and loss by update"),
@@ -170,9 +174,10 @@ def _tint(ax: Axes, box: Viewport, choose: Callable[[Array], Array]) -> None:
     image.set_data(tints[regions % len(COLOURS)])
     ax.add_image(image)
     found = np.unique(regions)
-    for code in found[:-1] if len(found) <= 50 else ():
-        edge = ax.contour(across, up, regions == code, [0.5], colors=grey(ax), linewidths=0.9)
-        edge.set_gid("regions")
+    if len(found) <= 50:
+        for code in found[:-1]:
+            edge = ax.contour(across, up, regions == code, [0.5], colors=grey(ax), linewidths=0.9)
+            edge.set_gid("regions")
 
 
 @legibly()
@@ -223,6 +228,6 @@ def _frame(model: Model, ax: Axes, title: str, across: str, up: str) -> None:
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_formatter(PercentFormatter(1))
     canvas.name_axes(ax, (across, up))
-    each = [say("Each class is set against the rest.")] * (len(model.classes) > 2)
+    each = [say("Each class is set against the rest.")] if len(model.classes) > 2 else []
     canvas.headline(ax, title, [say("On {rows}.", rows=model.record.judged_rows), *each])
     canvas.legend(ax)

@@ -75,9 +75,8 @@ def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name
         marks.shade(
             ax, view, side, color=POSITIVE, alpha=0.09, label=say("positive side"), gid="detail"
         )
-    notes = [say("A larger marker has a larger α.")] * bool(run.updates) + marks.sampled(
-        len(rows), len(codes)
-    )
+    notes = [say("A larger marker has a larger α.")] if run.updates else []
+    notes += marks.sampled(len(rows), len(codes))
     return [*projection_note(record.matrix, scene), *notes]
 
 
@@ -178,7 +177,7 @@ def projection_note(matrix: Matrix, scene: Scene) -> list[str]:
     note = say(
         "A projection of {n:,} features: rows that look close may be far apart.", n=matrix.shape[1]
     )
-    return [note] * scene.projected
+    return [note] if scene.projected else []
 
 
 @legibly()

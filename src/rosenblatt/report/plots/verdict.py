@@ -108,9 +108,9 @@ def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
         def band(box: Viewport) -> Array:
             return np.vstack([box.across(edges[0]), box.across(edges[1])[::-1]])
 
-        width = say(" {width} each side", width=rounded(margin.lower, 4)) * (
-            1e-300 < margin.lower < 1e300
-        )
+        width = ""
+        if 1e-300 < margin.lower < 1e300:
+            width = say(" {width} each side", width=rounded(margin.lower, 4))
         marks.shade(ax, view, band, color=grey(ax), alpha=0.1, label=say("margin") + width)
         if verdict.intercept and np.isfinite(margin.closest_points).all():
             closest = np.array([scene.locate(point) for point in margin.closest_points])
@@ -128,7 +128,8 @@ def _draw_gap(ax: Axes, verdict: Verdict, margin: Margin | None) -> list[str]:
                 )
     if scene.projected:
         notes += (stretched := marks.stretch(ax, scores))
-        notes += [say("That bends the hulls.")] * (bool(stretched) and not scene.flat)
+        if bool(stretched) and not scene.flat:
+            notes.append(say("That bends the hulls."))
     elif _clearance(scene, plane, signs) < marks.VISIBLE / 3:
         notes.append(say("The gap is real, but too narrow to see at this scale."))
     return notes
@@ -170,9 +171,9 @@ def _draw_classes(
         ax.plot(
             *scene.locate([0] * features), "+", color=ink(ax), markersize=11, label=say("origin")
         )
-    notes = [say("A projection of {n:,} features.", n=features)] * (
-        scene.projected and features > 1
-    )
+    notes = []
+    if scene.projected and features > 1:
+        notes = [say("A projection of {n:,} features.", n=features)]
     return marks.sampled(len(rows), len(signs)) + notes
 
 
@@ -199,8 +200,9 @@ def _draw_proof(ax: Axes, verdict: Verdict, scene: Scene, proof: Array) -> None:
         return
     shared = scene.locate(verdict.point or [])
     few = len(scene.points) <= FEW
-    for point, sign in zip(points, signs, strict=True) if len(proof) <= 12 and not few else ():
-        ax.plot(*np.array([point, shared]).T, ":", color=COLOURS[int(sign > 0)], zorder=2.5)
+    if len(proof) <= 12 and not few:
+        for point, sign in zip(points, signs, strict=True):
+            ax.plot(*np.array([point, shared]).T, ":", color=COLOURS[int(sign > 0)], zorder=2.5)
     ax.plot(
         *shared,
         "*",

@@ -90,7 +90,7 @@ class Latex(Markdown):
 
     def table(self, rows: TableRows) -> None:
         widths = [max(map(_letters, column)) + 3 for column in zip(*rows, strict=True)]
-        wide = [x * (x > 20 and sum(widths) > LINE) for x in widths]
+        wide = [x if x > 20 and sum(widths) > LINE else 0 for x in widths]
         room = max(0.3, 1 - (sum(widths) - sum(wide)) / LINE - 0.04 * sum(map(bool, wide)))
         columns = (
             rf">{{\raggedright\arraybackslash}}p{{{room * x / sum(wide):.2f}\linewidth}}"
@@ -133,7 +133,9 @@ def _opening(body: str) -> list[str]:
             rf"\DeclareUnicodeCharacter{{{x:04X}}}{{\mbox{{U+{x:04X}}}\allowbreak}}"
             for x in foreign
         ]
-        lines += [r"\else\usepackage[scheme=plain]{ctex}"] * bool(_CHINESE.search(body)) + [r"\fi"]
+        if _CHINESE.search(body):
+            lines.append(r"\else\usepackage[scheme=plain]{ctex}")
+        lines.append(r"\fi")
     return lines
 
 

@@ -79,7 +79,7 @@ def _data(page: Markdown, run: Run) -> None:
         return
     entry = r"x_i \cdot x_j"
     if kernel := setup.kernel:
-        scale = f"{factor(kernel.gamma)} " * (kernel.gamma != 1)
+        scale = f"{factor(kernel.gamma)} " if kernel.gamma != 1 else ""
         poly, rbf = (
             f"({scale}{entry} + 1)^{{{kernel.degree}}}",
             rf"\exp(-{scale}\lVert x_i - x_j \rVert^2)",
@@ -103,14 +103,14 @@ def _data(page: Markdown, run: Run) -> None:
 
 def _rule(page: Markdown, run: Run) -> None:
     setup, options = run.record.setup, run.record.options
-    bias = " + b" * setup.intercept
+    bias = " + b" if setup.intercept else ""
     x = r"\phi(x_i)" if setup.kernel else "x_i"
     if setup.joint:
         page.paragraph(
             say(
                 "Each class $c$ has the score {score}. The loss $L$ of a row is the score of its "
                 "best rival less that of its own class.",
-                score=math(rf"s_c = w_c \cdot x{' + b_c' * setup.intercept}"),
+                score=math(r"s_c = w_c \cdot x + b_c" if setup.intercept else r"s_c = w_c \cdot x"),
             )
         )
     else:
@@ -152,9 +152,11 @@ def _rule(page: Markdown, run: Run) -> None:
         "permuted": say("Every pass visits {rows}, an order that was drawn at random.", rows=rows),
         "repeated": say("Every pass visits {rows}.", rows=rows),
     }[options.order]
-    first = say("The first visits are to {rows}. ", rows=rows) * bool(len(options.first_rows))
+    first = say("The first visits are to {rows}. ", rows=rows) if len(options.first_rows) else ""
     start = say("The start is {state}.", state=_state(next(run.record.steps([1]))))
-    seed = [say("The seed was {seed}.", seed=run.seed)] * (options.is_random or options.drawn)
+    seed = []
+    if options.is_random or options.drawn:
+        seed = [say("The seed was {seed}.", seed=run.seed)]
     page.paragraph(sentences([first + order, *seed, start]))
     if not setup.whole or setup.kernel:
         page.paragraph(
@@ -208,7 +210,8 @@ def _model(page: Markdown, run: Run) -> None:
         page.paragraph(page.escape(result_lines(run)[0]))
     page.paragraph(_state(kept))
     if setup.joint:
-        page.formula(rf"f(x) = \arg\max_c \, (w_c \cdot x{' + b_c' * setup.intercept})")
+        bias = " + b_c" if setup.intercept else ""
+        page.formula(rf"f(x) = \arg\max_c \, (w_c \cdot x{bias})")
         return
     if setup.kernel:
         terms = [

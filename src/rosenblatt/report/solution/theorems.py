@@ -72,14 +72,14 @@ def _bound(page: Markdown, run: Run, found: MistakeBound) -> None:
             )
         )
     else:
-        best = vector([*found.weights, *[found.bias or 0.0] * setup.intercept])
+        best = vector([*found.weights, *([found.bias or 0.0] if setup.intercept else [])])
         page.paragraph(
             say(
                 r"Of all unit vectors, {best} has the largest margin $\gamma$.",
                 best=math(rf"\hat w_{{\mathrm{{opt}}}} \approx {best}"),
             )
         )
-    detour = r" + \frac{2 \lVert \hat w_0 \rVert}{\eta \gamma}" * (not found.from_zero)
+    detour = r" + \frac{2 \lVert \hat w_0 \rVert}{\eta \gamma}" if not found.from_zero else ""
     equals = "=" if found.bound.is_integer() and found.bound < 1e15 else r"\approx"
     page.formula(
         rf"R \approx {number(found.radius)}, \qquad \gamma \approx {number(found.gamma)}, \qquad "

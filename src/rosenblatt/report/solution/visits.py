@@ -50,12 +50,14 @@ def first_parting(run: Run) -> int | None:
         return None
     paper, walk, visits = record.on_paper.setup, Walk(record.options, len(run.alpha)), 0
     state = paper.first_state
-    for k, row in enumerate([*run.rows[: MAX_VISITS + 1].tolist(), *[None] * run.converged], 1):
+    for k, row in enumerate(
+        [*run.rows[: MAX_VISITS + 1].tolist(), *([None] if run.converged else [])], 1
+    ):
         if visits > MAX_VISITS:
             break
         visited = walk.to([row])
         wrong = replace(paper, y=paper.y[visited]).mistakes(paper.scores(state, paper.X[visited]))
-        if wrong.tolist() != [len(visited) - 1] * (row is not None):
+        if wrong.tolist() != ([len(visited) - 1] if row is not None else []):
             return k
         if row is not None:
             state = record.on_paper.stepper.after(state, np.array([row]))
@@ -85,7 +87,7 @@ def _visit(step: Step, row: int, wrong: bool) -> str:
             ),
         )
     else:
-        sign, bias = int(setup.y[row]), " + b" * setup.intercept
+        sign, bias = int(setup.y[row]), (" + b" if setup.intercept else "")
         formula = rf"\sum_j \alpha_j y_j G_{{j,{i[2:]}" if setup.dual else rf"w \cdot x{i}"
         margin = sign * score(step, row)
         test = math(
@@ -111,7 +113,7 @@ def _update(before: Step, after: Step, row: int) -> list[str]:
     gradients, changes = [], []
     if setup.joint:
         moved = [
-            (f"_{{{owner_name(k)}}}", sign, "-" * (sign > 0), k)
+            (f"_{{{owner_name(k)}}}", sign, ("-" if sign > 0 else ""), k)
             for k, sign in zip(contestants(before, row), (1, -1), strict=True)
         ]
     else:
@@ -134,9 +136,8 @@ def _update(before: Step, after: Step, row: int) -> list[str]:
                 rf"{vector(w)} - {rate} \cdot {vector(-sign * x)} = {vector(new_w)}"
             )
         if setup.intercept:
-            gradients.append(
-                rf"\nabla_{{b{owner}}} L = {f'{minus_y} = ' * (not setup.joint)}{-sign}"
-            )
+            value = str(-sign) if setup.joint else f"{minus_y} = {-sign}"
+            gradients.append(rf"\nabla_{{b{owner}}} L = {value}")
             changes.append(
                 rf"b{owner} \leftarrow b{owner} - \eta \nabla_{{b{owner}}} L = "
                 rf"{number(b)} - {rate} \cdot {factor(-sign)} = {number(new_b)}"

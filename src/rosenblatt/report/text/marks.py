@@ -21,9 +21,10 @@ def mark_text(mark: Mark, fault: Fault | None) -> str:
         text = say("It could not be read: {reason}.", reason=fault_text(fault))
     else:
         text = say("Step {k:,} is wrong: {reason}.", k=fault.step, reason=fault_text(fault))
-    text += say(" Not checked: {names}.", names=listed(mark.unchecked)) * bool(mark.unchecked)
+    if mark.unchecked:
+        text += say(" Not checked: {names}.", names=listed(mark.unchecked))
     blanks = say_n(" {n} cell was left blank.", " {n} cells were left blank.", mark.blanks)
-    return text + blanks * bool(mark.blanks)
+    return text + (blanks if mark.blanks else "")
 
 
 def marks_text(marks: Marks) -> str:

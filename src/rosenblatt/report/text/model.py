@@ -34,13 +34,15 @@ def model_text(model: Model, suspects: int | None) -> str:
 
 def training_lines(model: Model) -> list[str]:
     names, earlier = model.target.spellings, model.record.earlier_rows
-    shown = listed(names) + say("; {label} is positive", label=listed(names[1:])) * (
-        len(names) == 2
-    )
+    shown = listed(names)
+    if len(names) == 2:
+        shown += say("; {label} is positive", label=listed(names[1:]))
     why = say(_STOPS[model.stop_reason])
     if model.converged and model.train_accuracy < 1:
         why = say("its last weights got every training row right, though this model does not")
-    rows = counted(model.n_rows, "row") + say(", after {n:,} earlier,", n=earlier) * bool(earlier)
+    rows = counted(model.n_rows, "row")
+    if earlier:
+        rows += say(", after {n:,} earlier,", n=earlier)
     features, passes = (
         counted(model.encoder.width, "feature"),
         counted(model.passes, "pass", "passes"),
@@ -78,7 +80,10 @@ def advice_lines(model: Model) -> list[str]:
     rows = say("these rows") if record.judged is record.trained else say("the training rows")
     rows = rows if two else say("one pair of the training classes")
     more = [say("To make more, add --no-early-stop and raise --max-passes.")]
-    return [advice(record.status, rows=rows, joint=not two), *more * (record.status == "separable")]
+    return [
+        advice(record.status, rows=rows, joint=not two),
+        *(more if record.status == "separable" else []),
+    ]
 
 
 def _measures(model: Model) -> list[str]:
@@ -121,7 +126,7 @@ def _classes(model: Model) -> list[str]:
         )
     ]
     table = aligned([[*map(say, CLASS_HEAD)], *rows], left=[0])
-    return ["", table, *note * (len(rows) < len(names))]
+    return ["", table, *(note if len(rows) < len(names) else [])]
 
 
 def _suspects(model: Model, count: int) -> list[str]:
@@ -156,7 +161,7 @@ def _weights(model: Model) -> list[str]:
     rows += [[say("(bias)"), "", "", number(cast(float, model.bias))]] if two else []
     title = say("The most influential features, with their weights in the file's own units:")
     note = [say("A level's influence is measured from the average level of its column.")]
-    return ["", title, aligned(rows, left=[0, 1]), *note * bool(model.encoder.categories)]
+    return ["", title, aligned(rows, left=[0, 1]), *(note if model.encoder.categories else [])]
 
 
 CLASS_HEAD = [phrase("class"), phrase("rows"), phrase("precision"), phrase("recall")]

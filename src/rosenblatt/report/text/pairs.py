@@ -33,7 +33,7 @@ def joint_line(found: JointVerdict) -> str:
         "Inseparable: no linear model{origin}, with a score for each class, gets every row "
         "right{though}. The proof uses {rows}.",
         origin=origin,
-        though=say(", though each pair of classes can be split") * apart,
+        though=say(", though each pair of classes can be split") if apart else "",
         rows=counted(len(set(found.rows)), "row"),
     )
 
@@ -148,7 +148,7 @@ def _joint_proof(found: JointVerdict) -> list[str]:
     )
     return [
         table,
-        *[say("  … and {n:,} more", n=len(rows) - SHOWN)] * (len(rows) > SHOWN),
+        *([say("  … and {n:,} more", n=len(rows) - SHOWN)] if len(rows) > SHOWN else []),
         say(CONTEST),
     ]
 

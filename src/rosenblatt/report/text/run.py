@@ -132,8 +132,11 @@ def _findings(run: Run) -> list[str]:
                 gamma=number(bound.gamma),
                 updates=counted(run.updates, "update"),
             )
-            + say(" That γ is the last state's, and the best may be wider.")
-            * (bound.weights is None)
+            + (
+                say(" That γ is the last state's, and the best may be wider.")
+                if bound.weights is None
+                else ""
+            )
         )
     if record.options.drawn:
         lines.append(say("The seed was {seed}.", seed=run.seed))
@@ -145,7 +148,7 @@ def _prospects(run: Run) -> list[str]:
     setup, status = run.record.setup, run.record.verdict.status
     origin, limit = through_origin(setup.intercept), run.record.options.max_updates
     flag = "--max-updates" if run.updates == limit else "--max-passes"
-    more = say(" Raise {flag}.", flag=flag) * (status == "separable")
+    more = say(" Raise {flag}.", flag=flag) if status == "separable" else ""
     proved = say("{status}{origin} (proved)", status=say(status), origin=origin)
     if status == "inseparable" and setup.tie and not setup.intercept:  # Ties may yet be right.
         return [say("No weights get every row right without a tie (proved).")]
@@ -155,7 +158,7 @@ def _prospects(run: Run) -> list[str]:
         ]
     if run.converged:
         lucky = say("That is in floats only: as typed, the rows are {proved}.", proved=proved)
-        return [lucky] * (status == "inseparable")
+        return [lucky] if status == "inseparable" else []
     if setup.kernel:
         return []
     if not setup.joint or status == "undecided":

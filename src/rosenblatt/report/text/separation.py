@@ -88,7 +88,8 @@ def answer(found: Separation) -> list[str]:
         lines.append(
             say("Left out as a combination of earlier columns: {names}.", names=listed(repeated))
         )
-    lines += [fragility(found)] * found.fragile
+    if found.fragile:
+        lines.append(fragility(found))
     if found.timed_out:
         lines.append(time_ran_out(say("the diagnosis was whole, so some columns may be needless")))
     elif "undecided" in _estimates(found):
@@ -115,7 +116,7 @@ def about_a_pair(found: Separation) -> list[str]:
                 origin=origin,
             )
         ]
-    late = [time_ran_out(say("the needless columns were dropped"))] * found.timed_out
+    late = [time_ran_out(say("the needless columns were dropped"))] if found.timed_out else []
     return [_decided(found) + " " + say("That is between these two classes alone."), *late]
 
 
@@ -141,9 +142,9 @@ def described(model: Regression) -> str:
         "poisson": say("log link"),
     }[model.family]
     absent = model.design.matrix.shape[0] - len(model.rows)
-    rows = counted(len(model.rows), "row") + say(", without {n:,} of weight 0", n=absent) * bool(
-        absent
-    )
+    rows = counted(len(model.rows), "row")
+    if absent:
+        rows += say(", without {n:,} of weight 0", n=absent)
     formula = (
         ""
         if model.design.formula is None
@@ -162,7 +163,9 @@ def described(model: Regression) -> str:
 
 
 def _model(model: Regression) -> str:
-    return say(MODELS[model.family]) + say(" with no intercept") * (not model.design.intercept)
+    return say(MODELS[model.family]) + (
+        say(" with no intercept") if not model.design.intercept else ""
+    )
 
 
 def _decided(found: Separation) -> str:
@@ -201,18 +204,19 @@ def _estimates(found: Separation) -> list[Estimate]:
 def _names(found: Separation, *wanted: Estimate) -> list[str]:
     """A coefficient that is so for only some classes has them beside it."""
     tables, names = list((found.estimates or {}).values()), []
-    for name in tables[0] if tables else ():
-        chosen = [k + 1 for k, table in enumerate(tables) if table[name] in wanted]
-        if len(chosen) == len(tables):
-            names.append(_title(name))
-        elif chosen:
-            names.append(
-                say(
-                    "{name} (for {labels})",
-                    name=_title(name),
-                    labels=listed([found.model.spellings[k] for k in chosen], 3),
+    if tables:
+        for name in tables[0]:
+            chosen = [k + 1 for k, table in enumerate(tables) if table[name] in wanted]
+            if len(chosen) == len(tables):
+                names.append(_title(name))
+            elif chosen:
+                names.append(
+                    say(
+                        "{name} (for {labels})",
+                        name=_title(name),
+                        labels=listed([found.model.spellings[k] for k in chosen], 3),
+                    )
                 )
-            )
     return names
 
 
@@ -255,7 +259,7 @@ def _table(found: Separation) -> list[str]:
     head, rows, hidden = table_rows(found, SHOWN)
     table = aligned([["", *row] for row in [head, *rows]], range(len(head) + 1))
     rest = say("which are finite") if len(rows) < SHOWN else say("which --json and --html list")
-    return [table, *[say("  … and {n:,} more, {which}", n=hidden, which=rest)] * bool(hidden)]
+    return [table, *([say("  … and {n:,} more, {which}", n=hidden, which=rest)] if hidden else [])]
 
 
 def legend(found: Separation) -> list[str]:
@@ -263,7 +267,7 @@ def legend(found: Separation) -> list[str]:
     meanings = [
         f"{say(word)}: {say(meaning)}" for word, meaning in MEANINGS.items() if word in used
     ]
-    return [f"({'; '.join(meanings)})"] * bool(meanings)
+    return [f"({'; '.join(meanings)})"] if meanings else []
 
 
 def remedies(found: Separation) -> list[str]:
@@ -313,9 +317,9 @@ def methods_sentence(found: Separation) -> str | None:
         model=_model(found.model),
     )
     origin = through_origin(found.intercept)
-    doubt = say(", though this rests on the last digits of the data") * found.fragile
+    doubt = say(", though this rests on the last digits of the data") if found.fragile else ""
     if found.kind == "none":
-        apart = say(", apart from aliased columns,") * ("aliased" in _estimates(found))
+        apart = say(", apart from aliased columns,") if "aliased" in _estimates(found) else ""
         return say(
             "{start} and found none{origin}, so{apart} its maximum likelihood estimates exist and "
             "are finite{doubt}.",
@@ -342,7 +346,8 @@ def methods_sentence(found: Separation) -> str | None:
     ]
     grouped = found.model.weighted or (found.family == "binomial" and not found.model.classes)
     rows = say("{n:,} of {rows}", n=len(found.rows), rows=counted(len(found.model.rows), "row"))
-    rows += say(" of the grouped data") * grouped
+    if grouped:
+        rows += say(" of the grouped data")
     where = (
         say(", which rules out a class for {rows}", rows=rows)
         if _is_partial(found)

@@ -28,7 +28,7 @@ _KEPT = {"last": phrase("end"), "pocket": phrase("pocket"), "average": phrase("a
 
 def ending(run: Run) -> list[Step]:
     """The last state, and any other that is kept."""
-    return [run.last, *[run.record.kept] * (run.record.options.keep != "last")]
+    return [run.last] if run.record.options.keep == "last" else [run.last, run.record.kept]
 
 
 def step_rows(run: Run, steps: Iterable[Step | None], most: int | None) -> Iterator[list[str]]:
@@ -40,11 +40,11 @@ def step_rows(run: Run, steps: Iterable[Step | None], most: int | None) -> Itera
     names = record.headings if apart else [x + owner for owner in owners for x in "wb"]
     header = [
         "k",
-        *["α"] * setup.dual,
+        *(["α"] if setup.dual else []),
         *names,
         say("loss"),
         say("row"),
-        *[say("rival")] * setup.joint,
+        *([say("rival")] if setup.joint else []),
         say("misclassified"),
     ]
     yield header
@@ -63,7 +63,7 @@ def step_rows(run: Run, steps: Iterable[Step | None], most: int | None) -> Itera
             *(map(show, numbers) if apart else joined),
             show(step.loss),
             "" if step.row is None else str(record.named(step.row)),
-            *["" if step.row is None else str(step.rival)] * setup.joint,
+            *(["" if step.row is None else str(step.rival)] if setup.joint else []),
             shortened([i + record.options.first for i in step.misclassified], limit),
         ]
 
@@ -81,7 +81,7 @@ def steps_frame(run: Run, every: int) -> "pd.DataFrame":
             *step.numbers,
             step.loss,
             None if step.row is None else record.named(step.row),
-            *[step.rival] * setup.joint,
+            *([step.rival] if setup.joint else []),
             list(map(record.named, step.misclassified)),
         ]
         for step in chain(run.steps(every), [run.last])
@@ -92,7 +92,11 @@ def steps_frame(run: Run, every: int) -> "pd.DataFrame":
 
 
 def _require_few(run: Run, every: int, most: int, longest: int | None) -> None:
-    lists = len(run.last.numbers) - 1, len(run.alpha) * run.record.setup.dual, usually_wrong(run)
+    lists = (
+        len(run.last.numbers) - 1,
+        len(run.alpha) if run.record.setup.dual else 0,
+        usually_wrong(run),
+    )
     each = 4 + sum(min(size, longest or size) for size in lists)
     run.record.require_few_steps(every, each, most, "the table")
 
@@ -105,7 +109,9 @@ def handout(run: Run, steps: Iterable[Step], suffix: str) -> Iterator[str]:
     for i, row in enumerate(step_rows(run, steps, HANDOUT_LIST)):
         if suffix == ".md":
             cells = (for_markdown(cell) for cell in row)
-            yield f"| {' | '.join(cells)} |\n" + f"|{'--:|' * (len(row) - 1)}:--|\n" * (i == 0)
+            yield f"| {' | '.join(cells)} |\n" + (
+                f"|{'--:|' * (len(row) - 1)}:--|\n" if i == 0 else ""
+            )
         else:
             cells = (for_latex(x) for x in row)
             cells = (_NEGATIVE.sub(r"$\g<0>$", x) if i else x for x in cells)

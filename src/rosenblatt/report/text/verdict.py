@@ -81,7 +81,7 @@ def score_text(weights: Sequence[int], bias: int | Fraction, columns: Sequence[s
     shown = terms[:SHOWN] + ([(bias, "")] if bias else [])
     signed = [f" {'-' if w < 0 else '+'} {number(max(w, -w))}{name}" for w, name in shown]
     signed.insert(
-        SHOWN, say(" + … ({n:,} more terms)", n=len(terms) - SHOWN) * (len(terms) > SHOWN)
+        SHOWN, (say(" + … ({n:,} more terms)", n=len(terms) - SHOWN) if len(terms) > SHOWN else "")
     )
     score = "".join(signed).replace(" 1·", " ").removeprefix(" +").strip()
     return "-" + score[2:] if score.startswith("- ") else score or "0"
@@ -121,7 +121,7 @@ def _meeting(verdict: Verdict) -> list[str]:
         for row, label, share in zip(rows[:SHOWN], labels, verdict.multipliers or [], strict=False)
     )
     table = aligned([("", "", say("label"), say("multiplier")), *cells], (1, 2))
-    more = [say("  … and {n:,} more rows", n=len(rows) - SHOWN)] * (len(rows) > SHOWN)
+    more = [say("  … and {n:,} more rows", n=len(rows) - SHOWN)] if len(rows) > SHOWN else []
     point = shortened(verdict.point or [], 8, number)
     text = phrase("So weighted, each class's rows sum to the same point, ({point}).")
     if verdict.intercept:

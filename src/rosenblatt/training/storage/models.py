@@ -112,7 +112,7 @@ def _saved_schema(schema: Schema) -> Json:
 
 
 def _saved_column(column: Column) -> Json:
-    names = "name", "position", "kind", "decimal", *["element"] * bool(column.element)
+    names = "name", "position", "kind", "decimal", "element"
     return {name: getattr(column, name) for name in names}
 
 
