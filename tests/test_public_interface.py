@@ -1,10 +1,12 @@
-"""What a release promises. Names and arguments may be added, but none may change or go."""
+"""What the user docs show keeps working. Nothing else is pinned."""
 
 import inspect
+import re
 
 import click
 import pytest
-from oracles import EXAMPLES, FIXTURES, THREE_POINTS
+import sklearn.linear_model
+from oracles import EXAMPLES, FIXTURES, ROOT, THREE_POINTS
 
 import rosenblatt as rb
 from rosenblatt.cli import command
@@ -114,6 +116,19 @@ def broken(pinned, present):
 def test_every_pinned_name_signature_flag_and_key_still_works(shell, tmp_path_factory):
     pinned = (FIXTURES / "interface.txt").read_text(encoding="utf-8").splitlines()
     assert broken(pinned, interface(shell, tmp_path_factory.mktemp("answers"))) == []
+
+
+def test_only_what_users_are_shown_is_pinned(shell):
+    """They are shown the manual, and the `help` of each name and verb, to which it sends them."""
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    texts = [page.read_text(encoding="utf-8") for page in pages if page.stem != "architecture"]
+    texts += [getattr(rb, name).__doc__ for name in rb.__all__]
+    texts += [shell(verb, "--help").stdout for verb in command.commands]
+    texts += dir(sklearn.linear_model.Perceptron().fit(*THREE_POINTS))  # The manual promises these.
+    shown = set(re.findall(r"\w+", " ".join(texts)))
+    pinned = (FIXTURES / "interface.txt").read_text(encoding="utf-8").splitlines()
+    names = {line: re.findall(r"\w+", line.partition("(")[0])[-1] for line in pinned}
+    assert [line for line, name in names.items() if name not in shown] == []
 
 
 @pytest.mark.parametrize(

@@ -61,9 +61,14 @@ LATER_KINDS = {
     "perceptron-sparse": lambda: (rb.Perceptron(penalty="l1", max_iter=5).fit(X, y).sparsify(), X),
     "kernel-bound": lambda: (rb.KernelPerceptron(bound=2).fit(X, y), X),
 }
-SAVED, SAVED_2 = FIXTURES / "models-1", FIXTURES / "models-2"
+NEWEST_KINDS = {
+    "table-terms": lambda: (rb.train(TABLE.assign(a=TABLE.a.where(y > 0)), max_passes=5), TABLE),
+    "table-pruned": lambda: (rb.train(TABLE, penalty="l1", alpha=0.01, max_passes=5), TABLE),
+}
+SAVED, SAVED_2, SAVED_3 = (FIXTURES / f"models-{version}" for version in (1, 2, 3))
 FOLDERS = dict.fromkeys([*KINDS, "libsvm"], SAVED) | dict.fromkeys(LATER_KINDS, SAVED_2)
-KINDS |= LATER_KINDS
+FOLDERS |= dict.fromkeys([*NEWEST_KINDS, "indices"], SAVED_3)
+KINDS |= LATER_KINDS | NEWEST_KINDS
 
 
 def expected(name):
@@ -99,6 +104,29 @@ def test_a_model_of_each_format_still_gives_its_predictions(name, write):
     rows = write(rows) if isinstance(rows, str) else rows
     assert model.predict(rows).tolist() == known["predictions"]
     assert scores(model, rows) == pytest.approx(np.array(known["scores"]), rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_a_model_of_each_format_scores_the_same_when_saved_again(name, write, tmp_path):
+    model, rows = rb.load(FOLDERS[name] / f"{name}.model"), expected(name)["rows"]
+    rows = write(rows) if isinstance(rows, str) else rows
+    rb.save(model, tmp_path / "m")
+    assert scores(rb.load(tmp_path / "m"), rows).tolist() == scores(model, rows).tolist()
+
+
+@pytest.mark.parametrize(
+    ("term", "change", "cause"),
+    [
+        (0, {"kind": "splines"}, "no term 'splines'"),
+        (0, {"columns": ["a", "b", "shade"]}, "numbers are misdescribed"),
+        (1, {"levels": ["dark"]}, "levels are misdescribed"),
+    ],
+)
+def test_a_term_that_is_unknown_or_unsound_is_named(write, term, change, cause):
+    with pytest.raises(rb.DataError, match=cause):
+        rb.load(
+            write(rewritten("table-terms", lambda meta, _: meta["encoder"][term].update(change)))
+        )
 
 
 def test_a_loaded_estimator_goes_on_learning_where_it_was(tmp_path):

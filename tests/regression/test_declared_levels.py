@@ -1,0 +1,57 @@
+"""A column keeps its type, its codes and their order, from the reader to the formula."""
+
+import pandas as pd
+import pyreadstat
+import pytest
+
+import rosenblatt as rb
+
+pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+
+ARMS = {1: "placebo", 2: "low", 10: "high"}
+TABLE = pd.DataFrame({"arm": [10, 10, 2, 2, 1, 1], "y": [1, 1, 0, 1, 0, 1]})
+
+
+@pytest.fixture(params=[pyreadstat.write_dta, pyreadstat.write_sav])
+def labelled(request, tmp_path):
+    request.param(TABLE, path := tmp_path / "trial", variable_value_labels={"arm": ARMS})
+    return path
+
+
+def test_the_lowest_code_is_the_baseline(labelled):
+    plain = rb.find_separation(labelled).coefficients
+    assert plain == {"Intercept": "finite", "arm=low": "finite", "arm=high": "+inf"}
+    coded = rb.find_separation(labelled, formula="y ~ C(arm)").coefficients
+    assert coded == {"Intercept": "finite", "C(arm)[T.low]": "finite", "C(arm)[T.high]": "+inf"}
+
+
+def test_so_is_the_first_level_that_arff_declares(write):
+    head = "@relation t\n@attribute arm {placebo,low,high}\n@attribute y {0,1}\n@data\n"
+    rows = TABLE.assign(arm=TABLE.arm.map(ARMS)).to_csv(index=False, header=False)
+    assert list(rb.find_separation(write(head + rows)).coefficients)[1:] == ["arm=low", "arm=high"]
+
+
+def test_the_codes_give_an_ordinal_outcome_its_order(labelled):
+    found = rb.find_separation(labelled, label="arm", family="ordinal")
+    assert list(found.coefficients) == ["placebo|low", "low|high", "y"]
+
+
+@pytest.mark.parametrize(
+    "test", ["arm == 10", "arm > 2", "2.5 <= arm", "arm != 10", "arm == 'high'"]
+)
+def test_a_labelled_column_is_compared_by_its_code_or_its_label(labelled, test):
+    assert rb.find_separation(labelled, formula=f"y ~ I({test})").rows == [0, 1]
+
+
+@pytest.mark.parametrize("term", ["I(arm == 10)", "C(arm, Treatment(2))"])
+def test_levels_that_are_numbers_stay_numbers(term, write):
+    frame, path = TABLE.astype({"arm": "category"}), write(TABLE.to_csv(index=False))
+    assert rb.find_separation(frame, formula=f"y ~ {term}").rows == [0, 1]
+    assert rb.find_separation(path, formula=f"y ~ {term}", categorical="arm").rows == [0, 1]
+
+
+def test_levels_that_are_text_stay_text(write):
+    frame = TABLE.astype({"arm": str}).astype({"arm": "category"})
+    path = write(TABLE.assign(arm=TABLE.arm.map("{:03}".format)).to_csv(index=False))
+    assert rb.find_separation(frame, formula="y ~ I(arm == '10')").rows == [0, 1]
+    assert rb.find_separation(path, formula="y ~ I(arm == '010')", categorical="arm").rows == [0, 1]
