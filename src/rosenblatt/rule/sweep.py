@@ -1,6 +1,6 @@
 """The perceptron: score a row, and if it is wrong, add it.
 
-`sweep` is the only statement of the rule. It runs compiled on floats and interpreted on
+`sweep` is the only statement of the rule in Python. It runs compiled on floats and interpreted on
 fractions, in the primal and the dual form, as `rows.py` provides. `joint_sweep` is its
 multiclass counterpart.
 """
