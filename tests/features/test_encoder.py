@@ -102,10 +102,11 @@ def test_a_term_is_one_class_that_trains_resumes_saves_and_exports(
         monkeypatch.setattr(module, "TERMS", (*module.TERMS, Distances))
     x, z = np.random.default_rng(0).uniform(-2, 2, (2, 200))
     rows = pd.DataFrame({"x": x + 5, "z": z, **categories})
-    table = rows.assign(y=abs(x) > 1)
+    table = rows.assign(y=(abs(x) > 1) ^ (np.arange(200) == 0))  # With one wrong label
 
     first = rb.train(table[:150], cv=2)
     assert first.metrics["accuracy"] > 0.9  # No line can do this.
+    assert first.train_accuracy < 1 and "check" not in str(first) and "(proved)" not in str(first)
     rb.save(first, tmp_path / "m")
     model = rb.train(table[150:], resume=tmp_path / "m")
     assert model.features[-1] == "|x|" == model.explain(rows.assign(x=9)[:1])[0][0][0]

@@ -206,6 +206,11 @@ class Encoder(Generic[AnyTerm]):
         """The node for w·x, from the table's own cells."""
         return graph.node("Sum", *(term.onnx(graph, w[span]) for term, span in self.placed()))
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether `check` sees the same features, so that its verdict is about them too."""
+        return all(isinstance(term, ExactTerm) for term in self.terms)
+
     @cached_property
     def categories(self) -> dict[str, Levels]:
         """By the name of the column."""

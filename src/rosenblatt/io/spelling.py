@@ -8,8 +8,6 @@ from decimal import Decimal
 from functools import cached_property
 from string import ascii_lowercase, ascii_uppercase
 
-from rosenblatt.core.labels import Label
-
 SPACES = " \0\t\n\r\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 
 # These patterns are read by Python and by Arrow, so they keep to what both understand.
@@ -32,7 +30,7 @@ def loosely(cell: str) -> str:
     return text.removesuffix(".").rstrip() or text
 
 
-def key_of(label: Label) -> str:
+def key_of(label: object) -> str:
     return loosely(str(label))
 
 

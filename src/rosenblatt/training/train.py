@@ -19,7 +19,7 @@ from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.features.terms.base import ExactTerm, Term
+from rosenblatt.features.terms.base import Term
 from rosenblatt.features.weights import as_class_weight
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.classifiers import Linear
@@ -209,7 +209,7 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     if plan.holdout:
         held = job.judge_held_out(final, classes.totals(summary.labels - summary.trained))
         record = replace(record, tested=held.score(calibration), tested_on="holdout")
-    if final.encoder.width == len(table.schema.of_kind("numeric")) == 2:
+    if final.encoder.width == 2 and tuple(final.encoder.names) == table.schema.names_of("numeric"):
         step = summary.n_rows // MAX_POINTS + 1
         points, codes = zip(*parts.gather(_points, classes, step), strict=True)
         record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
@@ -243,9 +243,8 @@ def _needs_folds(plan: Plan, classes: Classes, summary: Summary) -> bool:
 def _can_prove(table: TrainingTable, summary: Summary, plan: Plan, encoder: Encoder[Term]) -> bool:
     """Whether it is quick to prove that more passes could help, or could not."""
     seeks_all_right = not (plan.settings.kernel or plan.settings.penalty or plan.earlier)
-    exact = all(isinstance(term, ExactTerm) for term in encoder.terms)
     small = len(table.first) == summary.n_read and summary.n_read * encoder.width <= QUICK_CELLS
-    return seeks_all_right and exact and small
+    return seeks_all_right and encoder.is_exact and small
 
 
 def _model_at(given: Model | PathLike) -> Model:

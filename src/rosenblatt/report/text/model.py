@@ -75,6 +75,8 @@ def advice_lines(model: Model) -> list[str]:
         ]
     if model.train_accuracy == 1 or not isinstance(model.fit.classifier, Linear):
         return []
+    if not model.encoder.is_exact:
+        return []
     if record.choices.penalty or record.earlier_rows:  # It did not try to get every row right.
         return []
     rows = say("these rows") if record.judged is record.trained else say("the training rows")
