@@ -1,4 +1,5 @@
 import json
+import pickle
 from fractions import Fraction
 
 import numpy as np
@@ -225,3 +226,10 @@ def test_a_run_neither_changes_nor_follows_the_callers_array():
 def test_bad_input_is_refused_with_its_place_and_cause(X, y, options, message):
     with pytest.raises(rb.DataError, match=message):
         rb.trace(X, y, **options)
+
+
+def test_a_dual_run_does_not_keep_its_gram_matrix():
+    X = np.random.default_rng(0).integers(-9, 10, (1000, 2))
+    run = rb.trace(X, X[:, 0] > 0, form="dual", max_updates=20)
+    assert len(list(run.steps())) == run.updates
+    assert len(pickle.dumps(run)) < 10**6  # The matrix takes 8 MB.

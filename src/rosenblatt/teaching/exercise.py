@@ -100,8 +100,8 @@ class Exercise:
         columns = [] if self.setup.kernel else self.columns
         return [x for c in owners for x in (*(f"w{c}[{name}]" for name in columns), f"b{c}")]
 
-    @cached_property
     def stepper(self) -> "Stepper":
+        """A new one, which may hold a Gram matrix."""
         from rosenblatt.teaching.stepper import Stepper  # It loads Numba, which reports are spared.
 
         return Stepper(self.setup)
@@ -179,9 +179,10 @@ class Record(Exercise):
     def steps(self, numbers: Iterable[int]) -> Iterator[Step]:
         """The steps with these rising numbers. The one after the last update is the final state."""
         state, counts, done = self.setup.first_state, np.zeros(len(self.setup.y), int), 0
+        stepper = self.stepper()
         for k in numbers:
             some, done = self.rows[done : k - 1], k - 1
-            state = self.stepper.after(state, some)
+            state = stepper.after(state, some)
             counts += np.bincount(some, minlength=len(counts))
             row = int(self.rows[done]) if done < len(self.rows) else None
             rival = int(self.rivals[done]) if done < len(self.rivals) else None

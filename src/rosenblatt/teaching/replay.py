@@ -17,7 +17,7 @@ from rosenblatt.teaching.marks import Fault
 from rosenblatt.teaching.orders import Walk
 from rosenblatt.teaching.run import Run
 from rosenblatt.teaching.setup import Setup
-from rosenblatt.teaching.stepper import Update
+from rosenblatt.teaching.stepper import Stepper, Update
 from rosenblatt.teaching.trace import solved
 
 MAX_EXACT_PRODUCTS = 2_000_000
@@ -54,12 +54,16 @@ class Marker:
     ) -> Iterator["_Replay"]:
         """By hand, 0.1 is exact, and each step may go on from the rounded numbers of the last."""
         setup = self.exercise.setup
-        yield (replay := _Replay(self, self.exercise, lines, kept, self._are_after(lines)))
+        yield (
+            replay := _Replay(
+                self, self.exercise, self._stepper, lines, kept, self._are_after(lines)
+            )
+        )
         if setup.whole and not setup.kernel:
             return
         cost = len(lines) * len(setup.y) * (len(setup.y) if setup.dual else setup.start.size)
         if cost <= MAX_EXACT_PRODUCTS and self.exercise.on_paper is not self.exercise:
-            replay = replace(replay, exercise=self.exercise.on_paper)
+            replay = replace(replay, exercise=self.exercise.on_paper, stepper=self._paper_stepper)
             yield replay
         yield replace(replay, carried=True)
 
@@ -77,9 +81,17 @@ class Marker:
                 break
             lead += len([*_slips(line, step, 0)])
             counts[row] += 1
-            step = exercise.step(exercise.stepper.after(step.state, np.array([row])), counts, 1)
+            step = exercise.step(self._stepper.after(step.state, np.array([row])), counts, 1)
             lead -= len([*_slips(line, step, 0)])
         return lead > 0
+
+    @cached_property
+    def _stepper(self) -> Stepper:
+        return self.exercise.stepper()
+
+    @cached_property
+    def _paper_stepper(self) -> Stepper:
+        return self.exercise.on_paper.stepper()
 
     @cached_property
     def own(self) -> Run:
@@ -91,6 +103,7 @@ class Marker:
 class _Replay:
     marker: Marker
     exercise: Exercise
+    stepper: Stepper
     lines: Sequence[AnswerLine]
     kept: Sequence[AnswerLine]
     after: bool
@@ -150,7 +163,7 @@ class _Replay:
             text = phrase("there is no row {row}, since the rows run from {first} to {last}")
             ends = {"first": exercise.named(0), "last": exercise.named(len(setup.y) - 1)}
             return Fault(step.k, "no_such_row", text, words | ends)
-        if (update := exercise.stepper.update(step.state, row, rival)) is None:
+        if (update := self.stepper.update(step.state, row, rival)) is None:
             text = phrase("row {row} was not a mistake, since y·score = {margin}")
             if setup.joint:
                 text = phrase("row {row} was not a mistake, since its class leads by {margin}")

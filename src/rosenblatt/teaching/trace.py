@@ -121,7 +121,7 @@ def solved(exercise: Exercise) -> Run:
     limit = options.max_updates
     if options.keep == "pocket" and not (limit or options.max_passes):
         limit = affordable_updates(setup)
-    tracer = Tracer(exercise.stepper, limit, averages=options.keep == "average")
+    tracer = Tracer(exercise.stepper(), limit, averages=options.keep == "average")
     reason, mistakes = make_run(tracer, options)
     rows = tracer.update_rows()
 
@@ -130,7 +130,7 @@ def solved(exercise: Exercise) -> Run:
 
     kept = last = after(tracer.result(), tracer.updates)
     if options.keep == "pocket":
-        kept = after(*pocket(exercise.stepper, rows))
+        kept = after(*pocket(tracer.stepper, rows))
     elif options.keep == "average":
         kept = exercise.step(*tracer.average(), last.k)
     numbers = last.state, last.weights, kept.state, kept.weights

@@ -49,7 +49,7 @@ def first_parting(run: Run) -> int | None:
     if (record.setup.whole and not record.setup.kernel) or record.on_paper is record:
         return None
     paper, walk, visits = record.on_paper.setup, Walk(record.options, len(run.alpha)), 0
-    state = paper.first_state
+    state, stepper = paper.first_state, record.on_paper.stepper()
     for k, row in enumerate(
         [*run.rows[: MAX_VISITS + 1].tolist(), *([None] if run.converged else [])], 1
     ):
@@ -60,7 +60,7 @@ def first_parting(run: Run) -> int | None:
         if wrong.tolist() != ([len(visited) - 1] if row is not None else []):
             return k
         if row is not None:
-            state = record.on_paper.stepper.after(state, np.array([row]))
+            state = stepper.after(state, np.array([row]))
         visits += len(visited)
     return None
 
