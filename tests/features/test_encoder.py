@@ -62,6 +62,11 @@ def test_columns_whose_names_would_clash_stay_apart(write):
     assert model.predict(path).tolist() == [0, 1, 0, 1]
 
 
+def test_two_columns_of_one_name_each_have_their_gaps():
+    frame = pd.DataFrame([[1, 1], [np.nan, 2], [3, np.nan], [4, 4], [5, 1]], columns=["x", "x"])
+    assert rb.check(frame, [0, 0, 1, 1, 1], drop_incomplete=True).n_rows == 3
+
+
 @dataclass(frozen=True, eq=False)
 class Distances(Term):
     """How far each number is from its mean."""

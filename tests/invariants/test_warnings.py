@@ -66,3 +66,10 @@ def test_a_page_gives_a_warning_about_the_model_once_and_in_its_language(tmp_pat
     for lang, count in ("en", 1), ("zh", 0):
         model.to_html(page := tmp_path / "page.html", lang=lang)
         assert page.read_text(encoding="utf-8").count("does not beat the baseline") == count
+
+
+@pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+def test_a_path_that_ends_another_leaves_no_folder_behind(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    found = rb.train("data/table.csv", test=write(TABLE, "data/table.csv")).warnings
+    assert "Left out 1 test row with no label: table.csv, line 5." in found

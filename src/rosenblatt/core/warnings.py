@@ -44,8 +44,8 @@ AnyWarned = TypeVar("AnyWarned", bound=Warned)
 def warn(message: str) -> None:
     collectors = _collectors.get()
     for collector in reversed(collectors):
-        for path, name in collector.names.items():
-            message = message.replace(path, name)
+        for path in sorted(collector.names, key=len, reverse=True):  # One may end another.
+            message = message.replace(path, collector.names[path])
         if message not in collector.found:
             collector.found.append(message)
     with clear_of_progress():

@@ -32,7 +32,7 @@ def read_sample(
     lone: bool = False,
     screen: Callable[[int, int], None] | None = None,
 ) -> Sample:
-    """Without y, X is a table that holds the label. For `known`, see `exact_tables.as_known`.
+    """Without y, X is a table that holds the label. For `known`, see `tables.as_known`.
 
     `screen` is given the rows and columns of a table's first batch, and may refuse the rest unread.
     """

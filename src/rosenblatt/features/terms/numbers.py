@@ -136,13 +136,15 @@ class Numbers(Term, ExactTerm):
         if (integers := table.integers(self.columns)) is not None:
             values = np.column_stack([cells.to_numpy() for cells in integers])
             return ExactValues(values, TypedNumbers(integers), rounded=False)
-        floats, typed, gaps, rounded = np.empty((len(table), self.width)), [], {}, False
+        floats, typed, rounded = np.empty((len(table), self.width)), [], False
+        gaps: dict[str, Array] = {}
         for j, (values, cells) in enumerate(table.numbers(self.columns)):
             floats[:, j] = values
             typed.append(in_one(cells))
             rounded = rounded or _may_round(cells, values)
             if (missing := np.isnan(values)).any():
-                gaps[self.columns[j]] = missing
+                name = self.columns[j]  # In a frame of numbers, it may come twice.
+                gaps[name] = missing | gaps.get(name, False)
         return ExactValues(floats, TypedNumbers(typed), rounded, no_number=gaps)
 
     def in_own_units(self, w: Array) -> tuple[Array, Array]:
