@@ -5,12 +5,9 @@ exact numbers, so that it is the same with a formula as without.
 """
 
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partialmethod
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -26,68 +23,18 @@ from rosenblatt.core.numbers import nearest_float
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.exact import ExactColumns, TrueNumbers, in_one, is_unrounded
 from rosenblatt.features.parsing import exact_columns
-from rosenblatt.features.schema import NO_LEVEL, Column, Schema
+from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.terms.base import ExactTerm, ExactValues, Scattered
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells import Cells, is_number
+from rosenblatt.io.cells import Cells
 from rosenblatt.io.numbers import exact_numbers
 from rosenblatt.io.spelling import USUAL
 from rosenblatt.regression.design import Design, Factor
 from rosenblatt.regression.formulas import Formula, is_lookup
+from rosenblatt.regression.levels import categorical
 
 FEW_FEATURES = 32
 """A design with fewer is dense."""
-
-
-class _Label(str):
-    """A value label, which knows its code."""
-
-    code: object
-
-
-class _Labelled(pd.Categorical):  # type: ignore[misc]
-    """Its levels are value labels. Beside a number, as in I(arm == 2), each is its code."""
-
-    def _compared(self, other: object, how: str) -> Any:
-        if not isinstance(other, Real):
-            return getattr(super(), how)(other)
-        codes = np.array([getattr(level, "code", np.nan) for level in self.categories], float)
-        return getattr(codes[self.codes], how)(other)
-
-    __eq__ = partialmethod(_compared, how="__eq__")
-    __ne__ = partialmethod(_compared, how="__ne__")
-    __lt__ = partialmethod(_compared, how="__lt__")
-    __le__ = partialmethod(_compared, how="__le__")
-    __gt__ = partialmethod(_compared, how="__gt__")
-    __ge__ = partialmethod(_compared, how="__ge__")
-
-
-def _categorical(column: Column, batch: Batch, typed: bool) -> pd.Categorical:
-    """With the column's own order, and its levels as numbers or value labels if they are."""
-    found, codes = column.levels(batch)
-    order = column.in_order(found)
-    places = {level: k for k, level in enumerate(order)}
-    codes = np.array([places[level] for level in found])[codes]
-    given = column.category.codes if column.category else {}
-    if given and all(isinstance(code, Real) for code in given.values()):
-        labels = [_Label(level or NO_LEVEL) for level in order]
-        for label in labels:
-            label.code = given.get(label, np.nan)
-        return _Labelled.from_codes(codes, pd.Index(labels, object))
-    levels: list[object] = [level or NO_LEVEL for level in order]
-    if is_number(column.cells(batch)) or not typed:
-        numbers = [_number(level) if level else NO_LEVEL for level in order]
-        levels = levels if None in numbers else numbers
-    return pd.Categorical.from_codes(codes, pd.Index(levels, object))
-
-
-def _number(level: str) -> object:
-    """None unless the level is a number as Python writes it. 007 is a name, and not 7."""
-    if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", level):
-        return int(level)
-    if re.fullmatch(r"-?[0-9]+\.[0-9]*[1-9]", level) and str(float(level)) == level:
-        return float(level)
-    return None
 
 
 @dataclass(frozen=True)
@@ -113,7 +60,7 @@ class Variables(ExactColumns):
                 series[name], plain = next(exact_columns(batch, [column]))
                 cells[name] = in_one(plain)
             else:
-                series[name] = _categorical(column, batch, table.typed)
+                series[name] = categorical(column, batch, table.typed)
         coded = [x for x in levels if x in cells and not pa.types.is_floating(cells[x].type)]
         schema = Schema(tuple(columns), None, len(batch.columns), True, None, USUAL)
         return cls(batch, schema, pd.DataFrame(series), cells, coded)

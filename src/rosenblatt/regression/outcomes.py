@@ -99,7 +99,10 @@ def _ranked(sample: Sample, seen: list[int], order: Names | None, needed: bool) 
     """The classes in the order that is given, declared or evident."""
     words = [sample.spellings[k] for k in seen]
     given = order.split(",") if isinstance(order, str) else None if order is None else order
-    if (stated := sample.origin.label_order if given is None else flat_names(given)) is not None:
+    stated = sample.origin.label_order if given is None else flat_names(given)
+    if given is None and not {*map(key_of, words)} <= {*map(key_of, stated or ())}:
+        stated = None  # The first file of a folder declared only some of them.
+    if stated is not None:
         places = {key_of(label): k for k, label in enumerate(stated)}
         if given is not None and len(places) < len(stated):
             raise DataError("the order of the classes names one of them twice")

@@ -121,9 +121,12 @@ def _labelled(cells: Cells, labels: ValueLabels, reading: Reading) -> tuple[Cell
     values = zip(coded.dictionary.to_pylist(), as_text(coded.dictionary).to_pylist(), strict=True)
     marked = reading.marks.numbers
     levels = {x: None if x in marked else labels.get(x) or text for x, text in values}
+    # Another file of a folder may have codes that this one only declares.
+    declared = {x: text for x, text in labels.items() if isinstance(x, str) != is_number(cells)}
+    named: dict[Any, str | None] = declared | levels
     codes: dict[str, Any] = {}
-    for code in sorted(levels):
-        if level := levels[code]:
-            codes.setdefault(tidy(level), code)
+    for code in sorted(named):
+        if level := tidy(named[code] or ""):
+            codes[level] = None if level in codes else code
     cells = pa.array(list(levels.values()), pa.string()).take(coded.indices).dictionary_encode()
     return cells, Category(list(codes), codes)
