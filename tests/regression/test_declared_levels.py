@@ -73,13 +73,15 @@ def test_levels_that_keep_their_spelling_are_still_compared_as_numbers(write):
     assert rb.find_separation(path, formula="y ~ I(arm == 10)", categorical="arm").rows == [0, 1]
 
 
-def test_a_comparison_that_could_only_be_false_is_refused(tmp_path):
+def test_a_comparison_that_could_only_be_false_is_refused():
     with pytest.raises(rb.DataError, match="'high' is no number"):
         rb.find_separation(TABLE.assign(arm=TABLE.arm.map(ARMS)), formula="y ~ I(arm == 10)")
+
+
+def test_codes_that_share_a_label_are_told_apart(tmp_path):
     shared = {"arm": ARMS | {2: "high"}}
     pyreadstat.write_sav(TABLE, path := tmp_path / "trial", variable_value_labels=shared)
-    with pytest.raises(rb.DataError, match="several codes have the label 'high'"):
-        rb.find_separation(path, formula="y ~ I(arm == 10)")
+    assert rb.find_separation(path, formula="y ~ I(arm == 10)").rows == [0, 1]
 
 
 def test_a_folder_may_have_levels_that_its_first_file_lacks(tmp_path, write):

@@ -1,6 +1,6 @@
 """Read new rows for a model, whose columns must be found among theirs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -10,7 +10,7 @@ from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.progress import progress
 from rosenblatt.features.inference import column_names, with_decimals
 from rosenblatt.features.parsing import Parsed, in_order, parse
-from rosenblatt.features.schema import Column, Schema
+from rosenblatt.features.schema import Column, IsLevel, Schema
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.cells import as_text, is_list
 from rosenblatt.io.formats.sniffing import NO_DELIMITER
@@ -31,11 +31,16 @@ class NewRows:
 
 @contextmanager
 def open_like(
-    trained: Schema, labels: Iterable[str], data: object, reading: Reading, labelled: bool
+    trained: Schema,
+    labels: Iterable[str],
+    data: object,
+    reading: Reading,
+    labelled: bool,
+    is_level: IsLevel | None,
 ) -> Iterator[tuple[Table, Batch, Reading]]:
     """Open a table with what a model knows of its own."""
     reading = replace(reading, remembered=trained.marks)
-    with open_table(data, reading, trained.expected(labels, labelled)) as (table, first):
+    with open_table(data, reading, trained.expected(labels, labelled, is_level)) as (table, first):
         yield table, first, reading
 
 
@@ -45,10 +50,10 @@ def read_new_rows(
     data: object,
     reading: Reading,
     labelled: bool = False,
-    is_level: Callable[[Column, str], bool] | None = None,
+    is_level: IsLevel | None = None,
 ) -> Iterator[NewRows]:
     with (
-        open_like(trained, labels, data, reading, labelled) as (table, first, reading),
+        open_like(trained, labels, data, reading, labelled, is_level) as (table, first, reading),
         progress("Predicting", "rows") as advance,
     ):
         schema = match(trained, table, first, reading, labelled, is_level)
@@ -70,7 +75,7 @@ def match(
     first: Batch,
     reading: Reading,
     labelled: bool,
-    is_level: Callable[[Column, str], bool] | None = None,
+    is_level: IsLevel | None = None,
 ) -> Schema:
     """Find a model's columns in another table: by name, or else by position."""
     if (first.entries is None) != bool(trained.features):

@@ -14,6 +14,7 @@ from rosenblatt.core.messages import quoted
 from rosenblatt.features.classes import read_labels
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.cells import Category, Cells, as_text, element, is_list, levels_of
+from rosenblatt.io.options import loose_name
 from rosenblatt.io.spelling import PLAIN, USUAL, MissingMarks
 
 FeatureKind = Literal["numeric", "categorical", "text"]
@@ -68,6 +69,10 @@ class Column:
         return lambda row: f"{batch.places.name(row)}, column {quoted(self.name)}"
 
 
+IsLevel = Callable[[Column, str], bool]
+"""Whether a model has a cell as a level of that column, or else as a class."""
+
+
 @dataclass(frozen=True)
 class Schema:
     features: tuple[Column, ...]
@@ -103,7 +108,7 @@ class Schema:
     def is_prose(self) -> bool:
         return [column.kind for column in self.features] == ["text"]
 
-    def knowing(self, is_level: Callable[[Column, str], bool]) -> "Schema":
+    def knowing(self, is_level: IsLevel) -> "Schema":
         """The same, where no mark is missing that a model has as a level or a class."""
 
         def known(column: Column) -> Column:
@@ -114,11 +119,18 @@ class Schema:
         label = self.label and known(self.label)
         return replace(self, features=tuple(map(known, self.features)), label=label)
 
-    def expected(self, labels: Iterable[str], labelled: bool) -> Expected:
+    def expected(self, labels: Iterable[str], labelled: bool, is_level: IsLevel | None) -> Expected:
+        columns = {loose_name(x.name): x for x in [*self.of_kind("categorical"), self.label] if x}
+
+        def knows(name: str, cell: str) -> bool:
+            column = columns.get(loose_name(name))
+            return bool(column and is_level and is_level(column, cell))
+
         names = tuple(dict.fromkeys(c.source for c in self.features)) if self.headed else None
         alone = len(self.features) == 1 and not labelled
         numeric = frozenset(column.source for column in self.of_kind("numeric"))
-        return Expected(names, alone, self.is_prose, self.delimiter, frozenset(labels), numeric)
+        keys = frozenset(labels)
+        return Expected(names, alone, self.is_prose, self.delimiter, keys, numeric, knows)
 
 
 def level_name(column: str, level: str) -> str:

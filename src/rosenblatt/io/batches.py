@@ -1,6 +1,6 @@
 """What every reader gives: column names, and batches of cells that know where they came from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -31,6 +31,8 @@ class Expected:
     """The keys of its labels."""
     numeric: frozenset[str] = frozenset()
     """The columns that it takes as numbers."""
+    knows: Callable[[str, str], bool] = lambda column, cell: False
+    """Whether it has a cell as a level of the column of that name, or as a class."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,8 @@ class Batch:
         taken = pa.array(rows)
         columns = [cells.take(taken) for cells in self.columns]
         weights = None if self.weights is None else self.weights[rows]
-        return Batch(columns, self.places[rows], declared=self.declared, weights=weights)
+        labels = None if self.labels is None else self.labels[rows]
+        return Batch(columns, self.places[rows], None, self.declared, labels, weights)
 
     def reordered(self, order: Sequence[int]) -> "Batch":
         declared = {k: self.declared[j] for k, j in enumerate(order) if j in self.declared}
@@ -124,6 +127,8 @@ class Table:
     """Whether the source, though it has no header, states that its last column is y."""
     categories: dict[int, Category] = field(default_factory=dict)
     """By position, those to which the source gives an order or codes."""
+    weights: int | None = None
+    """The position of the column from which the source takes the weights of its rows."""
 
 
 def text_batch(rows: Sequence[Sequence[str]], width: int, places: Places) -> Batch:

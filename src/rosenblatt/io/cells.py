@@ -29,7 +29,7 @@ class Category:
     order: list[str] | None = None
     """The levels from the lowest, if their order is meant."""
     codes: dict[str, Any] = field(default_factory=dict)
-    """If the levels are value labels, the code of each, or None if several share it."""
+    """If the levels are value labels, the code of each."""
 
 
 def is_text(cells: Cells) -> bool:

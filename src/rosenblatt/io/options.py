@@ -1,5 +1,6 @@
 """What the user may settle about how a table is read, and the columns that they name."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -74,8 +75,17 @@ class Reading:
                 require_choice(name, getattr(self, name), choices)
         if self.format is not None:
             require_choice("format", self.format, FORMATS)
+        if self.encoding is not None:
+            _require_encoding(self.encoding)
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in "\r\n\"'"):
             raise DataError(f"the delimiter must be one character, not {self.delimiter!r}")
+
+
+def _require_encoding(name: str) -> None:
+    try:
+        "".encode(codecs.lookup(name).name)
+    except (LookupError, TypeError, ValueError):
+        raise DataError(f"{name!r} is not the name of an encoding") from None
 
 
 OPTIONS: dict[str, type] = {x.name: str for x in fields(Reading) if x.name != "remembered"}

@@ -55,11 +55,8 @@ def open_text(stream: BinaryIO, encoding: str | None) -> TextIO:
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         exclude_encodings=["utf-7", "hz"],
     ).get("encoding")
-    try:
-        unicode = (encoding or "ascii").lower() in ("ascii", "utf-8", "utf8")
-        return io.TextIOWrapper(stream, "utf-8-sig" if unicode else encoding)
-    except LookupError:
-        raise DataError(f"{encoding!r} is not the name of an encoding") from None
+    unicode = (encoding or "ascii").lower() in ("ascii", "utf-8", "utf8")
+    return io.TextIOWrapper(stream, "utf-8-sig" if unicode else encoding)
 
 
 def chunks(

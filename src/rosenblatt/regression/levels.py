@@ -21,8 +21,7 @@ from rosenblatt.io.spelling import PLAIN
 class _Label(str):
     """A value label, which is also equal to its code."""
 
-    code: float | None
-    """None if several codes share the label."""
+    code: float
 
     def __eq__(self, other: object) -> bool:
         return _number_of(self) == other if isinstance(other, Real) else str(self) == other
@@ -93,8 +92,6 @@ def _as_written_by_python(level: str) -> object:
 
 def _number_of(level: object) -> float:
     if isinstance(level, _Label):
-        if level.code is None:
-            raise ValueError(f"several codes have the label {quoted(level)}, so compare with that")
         return level.code
     if isinstance(level, int | float):
         return level

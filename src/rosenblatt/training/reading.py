@@ -61,7 +61,8 @@ def _opened(
     data: object, reading: Reading, earlier: Model | None
 ) -> Iterator[tuple[Table, Batch, Reading]]:
     if earlier:
-        with open_like(earlier.schema, earlier.target.numbers, data, reading, True) as found:
+        labels = earlier.target.numbers
+        with open_like(earlier.schema, labels, data, reading, True, earlier.is_level) as found:
             yield found
     else:
         with open_table(data, reading) as (table, first):
