@@ -118,6 +118,13 @@ class Sample:
     def n_rows(self) -> int:
         return sum(self.counts)
 
+    @property
+    def last_of_two(self) -> Label:
+        """The positive class of a label column, whose classes are already in the right order."""
+        return (
+            self.classes[1] if self.origin.reading is not None and len(self.classes) == 2 else None
+        )
+
     def signs(self, sides: Sides) -> Array:
         """For each class +1, -1, or 0 if it is on neither side."""
         return np.array([(x == sides.positive) - (x in sides.negative) for x in self.classes], "i1")

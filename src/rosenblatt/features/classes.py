@@ -24,7 +24,7 @@ from rosenblatt.core.labels import (
 )
 from rosenblatt.core.messages import listed, log, quoted
 from rosenblatt.core.warnings import warn
-from rosenblatt.io.cells import Cells, is_text, levels_of
+from rosenblatt.io.cells import Category, Cells, is_text, levels_of
 from rosenblatt.io.spelling import PLAIN, MissingMarks, key_of
 
 UNKNOWN = -2
@@ -69,7 +69,15 @@ class Classes:
     """The class of each known label, by its key."""
 
     @classmethod
-    def find(cls, tally: Counter[Label], column: str, typed: bool, lone: bool = False) -> "Classes":
+    def find(
+        cls,
+        tally: Counter[Label],
+        column: str,
+        typed: bool,
+        category: Category | None = None,
+        lone: bool = False,
+    ) -> "Classes":
+        """Codes give the order. Failing those, numbers or signs do, and then a declared order."""
         groups = defaultdict(list)
         for label, _ in sorted(tally.items(), key=lambda x: (-x[1], len(str(x[0])), str(x[0]))):
             groups[key_of(label)].append(label)
@@ -92,6 +100,10 @@ class Classes:
         keys = sorted(groups, key=Decimal if numeric and not (typed and words) else None)
         if len(keys) == 2 and says_positive(*(groups[key][0] for key in keys)):
             keys.reverse()
+        signed = len(keys) == 2 and says_positive(*(groups[key][0] for key in keys[::-1]))
+        if category and category.order and (category.codes or not (numeric or signed)):
+            places = {key_of(level): k for k, level in enumerate(category.order)}
+            keys.sort(key=lambda key: places.get(key, len(places)))
         values = [cast(Plain, groups[key][0]) for key in keys]
         spellings = list(map(str, values))
         if numeric and not typed and not any(re.match(r"0\d", label) for label in spellings):

@@ -89,7 +89,8 @@ def named_class(sample: Sample, label: Label) -> Label:
 
 def sides_of(sample: Sample, positive: Label) -> Sides:
     """The positive class against the rest."""
-    sides = choose_sides(sample.classes, named_class(sample, positive))
+    positive = sample.last_of_two if positive is None else named_class(sample, positive)
+    sides = choose_sides(sample.classes, positive)
     if sample.origin.reading is None:
         return sides
     spelling = sample.spellings[sample.classes.index(sides.positive)]

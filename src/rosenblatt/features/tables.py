@@ -4,7 +4,7 @@ import operator
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -117,7 +117,9 @@ def table_sample(
     options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})
     origin = replace(origin, reading=options, label=label.name, label_order=label.order)
     return assemble(
-        rows, origin, partial(Classes.find, column=label.name, typed=table.typed, lone=lone)
+        rows,
+        origin,
+        lambda tally: Classes.find(tally, label.name, table.typed, label.category, lone),
     )
 
 

@@ -85,7 +85,7 @@ def _sides(sample: Sample, seen: list[int], positive: Label, order: Names | None
     if positive is not None:
         return choose_sides(classes, named_class(sample, positive))
     last = _ranked(sample, seen, order, needed=False)[-1]
-    sides = choose_sides(classes, None if order is None else sample.classes[last])
+    sides = choose_sides(classes, sample.last_of_two if order is None else sample.classes[last])
     if sample.origin.label_order and sides.positive != sample.classes[last]:
         event, other = quoted(spelled(sample, sides)[1]), quoted(sample.spellings[last])
         warn(

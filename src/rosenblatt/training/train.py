@@ -275,7 +275,7 @@ def _classes(summary: Summary, table: TrainingTable, plan: Plan) -> Classes:
     if plan.earlier and summary.labels:
         classes = plan.earlier.classes(summary, column, table.typed, plan.positive)
     else:
-        classes = Classes.find(summary.labels, column, table.typed)
+        classes = Classes.find(summary.labels, column, table.typed, table.schema.label.category)
         classes = classes if plan.positive is None else classes.against_rest(plan.positive)
     if plan.holdout and summary.n_rows in (0, summary.labels.total()):
         raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")
