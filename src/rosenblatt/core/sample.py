@@ -62,6 +62,8 @@ class Origin:
     """The options that were given, if the labels were read from a column."""
     left_out: Places | None = None
     """The incomplete rows of the source that were left out, if any."""
+    weightless: int | None = None
+    """If the source has weights, how many of its rows have none, and so were left out too."""
     unused: Sequence[str] = ()
     """The columns of the source that were left out."""
     missing: list[str] | None = None

@@ -49,8 +49,11 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
 
     features: list[Column] = []
     notes, numbers = list(table.notes), short_columns_of_numbers(first.columns, marks)
-    if first.weights is not None:
-        notes.append("row weights, which only train uses")
+    if table.weights is not None:
+        notes.append(f"rows weighted by {quoted(names[table.weights])}")
+        ignored |= {table.weights} - {*wanted, *stated}
+    elif first.weights is not None:
+        notes.append("weighted rows")
     for j in dict.fromkeys(wanted or range(len(names))):
         if j == label or j in ignored:
             continue
@@ -122,7 +125,7 @@ def _left_out(name: str, kind: str) -> str:
 def label_position(table: Table, first: Batch, reading: Reading, names: list[str]) -> int:
     if reading.label is not None:
         return find_column(reading.label, names)
-    passed_over = index_positions(table, first) | {*find_columns(reading.ignore, names)}
+    passed_over = set_aside(table, first) | {*find_columns(reading.ignore, names)}
     passed_over |= {j for j, kind in first.declared.items() if kind == "list"}
     return max(set(range(len(names))) - passed_over, default=len(names) - 1)
 
@@ -180,11 +183,16 @@ def column_names(table: Table, first: Batch) -> list[str]:
 
 
 def unused_columns(table: Table, first: Batch, schema: Schema) -> list[str]:
-    """Those that are neither features, the label nor an index."""
+    """Those that are neither features, the label, an index nor the weights."""
     used = {column.position for column in [*schema.features, schema.label] if column}
-    used |= index_positions(table, first)
+    used |= set_aside(table, first)
     names = table.header or [f"column {j + 1}" for j in range(schema.width)]
     return [tidy(name) for j, name in enumerate(names) if j not in used and name]
+
+
+def set_aside(table: Table, first: Batch) -> set[int]:
+    """The columns to which the source gives another part than that of a feature or the label."""
+    return index_positions(table, first) | (set() if table.weights is None else {table.weights})
 
 
 def index_positions(table: Table, first: Batch) -> set[int]:

@@ -25,6 +25,7 @@ from rosenblatt.features.inference import infer, unused_columns
 from rosenblatt.features.schema import NO_LEVEL, Schema, is_category, level_name, plain_schema
 from rosenblatt.features.terms.base import ExactTerm
 from rosenblatt.features.terms.levels import Levels
+from rosenblatt.features.weights import reporting_weightless
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.cells import Cells, is_list, is_number, is_text
 from rosenblatt.io.options import Reading
@@ -88,7 +89,7 @@ def table_sample(
 ) -> Sample:
     """`labelled` says whether the label is a column. For `lone`, see `assemble`."""
     schema, named = _schema(table, first, reading, labelled)
-    batches = _held(table)
+    batches, present = _held(table)
     encoder = exact_encoder(schema, batches)
     parts = batches.map(_part, schema, encoder, named, drop_incomplete)
     faults = reduce(operator.add, parts.gather(lambda part: part.faults))
@@ -111,6 +112,9 @@ def table_sample(
         if not len(kept := np.flatnonzero(complete)):
             raise DataError(f"{table.name} has no complete rows")
         origin = replace(origin, places=places[kept], left_out=places[~complete], kept=kept)
+    if present is not None:
+        kept = np.flatnonzero(present)[slice(None) if origin.kept is None else origin.kept]
+        origin = replace(origin, kept=kept, weightless=int(np.sum(~present)))
     rows = parts.map(lambda part: part.rows)
     if (label := schema.label) is None:
         return assemble(rows, origin, lone=lone)
@@ -187,11 +191,19 @@ def _is_matrix(first: Batch) -> bool:
     return bool(columns) and all(numeric(j, c) and not is_category(first, j) for j, c in columns)
 
 
-def _held(table: Table) -> Parts[Batch]:
-    """The batches where they are on a cluster, and otherwise as one."""
+def _held(table: Table) -> tuple[Parts[Batch], Array | None]:
+    """The batches where they are on a cluster, and otherwise as one.
+
+    If the source has weights, only the rows that have any, and which those are.
+    """
     if isinstance(table.batches, Parts):
-        return table.batches
-    return Memory([Batch.joined(list(table.batches))])
+        return table.batches, None
+    whole = Batch.joined(list(reporting_weightless(table.batches)))
+    if whole.weights is None:
+        return Memory([whole]), None
+    if not (present := whole.weights > 0).any():
+        raise DataError(f"every weight in {table.name} is 0, so there are no rows")
+    return Memory([whole.take(np.flatnonzero(present))]), present
 
 
 def _part(

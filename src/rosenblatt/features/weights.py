@@ -13,12 +13,14 @@ from rosenblatt.core.labels import NO_LABEL, Labels, is_missing, label_array
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.numbers import as_number, nearest_float, number
 from rosenblatt.core.partitions import Parts
+from rosenblatt.core.places import Occurrences
+from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.inference import column_names, columns_at
 from rosenblatt.features.parsing import Parsed, parse, table_numbers
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.options import Reading, find_column
+from rosenblatt.io.options import Reading, find_column, flat_names
 from rosenblatt.io.spelling import PLAIN, key_of
 
 
@@ -69,6 +71,30 @@ def weights_column(weights: object, table: Table, first: Batch, reading: Reading
         raise DataError(f"column {quoted(name)} cannot be both the label and the weights")
     as_number = replace(reading, numeric=name, categorical=(), text=())
     return columns_at(table, first, as_number, names, [name])[0]
+
+
+def unweighted(table: Table, first: Batch, reading: Reading) -> tuple[Table, Batch, Reading]:
+    """Without the weights of the source's own column, which the caller's replace."""
+    if table.weights is None:
+        return table, first, reading
+    name = column_names(table, first)[table.weights]
+    batches = (replace(batch, weights=None) for batch in table.batches)
+    return (
+        replace(table, weights=None, batches=batches),
+        replace(first, weights=None),
+        replace(reading, ignore=(*flat_names(reading.ignore), name)),
+    )
+
+
+def reporting_weightless(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """The same batches. At their end, a warning counts the rows that the source gives no weight."""
+    absent = Occurrences()
+    for batch in batches:
+        if batch.weights is not None:
+            absent += Occurrences.of(batch.places[batch.weights == 0])
+        yield batch
+    if absent.count:
+        warn(f"Left out {counted(absent.count, 'row')} of weight 0: {absent}.")
 
 
 def with_weights(batches: Iterable[Batch], given: object) -> Iterator[Batch]:

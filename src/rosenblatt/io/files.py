@@ -73,7 +73,7 @@ def _read(
     if kind in (None, "csv") and expected and expected.alone:
         kind, reading = "csv", sniffing.for_one_column(head, reading, expected)
     if kind == "arff":
-        table = arff.read(text, file, every_row=expected is not None)
+        table = arff.read(text, file)
     elif kind == "jsonl":
         table = jsonl.read(text, file)
     elif kind == "libsvm" or (not kind and not reading.delimiter and libsvm.resembles(head)):

@@ -10,21 +10,22 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError, FlagError, require_choice, require_extra
+from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Label, Sides
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.sample import Sample
 from rosenblatt.features.inference import (
     column_names,
     columns_at,
-    index_positions,
     kind_at,
     label_position,
+    set_aside,
 )
 from rosenblatt.features.parsing import exact_columns
 from rosenblatt.features.samples import read_sample, require_one_label
 from rosenblatt.features.schema import NO_LEVEL
 from rosenblatt.features.tables import DROP_FLAG, table_sample
-from rosenblatt.features.weights import as_amounts, require_amounts
+from rosenblatt.features.weights import as_amounts, require_amounts, unweighted
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.memory import declared_order
 from rosenblatt.io.options import Names, Reading, find_column, find_columns, flat_names
@@ -91,11 +92,12 @@ def read_observations(
     counts = None if y is None else outcomes.counts_in(y, options.family)
     labels = y if counts is None else presence(counts)
     named = options.formula is not None or options.weights_column is not None
+    named = named or (options.weights is not None and is_path(X))  # It may have weights of its own.
     if named or (options.family == "poisson" and y is None):
         with open_table(X, reading, y=labels) as (table, first):
             batch = Batch.joined(list(table.batches))
         source = RegressionTable(
-            X, replace(table, batches=[batch]), first, batch, reading, drop_incomplete
+            X, replace(table, batches=()), first, batch, reading, drop_incomplete
         )
         found = source.observations(options)
     else:
@@ -103,7 +105,8 @@ def read_observations(
             read_sample(X, labels, reading, drop_incomplete, lone=counts is not None)
         )
     if options.weights is not None and options.weights_column is None:
-        n_rows = found.sample.n_rows + found.sample.origin.dropped
+        origin = found.sample.origin
+        n_rows = found.sample.n_rows + origin.dropped + (origin.weightless or 0)
         weights = as_amounts(options.weights, "weight")
         found = replace(found, present=outcomes.present_rows(weights, n_rows, "row {}".format))
     if y is not None:
@@ -186,6 +189,8 @@ class RegressionTable:
 
     def observations(self, options: ModelOptions) -> Observations:
         present, formula, poisson = None, None, options.family == "poisson"
+        if options.weights is not None:
+            self._drop_own_weights()
         if options.weights_column is not None:
             name = self._set_aside(options.weights_column)
             place = partial(self._place, name)
@@ -219,8 +224,14 @@ class RegressionTable:
         label = self.reading.label
         return label is not None and [self.names[find_column(label, self.names)]] != terms
 
+    def _drop_own_weights(self) -> None:
+        self.table, self.batch, self.reading = unweighted(self.table, self.batch, self.reading)
+        self.first = replace(self.first, weights=self.batch.weights)
+
     def _set_aside(self, column: str) -> str:
-        name = self.names[find_column(column, self.names)]
+        name = self.names[j := find_column(column, self.names)]
+        if j == self.table.weights:
+            self._drop_own_weights()
         self.reading = replace(self.reading, ignore=(*flat_names(self.reading.ignore), name))
         return name
 
@@ -246,7 +257,7 @@ class RegressionTable:
         from rosenblatt.regression.formulas import Formula
 
         reading, names = self.reading, self.names
-        unwanted = index_positions(self.table, self.first) | {*find_columns(reading.ignore, names)}
+        unwanted = set_aside(self.table, self.first) | {*find_columns(reading.ignore, names)}
         if self.batch.labels is None and not str(text).rpartition("~")[0].strip():
             unwanted.add(label_position(self.table, self.first, reading, names))
         wanted = find_columns(reading.columns, names) or range(len(names))

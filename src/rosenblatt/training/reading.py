@@ -14,7 +14,13 @@ from rosenblatt.features.matching import match, open_like
 from rosenblatt.features.parsing import Parsed, parse_all
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.terms.base import Term
-from rosenblatt.features.weights import parse_weighted, weights_column, with_weights
+from rosenblatt.features.weights import (
+    parse_weighted,
+    reporting_weightless,
+    unweighted,
+    weights_column,
+    with_weights,
+)
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.options import Reading, find_column, find_columns, flat_names
 from rosenblatt.io.sources import open_table
@@ -40,7 +46,11 @@ def read_training_rows(
 ) -> tuple[TrainingTable, Parts[Parsed]]:
     earlier = plan.earlier.model if plan.earlier else None
     with _opened(data, reading, earlier) as (table, first, reading):
+        if weights is not None:
+            table, first, reading = unweighted(table, first, reading)
         batches = table.batches
+        if not isinstance(batches, Parts):
+            batches = reporting_weightless(batches)
         if column := weights_column(weights, table, first, reading):
             reading = replace(reading, ignore=[*flat_names(reading.ignore), column.name])
         elif weights is not None:
@@ -48,7 +58,7 @@ def read_training_rows(
         schema = (
             _as_before(earlier, table, first, reading) if earlier else infer(table, first, reading)
         )
-        schema = replace(schema, weights=column.position if column else None)
+        schema = replace(schema, weights=column.position if column else table.weights)
         encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
         if plan.exports:  # Before the rows are read
             encoder.require_exportable()

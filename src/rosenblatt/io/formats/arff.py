@@ -10,9 +10,7 @@ from typing import TextIO
 import numpy as np
 
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.messages import counted, listed, quoted
-from rosenblatt.core.places import Occurrences
-from rosenblatt.core.warnings import warn
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells import Category
 from rosenblatt.io.formats.layout import Layout
@@ -47,8 +45,7 @@ def resembles(head: str) -> bool:
     return bool(re.match(r"(?i)(\s*+%.*+)*+\s*@(relation|attribute)\b", head))
 
 
-def read(stream: TextIO, file: str, every_row: bool) -> Table:
-    """A row of weight 0 is absent, unless `every_row` is wanted, as for predictions."""
+def read(stream: TextIO, file: str) -> Table:
     every = (line for text in chunks(stream, file) for line in text.removesuffix("\n").split("\n"))
     lines = ((number, line) for number, line in enumerate(map(_uncommented, every), 1) if line)
     attributes = _attributes(lines, file)
@@ -64,12 +61,7 @@ def read(stream: TextIO, file: str, every_row: bool) -> Table:
             batch = replace(layout.batch(rows, file), declared=declared)
             _require_declared(batch, attributes)
             given = np.array([weights[number] for number in batch.places.numbers.tolist()])
-            batch = replace(batch, weights=given) if np.any(given != 1) else batch
-            if not (every_row or given.all()):
-                absent = Occurrences.of(batch.places[given == 0])
-                warn(f"Left out {counted(absent.count, 'row')} of weight 0: {absent}.")
-                batch = batch.take(np.flatnonzero(given))
-            yield batch
+            yield replace(batch, weights=given) if np.any(given != 1) else batch
 
     categories = {j: Category(x.order) for j, x in enumerate(attributes) if x.order}
     return Table(file, layout.header, batches(), layout.notes, categories=categories)

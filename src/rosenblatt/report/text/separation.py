@@ -344,7 +344,8 @@ def methods_sentence(found: Separation) -> str | None:
         )
         if names
     ]
-    grouped = found.model.weighted or (found.family == "binomial" and not found.model.classes)
+    weighted = found.model.weighted or found.model.origin.weightless is not None
+    grouped = weighted or (found.family == "binomial" and not found.model.classes)
     rows = say("{n:,} of {rows}", n=len(found.rows), rows=counted(len(found.model.rows), "row"))
     if grouped:
         rows += say(" of the grouped data")
