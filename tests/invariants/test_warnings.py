@@ -9,7 +9,7 @@ from oracles import EXAMPLES, FIXTURES
 import rosenblatt as rb
 
 CELLS = [(i, i * 7 % 5, "" if i == 3 else int(i > 5)) for i in range(12)]
-TABLE = "id,x,y\n" + "".join(f"{a},{b},{c}\n" for a, b, c in CELLS)
+TABLE = "n,x,y\n" + "".join(f"{a},{b},{c}\n" for a, b, c in CELLS)
 DROP = {"drop_incomplete": True}
 VERBS = {
     "trace": lambda path: rb.trace(path, **DROP),

@@ -50,12 +50,13 @@ def test_json_numbers_are_as_written_and_keys_may_be_absent_or_in_any_order(writ
     assert found == (["x", "c=u", "c=v"], rows, [True, False], [3, 4])
 
 
-def test_a_json_key_that_comes_late_or_holds_objects_is_reported(write, monkeypatch):
+def test_a_json_key_that_comes_late_is_read_and_one_of_objects_is_reported(write, monkeypatch):
     monkeypatch.setattr(streams, "BATCH_BYTES", 5)
-    path = write('{"x": 1, "o": {"a": 1}, "y": 0}\n{"x": 2, "o": {}, "late": 1, "y": 1}\n')
+    monkeypatch.setattr(sources, "HEAD_BYTES", 1)
+    path = write('{"x": 1, "o": {"a": 1}, "y": 0}\n{"x": 2, "o": {}, "late": "b", "y": 1}\n')
     with pytest.warns(rb.DataWarning) as caught:
-        assert read(path)[0] == ["x"]
-    assert [str(x.message).split("'")[1] for x in caught] == ["late", "o"]
+        assert read(path)[0] == ["x", "late=(missing)", "late=b"]
+    assert "Left out column 'o'" in str(caught[0].message)
 
 
 @pytest.mark.parametrize(

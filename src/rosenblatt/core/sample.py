@@ -13,7 +13,15 @@ import numpy as np
 from rosenblatt.core.arrays import Array, blocks
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
-from rosenblatt.core.labels import NO_LABEL, Label, Labels, Sides, find_classes, require_two_classes
+from rosenblatt.core.labels import (
+    NO_LABEL,
+    Label,
+    Labels,
+    Sides,
+    find_classes,
+    label_text,
+    require_two_classes,
+)
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import counted, listed, quoted
@@ -126,6 +134,11 @@ class Sample:
         return (
             self.classes[1] if self.origin.reading is not None and len(self.classes) == 2 else None
         )
+
+    def label_text(self, label: Label) -> str:
+        """As a certificate has it."""
+        is_word = isinstance(label, str) and label in self.classes
+        return self.spellings[self.classes.index(label)] if is_word else label_text(label)
 
     def signs(self, sides: Sides) -> Array:
         """For each class +1, -1, or 0 if it is on neither side."""

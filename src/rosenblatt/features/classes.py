@@ -25,7 +25,7 @@ from rosenblatt.core.labels import (
 from rosenblatt.core.messages import listed, log, quoted
 from rosenblatt.core.warnings import warn
 from rosenblatt.io.cells import Category, Cells, is_text, levels_of
-from rosenblatt.io.spelling import PLAIN, MissingMarks, key_of
+from rosenblatt.io.spelling import PLAIN, MissingMarks, key_of, tidy
 
 UNKNOWN = -2
 
@@ -33,10 +33,10 @@ Plain = str | int | float | bool
 """A label as a column of a table holds it."""
 
 
-def read_labels(cells: Cells, marks: MissingMarks) -> Labels:
+def read_labels(cells: Cells, marks: MissingMarks, as_given: bool) -> Labels:
     levels: Sequence[Label]
     if is_text(cells):
-        levels, codes = levels_of(cells, marks)
+        levels, codes = levels_of(cells, marks, as_given)
     else:
         values = cells.unique()
         levels, codes = values.to_pylist(), pc.index_in(cells, values).to_numpy()
@@ -64,7 +64,7 @@ class Classes:
     values: list[Plain]
     """As Python sees them: in a text file, 1 is a number."""
     spellings: list[str]
-    """As the file most often writes them."""
+    """As the file most often writes them, without the spaces around them."""
     numbers: dict[str, int]
     """The class of each known label, by its key."""
 
@@ -105,7 +105,7 @@ class Classes:
             places = {key_of(level): k for k, level in enumerate(category.order)}
             keys.sort(key=lambda key: places.get(key, len(places)))
         values = [cast(Plain, groups[key][0]) for key in keys]
-        spellings = list(map(str, values))
+        spellings = [tidy(str(value)) for value in values]
         if numeric and not typed and not any(re.match(r"0\d", label) for label in spellings):
             values = list(map(float if any("." in key for key in keys) else int, keys))
         return cls(values, spellings, {key: k for k, key in enumerate(keys)})

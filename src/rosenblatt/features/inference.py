@@ -1,4 +1,4 @@
-"""Guess from the first rows which column is the label, which are features, and of what kind."""
+"""Guess which column is the label, which are features, and of what kind."""
 
 import re
 from collections import Counter
@@ -10,15 +10,17 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import require_few
+from rosenblatt.features.ids import may_be_id
 from rosenblatt.features.kinds import (
     FEATURES,
     LEFT_OUT,
+    Tally,
     doubt,
-    guess_kind,
-    guess_kind_of_words,
-    short_columns_of_numbers,
+    kind_of,
+    marks_among,
 )
 from rosenblatt.features.schema import Column, FeatureKind, Schema
+from rosenblatt.features.survey import find_kinds
 from rosenblatt.io.batches import Batch, Table, require_few_columns
 from rosenblatt.io.cells import common_length, is_text, stacks
 from rosenblatt.io.numbers import UNSETTLED, DecimalEvidence, plain_floats, plain_with_gaps
@@ -31,8 +33,13 @@ NEAR_THE_EDGE = 1000
 _INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
 
 
-def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -> Schema:
-    """Guess from the first batch what the user has not said, and report it."""
+def infer(
+    table: Table, first: Batch, reading: Reading, labelled: bool = True, known: Sequence[str] = ()
+) -> tuple[Schema, Table]:
+    """Guess what the user has not said, and report it. Read on from the table that is returned.
+
+    `known` are the features of a hyperplane or a certificate, which are as good as asked for.
+    """
     names, marks = column_names(table, first), reading.marks
     if first.entries is not None:
         if reading.label not in (None, 1, "1", "label") or any(
@@ -40,26 +47,30 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
         ):
             raise DataError("a LIBSVM file has its label first, and its columns cannot be chosen")
         log.info("Reading %s: %s.", table.name, ", ".join(table.notes))
-        return Schema((), Column("label", 0, marks=marks), 1, True, None, marks)
+        return Schema((), Column("label", 0, marks=marks), 1, True, None, marks), table
 
     stated = _stated_kinds(reading, names)
     ignored, wanted = {*find_columns(reading.ignore, names)}, find_columns(reading.columns, names)
-    index = index_positions(table, first)
     label = label_position(table, first, reading, names) if labelled else None
 
     features: list[Column] = []
-    notes, numbers = list(table.notes), short_columns_of_numbers(first.columns, marks)
+    notes = list(table.notes)
     if table.weights is not None:
         notes.append(f"rows weighted by {quoted(names[table.weights])}")
         ignored |= {table.weights} - {*wanted, *stated}
     elif first.weights is not None:
         notes.append("weighted rows")
-    for j in dict.fromkeys(wanted or range(len(names))):
-        if j == label or j in ignored:
-            continue
-        if j in index and j not in wanted and j not in stated:
-            notes.append("index column left out")
-            continue
+    chosen = [
+        j for j in dict.fromkeys(wanted or range(len(names))) if j != label and j not in ignored
+    ]
+    if index := index_positions(table, first).intersection(chosen) - {*wanted, *stated}:
+        notes.append("index column left out")
+    chosen = [j for j in chosen if j not in index]
+    asked = {*wanted} | {j for j in chosen if known and _is_among(names[j], known)}
+    # A column that was asked for goes without its name, so that it is not taken for an id.
+    unstated = {j: "" if j in asked else names[j] for j in chosen if j not in stated}
+    kinds, table = find_kinds(table, first, unstated, marks)
+    for j in chosen:
         if length := common_length(first.columns[j]):
             require_few_columns(len(features) + length, table.name)
             features += [
@@ -67,14 +78,14 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
                 for i in range(length)
             ]
             continue
-        kind = stated.get(j) or kind_at(first, j, marks, j in numbers)
+        kind = stated.get(j) or kinds[j]
         if kind in LEFT_OUT:
             if kind != "empty" or not table.header or table.header[j]:
-                warn(_left_out(names[j], kind))
+                warn(left_out(names[j], kind))
             continue
-        features.append(_column(table, first, marks, names[j], j, cast(FeatureKind, kind)))
+        features.append(column_at(table, first, marks, names[j], j, cast(FeatureKind, kind)))
         leading = j == 0 and not table.header
-        guessed = j not in stated and first.declared.get(j) not in ("categorical", "words")
+        guessed = j not in stated and first.declared.get(j) != "categorical"
         guessed = guessed and min(j, len(names) - j) < NEAR_THE_EDGE
         if guessed and (cause := doubt(names[j], kind, first.columns[j], marks, leading)):
             warn(f"Column {quoted(names[j])} {cause}.")
@@ -95,13 +106,17 @@ def infer(table: Table, first: Batch, reading: Reading, labelled: bool = True) -
     log.info("Reading %s: %s.", table.name, "; ".join(notes))
     target = None
     if label is not None:  # A continuous label need not wait for the whole file.
-        target = _column(table, first, marks, names[label], label, "label")
+        target = column_at(table, first, marks, names[label], label, "label")
         require_few(target.labels(first).tally(), target.name)
     headed = table.header is not None
-    return Schema(tuple(features), target, len(names), headed, table.delimiter, marks)
+    return Schema(tuple(features), target, len(names), headed, table.delimiter, marks), table
 
 
-def _column(
+def _is_among(name: str, features: Sequence[str]) -> bool:
+    return may_be_id(name) and any(x == name or x.startswith(f"{name}=") for x in features)
+
+
+def column_at(
     table: Table,
     first: Batch,
     marks: MissingMarks,
@@ -110,16 +125,19 @@ def _column(
     kind: FeatureKind | Literal["label"],
 ) -> Column:
     """With all that the table declares of it."""
-    own = marks.in_column(first.declared.get(j))
-    return Column(name, j, kind, marks=own, category=table.categories.get(j))
+    own = marks.in_column(declared := first.declared.get(j))
+    if kind in ("categorical", "label"):
+        own = marks_among(first.columns[j], own)
+    typed = table.typed or declared == "words"
+    return Column(name, j, kind, marks=own, category=table.categories.get(j), typed=typed)
 
 
-def _left_out(name: str, kind: str) -> str:
+def left_out(name: str, kind: str) -> str:
     text = f"Left out column {quoted(name)}: {LEFT_OUT[kind]}."
     if kind in ("list", "nested"):
         return text
-    flags = "--categorical or --numeric" if kind == "empty" else "--categorical"
-    return f"{text} To use it, name it with {flags}."
+    flags = {"date": "--categorical", "codes": "--categorical", "row id": "--columns or --numeric"}
+    return f"{text} To use it, name it with {flags.get(kind, '--categorical or --numeric')}."
 
 
 def label_position(table: Table, first: Batch, reading: Reading, names: list[str]) -> int:
@@ -150,7 +168,7 @@ def columns_at(
                 "name it with --categorical or --numeric, or leave it out"
             )
         own: FeatureKind = "numeric" if kind == "numeric" else "categorical"
-        columns.append(_column(table, first, reading.marks, names[j], j, own))
+        columns.append(column_at(table, first, reading.marks, names[j], j, own))
     return with_decimals(columns, table, first, reading)
 
 
@@ -158,11 +176,9 @@ def _stated_kinds(reading: Reading, names: list[str]) -> dict[int, str]:
     return {j: kind for kind in FEATURES for j in find_columns(getattr(reading, kind), names)}
 
 
-def kind_at(first: Batch, j: int, marks: MissingMarks, all_numbers: bool = False) -> str:
-    declared = first.declared.get(j)
-    if declared == "words":
-        return guess_kind_of_words(first.columns[j], marks)
-    return declared or ("numeric" if all_numbers else guess_kind(first.columns[j], marks))
+def kind_at(rows: Batch, j: int, marks: MissingMarks) -> str:
+    """Of a column that was asked for, by these rows."""
+    return kind_of("", Tally(rows.columns[j]), rows.declared.get(j), marks)
 
 
 def column_names(table: Table, first: Batch) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import combinations
 from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.progress import progress
-from rosenblatt.features.inference import column_names, with_decimals
+from rosenblatt.features.inference import column_at, column_names, with_decimals
 from rosenblatt.features.parsing import Parsed, in_order, parse
 from rosenblatt.features.schema import Column, IsLevel, Schema
 from rosenblatt.io.batches import Batch, Table
@@ -124,7 +124,11 @@ def match(
     features = with_decimals(placed[: len(trained.features)], table, first, reading, alike)
     if labelled and len(placed) == len(features):
         raise DataError(f"{table.name} lacks the label column, {quoted(wanted[-1].name)}")
-    schema = replace(trained, features=tuple(features), label=placed[-1] if labelled else None)
+    label = None
+    if labelled:
+        last = placed[-1]
+        label = column_at(table, first, reading.marks, last.name, last.position, "label")
+    schema = replace(trained, features=tuple(features), label=label)
     return schema.knowing(is_level) if is_level and reading.marks == trained.marks else schema
 
 

@@ -19,6 +19,7 @@ from rosenblatt.core.labels import (
 from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.messages import log, quoted
 from rosenblatt.core.sample import Labelled, Origin, Sample, assemble
+from rosenblatt.features.ids import is_numeric_id, may_be_id
 from rosenblatt.io.options import Reading
 from rosenblatt.io.pieces import Piece, in_pieces
 
@@ -66,8 +67,11 @@ def _design_matrix(X: Any) -> Matrix | None:
 
 
 def _array_inside(X: Any) -> Matrix | None:
-    """A pandas frame of one NumPy type, with no gaps, is a plain array with names."""
+    """A pandas frame of one NumPy type, with no gaps and no ids, is a plain array with names."""
     if len(numpy_types(X)) != 1 or not len(X) or not np.isfinite(values := X.to_numpy()).all():
+        return None
+    named = ((str(name), j) for j, name in enumerate(X.columns) if may_be_id(str(name)))
+    if any(is_numeric_id(name, values[:, j].astype(float)) for name, j in named):
         return None
     numbered = list(X.columns) == list(range(X.shape[1]))
     return replace(as_matrix(values), names=None if numbered else tuple(map(str, X.columns)))

@@ -34,6 +34,8 @@ class Column:
     """In a column of lists, its index and their length."""
     category: Category | None = None
     """The order and the codes that its table declares. They are not saved."""
+    typed: bool = False
+    """Whether its text is meant as text, so that a label "1" is no number. It is not saved."""
 
     @property
     def order(self) -> list[str] | None:
@@ -63,7 +65,7 @@ class Column:
         return levels_of(self.cells(batch), self.marks)
 
     def labels(self, batch: Batch) -> Labels:
-        return read_labels(self.cells(batch), self.marks)
+        return read_labels(self.cells(batch), self.marks, self.typed)
 
     def place(self, batch: Batch) -> Callable[[int], str]:
         return lambda row: f"{batch.places.name(row)}, column {quoted(self.name)}"

@@ -21,8 +21,10 @@ from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import Encoder, ExactRows, exact_encoder
 from rosenblatt.features.exact import ExactColumns
-from rosenblatt.features.inference import infer, unused_columns
+from rosenblatt.features.ids import may_be_id
+from rosenblatt.features.inference import infer, left_out, unused_columns
 from rosenblatt.features.schema import NO_LEVEL, Schema, is_category, level_name, plain_schema
+from rosenblatt.features.survey import find_kinds
 from rosenblatt.features.terms.base import ExactTerm
 from rosenblatt.features.terms.levels import Levels
 from rosenblatt.features.weights import reporting_weightless
@@ -75,7 +77,9 @@ def read_table(
         if screen:
             screen(len(first), len(first.columns) - (y is None))
         first = as_known(table, first, known)
-        return table_sample(source, table, first, reading, drop_incomplete, y is None, lone)
+        return table_sample(
+            source, table, first, reading, drop_incomplete, y is None, lone, known or ()
+        )
 
 
 def table_sample(
@@ -86,9 +90,10 @@ def table_sample(
     drop_incomplete: bool,
     labelled: bool,
     lone: bool,
+    known: Sequence[str] = (),
 ) -> Sample:
     """`labelled` says whether the label is a column. For `lone`, see `assemble`."""
-    schema, named = _schema(table, first, reading, labelled)
+    schema, named, table = _schema(table, first, reading, labelled, known)
     batches, present = _held(table)
     encoder = exact_encoder(schema, batches)
     parts = batches.map(_part, schema, encoder, named, drop_incomplete)
@@ -123,15 +128,19 @@ def table_sample(
     return assemble(
         rows,
         origin,
-        lambda tally: Classes.find(tally, label.name, table.typed, label.category, lone),
+        lambda tally: Classes.find(tally, label.name, label.typed, label.category, lone),
     )
 
 
 def table_matrix(source: object, columns: Sequence[str]) -> Matrix:
     """A table with no labels, coded to have these columns if they are named."""
     with open_table(source, Reading()) as (table, first):
-        first, batch = as_known(table, first, columns), Batch.joined(list(table.batches))
-        schema, _ = _schema(table, first, Reading(), labelled=False)
+        first = as_known(table, first, columns)
+        names = table.header or ()
+        numeric = [j for j, name in enumerate(names) if name in columns and j in first.declared]
+        first = replace(first, declared=first.declared | dict.fromkeys(numeric, "numeric"))
+        schema, _, table = _schema(table, first, Reading(), False, columns)
+        batch = Batch.joined(list(table.batches))
     schema = schema.knowing(lambda column, cell: level_name(column.name, cell) in columns)
     terms = [_as_named(term, columns) for term in exact_encoder(schema, Memory([batch])).terms]
     coded = Encoder(terms).exact(ExactColumns(batch, schema))
@@ -174,17 +183,33 @@ def as_known(table: Table, first: Batch, columns: Sequence[str] | None) -> Batch
     return replace(first, declared=first.declared | numeric)
 
 
-def _schema(table: Table, first: Batch, reading: Reading, labelled: bool) -> tuple[Schema, bool]:
-    """The columns, and whether they have names. Beside a y, a table of numbers is a matrix."""
+def _schema(
+    table: Table, first: Batch, reading: Reading, labelled: bool, known: Sequence[str]
+) -> tuple[Schema, bool, Table]:
+    """The columns, whether they have names, and the table to go on reading.
+
+    Beside a y, a table of numbers is a matrix, unless it holds the rows' ids.
+    """
     if not labelled and reading == Reading() and table.typed and _is_matrix(first):
         schema = plain_schema(table, first, reading.marks)
-        return schema, schema.headed
-    return infer(table, first, reading, labelled), True
+        suspects = {x.position: x.name for x in schema.features if may_be_id(x.name)}
+        suspects = {j: name for j, name in suspects.items() if name not in known}
+        kinds, table = (
+            find_kinds(table, first, suspects, reading.marks) if suspects else ({}, table)
+        )
+        ids = [j for j, kind in kinds.items() if kind == "row id"]
+        for j in ids:
+            warn(left_out(suspects[j], "row id"))
+        if not (features := tuple(x for x in schema.features if x.position not in ids)):
+            raise DataError(f"{table.name} has no column of features")
+        return replace(schema, features=features), schema.headed, table
+    schema, table = infer(table, first, reading, labelled, known)
+    return schema, True, table
 
 
 def _is_matrix(first: Batch) -> bool:
     def numeric(j: int, cells: Cells) -> bool:
-        empty = cells.null_count == len(cells) and j not in first.declared
+        empty = cells.null_count == len(cells) and first.declared.get(j, "string") == "string"
         return not (is_text(cells) or is_list(cells)) or first.declared.get(j) == "numeric" or empty
 
     columns = list(enumerate(first.columns))

@@ -30,6 +30,10 @@ class Counts:
     counts: Array
 
 
+def unspaced_letters(text: str) -> list[str]:
+    return UNSPACED.findall(text)
+
+
 def split_words(text: str) -> list[str]:
     if not text.isascii():
         text = UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))

@@ -59,7 +59,8 @@ class Batch:
     places: Places
     entries: Entries | None = None
     declared: dict[int, str] = field(default_factory=dict)
-    """The kinds that the source states for its columns, by position."""
+    """The kinds that the source states for its columns, by position. "words" are never
+    numbers, while a "string" may be a number that the table's maker did not parse."""
     labels: Array | None = None
     """The caller's y for these rows, if the labels are not a column."""
     weights: Array | None = None
@@ -125,6 +126,8 @@ class Table:
     """Whether the first column is R's names for the rows."""
     label_last: bool = False
     """Whether the source, though it has no header, states that its last column is y."""
+    keyed: bool = False
+    """Whether its rows are records, which may lack a key to say that its value is missing."""
     categories: dict[int, Category] = field(default_factory=dict)
     """By position, those to which the source gives an order or codes."""
     weights: int | None = None

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.numbers import Number
-from rosenblatt.io.spelling import MissingMarks, tidy
+from rosenblatt.io.spelling import MissingMarks, tidy, whole_characters
 
 Cells: TypeAlias = "pa.Array | pa.ChunkedArray"
 """A column of integers, floats, booleans, text, or lists of numbers."""
@@ -30,6 +30,13 @@ class Category:
     """The levels from the lowest, if their order is meant."""
     codes: dict[str, Any] = field(default_factory=dict)
     """If the levels are value labels, the code of each."""
+
+
+def text_cells(texts: Sequence[str | None]) -> Cells:
+    try:
+        return pa.array(texts, pa.large_string())
+    except UnicodeEncodeError:
+        return pa.array([x and whole_characters(x) for x in texts], pa.large_string())
 
 
 def is_text(cells: Cells) -> bool:
@@ -56,13 +63,16 @@ def as_text(cells: Cells) -> Cells:
     return cells.fill_null("") if cells.null_count else cells
 
 
-def levels_of(cells: Cells, marks: MissingMarks) -> tuple[list[str], Array]:
+def levels_of(cells: Cells, marks: MissingMarks, as_given: bool = False) -> tuple[list[str], Array]:
     """The distinct cells, tidied, with "" for any missing one; and each cell's place among them."""
     coded = as_text(cells).dictionary_encode()
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
     found: dict[str, int] = {}
-    tidied = map(tidy, coded.dictionary.to_pylist())
-    numbers = [found.setdefault("" if x in marks else x, len(found)) for x in tidied]
+    numbers = []
+    for cell in coded.dictionary.to_pylist():
+        level = tidy(cell)
+        level = "" if level in marks else cell if as_given else level
+        numbers.append(found.setdefault(level, len(found)))
     return list(found), np.array(numbers, np.int32)[coded.indices.to_numpy()]
 
 
@@ -119,7 +129,12 @@ def _is_vector(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(inner) or pa.types.is_floating(inner))
 
 
+def _is_string(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
 _KINDS = {
+    "string": (_is_string,),
     "categorical": (pa.types.is_dictionary, pa.types.is_boolean),
     "numeric": (pa.types.is_decimal,),
     "date": (pa.types.is_temporal,),
@@ -166,7 +181,9 @@ def level_order(cells: Cells, from_pandas: bool) -> list[str] | None:
 
 
 def declared_kinds(types: Iterable[pa.DataType]) -> dict[int, str]:
-    return {j: kind for j, found in enumerate(types) if (kind := _declared_kind(found))}
+    """A table of nothing but strings was read with no types at all, and so declares none."""
+    kinds = list(map(_declared_kind, types))
+    return {} if set(kinds) == {"string"} else {j: kind for j, kind in enumerate(kinds) if kind}
 
 
 @lru_cache(64)

@@ -25,6 +25,7 @@ from rosenblatt.io.cells import (
     index_columns,
     level_order,
     simplified,
+    text_cells,
 )
 
 
@@ -34,22 +35,26 @@ class Columns(NamedTuple):
     cells: list[Iterable[object]]
     index_names: tuple[str, ...] = ()
     """Of those that are a data frame's index."""
+    keyed: bool = False
+    """Whether they are the keys of records."""
 
 
 def from_memory(data: object, first_row: int = 0) -> tuple[Table, Batch]:
     """The table, and its one batch."""
     try:
-        names, columns, index = columns_of(data)
+        names, columns, index, keyed = columns_of(data)
     except pa.ArrowException as error:
         raise DataError(f"the table has a column of a type that cannot be read: {error}") from None
     require_few_columns(len(columns), "the table")
     batch = _batch(columns, first_row)
+    if not names:  # Rows of cells, like the lines of a text file, may spell their numbers out.
+        batch = replace(batch, declared={j: x for j, x in batch.declared.items() if x != "string"})
     header, numbered = tuple(map(str, names)) or None, names == list(range(len(names)))
     was_pandas = isinstance(data, pa.Table) and bool(data.schema.pandas_metadata)
     orders = (declared_order(column, was_pandas) for column in columns)
     categories = {j: Category(order) for j, order in enumerate(orders) if order}
     table = Table("the table", header, [batch], typed=True, index=index, numbered=numbered)
-    return replace(table, categories=categories), batch
+    return replace(table, categories=categories, keyed=keyed), batch
 
 
 def declared_order(column: Any, was_pandas: bool = False) -> list[str] | None:
@@ -67,7 +72,10 @@ def from_file_columns(
     """Columns that a library has read from a file, in batches of so many rows."""
 
     def batch(first: int) -> Batch:
-        found = _batch([column[first : first + size] for column in columns], first + 1)
+        pieces = [column[first : first + size] for column in columns]
+        # A slice of Arrow's that is sent elsewhere takes all the other cells with it.
+        pieces = [pa.concat_arrays([x]) if isinstance(x, pa.Array) else x for x in pieces]
+        found = _batch(pieces, first + 1)
         return replace(found, places=replace(found.places, file=file))
 
     return Table(
@@ -106,7 +114,7 @@ def columns_of(data: Any) -> Columns:
     rows = list(map(_several, data))
     if rows and isinstance(rows[0], Mapping):
         names = list(dict.fromkeys(name for row in rows for name in row))
-        return Columns(names, [[row.get(name) for row in rows] for name in names])
+        return Columns(names, [[row.get(name) for row in rows] for name in names], keyed=True)
     require_equal_rows(rows)
     return Columns([], list(zip(*rows, strict=True)))
 
@@ -127,9 +135,9 @@ def _to_arrow(column: Any) -> tuple[Cells, bool]:
         with suppress(pa.ArrowException):
             return pa.chunked_array(column), False
         column = list(column)
-    with suppress(pa.ArrowException, OverflowError, TypeError):
+    with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeEncodeError):
         return pa.array(column, from_pandas=True), False
     cells = [None if is_missing(x) else x for x in column]
     if all(x is None or isinstance(x, Real | Decimal | np.bool_) for x in cells):
         return exact_text(x if x in (None, np.inf, -np.inf) else as_number(x) for x in cells), True
-    return pa.array([None if x is None else str(x) for x in cells], pa.large_string()), False
+    return text_cells([None if x is None else str(x) for x in cells]), False

@@ -19,6 +19,11 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.strip(SPACES))
 
 
+def whole_characters(text: str) -> str:
+    """Half an emoji, as a text that was cut short may end with, becomes the replacement mark."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def loosely(cell: str) -> str:
     """The same for cells that differ only in case, spacing, a final full stop, or 1 against 1.0."""
     text = " ".join(unicodedata.normalize("NFKC", cell).strip(SPACES).casefold().split())
@@ -79,3 +84,4 @@ NONE = MissingMarks(())
 COMMON_MARKS = "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL"
 USUAL = MissingMarks((*COMMON_MARKS, ".", "._", *_RUNS, "#NULL!"))
 """The later ones are those of SAS, Stata and SPSS."""
+AMONG_WORDS = MissingMarks(tuple(mark for mark in USUAL.listed if mark not in _RUNS))

@@ -25,7 +25,7 @@ from rosenblatt.features.exact import ExactColumns, TrueNumbers, in_one, is_unro
 from rosenblatt.features.parsing import exact_columns
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.terms.base import ExactTerm, ExactValues, Scattered
-from rosenblatt.io.batches import Batch, Table, require_few_columns
+from rosenblatt.io.batches import Batch, require_few_columns
 from rosenblatt.io.cells import Cells
 from rosenblatt.io.numbers import exact_numbers
 from rosenblatt.io.spelling import USUAL
@@ -49,7 +49,7 @@ class Variables(ExactColumns):
 
     @classmethod
     def read(
-        cls, table: Table, batch: Batch, columns: Sequence[Column], levels: Sequence[str] = ()
+        cls, batch: Batch, columns: Sequence[Column], levels: Sequence[str] = ()
     ) -> "Variables":
         series, cells = {}, {}
         for column in columns:
@@ -60,7 +60,7 @@ class Variables(ExactColumns):
                 series[name], plain = next(exact_columns(batch, [column]))
                 cells[name] = in_one(plain)
             else:
-                series[name] = categorical(column, batch, table.typed)
+                series[name] = categorical(column, batch)
         coded = [x for x in levels if x in cells and not pa.types.is_floating(cells[x].type)]
         schema = Schema(tuple(columns), None, len(batch.columns), True, None, USUAL)
         return cls(batch, schema, pd.DataFrame(series), cells, coded)

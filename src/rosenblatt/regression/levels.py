@@ -58,15 +58,14 @@ class _Categorical(pd.Categorical):  # type: ignore[misc]
         return reduce(np.logical_or, (self == x for x in values), np.zeros(len(self), bool))
 
 
-def categorical(column: Column, batch: Batch, typed: bool) -> pd.Categorical:
-    """`typed` is said of a table whose text is meant as text."""
+def categorical(column: Column, batch: Batch) -> pd.Categorical:
     found, codes = column.levels(batch)
     order = column.in_order(found)
     places = {level: k for k, level in enumerate(order)}
     levels: list[object] = [level or NO_LEVEL for level in order]
     if column.category and column.category.codes:
         levels = [_labelled(level or NO_LEVEL, column.category.codes) for level in order]
-    elif is_number(column.cells(batch)) or not typed:
+    elif is_number(column.cells(batch)) or not column.typed:
         numbers = [_as_written_by_python(level) if level else NO_LEVEL for level in order]
         levels = levels if None in numbers else numbers
     codes = np.array([places[level] for level in found])[codes]

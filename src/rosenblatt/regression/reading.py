@@ -1,5 +1,6 @@
 """The caller's data and model options as a `Regression`. The source is read once."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,13 +15,17 @@ from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Label, Sides
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.sample import Sample
+from rosenblatt.core.warnings import warn
+from rosenblatt.features.ids import may_be_id
 from rosenblatt.features.inference import (
     column_names,
     columns_at,
     kind_at,
     label_position,
+    left_out,
     set_aside,
 )
+from rosenblatt.features.kinds import Tally, kind_of
 from rosenblatt.features.parsing import exact_columns
 from rosenblatt.features.samples import read_sample, require_one_label
 from rosenblatt.features.schema import NO_LEVEL
@@ -249,8 +254,8 @@ class RegressionTable:
     def _variables(self, names: Sequence[str], levels: Sequence[str] = ()) -> "Variables":
         from rosenblatt.regression.formula_terms import Variables
 
-        columns = columns_at(self.table, self.first, self.reading, self.names, names, levels)
-        return Variables.read(self.table, self.batch, columns, levels)
+        columns = columns_at(self.table, self.batch, self.reading, self.names, names, levels)
+        return Variables.read(self.batch, columns, levels)
 
     def _formula(self, text: str) -> "tuple[Formula, Variables]":
         require_extra("stats", "formulaic", "a formula")
@@ -261,7 +266,10 @@ class RegressionTable:
         if self.batch.labels is None and not str(text).rpartition("~")[0].strip():
             unwanted.add(label_position(self.table, self.first, reading, names))
         wanted = find_columns(reading.columns, names) or range(len(names))
-        formula = Formula.parse(text, names, [names[j] for j in wanted if j not in unwanted])
+        spare = [j for j in wanted if j not in unwanted]
+        if not reading.columns and re.search(r"(?<![\w`)])\.(?!\w)", str(text)):
+            spare = [j for j in spare if not self._is_row_id(j)]
+        formula = Formula.parse(text, names, [names[j] for j in spare])
         used = formula.variables(formula.right)
         if both := [quoted(name) for name in used if name in formula.responses]:
             raise DataError(f"the formula has {listed(both)} on both sides")
@@ -274,7 +282,7 @@ class RegressionTable:
                 f"{DROP_FLAG}, or name the column with --categorical to make that a level"
             )
         # To state what would be guessed anyway would silence the warnings about misspelt levels.
-        kinds = {x: kind_at(self.first, names.index(x), reading.marks) for x in formula.categories}
+        kinds = {x: kind_at(self.batch, names.index(x), reading.marks) for x in formula.categories}
         words = [name for name, kind in kinds.items() if kind != "categorical"]
         self.reading = replace(
             reading,
@@ -285,6 +293,14 @@ class RegressionTable:
             categorical=(*flat_names(reading.categorical), *words),
         )
         return formula, data
+
+    def _is_row_id(self, j: int) -> bool:
+        name, cells, marks = self.names[j], self.batch.columns[j], self.reading.marks
+        if not may_be_id(name) or j in find_columns(self.reading.numeric, self.names):
+            return False
+        if found := kind_of(name, Tally(cells), self.batch.declared.get(j), marks) == "row id":
+            warn(left_out(name, "row id"))
+        return found
 
     def _response(
         self, terms: Sequence[str | None], formula: "Formula | None", poisson: bool

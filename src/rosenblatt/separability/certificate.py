@@ -3,7 +3,7 @@
 import copy
 
 from rosenblatt.core.files import Json
-from rosenblatt.core.labels import Sides, label_text
+from rosenblatt.core.labels import Sides
 from rosenblatt.core.sample import Sample
 
 
@@ -21,5 +21,6 @@ def certificate(sample: Sample, intercept: bool, claim: Json) -> Json:
     }
 
 
-def label_texts(sides: Sides) -> Json:
-    return {"positive": label_text(sides.positive), "negative": [*map(label_text, sides.negative)]}
+def label_texts(sample: Sample, sides: Sides) -> Json:
+    text = sample.label_text
+    return {"positive": text(sides.positive), "negative": list(map(text, sides.negative))}

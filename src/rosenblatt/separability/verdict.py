@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn, Self
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike, require_unread, write_text
-from rosenblatt.core.labels import Label, label_text
+from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
 from rosenblatt.core.messages import counted, log
 from rosenblatt.core.numbers import json_labels
@@ -280,7 +280,7 @@ def _claim(verdict: Verdict) -> Json:
     texts = number_texts
     return {
         "status": verdict.status,
-        "labels": label_texts(verdict.evidence.problem.sides),
+        "labels": label_texts(verdict.evidence.problem.sample, verdict.evidence.problem.sides),
         "n_rows": verdict.n_rows,
         "weights": verdict.weights and texts(verdict.weights),
         "bias": None if verdict.bias is None else texts([verdict.bias])[0],
@@ -329,8 +329,8 @@ class JointVerdict(PairVerdicts):
 
     @property
     def certificate(self) -> Json:
-        claim = self._claim() | {"classes": list(map(label_text, self.classes))}
-        claim["rivals"] = self.rivals and list(map(label_text, self.rivals))
+        claim = self._claim() | {"classes": list(map(self.sample.label_text, self.classes))}
+        claim["rivals"] = self.rivals and list(map(self.sample.label_text, self.rivals))
         return certificate(self.sample, self.intercept, claim | {"version": 2})
 
     def to_dict(self) -> Json:

@@ -10,7 +10,7 @@ import numpy as np
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike, is_path
-from rosenblatt.core.labels import Label, label_text
+from rosenblatt.core.labels import Label
 from rosenblatt.core.matrix import Row
 from rosenblatt.core.messages import counted, listed, log, plain, quoted, through_origin
 from rosenblatt.core.sample import Block, Sample, Status
@@ -104,7 +104,7 @@ def verification(
     options |= Reading.of(verification, reading).to_dict()
     columns = proof["columns"] if isinstance(proof.get("columns"), list) else []
     sample = read_sample(X, y, Reading(**options, remembered=marks), drop, columns)
-    chosen = None if positive is None else label_text(sides_of(sample, positive).positive)
+    chosen = None if positive is None else sample.label_text(sides_of(sample, positive).positive)
 
     if reason := _rejection(certificate, sample):
         if sample.origin.decimal and proof.get("numbers") == "exact":
@@ -122,7 +122,7 @@ def verification(
 
 def _rejection(certificate: object, sample: Sample) -> str | None:
     """Why the certificate fails, or None if it holds."""
-    labels = list(map(label_text, sample.classes))
+    labels = list(map(sample.label_text, sample.classes))
     counts = dict(zip(labels, sample.counts, strict=True))
 
     def cited(rows: Iterable[int]) -> list[tuple[int, str, Row]]:

@@ -31,7 +31,6 @@ from rosenblatt.training.plan import Plan
 @dataclass(frozen=True)
 class TrainingTable:
     name: str
-    typed: bool
     first: Batch
     schema: Schema
     encoder: Encoder[Term]
@@ -48,22 +47,23 @@ def read_training_rows(
     with _opened(data, reading, earlier) as (table, first, reading):
         if weights is not None:
             table, first, reading = unweighted(table, first, reading)
+        if column := weights_column(weights, table, first, reading):
+            reading = replace(reading, ignore=[*flat_names(reading.ignore), column.name])
+        if earlier:
+            schema = _as_before(earlier, table, first, reading)
+        else:
+            schema, table = infer(table, first, reading)
         batches = table.batches
         if not isinstance(batches, Parts):
             batches = reporting_weightless(batches)
-        if column := weights_column(weights, table, first, reading):
-            reading = replace(reading, ignore=[*flat_names(reading.ignore), column.name])
-        elif weights is not None:
+        if weights is not None and not column:
             batches = with_weights(batches, weights)
-        schema = (
-            _as_before(earlier, table, first, reading) if earlier else infer(table, first, reading)
-        )
         schema = replace(schema, weights=column.position if column else table.weights)
         encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
         if plan.exports:  # Before the rows are read
             encoder.require_exportable()
         parts = parse_all(batches, parse_weighted, schema, column)
-    return TrainingTable(table.name, table.typed, first, schema, encoder), parts
+    return TrainingTable(table.name, first, schema, encoder), parts
 
 
 @contextmanager

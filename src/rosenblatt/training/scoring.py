@@ -15,7 +15,7 @@ from rosenblatt.core.places import Occurrences
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import UNKNOWN, require_few
 from rosenblatt.io.options import Reading
-from rosenblatt.io.spelling import key_of
+from rosenblatt.io.spelling import key_of, tidy
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.metrics import Score, Tally
 from rosenblatt.training.model import Model
@@ -66,7 +66,9 @@ def score_table(model: Model, data: object, reading: Reading) -> Score:
     if unlabelled.count:
         warn(f"Left out {counted(unlabelled.count, 'test row')} with no label: {unlabelled}.")
     spelt = {key_of(spelling): spelling for spelling in classes.spellings}
-    respelt = [(x, spelt[key_of(x)]) for x in map(str, tally) if spelt.get(key_of(x), x) != x]
+    respelt = [
+        (x, spelt[key_of(x)]) for x in map(tidy, map(str, tally)) if spelt.get(key_of(x), x) != x
+    ]
     if respelt:
         pairs = listed([f"{quoted(typed)} as {quoted(known)}" for typed, known in respelt], 5)
         log.info("Matched test labels despite case, spacing or a final full stop: %s.", pairs)

@@ -271,11 +271,11 @@ def _classes(summary: Summary, table: TrainingTable, plan: Plan) -> Classes:
     elif summary.weighted and len(summary.labels) < (1 if plan.earlier else 2):
         found = "every weight is 0" if not summary.labels else "only one class has a weight above 0"
         raise DataError(f"{found}; at least two classes are needed")
-    column = table.schema.label.name
+    column = table.schema.label
     if plan.earlier and summary.labels:
-        classes = plan.earlier.classes(summary, column, table.typed, plan.positive)
+        classes = plan.earlier.classes(summary, column.name, column.typed, plan.positive)
     else:
-        classes = Classes.find(summary.labels, column, table.typed, table.schema.label.category)
+        classes = Classes.find(summary.labels, column.name, column.typed, column.category)
         classes = classes if plan.positive is None else classes.against_rest(plan.positive)
     if plan.holdout and summary.n_rows in (0, summary.labels.total()):
         raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")

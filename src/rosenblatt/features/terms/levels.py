@@ -13,6 +13,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.exact import ExactColumns, Ones
+from rosenblatt.features.kinds import MAX_LEVELS
 from rosenblatt.features.onnx_graph import TableGraph
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.schema import Schema, level_name
@@ -26,8 +27,6 @@ from rosenblatt.features.terms.base import (
     no_floats,
 )
 from rosenblatt.io.spelling import MissingMarks, loosely, tidy
-
-MAX_LEVELS = 1_000_000
 
 
 @dataclass

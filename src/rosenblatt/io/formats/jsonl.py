@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import Any, TextIO
 
 import numpy as np
@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
-from rosenblatt.core.messages import listed, quoted
+from rosenblatt.core.messages import quoted
+from rosenblatt.core.partitions import Spool
 from rosenblatt.core.places import Places
-from rosenblatt.core.warnings import warn
+from rosenblatt.core.progress import progress
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells import Cells
+from rosenblatt.io.cells import Cells, text_cells
 from rosenblatt.io.formats.signatures import not_read
-from rosenblatt.io.spelling import SPACES
+from rosenblatt.io.spelling import SPACES, whole_characters
 from rosenblatt.io.streams import chunks
 
 MAX_CELLS = 2**26
@@ -57,32 +58,55 @@ def _is_data(line: str) -> bool:
 
 
 def read(stream: TextIO, file: str) -> Table:
-    stretches = _stretches(stream, file)
-    first = next((found for found in stretches if found[0]), None)
-    if first is None:
+    """Any line may bring a new key, so the whole file is read before its first batch is given."""
+    stretches = (found for found in _stretches(stream, file) if found[0])
+    if (first := next(stretches, None)) is None:
         raise DataError(f"{file} is empty")
-    names = _names(first[0])
-    require_few_columns(len(names), file)
-    if len(first[0]) == 1 and all(map(_is_whole_column, first[0][0].values())):
+    if len(first[0]) == 1 and first[0][0] and all(map(_is_whole_column, first[0][0].values())):
         raise _not_in_lines(file)
+    usual = _names(first[0])
+    kinds: dict[str, set[str | None]] = {name: set() for name in usual}
 
-    def batches() -> Iterator[Batch]:
-        seen = set(names)
-        for rows, places in chain([first], stretches):
-            if late := set(chain.from_iterable(rows)) - seen:
-                keys = listed(sorted(map(quoted, late)))
-                warn(f"Left out {keys}, which the first rows of {file} do not have.")
-                seen |= late
-            if len(rows) * len(names) > MAX_CELLS:
-                raise DataError(
-                    f"the lines of {file} have {len(names):,} different keys, and each has few "
-                    "of them; save such data in the LIBSVM format"
-                )
-            found = [_column([row.get(name) for row in rows]) for name in names]
-            declared = {j: kind for j, (_, kind) in enumerate(found) if kind}
-            yield Batch([cells for cells, _ in found], places, declared=declared)
+    def laid_out(rows: list[Json], places: Places) -> tuple[dict[str, Cells], Places]:
+        keys = dict.fromkeys(chain.from_iterable(rows))
+        kinds.update({key: set() for key in keys if key not in kinds})
+        require_few_columns(len(kinds), file)
+        _require_modest(len(rows), len(kinds), file)
+        columns = {}
+        for key in keys:
+            cells, kind = _column([row.get(key) for row in rows])
+            if cells.null_count < len(cells):
+                columns[key] = cells
+                kinds[key].add(kind)
+        return columns, places
 
-    return Table(file, tuple(names), batches(), ("JSON Lines",))
+    with progress("Reading", "rows") as advance:
+
+        def counted() -> Iterator[tuple[list[Json], Places]]:
+            for rows, places in chain([first], stretches):
+                advance(len(rows))
+                yield rows, places
+
+        held = Spool(starmap(laid_out, counted()))
+    names = [name for name in kinds if name not in usual[-1:]] + usual[-1:]
+    agreed = {j: next(iter(kinds[x])) for j, x in enumerate(names) if len(kinds[x]) == 1}
+    declared = {j: kind for j, kind in agreed.items() if kind}
+
+    def batch(columns: dict[str, Cells], places: Places) -> Batch:
+        _require_modest(len(places), len(names), file)
+        empty = pa.nulls(len(places), pa.large_string())
+        return Batch([columns.get(name, empty) for name in names], places, declared=declared)
+
+    header = tuple(map(whole_characters, names))
+    return Table(file, header, starmap(batch, held), ("JSON Lines",), keyed=True)
+
+
+def _require_modest(n_rows: int, n_keys: int, file: str) -> None:
+    if n_rows * n_keys > MAX_CELLS:
+        raise DataError(
+            f"the lines of {file} have {n_keys:,} different keys, and each has few of them; "
+            "save such data in the LIBSVM format"
+        )
 
 
 def _stretches(stream: TextIO, file: str) -> Iterator[tuple[list[Json], Places]]:
@@ -134,11 +158,11 @@ def _column(values: list[Any]) -> tuple[Cells, str | None]:
     """The cells, and the kind that their types declare."""
     types = set(map(type, values)) - {type(None)}
     if types <= {_Number, str}:
-        return pa.array(values, pa.large_string()), None
+        return text_cells(values), "words" if types == {str} else None
     if types == {bool}:
         return pa.array(values), "categorical"
     if types == {list} and all(x is None or _is_vector(x) for x in values):
         return pa.array(values, pa.large_list(pa.large_string())), "list"
     texts = [x if x is None or isinstance(x, str) else json.dumps(x) for x in values]
     nested = 2 * sum(isinstance(x, list | dict) for x in values) > len(values) - values.count(None)
-    return pa.array(texts, pa.large_string()), "nested" if nested else None
+    return text_cells(texts), "nested" if nested else None
