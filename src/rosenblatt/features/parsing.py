@@ -64,7 +64,7 @@ def parse(batch: Batch, schema: Schema, dtype: DTypeLike = float) -> Parsed:
         schema.names_of("numeric"),
         table_numbers(batch, numeric, dtype),
         {column.name: column.levels(batch) for column in schema.of_kind("categorical")},
-        {column.name: _words(batch, column) for column in schema.of_kind("text")},
+        {column.name: _words(batch, column, schema) for column in schema.of_kind("text")},
         batch.entries and replace(batch.entries, values=entry_numbers(batch)[0]),
         schema.label.labels(batch) if schema.label else None,
         batch.places,
@@ -72,9 +72,9 @@ def parse(batch: Batch, schema: Schema, dtype: DTypeLike = float) -> Parsed:
     )
 
 
-def _words(batch: Batch, column: Column) -> Counts:
+def _words(batch: Batch, column: Column, schema: Schema) -> Counts:
     texts = as_text(batch.columns[column.position]).to_pylist()
-    return count_words(["" if text in column.marks else text for text in texts])
+    return count_words(["" if text in column.marks else text for text in texts], schema.splitting)
 
 
 def parse_all(

@@ -12,6 +12,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.classes import read_labels
+from rosenblatt.features.words import Splitting
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.cells import Category, Cells, as_text, element, is_list, levels_of
 from rosenblatt.io.options import loose_name
@@ -86,6 +87,7 @@ class Schema:
     marks: MissingMarks
     weights: int | None = None
     """The position of the column of row weights, which new rows need not have."""
+    splitting: Splitting = "unicode"
 
     def of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.features if column.kind == kind]

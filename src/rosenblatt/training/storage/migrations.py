@@ -14,6 +14,7 @@ def migrate(archive: Archive) -> None:
         return
     if meta["kind"] == "Model":
         _list_the_terms(meta, archive.arrays)
+        meta["schema"]["splitting"] = "ranges"
     if (learner := meta.get("learner")) and not learner.get("scale") and learner["manner"][2]:
         learner["scale"] = _scale_of_rule(learner, int(archive.arrays["learner.visits"].max()))
 
