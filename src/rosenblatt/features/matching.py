@@ -1,22 +1,27 @@
 """Read new rows for a model, whose columns must be found among theirs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+import numpy as np
+import pyarrow as pa
+
 from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import counted, listed, log, quoted
+from rosenblatt.core.places import Places
 from rosenblatt.core.progress import progress
 from rosenblatt.features.inference import column_at, column_names, with_decimals
 from rosenblatt.features.parsing import Parsed, in_order, parse
 from rosenblatt.features.schema import Column, IsLevel, Schema
-from rosenblatt.io.batches import Batch, Table
+from rosenblatt.io.batches import Batch, Entries, Table, text_batch
 from rosenblatt.io.cells import as_text, is_list
 from rosenblatt.io.formats.sniffing import NO_DELIMITER
 from rosenblatt.io.numbers import BY_COLUMN
 from rosenblatt.io.options import Reading, loose_name
 from rosenblatt.io.sources import open_table
+from rosenblatt.io.spelling import USUAL, key_of
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ def open_like(
 
 def read_new_rows(
     trained: Schema,
-    labels: Iterable[str],
+    labels: Collection[str],
     data: object,
     reading: Reading,
     labelled: bool = False,
@@ -56,7 +61,9 @@ def read_new_rows(
         open_like(trained, labels, data, reading, labelled, is_level) as (table, first, reading),
         progress("Predicting", "rows") as advance,
     ):
-        schema = match(trained, table, first, reading, labelled, is_level)
+        if not len(first) and not table.header:
+            table, first = _no_rows(trained, table)
+        schema = match(trained, table, first, reading, labelled, is_level, labels)
 
         def parsed(batch: Batch) -> NewRows:
             try:
@@ -69,6 +76,16 @@ def read_new_rows(
             advance(len(rows.batch))
 
 
+def _no_rows(trained: Schema, table: Table) -> tuple[Table, Batch]:
+    """An empty table with no names, such as an empty list, has the columns of any model."""
+    names = tuple(column.name for column in trained.features)
+    batch = text_batch([], len(names), Places.in_memory(0))
+    if not trained.features:
+        entries = Entries(pa.array([], pa.string()), np.zeros(0, np.int32), np.zeros(1, int))
+        batch = replace(batch, entries=entries)
+    return replace(table, header=names, batches=[batch]), batch
+
+
 def match(
     trained: Schema,
     table: Table,
@@ -76,8 +93,12 @@ def match(
     reading: Reading,
     labelled: bool,
     is_level: IsLevel | None = None,
+    labels: Container[str] = (),
 ) -> Schema:
-    """Find a model's columns in another table: by name, or else by position."""
+    """Find a model's columns in another table: by name, or else by position.
+
+    `labels` are the keys of the model's own.
+    """
     if (first.entries is None) != bool(trained.features):
         kind = "a table with columns" if trained.features else "a LIBSVM file"
         raise DataError(f"the model was trained on {kind}, and {table.name} is not one")
@@ -114,6 +135,8 @@ def match(
             notes.append(f"the text is {quoted(names[found[0] or 0])}")
         else:
             notes.append("columns matched by position")
+            if not labelled and not table.label_last and found[-1] is not None:
+                _require_labels(table, first, found[-1], len(trained.features), labels)
     log.info("Reading %s: %s.", table.name, "; ".join(notes) or "columns matched by name")
     placed = [
         replace(column, position=j, marks=reading.marks.in_column(first.declared.get(j)))
@@ -141,7 +164,7 @@ def _by_position(
 ) -> list[int | None]:
     own_label = width - 1 if table.label_last else None
     width -= table.label_last
-    if width == trained.width and not table.label_last:
+    if width == trained.width and not (table.label_last or table.unlabelled):
         return [column.position for column in wanted]
     if found := _lacking(trained, width, labelled and not table.label_last):
         if len({tuple(places[:-1]) for places in found}) > 1:
@@ -156,6 +179,21 @@ def _by_position(
         f"{table.name} has {counted(width, 'column')} and no names to match, but the model needs "
         f"{len(trained.features)}: {listed([column.name for column in trained.features])}"
     )
+
+
+def _require_labels(
+    table: Table, first: Batch, j: int, n_features: int, labels: Container[str]
+) -> None:
+    """With no names, a column is passed over as the label only if it can be one, or a stand-in."""
+    cells = as_text(first.columns[j][:1000]).to_pylist()
+    strange = [cell for cell in cells if cell not in USUAL and key_of(cell) not in labels]
+    is_stand_in = len(set(cells)) == 1 < len(cells)
+    if 2 * len(strange) > len(cells) and not is_stand_in:
+        raise DataError(
+            f"{table.name} has {counted(len(first.columns), 'column')} and no names to match, but "
+            f"the model needs {n_features}; column {j + 1} is not its label, since it holds "
+            f"{quoted(strange[0])}"
+        )
 
 
 def _lacking(trained: Schema, width: int, labelled: bool) -> list[list[int | None]]:

@@ -134,7 +134,9 @@ class Schema:
         alone = len(self.features) == 1 and not labelled
         numeric = frozenset(column.source for column in self.of_kind("numeric"))
         keys = frozenset(labels)
-        return Expected(names, alone, self.is_prose, self.delimiter, keys, numeric, knows)
+        return Expected(
+            names, alone, self.is_prose, self.delimiter, keys, numeric, knows, not labelled
+        )
 
 
 def level_name(column: str, level: str) -> str:

@@ -33,6 +33,8 @@ class Expected:
     """The columns that it takes as numbers."""
     knows: Callable[[str, str], bool] = lambda column, cell: False
     """Whether it has a cell as a level of the column of that name, or as a class."""
+    every_row: bool = False
+    """Whether each row gets an answer, so that one of empty cells counts, and there may be none."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,8 @@ class Table:
     """Whether the first column is R's names for the rows."""
     label_last: bool = False
     """Whether the source, though it has no header, states that its last column is y."""
+    unlabelled: bool = False
+    """Whether it states that none of its columns is."""
     keyed: bool = False
     """Whether its rows are records, which may lack a key to say that its value is missing."""
     categories: dict[int, Category] = field(default_factory=dict)

@@ -61,7 +61,7 @@ def _read(
     if kind == "excel":
         from rosenblatt.io.formats import workbook
 
-        return _without_fillers(workbook.read(stream, file, reading, expected))
+        return _without_fillers(workbook.read(stream, file, reading, expected), expected)
 
     text = stack.enter_context(open_text(stream, reading.encoding))
     head = text.read(2**16)
@@ -70,6 +70,8 @@ def _read(
         kind = "arff"
     if not (kind or reading.delimiter) and jsonl.resembles(head):
         kind = "jsonl"
+    if not (kind or reading.delimiter) and not (expected and expected.prose):
+        signatures.refuse_known_text(head, file)
     if kind in (None, "csv") and expected and expected.alone:
         kind, reading = "csv", sniffing.for_one_column(head, reading, expected)
     if kind == "arff":
@@ -79,13 +81,13 @@ def _read(
     elif kind == "libsvm" or (not kind and not reading.delimiter and libsvm.resembles(head)):
         table = libsvm.read(text, file)
     else:
-        table = _without_fillers(delimited.read(text, file, reading, expected))
+        table = _without_fillers(delimited.read(text, file, reading, expected), expected)
     unusual = () if text.encoding == "utf-8-sig" else (f"encoding {text.encoding}",)
     return replace(table, notes=(*unusual, *table.notes))
 
 
-def _without_fillers(table: Table) -> Table:
-    """Leave out rows of empty cells, and the header where it comes again."""
+def _without_fillers(table: Table, expected: Expected | None) -> Table:
+    """Leave out the header where it comes again, and rows of empty cells that need no answer."""
 
     def equal(batch: Batch, row: Sequence[str]) -> Array:
         same = np.ones(len(batch), bool)
@@ -96,14 +98,14 @@ def _without_fillers(table: Table) -> Table:
         return same
 
     def clean(batch: Batch) -> Batch:
-        filler = equal(batch, [""] * len(batch.columns))
+        filler = np.zeros(len(batch), bool)
+        if not (expected and expected.every_row):
+            filler = equal(batch, [""] * len(batch.columns))
         if table.header and len(table.header) > 1 and (again := equal(batch, table.header)).any():
             warn(f"Passed over a repeat of the header: {Occurrences.of(batch.places[again])}.")
             filler |= again
         return batch.take(np.flatnonzero(~filler)) if filler.any() else batch
 
-    if table.delimiter == sniffing.NO_DELIMITER:  # There, "" is a row whose one cell is missing.
-        return table
     return replace(table, batches=map(clean, table.batches))
 
 

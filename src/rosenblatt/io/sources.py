@@ -1,23 +1,25 @@
 """The one door: a file, a folder, a table in memory or on Dask becomes the same typed batches."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import as_labels
 from rosenblatt.core.partitions import Parts
+from rosenblatt.core.places import Places
 from rosenblatt.core.warnings import call_by_name
-from rosenblatt.io.batches import Batch, Expected, Table
+from rosenblatt.io.batches import Batch, Expected, Table, text_batch
 from rosenblatt.io.files import open_file, read_folder
 from rosenblatt.io.memory import from_memory
-from rosenblatt.io.options import Reading
+from rosenblatt.io.options import Reading, loose_name
 from rosenblatt.io.pieces import Piece, in_pieces
 
 HEAD_BYTES = 2**19
@@ -30,7 +32,7 @@ HEAD_ROWS = 20_000
 def open_table(
     source: object, reading: Reading, expected: Expected | None = None, y: object = None
 ) -> Iterator[tuple[Table, Batch]]:
-    """The table, and its first rows for a look ahead. No batch is empty.
+    """The table, and its first rows for a look ahead. No batch is empty, unless it is the only one.
 
     With `y`, each batch carries the labels of its own rows.
     """
@@ -47,14 +49,32 @@ def open_table(
             table = read_folder(Path(source), reading, expected, stack)
         else:
             table = stack.enter_context(open_file(os.fspath(source), reading, expected))
+        if table.keyed and expected and expected.names:
+            table = _with_keys(table, expected.names)
         batches = filter(len, table.batches)
         if not (head := _leading(batches)):
-            raise DataError(f"{table.name} has no rows")
+            if not (expected and expected.every_row and (expected.names or table.typed)):
+                raise DataError(f"{table.name} has no rows")
+            head = [text_batch([], len(table.header or ()), Places.in_memory(0))]
         first = Batch.joined(head)
         if y is None:
             yield replace(table, batches=chain([first], batches)), first
         else:
             yield replace(table, batches=[_labelled(Batch.joined([first, *batches]), y)]), first
+
+
+def _with_keys(table: Table, wanted: Sequence[str]) -> Table:
+    """A key that no record has is missing from each, unless they have none of those wanted."""
+    header = table.header or ()
+    own = {*map(loose_name, header)}
+    lacking = [x for x in wanted if loose_name(x) not in own and f"{x}[0]" not in header]
+    if not lacking or (header and len(lacking) == len(wanted)):
+        return table
+    batches = (
+        replace(x, columns=[*x.columns, *[pa.nulls(len(x), pa.string())] * len(lacking)])
+        for x in table.batches
+    )
+    return replace(table, header=(*header, *lacking), batches=batches)
 
 
 def _leading(batches: Iterator[Batch]) -> list[Batch]:

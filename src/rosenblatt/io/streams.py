@@ -62,7 +62,7 @@ def open_text(stream: BinaryIO, encoding: str | None) -> TextIO:
 def chunks(
     stream: TextIO, file: str, quote: str | None = None, size: int | None = None
 ) -> Iterator[str]:
-    """Stretches of whole lines, which do not end inside a quoted cell."""
+    """Stretches of whole lines, which end neither inside a quoted cell nor with a blank line."""
     size = size or BATCH_BYTES
     while text := stream.read(size):
         if len(text) > LONG_LINE and text.count("\n", 0, 2**20) < FEW_LINES:
@@ -71,7 +71,9 @@ def chunks(
             text += stream.read(max(0, min(enough, MAX_LINE) - len(text)))
         lines, length = [text], 0
         is_open = bool(quote and quote in text and text.count(quote) % 2)
-        while (is_open and length < size) or not lines[-1].endswith("\n"):
+        while not lines[-1].endswith("\n") or (
+            length < size and (is_open or _ends_blank(lines[-1]))
+        ):
             if not (line := stream.readline(MAX_LINE)):
                 break
             if len(line) == MAX_LINE:
@@ -80,3 +82,7 @@ def chunks(
             length += len(line)
             is_open ^= bool(quote and line.count(quote) % 2)
         yield "".join(lines)
+
+
+def _ends_blank(text: str) -> bool:
+    return text[text.rfind("\n", 0, -1) + 1 :].isspace()

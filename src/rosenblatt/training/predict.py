@@ -116,7 +116,7 @@ def _as_numbers(
 ) -> Batches:
     """An estimator takes every column as a number, and fills in none."""
     encoder = plain_encoder(schema)
-    for new in read_new_rows(schema, map(key_of, labels), data, reading):
+    for new in read_new_rows(schema, {*map(key_of, labels)}, data, reading):
         X = encoder.floats(new.part, float, order="K")
         if (gaps := np.isnan(X)).any():
             row, j = np.argwhere(gaps)[0].tolist()

@@ -106,7 +106,7 @@ class Levels(Term, ExactTerm):
 
     def unseen(self, part: Parsed) -> Counter[str]:
         levels, codes = part.categories[self.column]
-        new = (self.find(levels) < 0) & np.array(list(map(bool, self._as_read(levels))))
+        new = (self.find(levels) < 0) & np.array(list(map(bool, self._as_read(levels))), bool)
         return Counter({self.column: int(new[codes].sum())})
 
     def __contains__(self, cell: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.util import find_spec, module_from_spec
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from types import ModuleType
 from typing import TextIO
 
@@ -74,7 +74,10 @@ class Dialect:
         return re.sub(f"({cell})|[{self.alike}]", lambda x: x[1] or self.delimiter, text)
 
     def split(self, text: str, first_line: int, file: str) -> Iterator[NumberedRow]:
-        """Each row of the text that is not blank, with the line on which it begins."""
+        """Each row of the text, with the line on which it begins.
+
+        A blank line is none, except among the rows of a lone column, where it has no cells.
+        """
         delimiter, quote, text = self.delimiter, self.quote, self.evened(text)
         if quote and f"{quote} " in text and delimiter != " ":  # Spaces after a closing quote
             edge, cell = re.escape(delimiter), f"{quote}(?:[^{quote}]|{quote * 2})*+{quote}"
@@ -90,7 +93,7 @@ class Dialect:
             skipinitialspace=True,
             strict=True,
         )
-        done, wary = 0, self.guessed
+        done, wary, blank = 0, self.guessed, list[NumberedRow]()
         try:
             for cells in reader:
                 spanned = lines[done : reader.line_num]
@@ -102,8 +105,12 @@ class Dialect:
                             f"or --quote \\{quote} if not"
                         )
                     wary = False
-                if filled(cells) or (delimiter == NO_DELIMITER and spanned[0].strip()):
+                if delimiter == NO_DELIMITER and not spanned[0].strip():
+                    blank.append((first_line + done, []))
+                elif filled(cells) or len(cells) > 1 or delimiter == NO_DELIMITER:
+                    yield from blank
                     yield first_line + done, cells
+                    blank = []
                 done = reader.line_num
         except _CSV.Error:
             raise QuoteError(
@@ -167,16 +174,16 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     ) -> tuple[Dialect, Layout, Batch]:
         dialect = Dialect(delimiter, quote, guessed, alike, escapes)
         lines = dialect.split(sample, first_line, file)
-        head = list(islice(lines, SAMPLE_ROWS))
+        head, lines = _filled_head(lines, keeps_empty=delimiter == NO_DELIMITER)
         begun_quoted = bool(quote) and 2 * sample.count(f"\n{quote}") >= sample.count("\n")
         layout = find_layout(head, file, reading, expected, begun_quoted)
         layout = replace(layout, tabbed=delimiter == "\t")
-        start = next((number for number, _ in head if number >= layout.first_line), None)
-        if len(head) == SAMPLE_ROWS and start:
+        start = layout.first_line
+        if len(head) == SAMPLE_ROWS and any(number == start for number, _ in head):
             body = sample.split("\n", start - first_line)[-1]
             if (batch := dialect.regular(body, start, layout, file)) is not None:
                 return dialect, layout, batch
-        return dialect, layout, layout.batch(chain(head, lines), file)
+        return dialect, layout, layout.batch(lines, file)
 
     def possible(quote: str | None, escapes: bool = False) -> tuple[Dialect, Layout, Batch] | None:
         with suppress(DataError):
@@ -212,6 +219,15 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     return Table(
         file, layout.header, batches, tuple(notes), delimiter=delimiter, row_names=row_names
     )
+
+
+def _filled_head(
+    lines: Iterator[NumberedRow], keeps_empty: bool
+) -> tuple[list[NumberedRow], Iterator[NumberedRow]]:
+    """The first rows that hold something, and all the rows again."""
+    ahead, again = tee(lines)
+    head = (line for line in ahead if filled(line[1]) or (keeps_empty and line[1]))
+    return list(islice(head, SAMPLE_ROWS)), again
 
 
 def _begin_named(sample: str, delimiter: str) -> bool:

@@ -44,9 +44,11 @@ class Layout:
             if number < self.first_line:
                 continue
             if len(cells) != width:
-                if not filled(cells):
+                if not (cells or self.header):  # A blank line among plain ones
                     continue
-                if len(cells) < width or filled(cells) > width:
+                if not filled(cells):
+                    cells = [""] * width
+                elif len(cells) < width or filled(cells) > width:
                     spaced = self.tabbed and len(" ".join(cells).split()) == width
                     advice = ""
                     if spaced:

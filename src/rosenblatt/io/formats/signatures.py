@@ -63,6 +63,25 @@ _ZIPPED = {
     "word/document.xml": ("a Word document", "copy its table into a spreadsheet, and save that"),
     "Index/Document.iwa": ("an Apple Numbers file", "export it as CSV or for Excel"),
 }
+_VALUE = r"[^\W\d][^\s:|]*:[-+]?\.?\d\S*"
+_LINES = {
+    r"__label__\S+ .*": (
+        "in fastText's format",
+        r"make it two columns with sed -E 's/^__label__([^ ]+) /\1\t/', and give --label 1",
+    ),
+    rf"[-+]?\d[^|\t]{{0,40}}(\|.* {_VALUE}( .*)?| \|[^\W\d]\w* .*)": (
+        "in Vowpal Wabbit's format",
+        "write it as JSON Lines, with a key for each feature, or in the LIBSVM format",
+    ),
+}
+"""Formats of text, by what each of their lines is like."""
+
+
+def refuse_known_text(head: str, file: str) -> None:
+    lines = [line[:500].rstrip() for line in head.split("\n", 20)[:20] if line.strip()]
+    for pattern, known in _LINES.items():
+        if 2 * sum(bool(re.fullmatch(pattern, line)) for line in lines) > len(lines):
+            raise not_read(file, *known)
 
 
 def binary_format(stream: BinaryIO, file: str) -> Format | None:

@@ -56,7 +56,10 @@ def read(stream: BinaryIO, file: str, reading: Reading, expected: Expected | Non
     head = list(islice(lines, SAMPLE_ROWS))
     lines = _without_notes(chain(head, lines), _right_edge(head), file)
     head = list(islice(lines, SAMPLE_ROWS))
-    layout, rest = find_layout(head, file, reading, expected), chain(head, lines)
+    layout = find_layout(head, file, reading, expected)
+    rest: Iterator[NumberedRow] = chain(head, lines)
+    if expected and expected.every_row:
+        rest = _with_empty_rows(rest)
 
     def batches() -> Iterator[Batch]:
         while some := list(islice(rest, max(64, BATCH_CELLS // sheet.width))):
@@ -108,6 +111,14 @@ def _lines(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[NumberedRow]:
         for j, _, value in covering:
             cells[j] = value
         yield i + 1, cells
+
+
+def _with_empty_rows(lines: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    last = None
+    for number, cells in lines:
+        yield from ((empty, [""]) for empty in range(last + 1 if last else number, number))
+        yield number, cells
+        last = number
 
 
 def _right_edge(head: list[NumberedRow]) -> int | None:
