@@ -202,6 +202,9 @@ class Encoder(Generic[AnyTerm]):
         for term in self.terms:
             term.require_exportable()
 
+    def too_fine_for_float32(self: "Encoder[Term]", w: Array) -> list[str]:
+        return [name for term, span in self.placed() for name in term.too_fine_for_float32(w[span])]
+
     def onnx(self: "Encoder[Term]", graph: TableGraph, w: Array) -> str:
         """The node for w·x, from the table's own cells."""
         return graph.node("Sum", *(term.onnx(graph, w[span]) for term, span in self.placed()))

@@ -40,14 +40,16 @@ class Graph:
         self._nodes.append(self._helper.make_node("Identity", [value], [name := self._free(name)]))
         self._outputs.append(self._port(name, dtype, *width))
 
-    def finished(self, features: Sequence[str]) -> Any:
+    def finished(self, features: Sequence[str], classes: Sequence[object]) -> Any:
         helper, domains = self._helper, {node.domain for node in self._nodes}
         graph = helper.make_graph(
             self._nodes, "perceptron", self._inputs, self._outputs, self._constants
         )
         opsets = [helper.make_opsetid(domain, OPSETS[domain]) for domain in sorted(domains)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
-        helper.set_model_props(model, {"features": json.dumps(features)})
+        helper.set_model_props(
+            model, {"features": json.dumps(features), "classes": json.dumps(classes)}
+        )
         return model
 
     def _constant(self, value: ArrayLike) -> str:

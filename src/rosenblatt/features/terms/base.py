@@ -127,6 +127,10 @@ class Term(BaseTerm):
         if type(self).onnx is Term.onnx:
             raise self._not_exportable()
 
+    def too_fine_for_float32(self, w: Array) -> list[str]:
+        """The features for which a graph needs its input as doubles. w is as in `onnx`."""
+        return []
+
     def onnx(self, graph: TableGraph, w: Array) -> str:
         """Add the nodes for features @ w, and return the last. w has a line for each feature."""
         raise self._not_exportable()

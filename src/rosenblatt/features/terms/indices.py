@@ -25,6 +25,7 @@ from rosenblatt.features.terms.numbers import (
     Moments,
     standardised,
     standardised_node,
+    too_fine,
     unstandardised,
 )
 from rosenblatt.io.batches import Entries
@@ -149,9 +150,12 @@ class Indices(Term, ExactTerm):
     def in_own_units(self, w: Array) -> tuple[Array, Array]:
         return unstandardised(w, self.centre, self.scale)
 
+    def too_fine_for_float32(self, w: Array) -> list[str]:
+        return too_fine(self.names, self.centre, self.scale, w)
+
     def onnx(self, graph: TableGraph, w: Array) -> str:
         x = graph.matrix(self.width)
-        return standardised_node(graph, x, self.names, self.centre, self.scale, w)
+        return standardised_node(graph, x, self.centre, self.scale, w)
 
     def is_sound(self) -> bool:
         alike = self.indices.shape == self.centre.shape == self.scale.shape == (self.indices.size,)

@@ -1,5 +1,6 @@
 """A category, with a feature for each level: 1 on the rows that have it, and 0 elsewhere."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,9 @@ from rosenblatt.features.terms.base import (
     no_floats,
 )
 from rosenblatt.io.spelling import MissingMarks, loosely, tidy
+
+PADDED = 10
+"""A graph knows a level that is a whole number with zeros before it, up to so many digits."""
 
 
 @dataclass
@@ -159,15 +163,27 @@ class Levels(Term, ExactTerm):
 
     def _spellings(self, marks: MissingMarks) -> dict[str, int]:
         """A graph cannot tidy a cell, so it is given the usual ways to type each level or a gap."""
-        cases = dict.fromkeys(y for x in self.levels for y in (x, x.lower(), x.upper(), x.title()))
-        forms = [x + end for x in cases for end in ("", ".", ".0")] + sorted(marks.cells)
-        cells = list(dict.fromkeys(y for x in forms for y in (x, f" {x}", f"{x} ")))
+        forms = [form for level in self.levels for form in _ways_to_type(level)]
+        cells = list(
+            dict.fromkeys(y for x in [*forms, *sorted(marks.cells)] for y in (x, f" {x}", f"{x} "))
+        )
         marks = marks.without(self.__contains__)
         at = self.find(["" if x in marks else x for x in map(tidy, cells)])
         return {cell: j for cell, j in zip(cells, at.tolist(), strict=True) if j >= 0}
 
     def is_sound(self) -> bool:
         return len(self.columns) == 1 and self.shares.shape == (self.width,) and self.width > 0
+
+
+def _ways_to_type(level: str) -> Iterator[str]:
+    key = loosely(level)
+    cases = dict.fromkeys([level, key, level.lower(), level.upper(), level.title()])
+    for form in dict.fromkeys(
+        unicodedata.normalize(way, x) for x in cases for way in ("NFC", "NFD")
+    ):
+        yield from (form, f"{form}.", f"{form}.0")
+    if key.isdecimal():
+        yield from map(key.zfill, range(len(key) + 1, max(PADDED, len(level)) + 1))
 
 
 def tally(names: list[str], codes: Array) -> Iterator[tuple[str, int]]:

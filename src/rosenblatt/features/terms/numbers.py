@@ -8,8 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from rosenblatt.core.arrays import Array, blocks
-from rosenblatt.core.messages import listed, quoted
-from rosenblatt.core.warnings import warn
 from rosenblatt.features.exact import ExactColumns, TypedNumbers, in_one
 from rosenblatt.features.onnx_graph import TableGraph
 from rosenblatt.features.parsing import Parsed
@@ -81,18 +79,20 @@ def unstandardised(w: Array, centre: Array, scale: Array) -> tuple[Array, Array]
         return w / scale, -(w @ (centre / scale))
 
 
-def standardised_node(
-    graph: TableGraph, x: str, names: Sequence[str], centre: Array, scale: Array, w: Array
-) -> str:
+def standardised_node(graph: TableGraph, x: str, centre: Array, scale: Array, w: Array) -> str:
     """The ONNX for standardised(x) @ w, where a missing number counts as the centre."""
-    coarse = np.flatnonzero((abs(centre) / 1e4 > scale) & w.any(axis=1)).tolist()
-    if graph.dtype == "float32" and len(coarse):
-        warn(
-            f"In float32, {listed([quoted(names[j]) for j in coarse])} will lose digits that "
-            'tell its rows apart. Export with to_onnx(model, path, dtype="float64").'
-        )
     scaled = graph.node("Div", graph.node("Sub", x, centre), scale)
-    return graph.node("MatMul", graph.node("Where", graph.node("IsNaN", x), 0.0, scaled), w)
+    filled = graph.node("Where", graph.node("IsNaN", x), 0.0, scaled)
+    return graph.node("MatMul", graph.node("Max", graph.node("Min", filled, FAR), -FAR), w)
+
+
+def too_fine(names: Sequence[str], centre: Array, scale: Array, w: Array) -> list[str]:
+    """The weighted columns whose rows float32 cannot tell apart, or cannot hold at all."""
+    size = np.maximum(abs(centre), scale)
+    narrow = size / 1e4 > scale
+    counts = (size > 2**24) & (size / 10 > scale)  # Such as times, where a step of 1 is lost
+    beyond = (size > 1e30) | (size < 1e-30)
+    return [names[j] for j in np.flatnonzero((narrow | counts | beyond) & w.any(axis=1))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,9 +150,12 @@ class Numbers(Term, ExactTerm):
     def in_own_units(self, w: Array) -> tuple[Array, Array]:
         return unstandardised(w, self.centre, self.scale)
 
+    def too_fine_for_float32(self, w: Array) -> list[str]:
+        return too_fine(self.names, self.centre, self.scale, w)
+
     def onnx(self, graph: TableGraph, w: Array) -> str:
         x = graph.numbers(self.columns)
-        return standardised_node(graph, x, self.names, self.centre, self.scale, w)
+        return standardised_node(graph, x, self.centre, self.scale, w)
 
     def is_sound(self) -> bool:
         return self.centre.shape == self.scale.shape == (self.width,) and bool(self.scale.all())
