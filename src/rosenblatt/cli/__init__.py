@@ -101,7 +101,8 @@ def main() -> None:
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
     try:
         with quick_start():
-            command(prog_name="rosenblatt")
+            # On Windows, Click would expand ~, ? and [1] in a formula, a mark or a name.
+            command(prog_name="rosenblatt", windows_expand_args=False)
     finally:
         try:
             print(end="", flush=True)

@@ -1,5 +1,6 @@
 """Paths, temporary files, and outputs, which are written whole or not at all."""
 
+import codecs
 import csv
 import errno
 import io
@@ -106,14 +107,28 @@ def write_text(path: PathLike, text: str) -> None:
         stream.write(text.encode())
 
 
+def write_csv(path: PathLike, texts: Iterable[str]) -> None:
+    """Excel garbles what is not ASCII, unless a byte order mark comes first. A stream gets none."""
+    with temporary_file() as body:
+        is_ascii = True
+        for text in texts:
+            is_ascii &= text.isascii()
+            body.write(text.encode())
+        body.seek(0)
+        with atomic_write(path) as stream:
+            if not (is_ascii or is_stream(path) or Path(path).is_fifo()):
+                stream.write(codecs.BOM_UTF8)
+            shutil.copyfileobj(body, stream)
+
+
 def require_unread(output: PathLike, *sources: object) -> None:
     """Refuse an output that is one of the sources or a file of their data, under any name."""
-    written = _status(STDOUT if output == "-" else output)
+    written = _status(target := STDOUT if output == "-" else output)
     if written is None or not stat.S_ISREG(written.st_mode):
         return
     for source in filter(is_path, sources):
         for file in files_in(Path(source)) if os.path.isdir(source) else [source]:
-            if is_same(written, STDIN if file == "-" else file):
+            if is_same(target, STDIN if file == "-" else file):
                 name = "standard output" if output == "-" else plain(output)
                 read = "standard input" if file == "-" else plain(file)
                 raise DataError(f"cannot write to {name}, since it is being read as {read}")
@@ -159,12 +174,12 @@ def _replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 def _descriptor(path: PathLike) -> int | None:
     """The open stream of this process that the path leads to, as /dev/stdout leads to 1."""
-    if (found := _status(path)) is None:
+    if _status(path) is None:
         return None
     link, streams = Path(path), os.path.realpath("/dev/fd")
     while os.path.realpath(link.parent) != streams:
         if not link.is_symlink():
-            return next((k for k in (STDOUT, STDERR) if is_same(found, k)), None)
+            return next((k for k in (STDOUT, STDERR) if is_same(path, k)), None)
         link = link.parent / link.readlink()
     return int(link.name)
 
@@ -179,8 +194,15 @@ def _status(file: PathLike | int) -> os.stat_result | None:
         raise
 
 
-def is_same(status: os.stat_result, file: PathLike | int) -> bool:
-    return (other := _status(file)) is not None and os.path.samestat(status, other)
+def is_same(file: PathLike | int, other: PathLike | int) -> bool:
+    """Some drives give every file the inode 0, and then only the names can tell."""
+    if (one := _status(file)) is None or (two := _status(other)) is None:
+        return False
+    if one.st_ino and two.st_ino:
+        return os.path.samestat(one, two)
+    if isinstance(file, int) or isinstance(other, int):
+        return False
+    return os.path.normcase(os.path.realpath(file)) == os.path.normcase(os.path.realpath(other))
 
 
 def inert(cell: str) -> str:

@@ -63,7 +63,7 @@ def mark(
         return _marked(steps, marker, steps_encoding)
 
     data = marker.exercise.origin.path
-    files = [x for x in files_in(Path(steps), empty=True) if not (data and is_same(x.stat(), data))]
+    files = [x for x in files_in(Path(steps), empty=True) if not (data and is_same(x, data))]
     if not files:
         raise DataError(f"the folder {plain(steps)} has no files to mark")
     marks = {}

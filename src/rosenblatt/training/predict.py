@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import ArgumentError, DataError
-from rosenblatt.core.files import PathLike, as_csv, atomic_write, is_path, require_unread
+from rosenblatt.core.files import PathLike, as_csv, is_path, require_unread, write_csv
 from rosenblatt.features.encoder import Encoder, plain_encoder
 from rosenblatt.features.inference import column_names
 from rosenblatt.features.matching import NewRows, read_new_rows
@@ -76,13 +76,12 @@ def write_predictions(
     calibration = fitted.calibrated("--probabilities") if probabilities else None
     explainer = None if explain is None else Explainer(fitted.classifier, encoder, explain)
     answers = Answers(spellings, fitted.decider(threshold), bool(scores), calibration, explainer)
-    texts = (text.encode() for text in predictions_csv(fitted, batches, answers, copy))
+    texts = predictions_csv(fitted, batches, answers, copy)
     if is_path(output):
         require_unread(output, model, data)
-        with atomic_write(output) as stream:
-            stream.writelines(texts)
+        write_csv(output, texts)
     else:
-        cast(BinaryIO, output).writelines(texts)
+        cast(BinaryIO, output).writelines(map(str.encode, texts))
 
 
 def _opened(given: Predictor, data: object, reading: Reading) -> _Opened:

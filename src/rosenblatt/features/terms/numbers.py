@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -92,7 +93,7 @@ def too_fine(names: Sequence[str], centre: Array, scale: Array, w: Array) -> lis
     narrow = size / 1e4 > scale
     counts = (size > 2**24) & (size / 10 > scale)  # Such as times, where a step of 1 is lost
     beyond = (size > 1e30) | (size < 1e-30)
-    return [names[j] for j in np.flatnonzero((narrow | counts | beyond) & w.any(axis=1))]
+    return list(compress(names, (narrow | counts | beyond) & w.any(axis=1)))
 
 
 @dataclass(frozen=True, eq=False)

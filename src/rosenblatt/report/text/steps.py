@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rosenblatt.core.errors import DataError, require_extra
-from rosenblatt.core.files import PathLike, as_csv, atomic_write, require_unread
+from rosenblatt.core.files import PathLike, as_csv, atomic_write, require_unread, write_csv
 from rosenblatt.core.language import language, phrase, say, speaking
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import exactly, number, shortened
@@ -130,9 +130,16 @@ def write_steps(run: Run, path: PathLike, every: int) -> None:
     steps = chain(run.steps(every), ending(run))
     with (
         speaking("en" if suffix == ".csv" else language(), insist=True),
-        atomic_write(path) as stream,
         progress("Writing", "steps", run.updates // every + 2) as advance,
     ):
-        for line in handout(run, steps, suffix):
-            stream.write(line.encode())
-            advance(1)
+
+        def lines() -> Iterator[str]:
+            for line in handout(run, steps, suffix):
+                yield line
+                advance(1)
+
+        if suffix == ".csv":
+            write_csv(path, lines())
+        else:
+            with atomic_write(path) as stream:
+                stream.writelines(map(str.encode, lines()))
