@@ -80,6 +80,18 @@ def number(x: Number, digits: int = 6) -> str:
     return f"≈{Context(digits).divide(x.numerator, x.denominator):g}"
 
 
+def digits_to_keep(size: Number, clearance: Number) -> int:
+    """The significant digits at which a hyperplane leaves each row on its side.
+
+    `size` bounds Σ|w·x| + |b| on the rows, and no score is nearer to 0 than `clearance`.
+
+    >>> digits_to_keep(20_240_130, 0.5)
+    9
+    """
+    ratio = 5 * Fraction(size) / Fraction(clearance)
+    return math.floor(math.log10(ratio.numerator) - math.log10(ratio.denominator)) + 1
+
+
 def exactly(x: Number) -> str:
     """All of a number: a float so that it reads back, a fraction as a decimal if it is one."""
     if not isinstance(x, int | Fraction):

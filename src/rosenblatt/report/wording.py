@@ -29,7 +29,7 @@ def number(x: Number, digits: int = 6) -> str:
 
 def rounded(x: float | Fraction, digits: int = 3) -> str:
     """So many significant digits, also outside the range of floats."""
-    if isinstance(x, float) or not x or 1e-300 < abs(x) < 1e300:
+    if isinstance(x, float) or not x or (1e-300 < abs(x) < 1e300 and digits <= 15):
         return f"{float(x):.{digits}g}"
     return f"{decimal(Fraction(x), digits):g}"
 

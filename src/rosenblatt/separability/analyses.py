@@ -16,7 +16,7 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import through_origin
-from rosenblatt.core.numbers import Number, as_number, nearest_float
+from rosenblatt.core.numbers import Number, as_number, digits_to_keep, nearest_float
 from rosenblatt.core.progress import progress
 from rosenblatt.core.sample import Status
 from rosenblatt.core.warnings import keeps_warnings
@@ -72,7 +72,12 @@ def margin_of(problem: Problem, oracle: Oracle) -> Margin:
     unit = unit_plane(oracle, found.plane, lower)
     zero = type(next(iter(unit.values())))(0)
     weights, bias = [unit.get(j, zero) for j in columns], unit.get(BIAS, zero)
-    plane = Hyperplane(weights, bias, problem.sides.pair, columns=problem.sample.names)
+    size = sum(
+        abs(Fraction(w)) * (1 if j == BIAS else oracle.coordinates.largest(j))
+        for j, w in unit.items()
+    )
+    digits, names = digits_to_keep(size, lower), problem.sample.names
+    plane = Hyperplane(weights, bias, problem.sides.pair, columns=names, digits=digits)
     return Margin(float_below(lower), float_above(upper), plane, (first, last), oracle.intercept)
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,6 +50,8 @@ class Hyperplane:
     classes: tuple[Label, Label] = (-1, 1)
     columns: Sequence[str] | None = field(default=None, kw_only=True, repr=False)
     """The features' names, by which a table's columns are matched and its categories coded."""
+    digits: int = field(default=0, kw_only=True, repr=False)
+    """It is printed with at least so many, so that it separates its rows as printed."""
 
     def __post_init__(self) -> None:
         if np.ndim(self.weights) != 1:
@@ -109,7 +112,7 @@ class Hyperplane:
                 return report.plot_plane(self, ax, label)
             matrix, order = aligned_rows(X, self.columns, len(self.weights))
             signs, classes = self._sides(as_labels(y, matrix.shape[0]))
-            plane = Hyperplane(self.weights[order], self.bias)
+            plane = Hyperplane(self.weights[order], self.bias, digits=self.digits)
             return report.plot_rows(matrix, signs > 0, classes, plane, ax, label)
 
     def to_dict(self) -> Json:
@@ -117,7 +120,8 @@ class Hyperplane:
         return numbers | {"classes": json_labels(self.classes)}
 
     def __str__(self) -> str:
-        return f"w = ({shortened(self.weights.tolist(), 12, number)}), b = {number(self.bias)}"
+        show = partial(number, digits=max(6, self.digits))
+        return f"w = ({shortened(self.weights.tolist(), 12, show)}), b = {show(self.bias)}"
 
     def _margins(self, X: object, y: object) -> Array:
         scores = self.scores(X)

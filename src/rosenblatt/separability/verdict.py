@@ -121,7 +121,13 @@ class Verdict(Warned):
     def hyperplane(self) -> Hyperplane | None:
         if self.weights is None:
             return None
-        return Hyperplane(self.weights, self.bias, self.classes, columns=self.columns)
+        numbers = map(Fraction, [*self.weights, self.bias or 0])
+        digits = (
+            max(x.numerator.bit_length() + 4 * x.denominator.bit_length() for x in numbers) // 3
+        )
+        return Hyperplane(
+            self.weights, self.bias, self.classes, columns=self.columns, digits=digits + 1
+        )
 
     @cached_property
     def point(self) -> list[Fraction] | None:

@@ -15,7 +15,14 @@ from rosenblatt.core.files import Json
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.numbers import Number, as_printed, exactly, json_labels, json_number
+from rosenblatt.core.numbers import (
+    Number,
+    as_printed,
+    digits_to_keep,
+    exactly,
+    json_labels,
+    json_number,
+)
 from rosenblatt.core.reporting import report
 from rosenblatt.core.sample import Origin
 from rosenblatt.separability.findings import QuickVerdict
@@ -46,7 +53,22 @@ class Step:
 
     @property
     def plane(self) -> Hyperplane | None:
-        return Hyperplane(self.weights, self.bias) if self.exercise.setup.planar else None
+        planar = self.exercise.setup.planar
+        return Hyperplane(self.weights, self.bias, digits=self.digits) if planar else None
+
+    @property
+    @np.errstate(all="ignore")
+    def digits(self) -> int:
+        """Those that its weights need in print, if they get every row right."""
+        setup = self.exercise.setup
+        if len(self.misclassified) or setup.kernel:
+            return 0
+        planes = np.reshape(self.numbers, (-1, setup.X.shape[1] + 1))
+        size = np.max(abs(setup.X) @ abs(planes[:, :-1]).T + abs(planes[:, -1]))
+        margins = setup.margins(setup.scores(self.state))
+        if not 0 < size < np.inf or not np.any(margins > 0):
+            return 0
+        return digits_to_keep(len(planes[:2]) * size, margins[margins > 0].min())
 
     @property
     def numbers(self) -> list[Any]:

@@ -78,8 +78,10 @@ class Run(Warned):
                 "a kernel or the joint rule has no one hyperplane; use scores or predict"
             )
         negative, positive = self.record.classes
-        names = self.record.matrix.names
-        return Hyperplane(self.weights, self.bias, (negative, positive), columns=names)
+        names, digits = self.record.matrix.names, self.record.kept.digits
+        return Hyperplane(
+            self.weights, self.bias, (negative, positive), columns=names, digits=digits
+        )
 
     @property
     def columns(self) -> list[str | int]:

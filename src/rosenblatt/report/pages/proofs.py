@@ -9,7 +9,8 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.language import say
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.messages import counted, through_origin
+from rosenblatt.core.messages import counted, quoted, through_origin
+from rosenblatt.core.numbers import exactly
 from rosenblatt.core.places import Places
 from rosenblatt.regression.design import Factor
 from rosenblatt.report.geometry.projection import column_ends, distances, unit_normal
@@ -59,10 +60,11 @@ def _weights(verdict: Verdict, plane: Hyperplane, title: str, text: str) -> Grid
         effect = ranged if 0 < ranged.max() < np.inf else effect
     used = np.flatnonzero(plane.weights)
     columns = used[np.argsort(-effect[used], kind="stable")[:MAX_COLUMNS]]
+    digits = max(4, plane.digits if len(columns) == len(used) else 0)
     rows = [
         [
             _column(verdict, j),
-            number(plane.weights[j], 4),
+            number(plane.weights[j], digits),
             Cell.bar(effect[j] / effect.sum(), f"{effect[j] / effect.sum():.0%}"),
         ]
         for j in columns
@@ -72,8 +74,14 @@ def _weights(verdict: Verdict, plane: Hyperplane, title: str, text: str) -> Grid
         "|weight|{ranged}.",
         n=len(used),
         columns=counted(len(normal), "column"),
-        bias=number(plane.bias, 4),
+        bias=number(plane.bias, digits),
         ranged=say(" times its range") if shard is not None else "",
+    )
+    negative, positive = (quoted(label, 40) for label in verdict.classes)
+    text += say(
+        " Its score, w·x + b, is above 0 for every {positive} and below 0 for every {negative}.",
+        positive=positive,
+        negative=negative,
     )
     if len(columns) < len(used):
         text += say(" These are the {n} largest.", n=len(columns))
@@ -140,8 +148,9 @@ def joint_grid(found: JointVerdict) -> list[Grid]:
     if found.weights and found.bias:
         used = [j for j in range(found.sample.width) if any(w[j] for w in found.weights)]
         shown = used[: 10 * MAX_CITED // len(found.weights)]
+        show = exactly if shown == used and len(used) <= MAX_COLUMNS else number
         rows = [
-            [column_title(found.columns, j), *(number(w[j]) for w in found.weights)] for j in shown
+            [column_title(found.columns, j), *(show(w[j]) for w in found.weights)] for j in shown
         ]
         text = say("On every row, the score of its own class is the highest.")
         if shown != used:
@@ -153,7 +162,7 @@ def joint_grid(found: JointVerdict) -> list[Grid]:
             Grid(
                 say("The model's weights"),
                 head,
-                [[say("bias"), *map(number, found.bias)], *rows],
+                [[say("bias"), *map(show, found.bias)], *rows],
                 text,
             )
         ]

@@ -155,12 +155,16 @@ def _weights(model: Model) -> list[str]:
     if (weights := model.weights) is None or not (top := model.influential(SHOWN)):
         return []
     names, two = model.features, weights.ndim == 1
+    # Far from 0, the terms nearly cancel the bias, and only their later digits decide.
+    typical = float(abs(model.fit.weights.w).sum() + abs(model.fit.weights.b).sum())
+    cancelled = float(np.max(np.abs(cast(float, model.bias)))) / typical
+    digits = 4 + int(np.log10(np.clip(cancelled, 100, 1e13)))
     rows = [[say("feature"), say("favours"), say("influence"), say("weight")]]
     for name, label, size in top:
         k, j = model.classes.index(label), names.index(name)
         weight = weights[j] if two else weights[k, j]
-        rows.append([name[:50], model.target.spellings[k], number(size, 3), number(weight)])
-    rows += [[say("(bias)"), "", "", number(cast(float, model.bias))]] if two else []
+        rows.append([name[:50], model.target.spellings[k], number(size, 3), number(weight, digits)])
+    rows += [[say("(bias)"), "", "", number(cast(float, model.bias), digits)]] if two else []
     title = say("The most influential features, with their weights in the file's own units:")
     note = [say("A level's influence is measured from the average level of its column.")]
     return ["", title, aligned(rows, left=[0, 1]), *(note if model.encoder.categories else [])]

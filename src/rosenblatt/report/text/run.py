@@ -1,5 +1,7 @@
 """A run as the command prints it."""
 
+from functools import partial
+
 from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted, listed, plain, through_origin
 from rosenblatt.core.numbers import number, shortened, update_count
@@ -81,8 +83,10 @@ def result_lines(run: Run) -> list[str]:
 
 
 def state_lines(step: Step) -> list[str]:
+    show = partial(number, digits=max(6, step.digits))
+
     def line(name: str, w: list[float], b: float, owner: str = "") -> str:
-        return f"{name}{owner} = ({shortened(w, SHOWN, number)}), b{owner} = {number(b)}"
+        return f"{name}{owner} = ({shortened(w, SHOWN, show)}), b{owner} = {show(b)}"
 
     if step.weights is None:
         return [line("α", step.alpha.tolist(), step.bias)]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, plain, quoted, through_origin
-from rosenblatt.core.numbers import number, shortened
+from rosenblatt.core.numbers import exactly, number, shortened
 from rosenblatt.core.sample import Origin
 from rosenblatt.regression.separation import Separation
 from rosenblatt.report.text.tables import aligned
@@ -79,7 +79,8 @@ def score_text(weights: Sequence[int], bias: int | Fraction, columns: Sequence[s
     terms: list[tuple[int | Fraction, str]]
     terms = [(w, f"·{plain(name)}") for w, name in zip(weights, names, strict=True) if w]
     shown = terms[:SHOWN] + ([(bias, "")] if bias else [])
-    signed = [f" {'-' if w < 0 else '+'} {number(max(w, -w))}{name}" for w, name in shown]
+    show = exactly if len(terms) <= SHOWN else number  # What is whole must separate as printed.
+    signed = [f" {'-' if w < 0 else '+'} {show(max(w, -w))}{name}" for w, name in shown]
     signed.insert(
         SHOWN, (say(" + … ({n:,} more terms)", n=len(terms) - SHOWN) if len(terms) > SHOWN else "")
     )
