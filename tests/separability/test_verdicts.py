@@ -14,7 +14,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 
 import rosenblatt as rb
 from rosenblatt.core.deadline import Deadline
-from rosenblatt.separability.verdict import chance_of_separation
+from rosenblatt.separability.chance import chance_of_separation
 from rosenblatt.solver import algebra
 
 ROOT = Path(__file__).parents[2]

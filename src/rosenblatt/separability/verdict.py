@@ -18,6 +18,7 @@ from rosenblatt.core.sample import Sample, Status
 from rosenblatt.core.warnings import Warned
 from rosenblatt.regression.separation import Separation
 from rosenblatt.separability.certificate import certificate, label_texts
+from rosenblatt.separability.chance import chance_for_classes
 from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
 from rosenblatt.separability.hyperplane import Hyperplane
 from rosenblatt.solver.decision import Core
@@ -106,11 +107,13 @@ class Verdict(Warned):
         return lacking or any(finding.timed_out for finding in found)
 
     @property
-    def chance(self) -> float:
-        """The probability that random labels on so many rows and columns would be separable."""
-        return chance_of_separation(
-            self.n_rows, self.evidence.problem.sample.width + self.intercept
-        )
+    def chance(self) -> float | None:
+        """The probability that random labels, on classes of these sizes, would be separable."""
+        problem = self.evidence.problem
+        signs = problem.sample.signs(problem.sides)
+        positive = sum(n for n, sign in zip(problem.sample.counts, signs, strict=True) if sign > 0)
+        sizes = positive, self.n_rows - positive
+        return chance_for_classes(sizes, problem.sample.width, self.intercept)
 
     @property
     def lines(self) -> list[int] | None:
@@ -419,23 +422,3 @@ class RegressionCheck(Warned):
 
     def __str__(self) -> str:
         return self.to_text()
-
-
-def chance_of_separation(n_rows: int, n_weights: int) -> float:
-    """The share of all labellings of rows in general position that a hyperplane separates.
-
-    It is the chance of fewer than `n_weights` heads in `n_rows - 1` tosses of a coin.
-
-    >>> chance_of_separation(4, 3)
-    0.875
-    """
-    n = n_rows - 1
-    if n_weights > n:
-        return 1.0
-    if n <= 200:
-        return sum(math.comb(n, k) for k in range(n_weights)) / (1 << n)
-    if 2 * n_weights > n + 1:
-        return 1 - chance_of_separation(n_rows, n_rows - n_weights)
-    whole = math.lgamma(n + 1) - n * math.log(2)
-    heads = range(max(0, n_weights - 10 * math.isqrt(n)), n_weights)  # The rest add nothing.
-    return math.fsum(math.exp(whole - math.lgamma(k + 1) - math.lgamma(n - k + 1)) for k in heads)

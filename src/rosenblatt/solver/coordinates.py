@@ -39,7 +39,7 @@ class Coordinates:
     def largest(self, j: int) -> Fraction:
         """About the largest size of x in a column."""
         spread = Fraction(self.reach[j]) * Fraction(2) ** int(self.exponents[j])
-        return spread + abs(self.shifts.get(j, 0))
+        return spread + abs(self.shifts.get(j, Fraction(0)))
 
     def floats(self, plane: Vector, floor: int | Fraction) -> tuple[Array, float]:
         """A hyperplane and a score in these coordinates, rescaled alike and rounded once."""

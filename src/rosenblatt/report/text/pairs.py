@@ -117,7 +117,7 @@ def remarks(found: PairVerdicts) -> list[str]:
                 origin=origin,
             )
         )
-    if len(found.pairs) > FEW_PAIRS and (lucky := sum(pair.chance >= 0.5 for pair in apart)):
+    if len(found.pairs) > FEW_PAIRS and (lucky := sum((pair.chance or 0) >= 0.5 for pair in apart)):
         lines.append(
             say(
                 "Take care: {n:,} of the separable pairs have so few rows that random labels "

@@ -9,6 +9,7 @@ from rosenblatt.core.numbers import exactly, number, shortened
 from rosenblatt.core.sample import Origin
 from rosenblatt.regression.separation import Separation
 from rosenblatt.report.text.tables import aligned
+from rosenblatt.separability.chance import chance_of_separation
 from rosenblatt.separability.findings import time_ran_out
 from rosenblatt.separability.verdict import Verdict
 
@@ -133,16 +134,18 @@ def _meeting(verdict: Verdict) -> list[str]:
 def findings(verdict: Verdict, separation: bool = True) -> list[str]:
     """Of a separation, only that of a pair among others."""
     sample, lines = verdict.evidence.problem.sample, []
-    if verdict.status == "separable" and verdict.chance >= 0.5:
-        chance = f"{verdict.chance:.0%}" if verdict.chance < 0.995 else say("over 99%")
-        lines.append(
-            say(
-                "Take care: with so few rows for {columns}, random labels would probably be "
-                "separable too ({chance}, by Cover's counting theorem).",
-                columns=counted(sample.width, "column"),
-                chance=chance,
-            )
+    if verdict.status == "separable" and (share := verdict.chance or 0) >= 0.5:
+        chance = f"{share:.0%}" if share < 0.995 else say("over 99%")
+        text = phrase(
+            "Take care: with so few rows for {columns}, random labels would probably be "
+            "separable too ({chance}, by Cover's counting theorem)."
         )
+        if share != chance_of_separation(verdict.n_rows, sample.width + verdict.intercept):
+            text = phrase(
+                "Take care: with so small a class for {columns}, random labels would probably be "
+                "separable too ({chance}, as estimated for classes of these sizes)."
+            )
+        lines.append(say(text, columns=counted(sample.width, "column"), chance=chance))
     if verdict.status == "undecided":
         lines.append(time_ran_out(say("the search ended")))
     elif verdict.margin_sought and verdict.status != "separable":
