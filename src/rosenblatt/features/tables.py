@@ -96,6 +96,8 @@ def table_sample(
     schema, named, table = _schema(table, first, reading, labelled, known)
     batches, present = _held(table)
     encoder = exact_encoder(schema, batches)
+    if drop_incomplete:
+        encoder = Encoder([_without_missing_level(term, known) for term in encoder.terms])
     parts = batches.map(_part, schema, encoder, named, drop_incomplete)
     faults = reduce(operator.add, parts.gather(lambda part: part.faults))
     _report(faults, drop_incomplete)
@@ -143,10 +145,20 @@ def table_matrix(source: object, columns: Sequence[str]) -> Matrix:
         batch = Batch.joined(list(table.batches))
     schema = schema.knowing(lambda column, cell: level_name(column.name, cell) in columns)
     terms = [_as_named(term, columns) for term in exact_encoder(schema, Memory([batch])).terms]
-    coded = Encoder(terms).exact(ExactColumns(batch, schema))
+    coded = Encoder(terms).exact(cells := ExactColumns(batch, schema))
+    for term in terms:
+        if isinstance(term, Levels) and "" not in term and "" in term.values_in(cells):
+            raise DataError(f"there is no weight for {quoted(level_name(term.column, ''))}")
     if fault := _first_fault(batch, coded, np.ones(len(batch), bool)):
         raise DataError(fault)
     return coded.matrix
+
+
+def _without_missing_level(term: ExactTerm, known: Sequence[str]) -> ExactTerm:
+    """Its rows are to be left out. A certificate may still have its column of zeros."""
+    if not isinstance(term, Levels) or level_name(term.column, "") in known:
+        return term
+    return replace(term, levels=tuple(filter(None, term.levels)) or term.levels)
 
 
 def _as_named(term: ExactTerm, features: Sequence[str]) -> ExactTerm:

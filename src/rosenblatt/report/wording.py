@@ -58,16 +58,24 @@ def short(value: object, width: int = 40) -> str:
     return f"{text[: width - tail - 1]}…{text[-tail:]}"
 
 
+def short_names(values: Sequence[object], width: int = 24) -> list[str]:
+    """Each one `short`, but never so short that two of them look alike."""
+    whole = list(map(plain, values))
+    while len(set(names := [short(name, width) for name in whole])) < len(set(whole)):
+        width += width // 2
+    return names
+
+
 def column_name(names: Sequence[str] | None, column: int) -> str:
     return short(names[column]) if names else f"x{column + 1}"
 
 
 def class_name(classes: Sequence[Label], sign: int) -> str:
     """A label with its sign, unless the labels are the signs."""
-    label, mark = classes[int(sign > 0)], "+1" if sign > 0 else "−1"
+    mark = "+1" if sign > 0 else "−1"
     if [str(c).lstrip("+").removesuffix(".0") for c in classes] == ["-1", "1"]:
         return say("class {label}", label=mark)
-    name = short(label, 28)
+    name = short_names(classes, 28)[int(sign > 0)]
     return f"{say('class {label}', label=name) if name.isdigit() else name} ({mark})"
 
 

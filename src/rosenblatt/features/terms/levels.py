@@ -143,11 +143,13 @@ class Levels(Term, ExactTerm):
 
     def exact(self, table: ExactColumns) -> ExactValues:
         levels, codes = table.levels(self.column)
-        if unknown := [level for level in levels if level not in self]:
+        if unknown := [level for level in levels if level and level not in self]:
             raise DataError(f"there is no weight for {quoted(level_name(self.column, unknown[0]))}")
-        at, n = np.array([self._places[level] for level in levels])[codes], len(codes)
+        # With no feature for a missing cell, its row is only marked, for the caller to leave out.
+        at, n = np.array([self._places.get(level, 0) for level in levels])[codes], len(codes)
+        no_level = codes == (levels.index("") if "" in levels else -1)
         ones = Scattered(np.arange(n), at, np.broadcast_to(1.0, n))
-        return ExactValues(ones, Ones(at), rounded=False, no_level=at == self._places.get("", -1))
+        return ExactValues(ones, Ones(at), rounded=False, no_level=no_level)
 
     def onnx(self, graph: TableGraph, w: Array) -> str:
         known = self._spellings(graph.marks)

@@ -20,18 +20,32 @@ def run_card(run: Run) -> str:
     )
     picture = figure(run.plot, lines[0])
     return str(
-        render("run.html", lines=lines, picture=picture, table=table, note=note, stepper=stepper)
+        render(
+            "run.html",
+            lines=lines,
+            warnings=run.warnings,
+            picture=picture,
+            table=table,
+            note=note,
+            stepper=stepper,
+        )
     )
 
 
 def verdict_card(verdict: Verdict) -> str:
     lines = [str(verdict), *verdict.evidence.problem.sample.origin.caveats]
-    return str(render("card.html", lines=lines, picture=verdict_figure(verdict)))
+    return str(
+        render("card.html", lines=lines, warnings=verdict.warnings, picture=verdict_figure(verdict))
+    )
 
 
 def model_card(model: Model) -> str:
     lines = str(model).split("\n")
-    return str(render("card.html", lines=lines, picture=figure(model.plot, lines[0])))
+    return str(
+        render(
+            "card.html", lines=lines, warnings=model.warnings, picture=figure(model.plot, lines[0])
+        )
+    )
 
 
 def verdict_figure(verdict: Verdict) -> Picture | None:

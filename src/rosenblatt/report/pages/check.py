@@ -20,7 +20,7 @@ from rosenblatt.report.pages.proofs import joint_grid, proof_grids, rows_grid, r
 from rosenblatt.report.text import separation as words
 from rosenblatt.report.text.pairs import MARKS, pairs_summary, remarks, statuses
 from rosenblatt.report.text.verdict import findings, reconciled
-from rosenblatt.report.wording import sentence, short
+from rosenblatt.report.wording import sentence, short, short_names
 from rosenblatt.separability.findings import time_ran_out
 from rosenblatt.separability.verdict import JointVerdict, PairVerdicts, Verdict
 
@@ -78,8 +78,8 @@ def separation_page(found: Separation) -> str:
 
 
 def _classes(sample: Sample) -> str:
-    sizes = zip(sample.spellings, sample.counts, strict=True)
-    return listed([f"{short(name)} ({counted(count, 'row')})" for name, count in sizes], 100)
+    sizes = zip(short_names(sample.spellings, 40), sample.counts, strict=True)
+    return listed([f"{name} ({counted(count, 'row')})" for name, count in sizes], 100)
 
 
 def _checked(
@@ -140,6 +140,7 @@ def _decided(found: Separation, cells: int) -> list[Grid]:
     model, rows, matrix = found.model, np.array(found.rows), found.model.design.matrix
     outcomes, named = model.outcomes_of(found.rows), set(found.columns)
     first = [j for j in range(matrix.shape[1]) if matrix.name(j) in named]
+    names = short_names(model.spellings)
     title = say("The {rows} that the separation decides", rows=counted(len(rows), "row"))
     return [
         rows_grid(
@@ -147,7 +148,7 @@ def _decided(found: Separation, cells: int) -> list[Grid]:
             matrix,
             rows,
             found.places,
-            lambda i: model.spellings[outcomes[i]],
+            lambda i: names[outcomes[i]],
             cells,
             first,
             model.design.factors,
@@ -159,7 +160,7 @@ def _blocking(verdict: Verdict, cells: int) -> list[Grid]:
     sample, found = verdict.evidence.problem.sample, verdict.blocking_rows
     if not found or not found.rows or sample.blocks.remote:
         return []
-    whole, rows = sample.whole(), np.array(found.rows)
+    whole, rows, names = sample.whole(), np.array(found.rows), short_names(sample.spellings)
     title = say("The {rows}", rows=counted(len(rows), "blocking row"))
     return [
         rows_grid(
@@ -167,7 +168,7 @@ def _blocking(verdict: Verdict, cells: int) -> list[Grid]:
             whole.matrix,
             rows,
             found.places,
-            lambda i: sample.spellings[whole.codes[rows[i]]],
+            lambda i: names[whole.codes[rows[i]]],
             cells,
         )
     ]
@@ -175,7 +176,7 @@ def _blocking(verdict: Verdict, cells: int) -> list[Grid]:
 
 def _overview(found: PairVerdicts, articles: int) -> Json:
     names, number = (
-        [short(x, 24) for x in found.sample.spellings],
+        short_names(found.sample.spellings),
         {x: k for k, x in enumerate(found.pairs)},
     )
 
@@ -255,7 +256,7 @@ def _article(
     grids = proof_grids(verdict, drawn, cells) + _blocking(verdict, cells) if tables else []
     if tables and several and verdict.separation and verdict.status != "separable":
         grids += _decided(verdict.separation, cells)
-    name = say(" against ").join(map(short, verdict.classes[::-1]))
+    name = say(" against ").join(short_names(verdict.classes[::-1], 40))
     lines = [*reconciled(verdict), *findings(verdict)]
     return render(
         "pair.html",
@@ -265,6 +266,7 @@ def _article(
         sentence=sentence(str(verdict)),
         remote=verdict.evidence.problem.sample.blocks.remote,
         findings=[sentence((f"{name}: " if several else "") + line) for line in lines],
+        bounded=verdict.mistake_bound is not None and verdict.intercept,
         picture=verdict_figure(verdict) if drawn else None,
         grids=grids,
     )

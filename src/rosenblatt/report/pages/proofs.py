@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.language import say
 from rosenblatt.core.matrix import Matrix
-from rosenblatt.core.messages import counted, quoted, through_origin
+from rosenblatt.core.messages import counted, through_origin
 from rosenblatt.core.numbers import exactly
 from rosenblatt.core.places import Places
 from rosenblatt.regression.design import Factor
@@ -17,7 +17,7 @@ from rosenblatt.report.geometry.projection import column_ends, distances, unit_n
 from rosenblatt.report.geometry.scene import proof_rows, rows_and_signs
 from rosenblatt.report.pages.markup import Cell, Grid
 from rosenblatt.report.text.pairs import CONTEST, contest
-from rosenblatt.report.wording import number, rounded, short
+from rosenblatt.report.wording import number, rounded, short, short_names
 from rosenblatt.separability.hyperplane import Hyperplane
 from rosenblatt.separability.verdict import JointVerdict, Verdict
 
@@ -77,7 +77,7 @@ def _weights(verdict: Verdict, plane: Hyperplane, title: str, text: str) -> Grid
         bias=number(plane.bias, digits),
         ranged=say(" times its range") if shard is not None else "",
     )
-    negative, positive = (quoted(label, 40) for label in verdict.classes)
+    negative, positive = (f"'{name}'" for name in short_names(verdict.classes, 40))
     text += say(
         " Its score, w·x + b, is above 0 for every {positive} and below 0 for every {negative}.",
         positive=positive,
@@ -157,7 +157,7 @@ def joint_grid(found: JointVerdict) -> list[Grid]:
             text += say(
                 " These are {n:,} of the {all:,} columns that it uses.", n=len(shown), all=len(used)
             )
-        head = [say("column"), *(short(name, 24) for name in found.sample.spellings)]
+        head = [say("column"), *short_names(found.sample.spellings)]
         return [
             Grid(
                 say("The model's weights"),
@@ -187,7 +187,8 @@ def _column(verdict: Verdict, j: int) -> str:
 
 
 def _labels(verdict: Verdict, rows: Array) -> list[str]:
-    return [short(verdict.classes[int(sign > 0)], 24) for sign in rows_and_signs(verdict)[1][rows]]
+    names = short_names(verdict.classes)
+    return [names[int(sign > 0)] for sign in rows_and_signs(verdict)[1][rows]]
 
 
 MAX_COLUMNS = 30
@@ -212,7 +213,7 @@ def rows_grid(
     table = [
         [
             places.brief(i),
-            short(label(i), 24),
+            label(i),
             *(short(factor[shown[i]], 24) for factor in factors.values()),
             *(number(x.get(j, 0)) for j in columns),
             *["…"] * len(more),

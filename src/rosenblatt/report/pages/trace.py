@@ -11,7 +11,7 @@ from rosenblatt.report.pages.markup import Cell, Grid
 from rosenblatt.report.pages.playground import playground_data
 from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.text.run import outcome, result_lines
-from rosenblatt.report.wording import COLOURS, class_name, number, rounded, short
+from rosenblatt.report.wording import COLOURS, class_name, number, rounded, short_names
 from rosenblatt.teaching.playground import MAX_POINTS, playground_of
 from rosenblatt.teaching.run import Run
 
@@ -75,9 +75,7 @@ def _page(run: Run, shown: StepData, numbers: list[int], playable: bool) -> str:
         form += say(" with the kernel {formula}", formula=formula)
     arithmetic = say("exact") if setup.exact else say("floating-point")
     names = (
-        [short(x, 24) for x in run.classes]
-        if setup.joint
-        else [class_name(run.classes, k) for k in (0, 1)]
+        short_names(run.classes) if setup.joint else [class_name(run.classes, k) for k in (0, 1)]
     )
     return markup.render(
         "trace.html",

@@ -17,7 +17,7 @@ from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, regions, scene_of_step, view_of_run
 from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
 from rosenblatt.report.text.run import outcome
-from rosenblatt.report.wording import COLOURS, number, short, vector
+from rosenblatt.report.wording import COLOURS, number, short_names, vector
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.run import Run
 
@@ -118,7 +118,7 @@ class StepData:
         if after is None or step.row is None:
             return frame | {"heading": say("The end"), "story": outcome(run), "work": []}
         x, y, row = vector(setup.X[step.row]), int(setup.y[step.row]), run.record.named(step.row)
-        label = short(run.classes[y], 24) if setup.joint else f"{y:+}"
+        label = short_names(run.classes)[y] if setup.joint else f"{y:+}"
         following = None if scene.projected else scene.line(after.plane)
         if following and view.reach(following) < 1:
             frame["next"] = self._pixels(view, view.across(following))
@@ -195,7 +195,7 @@ def worked(before: Step, after: Step) -> list[tuple[str, str]]:
 def _jointly(before: Step, after: Step, i: int) -> list[tuple[str, str]]:
     setup, scores, changes = before.exercise.setup, [], []
     for k, sign in zip(contestants(before, i), "+−", strict=True):
-        w, b = (f"{x}[{short(before.exercise.classes[k], 12)}]" for x in "wb")
+        w, b = (f"{x}[{short_names(before.exercise.classes, 12)[k]}]" for x in "wb")
         total = f"{written_sum(PLAIN, before, i, k)} = {number(score(before, i)[k])}"
         scores.append((f"{w}·x" + (f" + {b}" if setup.intercept else ""), total))
         bias = f", b = {number(after.bias[k])}" if setup.intercept else ""

@@ -21,7 +21,7 @@ from rosenblatt.report.text.model import (
     suspect_rows,
     training_lines,
 )
-from rosenblatt.report.wording import rounded, sentence, short
+from rosenblatt.report.wording import rounded, sentence, short, short_names
 from rosenblatt.training.model import Model
 from rosenblatt.training.record import quality_warnings
 
@@ -42,7 +42,7 @@ def train_page(model: Model) -> str:
     if model.metrics["thresholds"]:
         grids.append(_thresholds(model))
     if influential := model.influential(MAX_FEATURES):
-        grids.append(_influential(influential))
+        grids.append(_influential(model, influential))
     if record.folds:
         note = say("By models that did not see them. Where the lead is below 0, the rival wins.")
         rows = suspect_rows(model, MAX_SUSPECTS)
@@ -54,6 +54,7 @@ def train_page(model: Model) -> str:
         subject=_subject(model),
         rows=record.judged_rows,
         numbers=_numbers(model),
+        flattered=record.judged is record.trained,
         spread="spread" in model.metrics,
         quality=quality_warnings(record, classes, model.fit.classifier),
         warnings=[text for text in model.warnings if text not in shown_apart],
@@ -76,7 +77,7 @@ def _subject(model: Model) -> str:
 def _numbers(model: Model) -> list[tuple[str, str, str]]:
     """Each one's name, value and meaning."""
     metrics, record = model.metrics, model.record
-    commonest = quoted(model.target.spellings[record.judged.totals.argmax()], 24)
+    commonest = f"'{short_names(model.target.spellings)[record.judged.totals.argmax()]}'"
     found = [(say(name), value, say(_MEANINGS[name])) for name, value in headline(metrics).items()]
     found.insert(
         1,
@@ -138,24 +139,41 @@ def _classes(model: Model) -> Grid:
 
 
 def _thresholds(model: Model) -> Grid:
-    measure = phrase("probability") if model.fit.calibration else phrase("score")
-    table, keys = model.metrics["thresholds"], ("recall", "precision", "false_positive_rate")
-    rows = [[_rounded_down(x[measure]), *(percent(x[key]) for key in keys)] for x in table]
-    positive = quoted(model.target.spellings[1], 24)
+    calibration, score = model.fit.calibration, model.record.judged
+    measure = phrase("probability") if calibration else phrase("score")
+    others, own = score.totals.tolist()
+
+    def cells(found: int, alarms: int) -> list[str]:
+        precision = found / (found + alarms) if found + alarms else None
+        shares = found / own, precision, alarms / others
+        return [f"{found:,}", f"{alarms:,}", *map(percent, shares)]
+
+    rows: list[list[object]] = []
+    table = model.metrics["thresholds"]
+    for x in table:
+        counts = round(x["recall"] * own), round(x["false_positive_rate"] * others)
+        rows.append([_rounded_down(x[measure]), *cells(*counts)])
+    zero = float(calibration(np.zeros((1, 1)))[0, 1]) if calibration else 0
+    alarms, found = score.confusion[:, 1].tolist()
+    current = [Cell(text, "current") for text in cells(found, alarms)]
+    name = say("{threshold} (now)", threshold=_rounded_down(zero))
+    rows.insert(sum(x["score"] >= 0 for x in table), [name, *current])
+
     text = say(
         "What comes of answering {label} whenever the {measure} is at least this.",
-        label=positive,
+        label=f"'{short_names(model.target.spellings)[1]}'",
         measure=say(measure),
     )
-    use = say("Give one to predict --threshold.")
-    use = use if model.fit.calibration else say("To use --threshold, train with --probabilities.")
-    return Grid(
-        say("Thresholds"),
-        [say(measure), say("recall"), say("precision"), say("false alarms")],
-        rows,
-        text,
-        use,
+    text += say(
+        " Of its {own:,} rows, some are found. A false alarm is one of the other {others:,} that "
+        "gets this answer too. The marked line is what predict does now.",
+        own=own,
+        others=others,
     )
+    use = say("Give one to predict --threshold.")
+    use = use if calibration else say("To use --threshold, train with --probabilities.")
+    head = [say(measure), say("found"), say("wrongly"), say("recall"), say("precision")]
+    return Grid(say("Thresholds"), [*head, say("false alarms")], rows, text, use)
 
 
 def _rounded_down(threshold: float) -> str:
@@ -167,7 +185,7 @@ def _confusion(model: Model) -> Grid:
     classes, counts = model.target.spellings, model.confusion
     totals, right = counts.sum(axis=1), counts.diagonal()
     shown = np.sort(np.argsort(right - totals, kind="stable")[:MAX_CLASSES])
-    names = [short(classes[i], 24) for i in shown]
+    names = short_names([classes[i] for i in shown])
 
     def cell(i: int, j: int) -> Cell:
         share = counts[i, j] / max(1, totals[i])
@@ -191,12 +209,16 @@ def _confusion(model: Model) -> Grid:
     return Grid(title, [say("true class"), *names], rows, text)
 
 
-def _influential(features: Sequence[tuple[str, Label, float]]) -> Grid:
+def _influential(model: Model, features: Sequence[tuple[str, Label, float]]) -> Grid:
+    names = dict(zip(model.classes, short_names(model.target.spellings), strict=True))
     largest = max(weight for *_, weight in features)
     rows = [
-        [short(name), short(label, 24), Cell.bar(weight / largest, rounded(weight))]
+        [short(name), names[label], Cell.bar(weight / largest, rounded(weight))]
         for name, label, weight in features
     ]
-    return Grid(
-        say("Most influential features"), [say("feature"), say("favours"), say("influence")], rows
+    text = say(
+        "Influence is how far a feature moves the score: a number by one standard deviation, a "
+        "level against the average level of its column, and a word at its fullest."
     )
+    head = [say("feature"), say("favours"), say("influence")]
+    return Grid(say("Most influential features"), head, rows, text)

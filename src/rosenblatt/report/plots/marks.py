@@ -19,7 +19,7 @@ from rosenblatt.report.geometry.scene import Scene
 from rosenblatt.report.geometry.shapes import Line, Viewport
 from rosenblatt.report.plots.canvas import SHAPES, follow_limits, grey, ink, name_axes
 from rosenblatt.report.plots.fonts import make_plain
-from rosenblatt.report.wording import COLOURS, class_name, short
+from rosenblatt.report.wording import COLOURS, class_name, short_names
 
 MAX_NAMED_CLASSES = 12
 VISIBLE = 0.015
@@ -61,7 +61,7 @@ def draw_classes(
     """Two classes are the positive and the negative, unless they are the `joint` rule's."""
     sizes, signed = np.broadcast_to(sizes, len(points)), len(classes) == 2 and not joint
     for k in (1, 0) if signed else range(len(classes)):
-        name = class_name(classes, k) if signed else short(classes[k], 28)
+        name = class_name(classes, k) if signed else short_names(classes, 28)[k]
         ax.scatter(
             points[codes == k, 0],
             points[codes == k, 1],

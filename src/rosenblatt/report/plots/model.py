@@ -20,7 +20,7 @@ from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.canvas import LINE_STYLES, NEGATIVE, POSITIVE, SHAPES, grey
 from rosenblatt.report.plots.fonts import legibly, make_plain
 from rosenblatt.report.plots.marks import MAX_NAMED_CLASSES
-from rosenblatt.report.wording import COLOURS, column_name, short
+from rosenblatt.report.wording import COLOURS, column_name, short_names
 from rosenblatt.teaching.run import Run
 from rosenblatt.training.model import Model
 
@@ -151,7 +151,9 @@ def plot_regions(
             edgecolors="white",
             linewidths=0.5,
             zorder=3,
-            label=short(classes[code], 28) if code <= of_row.min() + MAX_NAMED_CLASSES - 1 else "",
+            label=short_names(classes, 28)[code]
+            if code <= of_row.min() + MAX_NAMED_CLASSES - 1
+            else "",
         )
     notes = marks.sampled(len(rows), len(X))
     if len(classes) > MAX_NAMED_CLASSES:
@@ -216,7 +218,12 @@ def _curves(model: Model) -> Iterator[tuple[Array, Array, Array, dict[str, Any]]
         k = curve + (len(names) == 2)
         style = {"color": COLOURS[k % len(COLOURS)], "linestyle": LINE_STYLES[k // len(COLOURS)]}
         if score.totals[k]:
-            yield caught, alarms, score.precisions(curve), style | {"label": short(names[k], 28)}
+            yield (
+                caught,
+                alarms,
+                score.precisions(curve),
+                style | {"label": short_names(names, 28)[k]},
+            )
 
 
 def _mark(ax: Axes, x: float, y: float) -> None:

@@ -13,7 +13,7 @@ from rosenblatt.report.solution.documents import Latex, Markdown, factor, math, 
 from rosenblatt.report.solution.theorems import write_theorem
 from rosenblatt.report.solution.visits import first_parting, owner_name, write_visits
 from rosenblatt.report.text.run import outcome, result_lines
-from rosenblatt.report.wording import short
+from rosenblatt.report.wording import short, short_names
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.orders import rounds
 from rosenblatt.teaching.run import Run
@@ -55,7 +55,7 @@ def write_solution(run: Run, path: PathLike) -> None:
 
 def _data(page: Markdown, run: Run) -> None:
     record, setup = run.record, run.record.setup
-    labels = [page.escape(short(label)) for label in record.classes]
+    labels = list(map(page.escape, short_names(record.classes, 40)))
     if setup.joint:
         named = [f"{math(owner_name(k))} ({label})" for k, label in enumerate(labels)]
         page.paragraph(say("The classes are {classes}.", classes=say(", ").join(named)))

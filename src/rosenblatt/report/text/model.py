@@ -9,7 +9,7 @@ from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.numbers import number
 from rosenblatt.report.text.tables import aligned
-from rosenblatt.report.wording import short
+from rosenblatt.report.wording import short_names
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.separability.findings import advice
 from rosenblatt.training.model import Model
@@ -47,6 +47,10 @@ def training_lines(model: Model) -> list[str]:
         counted(model.encoder.width, "feature"),
         counted(model.passes, "pass", "passes"),
     )
+    weighted = say(
+        "The classes were weighted, which gives up some accuracy to find more of a class. So "
+        "judge it by its balanced accuracy and recall, and not against the baseline."
+    )
     return [
         say(
             "Trained on {rows} with {features} and {n} classes ({labels}).",
@@ -61,6 +65,7 @@ def training_lines(model: Model) -> list[str]:
             why=why,
             code=model.stop_reason,
         ),
+        *([weighted] if model.record.choices.class_weight else []),
     ]
 
 
@@ -145,7 +150,7 @@ def _suspects(model: Model, count: int) -> list[str]:
 def _confusion(model: Model) -> list[str]:
     if model.record.judged is model.record.trained:
         return []
-    if len(names := [name[:20] for name in model.target.spellings]) > 2 * SHOWN:
+    if len(names := short_names(model.target.spellings, 20)) > 2 * SHOWN:
         return ["", say("The confusion matrix is too large to show here: see --json.")]
     rows = ([name, *map(str, row)] for name, row in zip(names, model.confusion, strict=True))
     return ["", aligned([[say("true \\ predicted"), *names], *rows], left=[0])]
@@ -205,17 +210,17 @@ def _with_spread(share: float | None, spread: float | None, places: int = 1) -> 
 
 def class_rows(model: Model, most: int) -> list[list[str]]:
     """In order. If there are too many, those with the lowest recall."""
-    metrics, names = model.metrics, model.target.spellings
+    metrics, names = model.metrics, short_names(model.target.spellings)
     recall, totals = np.array(metrics["recall"], float), model.record.judged.totals
     spread = metrics.get("spread") or dict.fromkeys(CLASS_HEAD[2:], [None] * len(names))
     return [
-        [short(names[k], 24), f"{totals[k]:,}"]
+        [names[k], f"{totals[k]:,}"]
         + [_with_spread(metrics[key][k], spread[key][k]) for key in CLASS_HEAD[2:]]
         for k in np.sort(np.argsort(recall, kind="stable")[:most])
     ]
 
 
 def suspect_rows(model: Model, count: int) -> list[list[str]]:
-    names = [short(name, 24) for name in model.target.spellings]
+    names = short_names(model.target.spellings)
     found = model.record.suspects(count).to_dicts(names)
     return [[x["place"], x["label"], x["rival"], number(x["lead"], 3)] for x in found]

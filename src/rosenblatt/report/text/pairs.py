@@ -8,7 +8,7 @@ from rosenblatt.core.messages import counted, listed, through_origin
 from rosenblatt.core.numbers import number
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.report.text.verdict import SHOWN, findings, led_by, proof_text, score_text
-from rosenblatt.report.wording import short
+from rosenblatt.report.wording import short_names
 from rosenblatt.separability.findings import time_ran_out
 from rosenblatt.separability.verdict import JointVerdict, PairVerdicts, Verdict
 
@@ -80,7 +80,7 @@ def statuses(found: PairVerdicts) -> list[list[Verdict | None]]:
 
 
 def _matrix(found: PairVerdicts) -> str:
-    names = heads = [short(name, 24) for name in found.sample.spellings]
+    names = heads = short_names(found.sample.spellings)
     if sum(len(name) + 2 for name in names) > 70:
         heads = [f"[{k + 1}]" for k in range(len(names))]
         names = [f"{head} {name}" for head, name in zip(heads, names, strict=True)]
