@@ -4,6 +4,7 @@ Both take text with its mathematics between dollar signs. Users' text goes throu
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from rosenblatt.core.language import language
@@ -64,7 +65,19 @@ class Markdown:
         self.parts.append("\n".join([head, "|" + ":-:|" * len(rows[0]), *body]))
 
     def __str__(self) -> str:
-        return "\n\n".join([f"# {self.title}", *self.parts]) + "\n"
+        return _with_room_for_math("\n\n".join([f"# {self.title}", *self.parts]) + "\n")
+
+
+def _with_room_for_math(text: str) -> str:
+    """GitHub sets no mathematics that touches a Chinese character or mark."""
+
+    def spaced(found: re.Match[str]) -> str:
+        if not found["math"]:
+            return found[0]
+        before, after = text[found.start() - 1], text[found.end()]
+        return f"{'' if before.isascii() else ' '}{found[0]}{'' if after.isascii() else ' '}"
+
+    return re.sub(r"\\.|\$\$|(?P<math>\$[^$\n]+\$)", spaced, text)
 
 
 class Latex(Markdown):
@@ -123,16 +136,13 @@ class Latex(Markdown):
 
 
 def _opening(body: str) -> list[str]:
-    """pdflatex stops at a character that it lacks, so it is given the code of each instead."""
+    """pdflatex stops at a character that it lacks, so it is told how to set each."""
     if language() == "zh":
         return ["% !TeX program = xelatex", r"\documentclass[UTF8]{ctexart}"]
     lines = [r"\documentclass{article}"]
     if foreign := sorted({ord(c) for c in body if not c.isascii() and c not in _LATIN}):
         lines += [r"\usepackage{iftex}", r"\ifPDFTeX"]
-        lines += [
-            rf"\DeclareUnicodeCharacter{{{x:04X}}}{{\mbox{{U+{x:04X}}}\allowbreak}}"
-            for x in foreign
-        ]
+        lines += [rf"\DeclareUnicodeCharacter{{{x:04X}}}{{{_in_tex(chr(x))}}}" for x in foreign]
         if _CHINESE.search(body):
             lines.append(r"\else\usepackage[scheme=plain]{ctex}")
         lines.append(r"\fi")
@@ -140,6 +150,32 @@ def _opening(body: str) -> list[str]:
 
 
 _LATIN = set(map(chr, range(0xC0, 0x100))) - set("ÐÞðþ")
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327",
+        "`'^~=u.\"rHvdc",
+        strict=True,
+    )
+)
+_LETTERS = {"Ł": r"\L", "ł": r"\l", "Œ": r"\OE", "œ": r"\oe", "ı": r"\i", "–": "--", "—": "---"}
+_LETTERS |= {"‘": "`", "’": "'", "“": "``", "”": "''"}
+_SIGNS = {"°": r"^\circ", "µ": r"\mu", "²": "^2", "³": "^3", "±": r"\pm", "·": r"\cdot", "−": "-"}
+_SIGNS |= {"≤": r"\le", "≥": r"\ge", "Ω": r"\Omega", "℃": r"^\circ\mathrm{C}"}
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+
+
+def _in_tex(character: str) -> str:
+    """With TeX's own fonts, or else by its code."""
+    base, *marks = unicodedata.normalize("NFD", character)
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    if character in _GREEK:
+        name = unicodedata.name(character).split()[-1].replace("LAMDA", "LAMBDA")
+        return rf"\ensuremath{{\{name.lower() if character.islower() else name.title()}}}"
+    if character in _SIGNS:
+        return rf"\ensuremath{{{_SIGNS[character]}}}"
+    code = rf"\mbox{{U+{ord(character):04X}}}\allowbreak"
+    return f"{{{_LETTERS[character]}}}" if character in _LETTERS else code
 
 
 def _breakable(text: str) -> str:
