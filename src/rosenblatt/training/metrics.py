@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.language import say
+from rosenblatt.core.language import say, say_n
 from rosenblatt.rule.classifiers import winners
 from rosenblatt.training.fit.fitted import Calibration
 
@@ -40,6 +40,8 @@ class Score:
     curves: Array | None = None
     """For the positive class, or each of a few: falling thresholds, and at each the shares of its
     own rows and of the others that reach it. The shape is (classes, 3, thresholds)."""
+    unlabelled: int = 0
+    """The rows of the table that it lacks, since they have no label."""
 
     @property
     def n_rows(self) -> int:
@@ -83,8 +85,15 @@ class Score:
 
     def __str__(self) -> str:
         shown = min(self.n_right / self.n_rows, 0.9999) if self.n_right < self.n_rows else 1
-        return say(
+        text = say(
             "{share:.2%} ({right:,} of {n:,})", share=shown, right=self.n_right, n=self.n_rows
+        )
+        if not self.unlabelled:
+            return text
+        return text + say_n(
+            ", without {n} row that has no label",
+            ", without {n} rows that have no label",
+            self.unlabelled,
         )
 
 

@@ -128,7 +128,8 @@ class Model(Warned):
                 row | {"probability": float(calibration(np.array([[row["score"]]]))[0, 1])}
                 for row in table
             ]
-        return {"rows": rows, **asdict(score.measures()), "thresholds": table}
+        more = {"n_unlabelled_rows": score.unlabelled, "thresholds": table}
+        return {"rows": rows, **asdict(score.measures()), **more}
 
     def suspects(self, count: int = 20) -> list[int]:
         """The numbers of the training rows whose label is most in doubt, worst first."""

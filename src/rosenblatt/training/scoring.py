@@ -72,4 +72,6 @@ def score_table(model: Model, data: object, reading: Reading) -> Score:
     if respelt:
         pairs = listed([f"{quoted(typed)} as {quoted(known)}" for typed, known in respelt], 5)
         log.info("Matched test labels despite case, spacing or a final full stop: %s.", pairs)
-    return replace(total.score(model.fit.calibration), strangers=unknown)
+    return replace(
+        total.score(model.fit.calibration), strangers=unknown, unlabelled=unlabelled.count
+    )

@@ -199,16 +199,18 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         calibration = earlier.calibration(calibration, summary.n_rows)
 
     # Judge the model.
+    lacking = summary.unlabelled.count
     record = TrainingRecord(
-        final.trained.score(calibration),
-        folds=folds,
+        replace(final.trained.score(calibration), unlabelled=lacking),
+        folds=folds and replace(folds, pooled=replace(folds.pooled, unlabelled=lacking)),
         choices=Choices(plan.class_weight, plan.settings.penalty),
         row_weights=summary.weighted,
         earlier_rows=earlier.n_rows if earlier else 0,
     )
     if plan.holdout:
         held = job.judge_held_out(final, classes.totals(summary.labels - summary.trained))
-        record = replace(record, tested=held.score(calibration), tested_on="holdout")
+        tested = replace(held.score(calibration), unlabelled=lacking)
+        record = replace(record, tested=tested, tested_on="holdout")
     if final.encoder.width == 2 and tuple(final.encoder.names) == table.schema.names_of("numeric"):
         step = summary.n_rows // MAX_POINTS + 1
         points, codes = zip(*parts.gather(_points, classes, step), strict=True)

@@ -54,6 +54,7 @@ def train_page(model: Model) -> str:
         subject=_subject(model),
         rows=record.judged_rows,
         numbers=_numbers(model),
+        lacking=record.judged.unlabelled and say("Accuracy: {score}.", score=record.judged),
         flattered=record.judged is record.trained,
         spread="spread" in model.metrics,
         quality=quality_warnings(record, classes, model.fit.classifier),

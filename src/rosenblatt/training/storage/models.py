@@ -163,6 +163,7 @@ class _Record(msgspec.Struct):
     tested_on: TestedOn = "unseen"
     auc: dict[str, float | None] = {}
     brier: dict[str, float | None] = {}
+    unlabelled: dict[str, _Count] = {}
     folds: _Folds | None = None
     choices: Choices = Choices()
     row_weights: bool = False
@@ -187,6 +188,7 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
     ):
         if isinstance(score, Score):
             meta.auc[name], meta.brier[name] = score.auc, score.brier
+            meta.unlabelled[name] = score.unlabelled
             archive.put(**{f"{name}_confusion": score.confusion})
             if score.curves is not None:
                 archive.put(**{f"{name}_curves": score.curves})
@@ -208,9 +210,12 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         if f"{name}_curves" in archive.arrays:
             curves = archive.get(f"{name}_curves", "f", 1 if k == 2 else k, 3, None)
             require(curves.size and np.count_nonzero(confusion.any(axis=1)) > 1, "bad curves")
-        return Score(
-            confusion, Counter(strangers), meta.auc.get(name), meta.brier.get(name), curves
+        auc, brier, unlabelled = (
+            meta.auc.get(name),
+            meta.brier.get(name),
+            meta.unlabelled.get(name, 0),
         )
+        return Score(confusion, Counter(strangers), auc, brier, curves, unlabelled)
 
     strangers, folds = meta.unknown_test_labels, None
     if meta.folds:
