@@ -9,15 +9,13 @@ from contextlib import ExitStack, contextmanager
 import dask
 from distributed import Client, KilledWorker, LocalCluster
 
-from rosenblatt.cluster.partitions import Cluster
+from rosenblatt.cluster.partitions import PATIENCE, Cluster
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import log, plain
 from rosenblatt.core.partitions import Parts, Result, T
 from rosenblatt.core.signals import held_signals
 
 ATTEMPTS = 3
-PATIENCE = 30
-"""The seconds to wait for a scheduler, or for its first worker."""
 
 
 @contextmanager

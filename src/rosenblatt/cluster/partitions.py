@@ -11,6 +11,7 @@ from typing import Any
 
 import dask
 import numpy as np
+from dask.base import get_scheduler
 from dask.delayed import Delayed
 
 from rosenblatt.core.arrays import Array, height, is_dask
@@ -18,6 +19,8 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import label_array, miscounted
 from rosenblatt.core.partitions import Args, Parts, Result, T, Value
 
+PATIENCE, GLANCE = 30, 2
+"""The seconds to wait for a scheduler or a worker, and between looks for one."""
 DEALERS = 32
 """Rows are dealt among at most so many partitions, so that the tasks grow only linearly."""
 
@@ -34,7 +37,7 @@ class Cluster(Parts[T]):
 
     def __iter__(self) -> Iterator[T]:
         """Bring the partitions here, one at a time."""
-        return (part.compute() for part in self.parts)
+        return (computed([part])[0] for part in self.parts)
 
     @staticmethod
     def holding(parts: Iterable[Result]) -> "Cluster[Result]":
@@ -42,12 +45,12 @@ class Cluster(Parts[T]):
         return Cluster(dask.persist(*parts))
 
     def gather(self, work: Callable[[T, *Args], Result], *args: *Args) -> list[Result]:
-        return _computed(self._tasks(work, args))
+        return computed(self._tasks(work, args))
 
     def gather_with(
         self, values: Iterable[Value], work: Callable[[T, Value, *Args], Result], *args: *Args
     ) -> list[Result]:
-        return _computed(self._tasks(work, args, values))
+        return computed(self._tasks(work, args, values))
 
     def map(self, work: Callable[[T, *Args], Result], *args: *Args) -> "Cluster[Result]":
         return self.holding(self._tasks(work, args))
@@ -79,8 +82,27 @@ class Cluster(Parts[T]):
         return [call(*own) for own in zip(self.parts, *values, strict=True)]
 
 
-def _computed(tasks: list[Delayed]) -> list[Result]:
-    return list(dask.compute(*tasks))
+def computed(tasks: Sequence[Any]) -> list[Any]:
+    """On the current scheduler. Dask itself would wait for ever on a cluster with no workers."""
+    client: Any = getattr(get_scheduler(), "__self__", None)
+    if not hasattr(client, "nthreads"):
+        return list(dask.compute(*tasks))
+    from distributed import wait
+
+    futures = client.compute(list(tasks), optimize_graph=False)
+    while True:
+        try:
+            wait(futures, timeout=GLANCE)
+            return list(client.gather(futures))
+        except TimeoutError:
+            _require_workers(client)
+
+
+def _require_workers(client: Any) -> None:
+    try:
+        client.wait_for_workers(1, timeout=PATIENCE)
+    except TimeoutError:
+        raise DataError(f"the cluster has had no worker for {PATIENCE} seconds") from None
 
 
 _SHUFFLE = re.compile("(task|simple|disk|p2p)shuffle|hashjoinp2p")
@@ -149,7 +171,7 @@ def _heights(part: Aligned) -> list[int]:
 
 def _cut_alike(blocks: list[list[Delayed]]) -> list[list[Delayed]]:
     """Cut each column where X is cut."""
-    heights = dask.compute(*([dask.delayed(height)(block) for block in some] for some in blocks))
+    heights = [computed([dask.delayed(height)(block) for block in some]) for some in blocks]
     cuts, *others = (np.cumsum([0, *some]) for some in heights)
     alike = [blocks[0]]
     for column, ends in zip(blocks[1:], others, strict=True):
@@ -174,7 +196,7 @@ def by_blocks(work: Callable[[Any, int], Array], X: Any, sample: Array) -> objec
     blocks = _blocks(X, not require_same_order(X))
     heights = X.chunks[0] if hasattr(X, "rechunk") else [np.nan]
     if np.isnan(heights).any():
-        heights = dask.compute(*map(dask.delayed(height), blocks))
+        heights = computed(list(map(dask.delayed(height), blocks)))
     call, empty = dask.delayed(work, pure=False), dask.delayed(sample)
     tasks = zip(blocks, accumulate(heights, initial=0), heights, strict=False)
     return array.concatenate(
