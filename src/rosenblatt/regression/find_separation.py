@@ -55,8 +55,8 @@ def find_separation(
     require_seconds(time_limit)
     options = ModelOptions(bool(intercept), positive, formula, family, weights, order)
     data = read_observations(X, y, Reading.of(find_separation, reading), drop_incomplete, options)
-    model = regression_of(data, options)
-    return separation_of(model, Deadline(time_limit))
+    deadline = Deadline(time_limit)
+    return separation_of(regression_of(data, options, deadline), deadline)
 
 
 def separation_of(

@@ -5,9 +5,10 @@ exact numbers, so that it is the same with a formula as without.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,11 @@ import pyarrow as pa
 from scipy import sparse
 
 from rosenblatt.core.arrays import Array, dense, first_true
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import quoted
-from rosenblatt.core.numbers import nearest_float
+from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.exact import ExactColumns, TrueNumbers, in_one, is_unrounded
 from rosenblatt.features.parsing import exact_columns
@@ -35,6 +37,11 @@ from rosenblatt.regression.levels import categorical
 
 FEW_FEATURES = 32
 """A design with fewer is dense."""
+STEP = 2**17
+"""So many exact products are made between looks at the clock."""
+
+Ratios = tuple[Array, Array]
+"""Numerators and denominators, as Python's integers."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,16 @@ class Variables(ExactColumns):
     def numbers(self, names: Sequence[str]) -> Iterator[tuple[Array, Cells]]:
         return ((self.frame[name].to_numpy(), self.cells[name]) for name in names)
 
+    def ratios(self, name: str, rows: Array) -> Ratios:
+        if name not in self._ratios:
+            self._ratios[name] = _as_ratios(exact_numbers(self.cells[name]))
+        numerators, denominators = self._ratios[name]
+        return numerators[rows], denominators[rows]
+
+    @cached_property
+    def _ratios(self) -> dict[str, Ratios]:
+        return {}
+
     def take(self, rows: Array) -> "Variables":
         frame = self.frame.iloc[rows].reset_index(drop=True)
         for name in frame.select_dtypes("category"):
@@ -88,6 +105,7 @@ class FormulaTerm(ExactTerm):
 
     features: Sequence[str]
     pattern: "sparse.csr_array"
+    deadline: Deadline
 
     sparse = True
 
@@ -104,19 +122,44 @@ class FormulaTerm(ExactTerm):
         if len(self.columns) == 1:
             rounded = abs(values) != 1
             values *= factors[0][0][cells.row]
-        rows = np.unique(cells.row[rounded])
-        exact: dict[int, Row] = {row: {} for row in rows.tolist()}
-        true.fill(list(exact.values()), rows, 0)
-        where = zip(cells.row[rounded].tolist(), cells.col[rounded].tolist(), strict=True)
-        values[rounded] = [nearest_float(exact[i][j]) for i, j in where]
+        assert isinstance(table, Variables)
+        for some in np.array_split(np.flatnonzero(rounded), cells.nnz // STEP + 1):
+            self.deadline.check()
+            ratios = (table.ratios(name, cells.row[some]) for name in self.columns)
+            values[some] = _nearest_products(cells.data[some], ratios)
         return ExactValues(Scattered(cells.row, cells.col, values), true, bool(self.columns))
 
 
+def _nearest_products(values: Array, factors: Iterable[Ratios]) -> Array:
+    """Python divides two integers of any size to the nearest float."""
+    distinct, places = np.unique(values, return_inverse=True)
+    above, below = (half[places] for half in _as_ratios(distinct.tolist()))
+    for numerators, denominators in factors:
+        above, below = above * numerators, below * denominators
+    try:
+        return np.asarray(above / below, float)
+    except OverflowError:
+        return np.array([nearest_float(Fraction(*x)) for x in zip(above, below, strict=True)])
+
+
+def _as_ratios(numbers: Sequence[Number]) -> Ratios:
+    above, below = np.array([x.as_integer_ratio() for x in numbers], object).reshape(-1, 2).T
+    return above, below
+
+
 def formula_design(
-    formula: Formula, data: Variables, rows: Array, intercept: bool, place: Callable[[int], str]
+    formula: Formula,
+    data: Variables,
+    rows: Array,
+    intercept: bool,
+    place: Callable[[int], str],
+    deadline: Deadline,
 ) -> Design:
-    """Levels, centres and knots are learned from the rows that take part."""
-    values, spec = formula.learned(data.take(rows).frame, intercept)
+    """Levels, centres and knots are learned from the rows that take part.
+
+    It raises TimeoutError if the time ends first.
+    """
+    values, spec = formula.learned(data.take(rows).frame, intercept, deadline)
     if len(rows) < len(data.frame):
         values = formula.coded(spec, data.frame)
     spans = {term: span for term, span in spec.term_indices.items() if str(term) != "1"}
@@ -126,6 +169,7 @@ def formula_design(
     require_few_columns(len(columns), "the formula")
     terms, levels, start = [], set[int](), 0
     for term, span in spans.items():
+        deadline.check()
         factors, pattern = _exact_factors(formula, term, data), values[:, span]
         if factors and len(span):
             ones = data.frame.assign(**dict.fromkeys(factors, 1))
@@ -136,7 +180,9 @@ def formula_design(
         }:
             levels.update(range(start, start + len(span)))
         if names := [spec.column_names[j] for j in span]:
-            terms.append(FormulaTerm(factors, names, _finite(pattern, rows, names, place)))
+            terms.append(
+                FormulaTerm(factors, names, _finite(pattern, rows, names, place), deadline)
+            )
         start += len(span)
     matrix = Encoder(terms).exact(data).matrix
     if len(columns) < FEW_FEATURES:

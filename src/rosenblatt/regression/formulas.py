@@ -21,9 +21,12 @@ from formulaic.transforms import TRANSFORMS
 from scipy import sparse
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.io.batches import MAX_COLUMNS
+
+MAX_CELLS = 2**26
 
 _AS_CATEGORY = re.compile(r"C\(\s*`?(.+?)`?\s*(?:,.*)?\)")
 _LEFT = (
@@ -111,7 +114,9 @@ class Formula:
                 raise ValueError(f"{term} is not one column of numbers")
         return np.asarray(coded, np.float64)[:, 0]
 
-    def learned(self, frame: pd.DataFrame, intercept: bool) -> tuple["sparse.csc_array", Any]:
+    def learned(
+        self, frame: pd.DataFrame, intercept: bool, deadline: Deadline
+    ) -> tuple["sparse.csc_array", Any]:
         """The right side's columns, and the levels, centres and knots with which they are made."""
         terms = [term for term in self.right if intercept or str(term) != "1"]
         for term in terms:
@@ -120,6 +125,12 @@ class Formula:
                 raise DataError(
                     f"the term {quoted(term)} has {width:,} columns; the limit is {MAX_COLUMNS:,}"
                 )
+        if len(terms) * len(frame) > MAX_CELLS:
+            raise DataError(
+                f"the formula has {len(terms):,} terms on {len(frame):,} rows, and the limit is "
+                f"{MAX_CELLS:,} for the two multiplied"
+            )
+        deadline.check()
         with _blamed(self.text, "evaluated"):
             warnings.simplefilter("error", DataMismatchWarning)  # A level that levels= leaves out
             coded = type(self.right)(terms).get_model_matrix(

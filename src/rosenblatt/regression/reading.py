@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rosenblatt.core.arrays import Array, first_true
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError, FlagError, require_choice, require_extra
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Label, Sides
+from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.sample import Sample
 from rosenblatt.core.warnings import warn
@@ -122,7 +124,7 @@ def read_observations(
     return found
 
 
-def regression_of(data: Observations, options: ModelOptions) -> Regression:
+def regression_of(data: Observations, options: ModelOptions, deadline: Deadline) -> Regression:
     sample = data.sample.in_memory()
     origin = sample.origin
     kept = np.arange(sample.n_rows) if origin.kept is None else origin.kept
@@ -147,9 +149,12 @@ def regression_of(data: Observations, options: ModelOptions) -> Regression:
         from rosenblatt.regression.formula_terms import formula_design
 
         formula, variables = data.formula[0], data.formula[1].take(kept)
-        design = formula_design(
-            formula, variables, rows, intercept, lambda i: origin.of([i]).name(0)
-        )
+        try:
+            design = formula_design(
+                formula, variables, rows, intercept, lambda i: origin.of([i]).name(0), deadline
+            )
+        except TimeoutError:  # With no time left, the diagnosis is undecided.
+            design = Design(Matrix(np.zeros((len(kept), 0)), ()), intercept, formula=formula.text)
         design, unused = (
             replace(design, intercept=design.intercept or found.family == "ordinal"),
             [],

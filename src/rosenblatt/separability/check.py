@@ -102,17 +102,19 @@ def check(
 
             options = ModelOptions(bool(intercept), positive, *model_options)
             data = regression.read_observations(X, y, how, drop_incomplete, options)
-            sample, model = data.sample, regression.regression_of(data, options)
+            sample, deadline = data.sample, Deadline(time_limit)
+            model = regression.regression_of(data, options, deadline)
             if not data.has_label:
                 if margin or blocking or joint:
                     raise no_classes("margin, blocking row or joint verdict")
-                return RegressionCheck(diagnosis_of(model, Deadline(time_limit)), lang)
+                return RegressionCheck(diagnosis_of(model, deadline), lang)
         else:
             sample = read_sample(X, y, how, drop_incomplete)
+            deadline = Deadline(time_limit)
         paired = positive is None and len(sample.classes) > 2
         questions = pairs_of(sample) if paired else [sides_of(sample, positive)]
         problems = [Problem(sample, sides, bool(intercept)) for sides in questions]
-        deadline, parts = Deadline(time_limit), sample.blocks
+        parts = sample.blocks
         if (workers or scheduler) and not parts.remote:
             parts = _cut(sample.whole(), deadline)
         decide_all = partial(_verdicts, problems, deadline)
