@@ -9,14 +9,14 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
 from rosenblatt.core.numbers import Number
-from rosenblatt.core.warnings import keeps_warnings
+from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.settings import Form, KernelName, Order, Ties, TraceKeep
 from rosenblatt.teaching.exercise import Exercise, Record, Step
 from rosenblatt.teaching.reading import exercise_of
 from rosenblatt.teaching.run import Run
 from rosenblatt.teaching.stepper import overflow
-from rosenblatt.teaching.tracer import Tracer, affordable_updates, make_run, pocket
+from rosenblatt.teaching.tracer import MAX_UPDATES, Tracer, affordable_updates, make_run, pocket
 
 
 @keeps_warnings
@@ -138,4 +138,6 @@ def solved(exercise: Exercise) -> Run:
         raise overflow("the last update")
     given = {field.name: getattr(exercise, field.name) for field in fields(exercise)}
     record = Record(**given, rows=rows, rivals=tracer.update_rivals(), last=last, kept=kept)
+    if tracer.updates == MAX_UPDATES != limit and last.misclassified:
+        warn(f"Stopped at {MAX_UPDATES:,} updates, all that a run can keep. For more, use train.")
     return Run(reason if last.misclassified else "converged", mistakes, record)

@@ -15,6 +15,9 @@ from rosenblatt.teaching.orders import rounds
 from rosenblatt.teaching.setup import RunStop, Setup
 from rosenblatt.teaching.stepper import Stepper
 
+MAX_UPDATES = 2**25
+"""A run keeps every one."""
+
 
 class Tracer:
     """One perceptron, and the rows of its updates so far."""
@@ -22,7 +25,11 @@ class Tracer:
     def __init__(
         self, stepper: Stepper, max_updates: int | None = None, averages: bool = False
     ) -> None:
-        self.stepper, self.setup, self.max_updates = stepper, stepper.setup, max_updates or 2**62
+        self.stepper, self.setup, self.max_updates = (
+            stepper,
+            stepper.setup,
+            min(max_updates or MAX_UPDATES, MAX_UPDATES),
+        )
         self.averages, self.state = averages, stepper.begin(self.setup.first_state, averages)
         self.updated, self.rivals, self.times = bytearray(), bytearray(), bytearray()
         room = min(stepper.slice, len(self.setup.y), 2**16)

@@ -15,11 +15,12 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.terms.base import Term
-from rosenblatt.rule.classifiers import Linear
+from rosenblatt.rule.classifiers import Linear, Voted
 from rosenblatt.rule.settings import Settings
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet, fit
+from rosenblatt.training.fit.keep import require_few_scores
 from rosenblatt.training.metrics import Tally
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.scoring import tally_rows
@@ -78,6 +79,8 @@ class Job:
         kept = fitted.classifier
         if earlier and start and self.plan.blends(classes) and isinstance(kept, Linear):
             kept = earlier.blended(start, kept, extension.later_share, summary.n_rows)
+        if isinstance(kept, Voted):
+            require_few_scores("the vote", len(kept.log), summary.n_read)
         fitted = Fit(kept, fitted.history)  # A model resumes from its weights alone.
 
         starts = np.cumsum([0, *summary.sizes[:-1]])

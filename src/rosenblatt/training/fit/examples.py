@@ -96,6 +96,10 @@ class Examples:
         weights = self.importance if len(self.importance) else None
         return np.bincount(self.labels, weights, n_classes)
 
+    def peak(self) -> float:
+        """The largest size of a value."""
+        return max((float(abs(self.X[block]).max()) for block in blocks(self.X)), default=0.0)
+
     def require_shape(self, w: Array, b: Array) -> None:
         """The compiled loops check no index."""
         n, width = self.X.shape

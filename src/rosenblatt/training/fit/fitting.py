@@ -1,5 +1,6 @@
 """The one fit, behind `train` and the estimators, in memory, from a disk or on a cluster."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -18,7 +19,7 @@ from rosenblatt.rule.state import Learner, Rule, Scale, Size
 from rosenblatt.rule.sweep import MISTAKES
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit, StopReason
-from rosenblatt.training.fit.keep import KEEP, Keep, Replay
+from rosenblatt.training.fit.keep import KEEP, Keep, Replay, require_short_log
 from rosenblatt.training.fit.kernels import fit_kernel
 from rosenblatt.training.fit.partitioned import (
     Mixed,
@@ -74,7 +75,9 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         if not isinstance(rows, Examples):
             return rows.sweep(learner, active, settings)[None]
         if keep.replay:
-            return rows.sweep(learner, active, settings, log)[None]
+            tally = rows.sweep(learner, active, settings, log)
+            require_short_log(log)
+            return tally[None]
         return rows.sweeps(learner, active, settings, most, mistakes)
 
     def errors(active: Array) -> dict[int, float]:
@@ -95,6 +98,7 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         rows.column_sums,
     )
     learner.penalty = None
+    _require_no_underflow(parts, learner)
 
     # The weights can be right on every row although the margin still asked for updates.
     nearly_right = tallies[-1, MISTAKES] <= 10 * learner.n_machines + rows.n_rows / 100
@@ -162,6 +166,20 @@ def _set_rule(
     learner.rule = Rule(rate, float(settings.margin * rate * gain), size.value * settings.intercept)
     learner.scale, factor = replace(scale, size=size).fitted_to(gain)
     return factor
+
+
+def _require_no_underflow(parts: Parts[Examples], learner: Learner) -> None:
+    """A product too small for its type becomes 0 in silence. Small weights are the cheap sign."""
+    w = learner.state.w
+    largest = float(abs(w).max(initial=0))
+    least = math.sqrt(np.finfo(w.dtype).tiny)
+    if 0 < largest < least * max(1, learner.rule.rate):
+        peak = max(parts.gather(Examples.peak))
+        if peak and (largest / least) * (peak / least) < 1:
+            raise DataError(
+                f"the values are at most {peak:.3g}, so small that the scores fall below the range "
+                f"of {w.dtype}; rescale the data, for example with StandardScaler"
+            )
 
 
 def _kept(

@@ -6,11 +6,33 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.core.arrays import Array, is_sparse, stacked
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.progress import progress
 from rosenblatt.rule.classifiers import Classifier, Linear, Voted
 from rosenblatt.rule.settings import KeepName
 from rosenblatt.rule.state import Learner
 from rosenblatt.training.fit.examples import Examples
+
+MAX_LOGGED = 2**24
+"""The updates that a vote or a pocket can keep."""
+MAX_RESCORED = 2**32
+"""Both score rows again for each update, so their work grows as the square of the table."""
+
+
+def require_short_log(log: list[Array]) -> None:
+    if sum(map(len, log)) > MAX_LOGGED:
+        raise DataError(
+            f"a vote or a pocket can keep {MAX_LOGGED:,} updates, which is the limit, and this fit "
+            "makes more; keep the average instead, or make fewer passes"
+        )
+
+
+def require_few_scores(what: str, updates: int, rows: int) -> None:
+    if updates * rows > MAX_RESCORED:
+        raise DataError(
+            f"{what} would score {rows:,} rows for each of {updates:,} updates, past the limit of "
+            f"{MAX_RESCORED:,} scores; keep the average instead, which is usually as accurate"
+        )
 
 
 @dataclass(frozen=True)
@@ -53,6 +75,10 @@ def pocket(replay: Replay) -> Linear:
     order = np.argsort(-hardness, kind="stable").astype(np.uint32)
     machines = [None] if before.joint else range(len(b))
     fewest = {k: data.errors(best.w, best.b, k, np.inf, order) for k in machines}
+    last = replay.after.state
+    wrong = sum(data.errors(last.w, last.b, k, np.inf) for k in machines) / len(machines)
+    wrong /= data.mean_importance().mean  # A count ends at the record, which is seldom far below.
+    require_few_scores("the pocket", len(log), min(data.n_rows, round(2 * wrong)))
 
     with progress("Filling the pocket", "updates", len(log)) as advance:
         for n, (_, i, k, step) in enumerate(log.tolist()):
