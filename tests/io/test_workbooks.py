@@ -8,7 +8,7 @@ import pytest
 from reader import read
 
 import rosenblatt as rb
-from rosenblatt.io.formats import workbook as sheet_scan
+from rosenblatt.io.formats import extents as sheet_scan
 
 ROWS = [[i + 0.5, i * i % 7, "ab"[i > 5]] for i in range(11)]
 WANT = ["x", "z"], [row[:2] for row in ROWS], [row[2] for row in ROWS]
