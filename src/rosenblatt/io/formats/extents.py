@@ -1,6 +1,7 @@
 """How far a workbook's sheets reach, found before the library lays them out."""
 
 import re
+import struct
 from dataclasses import dataclass, field
 from typing import IO
 from xml.etree import ElementTree
@@ -25,7 +26,7 @@ _FILLED = re.compile(rb"<(?:\w+:)?c\s[^>]*?r=[\"']([A-Z]+)([0-9]+)[^>]*+(?<!/)>\
 
 @dataclass
 class Extent:
-    """How far a sheet reaches, from a look through its XML before it is laid out.
+    """How far a sheet reaches, from a look through it before it is laid out.
 
     The layout takes memory for every cell up to the last one that is filled, however far off.
     """
@@ -102,6 +103,57 @@ def scan_ods(content: IO[bytes]) -> dict[str, Extent]:
     parser.StartElementHandler = begin
     parser.ParseFile(content)
     return sheets
+
+
+_XLS_BEGIN, _XLS_LOCKED, _XLS_SEVERAL = 0x809, 0x2F, 0xBD
+_XLS_CELLS = {0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E, _XLS_SEVERAL}
+"""The kinds of record that hold a value. Each begins with its row and its column."""
+
+
+def scan_xls(stream: IO[bytes]) -> list[Extent]:
+    """The file is a row of records, in which each sheet has a beginning."""
+    import olefile
+
+    with olefile.OleFileIO(stream) as container:
+        name = next(filter(container.exists, ["Workbook", "Book"]), None)
+        content = container.openstream(name).read() if name else b""
+    sheets, at = [Extent()], 0
+    while at + 8 <= len(content):
+        kind, size, row, column = struct.unpack_from("<4H", content, at)
+        if kind == _XLS_LOCKED:
+            break
+        if kind == _XLS_BEGIN:
+            sheets.append(Extent())
+        elif kind in _XLS_CELLS:
+            count = (size - 6) // 6 if kind == _XLS_SEVERAL else 1
+            sheets[-1].add(row + 1, column + count, count)
+        at += 4 + size
+    return sheets
+
+
+def scan_xlsb(content: bytes) -> Extent:
+    """Of one sheet. A record of kind 0 begins a row, and those of 2 to 11 hold a value."""
+    extent, at, row = Extent(), 0, 0
+    while at < len(content):
+        kind, at = _varying_integer(content, at)
+        size, at = _varying_integer(content, at)
+        first = int.from_bytes(content[at : at + 4], "little")
+        if kind == 0:
+            row = first
+        elif 2 <= kind <= 11:
+            extent.add(row + 1, first + 1, 1)
+        at += size
+    return extent
+
+
+def _varying_integer(content: bytes, at: int) -> tuple[int, int]:
+    """Up to four bytes of seven bits each, and the place after them."""
+    value = 0
+    for k, byte in enumerate(content[at : at + 4]):
+        value |= (byte & 0x7F) << 7 * k
+        if byte < 0x80:
+            return value, at + k + 1
+    return value, at + 4
 
 
 def _number(letters: bytes) -> int:

@@ -91,7 +91,7 @@ def binary_format(stream: BinaryIO, file: str) -> Format | None:
         if re.match(magic, head, re.DOTALL):
             raise not_read(file, *known)
     if head.startswith(b"PK"):
-        with suppress(zipfile.BadZipFile), zipfile.ZipFile(stream) as archive:
+        with suppress(zipfile.BadZipFile, NotImplementedError), zipfile.ZipFile(stream) as archive:
             return _zipped_format(archive.namelist(), file)
     return next((kind for magic, kind in _READ.items() if re.match(magic, head, re.DOTALL)), None)
 

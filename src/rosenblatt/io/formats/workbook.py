@@ -1,29 +1,27 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
 from typing import Any, BinaryIO
-from xml.etree.ElementTree import ParseError
-from xml.parsers.expat import ExpatError
 
 import numpy as np
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.places import Places
 from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import Batch, Expected, Table
-from rosenblatt.io.formats.extents import Merge, scan_ods, scan_xlsx
+from rosenblatt.io.formats.extents import Merge, scan_ods, scan_xls, scan_xlsb, scan_xlsx
 from rosenblatt.io.formats.layout import SAMPLE_ROWS, NumberedRow, filled, find_layout
 from rosenblatt.io.options import Reading
+from rosenblatt.io.streams import peek
 
 MAX_UNPACKED = 2**31
 BATCH_CELLS = 2**20
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, ParseError, RuntimeError)
 
 
 def read(stream: BinaryIO, file: str, reading: Reading, expected: Expected | None) -> Table:
@@ -31,7 +29,9 @@ def read(stream: BinaryIO, file: str, reading: Reading, expected: Expected | Non
         sheet, merges, count = _open(stream, file, reading.sheet)
     except DataError:
         raise
-    except (*_DAMAGE, ValueError, KeyError, StopIteration) as error:
+    except BaseException as error:  # A panic in Rust is no Exception, and has no class to name.
+        if not (isinstance(error, Exception) or type(error).__name__ == "PanicException"):
+            raise
         raise DataError(f"{file} cannot be read as a workbook: {error}") from None
     every = _lines(sheet, merges)
     lines: Iterator[NumberedRow] = (line for line in every if line[0] > (reading.skip or 0))
@@ -63,6 +63,12 @@ def _open(
         extents = scan_ods(archive.open("content.xml"))
         for name, extent in extents.items():
             extent.require_modest(f"sheet {quoted(name)} of {file}")
+    for member in filter(re.compile(r"xl/worksheets/[^/]*\.bin$").match, members):
+        assert archive is not None
+        scan_xlsb(archive.read(member)).require_modest(f"a sheet of {file}")
+    if peek(stream, 4) == b"\xd0\xcf\x11\xe0":  # Its sheets too are laid out as it is opened.
+        for extent in scan_xls(stream):
+            extent.require_modest(f"a sheet of {file}")
     stream.seek(0)
     book = CalamineWorkbook.from_filelike(stream)
 
