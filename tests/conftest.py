@@ -13,6 +13,7 @@ SLOW = (
     "cluster/",
     "dask, ",
     "test_the_latex_compiles",
+    "test_damaged_copies",
     "test_limits.py",
     "test_metrics.py",
     "test_pages.py",

@@ -9,9 +9,11 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import Client, LocalCluster
 from oracles import EXAMPLES, blobs, customers, to_csv
 
 import rosenblatt as rb
+from rosenblatt.cluster import partitions
 from rosenblatt.cluster.clients import connect
 
 pytestmark = [
@@ -32,7 +34,7 @@ def arrays(X, y, chunks=UNEVEN):
 
 def kill_a_worker(monkeypatch, client, at):
     """Kill a worker that holds data, just before the client's request number `at`."""
-    calls, compute = [], dask.compute
+    calls, compute = [], partitions.computed
 
     def fatal(*args):
         calls.append(1)
@@ -42,7 +44,7 @@ def kill_a_worker(monkeypatch, client, at):
         return compute(*args)
 
     client.wait_for_workers(2, timeout=60)
-    monkeypatch.setattr(dask, "compute", fatal)
+    monkeypatch.setattr(partitions, "computed", fatal)
     return calls
 
 
@@ -167,3 +169,14 @@ def test_penalties_and_early_stopping_work_on_uneven_partitions(client, options)
     assert model.fit(*arrays(X, y)).score(X, y) == pytest.approx(
         model.fit(X, y).score(X, y), abs=0.02
     )
+
+
+def test_a_fit_does_not_wait_for_ever_on_a_cluster_that_lost_its_only_worker(monkeypatch):
+    monkeypatch.setattr(partitions, "PATIENCE", 1)
+    monkeypatch.setattr(partitions, "GLANCE", 0.2)
+    loopback = {"host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=1, processes=False, **loopback) as cluster, Client(cluster):
+        cluster.scale(0)
+        cluster.sync(cluster._correct_state)
+        with pytest.raises(rb.DataError, match="no worker for 1 seconds"):
+            rb.Perceptron().fit(*arrays(*blobs(400, 3)))

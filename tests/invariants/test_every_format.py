@@ -94,3 +94,81 @@ def test_the_model_and_the_verdict_are_those_of_the_csv(tmp_path, format):
     assert verdict.rows == proved.rows
     assert verdict.separation == rb.find_separation(alike, drop_incomplete=True)
     assert rb.verify(verdict.certificate, path) and rb.verify(proved.certificate, path)
+
+
+ROWS = np.arange(600)
+ARMS, FATES = {1: "placebo", 2: "low", 3: "high"}, {0: "Survived", 1: "Died"}
+STORED = pd.DataFrame(
+    {
+        "id": ROWS + 1,
+        "user": [f"u{i % 40}" for i in ROWS],
+        "code": [["007", "07", "7"][i // 5 % 3] for i in ROWS],
+        "seen": pd.Timestamp("2020-01-01") + pd.to_timedelta(ROWS % 90, "D"),
+        "arm": ROWS // 3 % 3 + 1,
+        "n": ROWS % 7,
+        "fate": ((ROWS % 40 < 3) | (ROWS // 3 % 3 + ROWS // 5 % 3 + ROWS % 11 // 6 > 2)) * 1,
+    }
+)
+FRAME = STORED.assign(
+    arm=pd.Categorical(STORED.arm.map(ARMS), ARMS.values(), ordered=True),
+    fate=pd.Categorical(STORED.fate.map(FATES), FATES.values(), ordered=True),
+)
+CODES = {"variable_value_labels": {"arm": ARMS, "fate": FATES}}
+WEIGHTED, ORDERED = {"weights": "n"}, {"weights": "n", "positive": "Died"}
+
+
+def weighted_spss(path):
+    pyreadstat.write_sav(STORED, path, **CODES)
+    content = path.read_bytes()
+    path.write_bytes(content[:76] + (6).to_bytes(4, "little") + content[80:])
+
+
+def weighted_arff(path):
+    kinds = "real", "string", "string", "date", "{placebo,low,high}", "{Survived,Died}"
+    table = FRAME.drop(columns="n")
+    head = "".join(f"@attribute {x} {kind}\n" for x, kind in zip(table, kinds, strict=True))
+    rows = table.assign(n=FRAME.n.map("{{{}}}".format)).to_csv(index=False, header=False)
+    path.write_text(f"@relation t\n{head}@data\n{rows}")
+
+
+def json_lines(path):
+    FRAME.to_json(path, orient="records", lines=True, date_format="iso")
+
+
+def sheet(path):
+    with path.open("wb") as stream:
+        FRAME.to_excel(stream, index=False)
+
+
+DECLARING = {
+    "spss": (weighted_spss, {}),
+    "arff": (weighted_arff, {}),
+    "stata": (lambda path: pyreadstat.write_dta(STORED, path, **CODES), WEIGHTED),
+    "parquet": (FRAME.to_parquet, WEIGHTED),
+    "sas": (
+        lambda path: pyreadstat.write_xport(FRAME.astype({"arm": str, "fate": str}), path),
+        ORDERED,
+    ),
+    "jsonl": (json_lines, ORDERED),
+    "excel": (sheet, ORDERED),
+    "csv": (lambda path: FRAME.to_csv(path, index=False), ORDERED),
+}
+
+
+@pytest.mark.parametrize("format", DECLARING)
+def test_codes_weights_dates_strings_and_ids_give_what_the_frame_gives(tmp_path, format):
+    """The options say what a format cannot hold."""
+    write, options = DECLARING[format]
+    write(path := tmp_path / "table")
+    want, model = rb.train(FRAME, **WEIGHTED), rb.train(path, **options)
+    assert (len(want.features), want.classes) == (46, ["Survived", "Died"])
+    assert (model.features, model.classes) == (want.features, want.classes)
+    assert (model.weights.tolist(), model.bias) == (want.weights.tolist(), want.bias)
+    assert want.scores(path).tolist() == model.scores(FRAME).tolist()
+
+    proved, verdict = rb.check(FRAME, **WEIGHTED), rb.check(path, separation=True, **options)
+    assert (verdict.status, verdict.columns) == (proved.status, proved.columns)
+    assert verdict.separation.kind == proved.separation.kind == "quasi-complete"
+    assert verdict.separation.rows == [
+        np.count_nonzero(STORED.n[:row]) if not options else row for row in proved.separation.rows
+    ]

@@ -295,3 +295,26 @@ def test_lines_that_are_nearly_json_objects_are_refused(write):
         read(write("{'x': 0, 'y': 1}\n{'x': 1, 'y': 0}\n"))
     with pytest.raises(rb.DataError, match=r"read_json\(\.\.\., lines=True\)"):
         read(write("[0, 0, 1]\n[1, 1, 0]\n"))
+
+
+def test_half_an_emoji_is_read_in_a_file_and_in_memory():
+    assert "t=ok \ufffd" in read(FILES / "half_emoji.jsonl")[0]
+    assert "t=ok \ufffd" in rb.check({"t": ["ok \ud83d", "b"], "y": [1, 0]}).columns
+
+
+def test_numpy_records_may_hold_vectors_and_have_many_fields(write):
+    assert read(FILES / "vector_field.npy")[0] == ["v[0]", "v[1]", "v[2]"]
+    records = np.rec.fromarrays(np.eye(500, 2), names=[f"measurement_{j}" for j in range(500)])
+    assert len(read(write(saved(np.save, records)), label=1)[0]) == 499
+
+
+@pytest.mark.parametrize(("name", "what"), [("vowpal.vw", "Vowpal"), ("fasttext.txt", "fastText")])
+def test_other_learners_formats_are_refused_by_name(name, what):
+    with pytest.raises(rb.DataError, match=f"is in {what}.* format, .*; (write|make) it"):
+        rb.train(FILES / name)
+
+
+@pytest.mark.parametrize("line", ["{} | 2.5 | {}", "{}|at 10:30 sharp|{}"])
+def test_a_table_with_bars_is_not_taken_for_one(write, line):
+    path = write("".join(line.format(k * k, "ab"[k % 2]) + "\n" for k in range(6)))
+    assert rb.train(path, header=False).classes == ["a", "b"]

@@ -224,3 +224,17 @@ def test_a_huge_proof_can_be_shown():
 def test_chance_is_covers_count(n, weights):
     count = 2 * sum(math.comb(n - 1, k) for k in range(weights))
     assert chance_of_separation(n, weights) == pytest.approx(count / 2**n)
+
+
+@pytest.mark.parametrize("width", [25, 50, 80])
+def test_chance_allows_for_a_rare_class(width):
+    random, y = np.random.default_rng(0), np.arange(200) < 20
+    verdicts = [rb.check(random.normal(size=(200, width)), y) for _ in range(20)]
+    share = np.mean([verdict.status == "separable" for verdict in verdicts])
+    assert verdicts[0].chance == pytest.approx(share, abs=0.3)
+
+
+def test_and_so_does_its_caution():
+    X, y = np.random.default_rng(0).normal(size=(1000, 128)), np.arange(1000) < 10
+    assert "Take care: with so small a class" in rb.check(X, y).to_text()
+    assert rb.check(X, y, intercept=False).chance is None

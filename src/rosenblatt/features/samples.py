@@ -71,7 +71,7 @@ def _array_inside(X: Any) -> Matrix | None:
     if len(numpy_types(X)) != 1 or not len(X) or not np.isfinite(values := X.to_numpy()).all():
         return None
     named = ((str(name), j) for j, name in enumerate(X.columns) if may_be_id(str(name)))
-    if any(is_numeric_id(name, values[:, j].astype(float)) for name, j in named):
+    if any(is_numeric_id(name, values[:, j]) for name, j in named):
         return None
     numbered = list(X.columns) == list(range(X.shape[1]))
     return replace(as_matrix(values), names=None if numbered else tuple(map(str, X.columns)))

@@ -113,7 +113,7 @@ def columns_of(data: Any) -> Columns:
         raise DataError(f"expected a path or a table, not {type(data).__name__}")
     rows = list(map(_several, data))
     if rows and isinstance(rows[0], Mapping):
-        names = list(dict.fromkeys(name for row in rows for name in row))
+        names = list(dict.fromkeys(name for row in rows for name in row)) or [""]
         return Columns(names, [[row.get(name) for row in rows] for name in names], keyed=True)
     require_equal_rows(rows)
     return Columns([], list(zip(*rows, strict=True)))

@@ -68,7 +68,7 @@ def _with_keys(table: Table, wanted: Sequence[str]) -> Table:
     header = table.header or ()
     own = {*map(loose_name, header)}
     lacking = [x for x in wanted if loose_name(x) not in own and f"{x}[0]" not in header]
-    if not lacking or (header and len(lacking) == len(wanted)):
+    if not lacking or (any(header) and len(lacking) == len(wanted)):
         return table
     batches = (
         replace(x, columns=[*x.columns, *[pa.nulls(len(x), pa.string())] * len(lacking)])

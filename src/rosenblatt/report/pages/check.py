@@ -16,7 +16,7 @@ from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.regression.separation import Separation
 from rosenblatt.report.pages.cards import verdict_figure
 from rosenblatt.report.pages.markup import MAX_BYTES, Cell, Grid, data_url, fits, render
-from rosenblatt.report.pages.proofs import joint_grid, proof_grids, rows_grid, runs
+from rosenblatt.report.pages.proofs import joint_grid, proof_grids, rows_grid, runs, side_names
 from rosenblatt.report.text import separation as words
 from rosenblatt.report.text.pairs import MARKS, pairs_summary, remarks, statuses
 from rosenblatt.report.text.verdict import findings, reconciled
@@ -256,7 +256,7 @@ def _article(
     grids = proof_grids(verdict, drawn, cells) + _blocking(verdict, cells) if tables else []
     if tables and several and verdict.separation and verdict.status != "separable":
         grids += _decided(verdict.separation, cells)
-    name = say(" against ").join(short_names(verdict.classes[::-1], 40))
+    name = say(" against ").join(side_names(verdict, 40)[::-1])
     lines = [*reconciled(verdict), *findings(verdict)]
     return render(
         "pair.html",

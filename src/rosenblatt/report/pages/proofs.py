@@ -77,7 +77,7 @@ def _weights(verdict: Verdict, plane: Hyperplane, title: str, text: str) -> Grid
         bias=number(plane.bias, digits),
         ranged=say(" times its range") if shard is not None else "",
     )
-    negative, positive = (f"'{name}'" for name in short_names(verdict.classes, 40))
+    negative, positive = (f"'{name}'" for name in side_names(verdict, 40))
     text += say(
         " Its score, w·x + b, is above 0 for every {positive} and below 0 for every {negative}.",
         positive=positive,
@@ -182,12 +182,17 @@ def _share(x: Fraction) -> str:
     return text if abs(x) < 1e300 and Fraction(text) == x else f"≈ {text}"
 
 
+def side_names(verdict: Verdict, width: int = 24) -> list[str]:
+    """The negative and the positive one, each unlike any other class."""
+    return short_names([*verdict.classes, *verdict.evidence.problem.sample.classes], width)[:2]
+
+
 def _column(verdict: Verdict, j: int) -> str:
     return column_title(verdict.columns, j)
 
 
 def _labels(verdict: Verdict, rows: Array) -> list[str]:
-    names = short_names(verdict.classes)
+    names = side_names(verdict)
     return [names[int(sign > 0)] for sign in rows_and_signs(verdict)[1][rows]]
 
 
