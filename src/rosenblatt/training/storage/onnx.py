@@ -19,11 +19,10 @@ if TYPE_CHECKING:
     from onnx import ModelProto
 
     from rosenblatt.training.estimators.linear import Perceptron
-    from rosenblatt.training.table_perceptron import TablePerceptron
 
 
 def to_onnx(
-    model: "Model | Perceptron | TablePerceptron",
+    model: "Model | Perceptron",
     path: PathLike | None = None,
     dtype: Literal["float32", "float64"] | None = None,
 ) -> "ModelProto":
