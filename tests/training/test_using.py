@@ -208,8 +208,8 @@ def test_it_refuses_rows_of_another_width_and_stands_for_its_model(tmp_path):
 
 def test_onnx_warns_of_numbers_that_float32_would_blur():
     model = rb.train({"time": [1.7e9, 1.7e9 + 9], "y": [0, 1]})
-    with pytest.warns(rb.DataWarning, match="'time' will lose digits.*float64"):
-        rb.to_onnx(model)
+    with pytest.warns(rb.DataWarning, match="'time' will lose digits.*Leave dtype out"):
+        rb.to_onnx(model, dtype="float32")
 
 
 def test_without_l1_a_term_of_weight_0_stays_since_it_shortens_the_others():
