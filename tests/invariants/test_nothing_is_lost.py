@@ -45,6 +45,7 @@ TYPED = [*LEVELS, unicodedata.normalize("NFD", "José"), "2134", "CORK ", "Lyon"
 ROW = st.tuples(st.none() | st.integers(-50, 50), st.sampled_from(TYPED))
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     new=st.lists(ROW | st.just((None, None)), max_size=8),
