@@ -21,6 +21,7 @@ from reader import FILES
 
 import rosenblatt as rb
 from rosenblatt import cli
+from rosenblatt.core import files
 
 pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
 
@@ -159,6 +160,14 @@ def test_a_csv_that_is_not_ascii_is_marked_for_excel(tmp_path):
     assert path.read_bytes().startswith(b"prediction")
     rb.trace([[1], [2], [3]], list("甲乙丙"), max_passes=2).save_table(path)
     assert path.read_bytes().startswith(b"\xef\xbb\xbfk,")
+
+
+@pytest.mark.parametrize("n_lines", range(6))
+def test_the_mark_comes_first_however_late_it_is_needed(tmp_path, monkeypatch, n_lines):
+    monkeypatch.setattr(files, "IN_MEMORY", 4)
+    lines = [*(f"a{k}\n" for k in range(n_lines)), "é\n", "b\n", "ü\n"]
+    files.write_csv(tmp_path / "out.csv", iter(lines))
+    assert (tmp_path / "out.csv").read_bytes() == "".join(lines).encode("utf-8-sig")
 
 
 def test_on_windows_arguments_are_not_expanded(monkeypatch):

@@ -109,16 +109,25 @@ def write_text(path: PathLike, text: str) -> None:
 
 def write_csv(path: PathLike, texts: Iterable[str]) -> None:
     """Excel garbles what is not ASCII, unless a byte order mark comes first. A stream gets none."""
-    with temporary_file() as body:
-        is_ascii = True
+    needs_mark = not (is_stream(path) or Path(path).is_fifo())
+    with atomic_write(path) as draft:
         for text in texts:
-            is_ascii &= text.isascii()
-            body.write(text.encode())
-        body.seek(0)
-        with atomic_write(path) as stream:
-            if not (is_ascii or is_stream(path) or Path(path).is_fifo()):
-                stream.write(codecs.BOM_UTF8)
-            shutil.copyfileobj(body, stream)
+            if needs_mark and not text.isascii():
+                _put_first(draft, codecs.BOM_UTF8)
+                needs_mark = False
+            draft.write(text.encode())
+
+
+def _put_first(stream: BinaryIO, mark: bytes) -> None:
+    """Move what has been written along, from its end, to make room."""
+    for start in reversed(range(0, stream.tell(), IN_MEMORY)):
+        stream.seek(start)
+        block = stream.read(IN_MEMORY)
+        stream.seek(start + len(mark))
+        stream.write(block)
+    stream.seek(0)
+    stream.write(mark)
+    stream.seek(0, os.SEEK_END)
 
 
 def require_unread(output: PathLike, *sources: object) -> None:
@@ -156,7 +165,7 @@ def _replacing(path: PathLike) -> Iterator[BinaryIO]:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
     draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
-        with writing_to(os.fspath(path)), open(draft, "xb") as stream:
+        with writing_to(os.fspath(path)), open(draft, "x+b") as stream:
             if target.exists():  # Before any content, which may be private.
                 shutil.copymode(target, draft)
             yield stream
