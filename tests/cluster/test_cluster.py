@@ -174,9 +174,9 @@ def test_penalties_and_early_stopping_work_on_uneven_partitions(client, options)
 def test_a_fit_does_not_wait_for_ever_on_a_cluster_that_lost_its_only_worker(monkeypatch):
     monkeypatch.setattr(partitions, "PATIENCE", 1)
     monkeypatch.setattr(partitions, "GLANCE", 0.2)
-    loopback = {"host": "127.0.0.1", "dashboard_address": None}
+    loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
     with LocalCluster(n_workers=1, processes=False, **loopback) as cluster, Client(cluster):
         cluster.scale(0)
         cluster.sync(cluster._correct_state)
         with pytest.raises(rb.DataError, match="no worker for 1 seconds"):
-            rb.Perceptron().fit(*arrays(*blobs(400, 3)))
+            rb.Perceptron().fit(*arrays(*blobs(3000, 3)))
