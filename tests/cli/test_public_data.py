@@ -91,8 +91,8 @@ def test_endometrial_is_explained_in_plain_words(shell, data):
     assert "quasi-complete, through 'NV', which decides the label of 13 rows" in out
 
 
-def test_the_watermelon_row_number_brings_a_warning(shell, data):
-    assert "'编号' looks like a row number" in shell("check", data("watermelon3-utf8.csv")).stderr
+def test_the_watermelon_row_number_is_left_out_with_a_warning(shell, data):
+    assert "Warning: Left out column '编号'" in shell("check", data("watermelon3-utf8.csv")).stderr
 
 
 @pytest.mark.parametrize("number", range(1, 19))

@@ -208,7 +208,7 @@ def test_the_train_page_names_its_data_and_its_thresholds_can_be_used(visit, wri
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     rows = texts(tab, "[aria-label=Thresholds] tbody tr")
     assert len(rows) > 5
-    for threshold, recall, *_ in map(str.split, rows):
+    for threshold, _, _, recall, *_ in (row.replace("(now)", "").split() for row in rows):
         said = model.predict(path, threshold=float(threshold))[table["<b>buys"] == "yes"]
         assert np.mean(said == "yes") == pytest.approx(float(recall[:-1]) / 100, abs=0.001)
 
@@ -235,4 +235,4 @@ def test_the_busiest_picture_still_fits_in_a_page():
     rows = draw.random((9, 2)), range(9), None
     regions = lambda grid: draw.integers(1000, size=len(grid)), np.arange(1000), *rows
     picture = figure(lambda ax: report.plot_regions(*regions, ax), "")
-    assert len(render("card.html", lines=[""], picture=picture).encode()) < LIMIT / 2
+    assert len(render("card.html", lines=[""], warnings=[], picture=picture).encode()) < LIMIT / 2
