@@ -1,11 +1,12 @@
 """Work that could go on for hours, or fill the memory, ends with a reason."""
 
+import formulaic
 import numpy as np
 import pandas as pd
 import pytest
 
 import rosenblatt as rb
-from rosenblatt.regression import formula_terms, formulas
+from rosenblatt.regression import expansion, formula_terms, formulas
 from rosenblatt.teaching import trace, tracer
 from rosenblatt.training.fit import keep
 
@@ -44,6 +45,33 @@ def test_a_design_has_a_limit_on_its_size(monkeypatch):
     monkeypatch.setattr(formulas, "MAX_CELLS", 3000)
     with pytest.raises(rb.DataError, match="8 terms on 500 rows"):
         rb.find_separation(TABLE, formula="y ~ a * b * c")
+
+
+@pytest.mark.parametrize(
+    "right",
+    ["(c + a + b)**3", "(a:b + d + c)^2 * e - d", ".**2", "(b + a)**1:c", "a * (d + b)**4 / c"],
+)
+def test_a_formula_is_multiplied_out_as_formulaic_does_it(right):
+    context = {"__formulaic_variables_available__": list("cba")}
+    peer = formulaic.Formula(f"y ~ {right}", _context=context)
+    assert list(map(str, expansion.expanded(f"y ~ {right}", "cba").rhs)) == list(map(str, peer.rhs))
+
+
+@pytest.mark.parametrize("power", ["b", "1.5", "(2 + 3)", "00"])
+def test_a_power_is_a_positive_integer(power):
+    with pytest.raises(rb.DataError, match="positive integer"):
+        rb.find_separation(TABLE, formula=f"y ~ (a + b)**{power}")
+
+
+def test_a_high_power_of_few_columns_is_little_work():
+    assert len(expansion.expanded("y ~ .**30", "abcde").rhs) == 2**5
+
+
+@pytest.mark.parametrize("right", ["(a + b + c)**3", "a * b * c * I(-a) * I(-b)", ".:.:."])
+def test_multiplying_out_has_a_limit(monkeypatch, right):
+    monkeypatch.setattr(expansion, "MAX_PRODUCTS", 20)
+    with pytest.raises(rb.DataError, match="limit of 20 products"):
+        rb.find_separation(TABLE, formula=f"y ~ {right}")
 
 
 @pytest.mark.parametrize(("dtype", "fine", "tiny"), [("f4", 1e-17, 1e-25), ("f8", 1e-140, 1e-170)])

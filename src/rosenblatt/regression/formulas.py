@@ -12,7 +12,6 @@ from functools import cached_property
 from itertools import chain, takewhile
 from typing import Any
 
-import formulaic
 import numpy as np
 import pandas as pd
 from formulaic.errors import DataMismatchWarning
@@ -25,6 +24,7 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.io.batches import MAX_COLUMNS
+from rosenblatt.regression.expansion import expanded
 
 MAX_CELLS = 2**26
 
@@ -58,8 +58,7 @@ class Formula:
         if "cbind(" in text:
             raise DataError(_LEFT)
         with _blamed(text, "read"):
-            context = {"__formulaic_variables_available__": list(spare)}
-            parsed = formulaic.Formula(text, _context=context)
+            parsed = expanded(text, spare)
             formula = cls(text, names, getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed))
             if isinstance(formula.right, tuple):
                 raise ValueError("it has parts divided by |")

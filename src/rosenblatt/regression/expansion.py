@@ -1,0 +1,52 @@
+"""A formula's terms, multiplied out with a bound on the work.
+
+formulaic itself has no bound, and tries all nᵏ choices for a sum of n terms to the power k.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import formulaic
+from formulaic.parser import DefaultFormulaParser, DefaultOperatorResolver
+from formulaic.parser.types import Operator
+
+MAX_PRODUCTS = 2**17
+
+
+def expanded(text: str, spare: Sequence[str]) -> Any:
+    """As formulaic has it. A "." stands for the `spare` columns."""
+    parser = DefaultFormulaParser(operator_resolver=_Bounded())
+    context = {"__formulaic_variables_available__": list(spare)}
+    return formulaic.Formula(text, _parser=parser, _context=context)
+
+
+class _Bounded(DefaultOperatorResolver):  # type: ignore[misc]
+    n_products = 0
+
+    @property
+    def operators(self) -> list[Operator]:
+        usual = super().operators
+        star, colon = (next(x for x in usual if x.symbol == sign) for sign in "*:")
+        ways = {"*": partial(self._product, star), ":": partial(self._product, colon)}
+        ways["**"] = ways["^"] = partial(self._power, colon)
+        return [_redone(x, ways[x.symbol]) if x.symbol in ways else x for x in usual]
+
+    def _product(self, usual: Operator, left: Any, right: Any) -> Any:
+        self.n_products += max(1, len(left) * len(right))
+        if self.n_products > MAX_PRODUCTS:
+            raise ValueError(f"multiplying it out passes the limit of {MAX_PRODUCTS:,} products")
+        return usual.to_terms(left, right)
+
+    def _power(self, colon: Operator, base: Any, exponent: Any) -> Any:
+        times, terms = "+".join(map(str, exponent)), base
+        if not times.isdecimal() or int(times) == 0:
+            raise ValueError("a power must be a positive integer")
+        for _ in range(int(times) - 1):
+            terms = self._product(colon, terms, base)
+        return terms
+
+
+def _redone(usual: Operator, to_terms: Any) -> Operator:
+    binding: Any = {"precedence": usual.precedence, "associativity": usual.associativity}
+    return Operator(usual.symbol, arity=2, to_terms=to_terms, **binding)
