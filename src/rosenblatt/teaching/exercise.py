@@ -205,7 +205,7 @@ class Record(Exercise):
         for k in numbers:
             some, done = self.rows[done : k - 1], k - 1
             state = stepper.after(state, some)
-            counts += np.bincount(some, minlength=len(counts))
+            np.add.at(counts, some, 1)  # bincount would copy them all as int64.
             row = int(self.rows[done]) if done < len(self.rows) else None
             rival = int(self.rivals[done]) if done < len(self.rivals) else None
             yield self.step(state, counts, int(k), row, rival)

@@ -126,7 +126,9 @@ def solved(exercise: Exercise) -> Run:
     rows = tracer.update_rows()
 
     def after(state: Array, done: int) -> Step:
-        return exercise.step(state, np.bincount(rows[:done], minlength=len(setup.y)), done + 1)
+        counts = np.zeros(len(setup.y), np.intp)
+        np.add.at(counts, rows[:done], 1)
+        return exercise.step(state, counts, done + 1)
 
     kept = last = after(tracer.result(), tracer.updates)
     if options.keep == "pocket":

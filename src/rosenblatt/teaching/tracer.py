@@ -78,7 +78,8 @@ class Tracer:
         return len(self.updated) // 4
 
     def update_rows(self) -> Array:
-        return np.frombuffer(bytes(self.updated), np.int32)
+        """A view, which must be let go before the next visit."""
+        return np.frombuffer(memoryview(self.updated).toreadonly(), np.int32)
 
     def update_rivals(self) -> Array:
         return np.frombuffer(bytes(self.rivals), np.uint16)
