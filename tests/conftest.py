@@ -14,6 +14,8 @@ SLOW = (
     "dask, ",
     "test_the_latex_compiles",
     "test_damaged_copies",
+    "test_declarations.py",
+    "test_every_format.py",
     "test_limits.py",
     "test_metrics.py",
     "test_pages.py",
