@@ -37,6 +37,15 @@ class StepData:
         return scene_of_step(self.run.last)
 
     @cached_property
+    def labels(self) -> list[str]:
+        return short_names(self.run.classes)
+
+    @cached_property
+    def subscripts(self) -> list[str]:
+        """The labels as they stand in w[...] and b[...]."""
+        return short_names(self.run.classes, 12)
+
+    @cached_property
     def rows(self) -> Array:
         """The rows that are drawn."""
         hardest = np.array(self.run.hardest(50))
@@ -118,14 +127,14 @@ class StepData:
         if after is None or step.row is None:
             return frame | {"heading": say("The end"), "story": outcome(run), "work": []}
         x, y, row = vector(setup.X[step.row]), int(setup.y[step.row]), run.record.named(step.row)
-        label = short_names(run.classes)[y] if setup.joint else f"{y:+}"
+        label = self.labels[y] if setup.joint else f"{y:+}"
         following = None if scene.projected else scene.line(after.plane)
         if following and view.reach(following) < 1:
             frame["next"] = self._pixels(view, view.across(following))
         return frame | {
             "heading": say("Update {k:,} of {n:,}", k=step.k, n=run.updates),
             "story": say("Row {row} is a mistake: x = {x}, y\xa0=\xa0{y}.", row=row, x=x, y=label),
-            "work": worked(step, after),
+            "work": worked(step, after, self.subscripts),
             "row": row,
             "kind": int(setup.codes[step.row]),
             "at": self._pixels(view, scene.points[step.row]),
@@ -170,12 +179,12 @@ def _factor(x: Number) -> str:
 PLAIN = Notation(_factor, "·", "…", most=6, few=3)
 
 
-def worked(before: Step, after: Step) -> list[tuple[str, str]]:
+def worked(before: Step, after: Step, subscripts: list[str]) -> list[tuple[str, str]]:
     """The test that found the mistake, and what it changed: each a formula and its numbers."""
     setup, i = before.exercise.setup, before.row
     assert i is not None
     if setup.joint:
-        return _jointly(before, after, i)
+        return _jointly(before, after, i, subscripts)
     sign = int(setup.y[i])
     step = f"{number(setup.rate)}·{_factor(sign)}"
     if setup.dual:
@@ -192,10 +201,10 @@ def worked(before: Step, after: Step) -> list[tuple[str, str]]:
     return [(f"y·({formula})", test), change] + ([bias] if setup.intercept else [])
 
 
-def _jointly(before: Step, after: Step, i: int) -> list[tuple[str, str]]:
+def _jointly(before: Step, after: Step, i: int, subscripts: list[str]) -> list[tuple[str, str]]:
     setup, scores, changes = before.exercise.setup, [], []
     for k, sign in zip(contestants(before, i), "+−", strict=True):
-        w, b = (f"{x}[{short_names(before.exercise.classes, 12)[k]}]" for x in "wb")
+        w, b = (f"{x}[{subscripts[k]}]" for x in "wb")
         total = f"{written_sum(PLAIN, before, i, k)} = {number(score(before, i)[k])}"
         scores.append((f"{w}·x" + (f" + {b}" if setup.intercept else ""), total))
         bias = f", b = {number(after.bias[k])}" if setup.intercept else ""

@@ -60,8 +60,9 @@ def draw_classes(
 ) -> None:
     """Two classes are the positive and the negative, unless they are the `joint` rule's."""
     sizes, signed = np.broadcast_to(sizes, len(points)), len(classes) == 2 and not joint
+    names = short_names(classes, 28)
     for k in (1, 0) if signed else range(len(classes)):
-        name = class_name(classes, k) if signed else short_names(classes, 28)[k]
+        name = class_name(classes, k) if signed else names[k]
         ax.scatter(
             points[codes == k, 0],
             points[codes == k, 1],

@@ -140,7 +140,7 @@ def plot_regions(
     _tint(ax, view, choose)
     ax.set_aspect("equal" if view.to_scale else "auto", anchor="N")
     canvas.follow_limits(ax, lambda box: _tint(ax, box, choose))
-    of_row = np.array([codes[label] for label in labels])
+    of_row, names = np.array([codes[label] for label in labels]), short_names(classes, 28)
     for code in np.unique(of_row):
         ax.scatter(
             X[rows[of_row == code], 0],
@@ -151,9 +151,7 @@ def plot_regions(
             edgecolors="white",
             linewidths=0.5,
             zorder=3,
-            label=short_names(classes, 28)[code]
-            if code <= of_row.min() + MAX_NAMED_CLASSES - 1
-            else "",
+            label=names[code] if code <= of_row.min() + MAX_NAMED_CLASSES - 1 else "",
         )
     notes = marks.sampled(len(rows), len(X))
     if len(classes) > MAX_NAMED_CLASSES:
@@ -212,18 +210,13 @@ def plot_precision(model: Model, ax: Axes) -> None:
 
 
 def _curves(model: Model) -> Iterator[tuple[Array, Array, Array, dict[str, Any]]]:
-    score, names = model.record.judged, model.target.spellings
+    score, names = model.record.judged, short_names(model.target.spellings, 28)
     assert score.curves is not None
     for curve, (_, caught, alarms) in enumerate(score.curves):
         k = curve + (len(names) == 2)
         style = {"color": COLOURS[k % len(COLOURS)], "linestyle": LINE_STYLES[k // len(COLOURS)]}
         if score.totals[k]:
-            yield (
-                caught,
-                alarms,
-                score.precisions(curve),
-                style | {"label": short_names(names, 28)[k]},
-            )
+            yield caught, alarms, score.precisions(curve), style | {"label": names[k]}
 
 
 def _mark(ax: Axes, x: float, y: float) -> None:
