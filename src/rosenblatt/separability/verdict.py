@@ -106,7 +106,7 @@ class Verdict(Warned):
         lacking = self.status == "undecided" or unmeasured or self.findings_skipped
         return lacking or any(finding.timed_out for finding in found)
 
-    @property
+    @cached_property
     def chance(self) -> float | None:
         """The probability that random labels, on classes of these sizes, would be separable."""
         problem = self.evidence.problem
