@@ -6,7 +6,7 @@ Every task is a pure function, so Dask can redo what a lost worker held.
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 
 import dask
@@ -171,8 +171,8 @@ def _heights(part: Aligned) -> list[int]:
 
 def _cut_alike(blocks: list[list[Delayed]]) -> list[list[Delayed]]:
     """Cut each column where X is cut."""
-    heights = [computed([dask.delayed(height)(block) for block in some]) for some in blocks]
-    cuts, *others = (np.cumsum([0, *some]) for some in heights)
+    heights = iter(computed([dask.delayed(height)(block) for some in blocks for block in some]))
+    cuts, *others = (np.cumsum([0, *islice(heights, len(some))]) for some in blocks)
     alike = [blocks[0]]
     for column, ends in zip(blocks[1:], others, strict=True):
         if ends[-1] != cuts[-1]:
