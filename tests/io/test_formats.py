@@ -20,6 +20,7 @@ from reader import FILES, read
 import rosenblatt as rb
 from rosenblatt.core import errors
 from rosenblatt.io import sources, streams
+from rosenblatt.io.formats import npy
 
 X, Y = np.array([[3, 3], [4, 3], [1, 1.5]]), np.array([1, 1, -1])
 
@@ -306,6 +307,13 @@ def test_numpy_records_may_hold_vectors_and_have_many_fields(write):
     assert read(FILES / "vector_field.npy")[0] == ["v[0]", "v[1]", "v[2]"]
     records = np.rec.fromarrays(np.eye(500, 2), names=[f"measurement_{j}" for j in range(500)])
     assert len(read(write(saved(np.save, records)), label=1)[0]) == 499
+
+
+def test_the_limit_on_their_names_is_given_as_the_cause(write, monkeypatch):
+    monkeypatch.setattr(npy, "MAX_HEADER", 1000)
+    records = np.rec.fromarrays(np.eye(500, 2))
+    with pytest.raises(rb.DataError, match=r"names of the records .* limit of 1,000 bytes"):
+        read(write(saved(np.save, records)))
 
 
 @pytest.mark.parametrize(("name", "what"), [("vowpal.vw", "Vowpal"), ("fasttext.txt", "fastText")])

@@ -60,6 +60,10 @@ def _load(stream: BinaryIO, file: str, needs_labels: bool) -> tuple[Array, Array
                 f"{file} holds Python objects in a pickle, which can run code; "
                 "save it again after astype(float) or astype(str)"
             ) from None
+        if "max_header_size" in str(error):
+            raise DataError(
+                f"the names of the records in {file} pass the limit of {MAX_HEADER:,} bytes"
+            ) from None
         cause = "it does not begin as one does" if "pickle" in str(error) else error
         raise DataError(f"{file} cannot be read as a NumPy file: {cause}") from None
     raise DataError(
