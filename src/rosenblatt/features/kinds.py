@@ -110,9 +110,7 @@ def _is_row_id(name: str, kind: str, tally: Tally, marks: MissingMarks) -> bool:
     if kind == "categorical":
         levels, counts = tally.levels(marks)
         return is_id(name, len(levels), counts.sum())
-    cells = (
-        tally.cells if tally.counts is not None or is_text(tally.cells) else as_text(tally.cells)
-    )
+    cells = tally.cells if is_text(tally.cells) else as_text(tally.cells)
     if kind != "numeric" or not (plain := plain_with_gaps(cells, marks)):
         return False
     filled = ~np.isnan(plain[0])

@@ -206,10 +206,10 @@ def _schema(
         schema = plain_schema(table, first, reading.marks)
         suspects = {x.position: x.name for x in schema.features if may_be_id(x.name)}
         suspects = {j: name for j, name in suspects.items() if name not in known}
-        kinds, table = (
-            find_kinds(table, first, suspects, reading.marks) if suspects else ({}, table)
-        )
-        ids = [j for j, kind in kinds.items() if kind == "row id"]
+        ids = []
+        if suspects:
+            kinds, table = find_kinds(table, first, suspects, reading.marks)
+            ids = [j for j, kind in kinds.items() if kind == "row id"]
         for j in ids:
             warn(left_out(suspects[j], "row id"))
         if not (features := tuple(x for x in schema.features if x.position not in ids)):

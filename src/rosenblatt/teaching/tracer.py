@@ -25,11 +25,8 @@ class Tracer:
     def __init__(
         self, stepper: Stepper, max_updates: int | None = None, averages: bool = False
     ) -> None:
-        self.stepper, self.setup, self.max_updates = (
-            stepper,
-            stepper.setup,
-            min(max_updates or MAX_UPDATES, MAX_UPDATES),
-        )
+        self.stepper, self.setup = stepper, stepper.setup
+        self.max_updates = min(max_updates or MAX_UPDATES, MAX_UPDATES)
         self.averages, self.state = averages, stepper.begin(self.setup.first_state, averages)
         self.updated, self.rivals, self.times = bytearray(), bytearray(), bytearray()
         room = min(stepper.slice, len(self.setup.y), 2**16)

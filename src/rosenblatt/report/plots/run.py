@@ -153,9 +153,8 @@ def draw_boundary(ax: Axes, scene: Scene, view: Viewport, plane: Hyperplane, nam
 def equation(plane: Hyperplane) -> str:
     if len(plane.weights) > 3 or (digits := max(4, plane.digits)) > 10:
         return "w·x + b = 0"
-    return f"w = {vector(plane.weights, digits)}, b = {number(plane.bias, digits)}".replace(
-        "-", "−"
-    )
+    text = f"w = {vector(plane.weights, digits)}, b = {number(plane.bias, digits)}"
+    return text.replace("-", "−")
 
 
 def _outcome(run: Run) -> str:

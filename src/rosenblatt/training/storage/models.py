@@ -210,11 +210,8 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         if f"{name}_curves" in archive.arrays:
             curves = archive.get(f"{name}_curves", "f", 1 if k == 2 else k, 3, None)
             require(curves.size and np.count_nonzero(confusion.any(axis=1)) > 1, "bad curves")
-        auc, brier, unlabelled = (
-            meta.auc.get(name),
-            meta.brier.get(name),
-            meta.unlabelled.get(name, 0),
-        )
+        auc, brier = meta.auc.get(name), meta.brier.get(name)
+        unlabelled = meta.unlabelled.get(name, 0)
         return Score(confusion, Counter(strangers), auc, brier, curves, unlabelled)
 
     strangers, folds = meta.unknown_test_labels, None

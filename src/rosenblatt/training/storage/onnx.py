@@ -49,10 +49,8 @@ def to_onnx(
     else:
         graph, dtype = Graph(), _input_type(dtype, ["X"] if _has_long_numbers(fitted) else [])
         numbers = graph.node("Cast", graph.input("X", dtype, len(w)), to=DOUBLE)
-        sums, names = (
-            graph.node("MatMul", numbers, w),
-            list(getattr(inner, "feature_names_in_", ())),
-        )
+        sums = graph.node("MatMul", numbers, w)
+        names = list(getattr(inner, "feature_names_in_", ()))
         classes, order = inner.classes_, np.arange(len(inner.classes_))
     _answers(graph, graph.node("Add", sums, b), classes, order, fitted.calibration)
 
