@@ -14,7 +14,7 @@ from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.progress import progress
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.training.fit.fitted import Calibration, for_each_class
+from rosenblatt.training.fit.calibration import Calibration, for_each_class
 from rosenblatt.training.job import Job, Learned
 from rosenblatt.training.metrics import Tally
 from rosenblatt.training.plan import Plan

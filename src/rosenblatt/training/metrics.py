@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.language import say, say_n
 from rosenblatt.rule.classifiers import winners
-from rosenblatt.training.fit.fitted import Calibration
+from rosenblatt.training.fit.calibration import Calibration
 
 RECALLS = (0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """A table of thresholds has the highest that reaches each of these."""

@@ -18,7 +18,8 @@ from rosenblatt.io.batches import require_few_columns
 from rosenblatt.io.cells import as_text
 from rosenblatt.io.options import Names, Reading, find_columns, flat_names
 from rosenblatt.io.spelling import USUAL, key_of, tidy
-from rosenblatt.training.fit.fitted import Calibration, Fit
+from rosenblatt.training.fit.calibration import Calibration
+from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.model import Explainer, Model, model_in
 from rosenblatt.training.storage.models import load
 

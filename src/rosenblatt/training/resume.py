@@ -16,8 +16,8 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.terms.base import Extension, Term
 from rosenblatt.io.spelling import key_of
 from rosenblatt.rule.classifiers import Linear, form_of
+from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.fit.examples import Examples
-from rosenblatt.training.fit.fitted import Calibration
 from rosenblatt.training.model import Model
 from rosenblatt.training.summary import Summary
 

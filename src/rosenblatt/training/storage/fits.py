@@ -13,7 +13,8 @@ from msgspec import Struct
 from rosenblatt.rule.classifiers import Classifier, Dual, Kernel, Linear, Voted
 from rosenblatt.rule.settings import KeepName, KernelName, Multiclass
 from rosenblatt.rule.state import Learner, Rule, Scale, State
-from rosenblatt.training.fit.fitted import Calibration, Fit, History, StopReason
+from rosenblatt.training.fit.calibration import Calibration
+from rosenblatt.training.fit.fitted import Fit, History, StopReason
 from rosenblatt.training.storage.archive import Archive, require
 
 

@@ -12,7 +12,8 @@ from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.onnx_graph import DOUBLE, INT64, Graph, TableGraph
 from rosenblatt.rule.classifiers import form_of
-from rosenblatt.training.fit.fitted import Calibration, Fit, for_each_class
+from rosenblatt.training.fit.calibration import Calibration, for_each_class
+from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.model import Model, model_in
 
 if TYPE_CHECKING:
