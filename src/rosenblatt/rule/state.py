@@ -116,6 +116,13 @@ class Scale:
         return replace(self, largest=max(gain, self.largest)), 1.0
 
 
+class Units(NamedTuple):
+    """The rule sees each column as (x - centre) / scale."""
+
+    centre: Array
+    scale: Array
+
+
 class PendingPenalty(Protocol):
     """A penalty keeps the weights in its own form, and hands them back when a pass ends."""
 
@@ -134,6 +141,8 @@ class Learner:
     passes: int = 0
     scale: Scale | None = None
     """None for the classic rule."""
+    units: Units | None = None
+    """If the columns were put in like units. Between fits, the weights are in their own."""
     penalty: PendingPenalty | None = field(default=None, init=False)
     """Under a penalty, during a fit. No copy has it."""
 

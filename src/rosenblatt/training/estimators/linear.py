@@ -31,7 +31,7 @@ from rosenblatt.rule.settings import (
 from rosenblatt.training.estimators.base import Estimator, Seed, set_fitted
 from rosenblatt.training.estimators.inputs import checked_labels, classes_among
 from rosenblatt.training.fit.fitted import Fit
-from rosenblatt.training.fit.fitting import fit
+from rosenblatt.training.fit.units import fit_in_any_units
 
 _UNFITTED = "this %(name)s has no weights yet; pass coef_init and intercept_init to fit"
 
@@ -45,7 +45,7 @@ class Perceptron(Estimator):
             average, unless only the last weights separate the rows.
         multiclass: "joint" for one model, or "ovr" for each class against the rest.
         margin: Also update on a row that is right by less than this many updates' worth of
-            score. It does not depend on the units of X. 0 is the classic rule.
+            score. With one, the columns' units hardly matter. 0 is the classic rule.
         max_iter: The limit on passes.
         tol: "auto" stops once the updates in a pass no longer fall, and early if there are at
             least half as many columns as rows. A number is scikit-learn's rule on the loss.
@@ -190,7 +190,7 @@ class Perceptron(Estimator):
                     "intercept_init", 0 if intercept_init is None else intercept_init, zero.b
                 )
                 start = Linear(w, b)
-            set_fitted(self, classes, fit(data, settings, start))
+            set_fitted(self, classes, fit_in_any_units(data, settings, start))
             self._warn_if_cut_short()
         return self
 
@@ -216,7 +216,9 @@ class Perceptron(Estimator):
         with self._all_or_nothing():
             data, _ = self._read(X, y, sample_weight, not going_on, known)
             here = replace(data, parts=Memory(data.parts))  # One pass, row after row.
-            set_fitted(self, known, fit(here, settings, self.fit_ if going_on else None))
+            set_fitted(
+                self, known, fit_in_any_units(here, settings, self.fit_ if going_on else None)
+            )
         return self
 
 

@@ -27,7 +27,7 @@ from rosenblatt.rule.sweep import (
 )
 from rosenblatt.rule.wide_rows import WIDE, wide_rows
 
-SAMPLE_ROWS, SAMPLE_CELLS = 1024, 2**17
+SAMPLE_ROWS, SAMPLE_CELLS, GROUP_CELLS = 1024, 2**17, 2**15
 STRAY = 10
 """Of 16 groups of sampled rows, one that is so many times the third largest is left out."""
 SLICE_CELLS = 2**27
@@ -110,11 +110,17 @@ class Examples:
                 f"{counted(self._top_label + 1, 'class', 'classes')}"
             )
 
+    def _spaced(self, most: int) -> Array:
+        count = min(self.n_rows, most)
+        chosen = np.arange(count) * self.n_rows // max(count, 1)
+        return np.asarray(chosen if self.kept is None else self.kept[chosen])
+
+    def spaced_rows(self, most: int) -> Values:
+        return self.X[self._spaced(most)]
+
     def sample(self) -> tuple[float, int, int]:
         """The sum of squares, the count of non-zeros and the count of some evenly spaced rows."""
-        count = min(self.n_rows, SAMPLE_ROWS)
-        chosen = np.arange(count) * self.n_rows // max(count, 1)
-        chosen = chosen if self.kept is None else self.kept[chosen]
+        count = len(chosen := self._spaced(SAMPLE_ROWS))
         with np.errstate(over="ignore"):
             groups = [_measured(self.X[g]) for g in np.array_split(chosen, min(count, 16) or 1)]
         if not np.isfinite(sum(squares for squares, _, _ in groups)):
@@ -124,15 +130,18 @@ class Examples:
         squares, nonzero, rows = zip(*groups, strict=True)
         return sum(squares), sum(nonzero), sum(rows)
 
-    @np.errstate(all="ignore")
     def column_sums(self) -> Array:
         """Of evenly spaced rows: the count, the non-zeros, the sum and the sum of squares."""
+        return self._column_sums
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _column_sums(self) -> Array:
         if (width := self.X.shape[1]) > SAMPLE_CELLS // 32:
             return np.zeros((4, 0))
         chosen = self._in_order[:: self.n_rows * width // SAMPLE_CELLS + 1]
-        X, ones = dense(self.X[chosen]).astype(float, copy=False), np.ones(width)
-        sums = np.einsum("ij->j", X), np.einsum("ij,ij->j", X, X)
-        return np.array([len(X) * ones, np.count_nonzero(X, axis=0), *sums])
+        groups = np.array_split(chosen, len(chosen) * width // GROUP_CELLS + 1)
+        return np.asarray(sum(_column_sums(self.X[group]) for group in groups))
 
     def order(self, settings: Settings, draw: int) -> Array:
         if settings.shuffle:
@@ -262,6 +271,12 @@ class Examples:
             f"row {self.first_row + row}: the score overflowed the range of {self.X.dtype}; "
             "rescale the data, for example with StandardScaler"
         )
+
+
+def _column_sums(rows: Values) -> Array:
+    X = dense(rows).astype(float, copy=False)
+    sums = np.einsum("ij->j", X), np.einsum("ij,ij->j", X, X)
+    return np.array([np.full(X.shape[1], len(X)), np.count_nonzero(X, axis=0), *sums])
 
 
 def _measured(X: Values) -> tuple[float, int, int]:

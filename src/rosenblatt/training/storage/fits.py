@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from rosenblatt.rule.classifiers import Classifier, Dual, Kernel, Linear, Voted
 from rosenblatt.rule.settings import KeepName, KernelName, Multiclass
-from rosenblatt.rule.state import Learner, Rule, Scale, State
+from rosenblatt.rule.state import Learner, Rule, Scale, State, Units
 from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.fit.fitted import Fit, History, StopReason
 from rosenblatt.training.storage.archive import Archive, require
@@ -72,6 +72,8 @@ def put_fit(archive: Archive, fitted: Fit, description: Mapping[str, object]) ->
             {"rule": learner.rule[:3]} | {key: getattr(learner, key) for key in keys} | scale
         )
         archive.put(**{f"learner.{key}": array for key, array in learner.state._asdict().items()})
+        if learner.units:
+            archive.put(**{f"learner.{key}": x for key, x in learner.units._asdict().items()})
 
 
 def get_fit(archive: Archive, n_classes: int, width: int) -> Fit:
@@ -129,4 +131,8 @@ def _learner(archive: Archive, meta: _Learner, k: int, width: int) -> Learner:
     if scale := meta.scale:
         numbers = *astuple(scale.importance), *astuple(scale.size), scale.largest
         require(all(0 <= x < math.inf for x in numbers) and scale.importance.mean, "a bad scale")
-    return Learner(Rule(*meta.rule), state, k > 1 and meta.joint, manner, meta.passes, scale)
+    units = None
+    if "learner.centre" in archive.arrays:
+        units = Units(*(archive.get(f"learner.{key}", "f", width) for key in Units._fields))
+        require(units.scale.all(), "bad units")
+    return Learner(Rule(*meta.rule), state, k > 1 and meta.joint, manner, meta.passes, scale, units)
