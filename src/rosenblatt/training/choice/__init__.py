@@ -1,0 +1,1 @@
+"""Which features a model gets. Start with `choosing.py`."""

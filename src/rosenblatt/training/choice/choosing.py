@@ -1,0 +1,128 @@
+"""Choose among plain columns, curves and pairs, on rows that the weights did not see."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.strata import dealt
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.encoder import TERMS, Encoder, training_encoder
+from rosenblatt.features.schema import Schema
+from rosenblatt.features.terms.base import Term
+from rosenblatt.rule.settings import Expansion
+from rosenblatt.training.choice.candidates import Candidates, pieces
+from rosenblatt.training.choice.trials import Terms, Trials
+from rosenblatt.training.plan import Plan
+from rosenblatt.training.record import Chosen
+from rosenblatt.training.sample import Sample
+
+FEWEST_ROWS, FEWEST_IN_A_CLASS = 200, 10
+"""A table with fewer, or without two such classes, is too small to tell."""
+FOLDS, ENOUGH = 3, 4000
+"""Each is left out in turn, until so many rows have been."""
+LEAST_GAIN, ERRORS = 0.001, 1.0
+"""More features must gain so much, and so many standard errors."""
+MOST_WEIGHTS = 2**24
+"""Pieces of words are not tried if they would take more."""
+
+Recipe = Callable[[Array], Terms]
+"""From the rows to learn from, to the terms that they call for."""
+
+
+def choose(
+    sample: Sample, schema: Schema, classes: Classes, plan: Plan
+) -> tuple[Encoder[Term], Chosen]:
+    """The terms, before they have learned from all the rows."""
+    plain = tuple(training_encoder(schema, plan.term_options).terms)
+    asked, everything = plan.expand, np.ones(len(sample.labels), bool)
+    if asked == "auto" and not plain:
+        asked = "curves"
+    if asked == "none" or not schema.features:
+        return Encoder(plain), Chosen()
+    counts = np.bincount(sample.labels, minlength=2)
+    if asked == "auto" and (
+        len(everything) < FEWEST_ROWS or np.sort(counts)[-2] < FEWEST_IN_A_CLASS
+    ):
+        return Encoder(plain), Chosen(too_small=True)
+
+    trials = Trials(sample, classes, plan, plain)
+    recipes = _Recipes(trials, schema, insist=asked != "auto")
+    if asked == "auto":
+        recipe, chosen = _best(trials, recipes, _folds(sample, plan.settings.seed))
+    else:
+        recipes.start = recipes.with_pieces(everything)
+        recipe, chosen = recipes.pairs if asked == "pairs" else recipes.curves, Chosen(asked)
+    order = {name: j for j, name in enumerate(schema.kinds)}
+    terms = sorted(
+        recipe(everything), key=lambda x: (TERMS.index(type(x)), *map(order.get, x.columns))
+    )
+    return Encoder(terms), chosen
+
+
+class _Recipes:
+    def __init__(self, trials: Trials, schema: Schema, insist: bool) -> None:
+        self.trials, self.insist = trials, insist
+        self.start = trials.plain
+        """What the curves are added to."""
+        self.pieces = (
+            () if trials.plan.exports else pieces(trials.sample, schema, trials.plan.term_options)
+        )
+        self.schema = schema
+        self._candidates: Candidates | None = None
+
+    def plain(self, rows: Array) -> Terms:
+        return self.trials.plain
+
+    def with_pieces(self, rows: Array) -> Terms:
+        return *self.trials.plain, *self.pieces
+
+    def curves(self, rows: Array) -> Terms:
+        residuals = self.trials.residuals(self.start, rows)
+        return *self.start, *self.candidates(rows).singles(residuals, self.insist)
+
+    def pairs(self, rows: Array) -> Terms:
+        curves = self.curves(rows)
+        residuals = self.trials.residuals(curves, rows)
+        return *curves, *self.candidates(rows).pairs(residuals, self.insist)
+
+    def candidates(self, rows: Array) -> Candidates:
+        if self._candidates is None:
+            self._candidates = Candidates(self.trials.sample, self.schema, self._promising(rows))
+        return self._candidates
+
+    def _promising(self, rows: Array) -> list[str]:
+        """The numbers and the categories, by their largest plain weight."""
+        trial = self.trials.trial(tuple(x for x in self.start if not x.sparse), rows)
+        names = [name for term in trial.encoder.terms for name in term.subjects]
+        order = np.argsort(-abs(trial.weights.w).max(axis=0), kind="stable")
+        return list(dict.fromkeys(names[j] for j in order))
+
+
+def _folds(sample: Sample, seed: int) -> list[Array]:
+    """For each, the rows to learn from."""
+    numbers = dealt(sample.labels, FOLDS, seed)
+    return [numbers != k for k in range(FOLDS) if k * len(numbers) / FOLDS < ENOUGH]
+
+
+def _best(trials: Trials, recipes: _Recipes, folds: Sequence[Array]) -> tuple[Recipe, Chosen]:
+    name: Expansion = "none"
+    best: Recipe = recipes.plain
+    plain = merits = trials.judged([trials.plain] * len(folds), folds)
+
+    def is_better(recipe: Recipe) -> bool:
+        nonlocal merits
+        own = trials.judged(list(map(recipe, folds)), folds)
+        if better := own.mean - merits.mean > max(LEAST_GAIN, ERRORS * own.doubt(merits)):
+            merits = own
+        return better
+
+    width = sum(trials.encoded(term)[0].width for term in recipes.pieces)
+    if width * len(trials.classes.values) <= MOST_WEIGHTS and is_better(recipes.with_pieces):
+        name, best = "curves", recipes.with_pieces
+        recipes.start = recipes.with_pieces(folds[0])
+    if is_better(recipes.curves):
+        name, best = "curves", recipes.curves
+    if is_better(recipes.pairs):
+        name, best = "pairs", recipes.pairs
+    return best, Chosen(name, len(merits.values), plain.mean, merits.mean)
