@@ -48,8 +48,9 @@ def test_two_levels_cannot_favour_one_class():
     model = rb.train(rows)
     found = {name: (label, size) for name, label, size in model.influential()}
     gap, share = model.weights[2] - model.weights[1], np.mean(rows.c == "level 1")
-    assert found["c=level 0"] == (0, pytest.approx(gap * share))
-    assert found["c=level 1"] == (1, pytest.approx(gap * (1 - share)))
+    spread = np.sqrt(share * (1 - share))
+    assert found["c=level 0"] == (0, pytest.approx(gap * share * spread))
+    assert found["c=level 1"] == (1, pytest.approx(gap * (1 - share) * spread))
 
 
 def test_a_model_from_release_1_takes_its_levels_as_equally_common():

@@ -74,7 +74,7 @@ class Distances(Term):
     means: Array = field(default_factory=no_floats)
 
     kind = "distances"
-    reads = "numeric"
+    reads = ("numeric",)
 
     @classmethod
     def for_table(cls, schema, options):
@@ -114,7 +114,7 @@ def test_a_term_is_one_class_that_trains_resumes_saves_and_exports(
     assert first.train_accuracy < 1 and "check" not in str(first) and "(proved)" not in str(first)
     rb.save(first, tmp_path / "m")
     model = rb.train(table[150:], resume=tmp_path / "m")
-    assert model.features[-1] == "|x|" == model.explain(rows.assign(x=9)[:1])[0][0][0]
+    assert model.features[-1] == "|x|" and model.explain(rows.assign(x=9)[:1])[0][0][0] == "x"
 
     session = onnxruntime.InferenceSession(rb.to_onnx(model, dtype="float64").SerializeToString())
     by_column = {name: rows[[name]].to_numpy() for name in rows}

@@ -42,7 +42,7 @@ def test_a_file_a_frame_and_dask_get_the_same_features(small_batches, tmp_path, 
     frame.to_parquet(parquet := tmp_path / "t.parquet", row_group_size=100)
     frame.to_json(lines := tmp_path / "t.jsonl", orient="records", lines=True)
     want = rb.train(frame)
-    assert len(want.features) == 1 + count
+    assert len(rb.train(frame, expand="none").features) == 1 + count
     for source in csv, parquet, lines, dd.from_pandas(frame, 3):
         model = rb.train(source)
         assert (model.features, model.n_rows) == (want.features, N)

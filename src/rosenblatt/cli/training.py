@@ -11,7 +11,7 @@ from rosenblatt.cli import options as shared
 from rosenblatt.core.files import temporary_file, writing_to
 from rosenblatt.core.messages import log, plain
 from rosenblatt.core.progress import clear_of_progress
-from rosenblatt.rule.settings import ALPHA, KEEPS, KERNELS, L1_RATIO, MULTICLASS, PENALTIES
+from rosenblatt.rule.settings import ALPHA, EXPANDS, KEEPS, KERNELS, L1_RATIO, MULTICLASS, PENALTIES
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 
@@ -26,6 +26,12 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
     type=click.IntRange(1),
     metavar="N",
     help="With --cv, list the labels most in doubt.",
+)
+@click.option(
+    "--expand",
+    type=click.Choice(EXPANDS),
+    default="auto",
+    help="Add curves, or pairs too. Default: auto.",
 )
 @click.option(
     "--class-weight",

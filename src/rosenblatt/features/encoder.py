@@ -32,20 +32,26 @@ from rosenblatt.features.terms.base import (
     TermOptions,
     TermValues,
 )
+from rosenblatt.features.terms.codes import Codes
+from rosenblatt.features.terms.curves import Curve
+from rosenblatt.features.terms.gaps import Gap
 from rosenblatt.features.terms.indices import Indices
 from rosenblatt.features.terms.levels import Levels
 from rosenblatt.features.terms.numbers import Numbers
+from rosenblatt.features.terms.pairs import Pair
+from rosenblatt.features.terms.pieces import Pieces
 from rosenblatt.features.terms.words import Words
 from rosenblatt.io.batches import Batch
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-TERMS: tuple[type[Term], ...] = (Numbers, Indices, Levels, Words)
+TERMS: tuple[type[Term], ...] = (Numbers, Indices, Levels, Words, Pieces, Gap, Curve, Codes, Pair)
 """Every kind that a trained model can have."""
 
 MAX_DENSE_FEATURES = 128
-"""For training, a matrix is sparse if more of its features than this are mostly 0."""
+"""For training, a matrix is sparse if its features that are mostly 0 outnumber the others twice
+over, and by this."""
 MAX_DENSE_ZEROS = 2**24
 """For exact work, it is sparse if such features take more cells than this."""
 
@@ -86,19 +92,32 @@ class Encoder(Generic[AnyTerm]):
     def names(self) -> list[str]:
         return [name for term in self.terms for name in term.names]
 
+    @property
+    def columns(self) -> list[str]:
+        return [column for term in self.terms for column in term.columns]
+
     def floats(
         self: "Encoder[Term]",
         part: Parsed,
         dtype: DTypeLike = np.float32,
         order: Literal["C", "K"] = "C",
     ) -> Values:
-        """A matrix that is dense unless most of it would be zeros."""
-        found = [term.floats(part) for term in self.terms]
-        if self._is_sparse(found, MAX_DENSE_FEATURES):
-            return self._sparse(list(map(_without_zeros, found)), len(part), dtype)
+        return self.matrix([term.floats(part) for term in self.terms], len(part), dtype, order)
+
+    def matrix(
+        self,
+        found: list[TermValues],
+        n_rows: int,
+        dtype: DTypeLike = np.float32,
+        order: Literal["C", "K"] = "C",
+    ) -> Values:
+        """Each term's floats side by side. It is dense unless most of it would be zeros."""
+        filled = sum(values.shape[1] for values in found if isinstance(values, np.ndarray))
+        if self._is_sparse(found, MAX_DENSE_FEATURES + 2 * filled):
+            return self._sparse(list(map(_without_zeros, found)), n_rows, dtype)
         if len(found) == 1 and isinstance(found[0], np.ndarray):
             return np.asarray(found[0], dtype, order=order)
-        return self._dense(found, len(part), dtype)
+        return self._dense(found, n_rows, dtype)
 
     def floats_of_new(self: "Encoder[Term]", part: Parsed) -> Features:
         """The same, where a value that no training row had counts as their average one."""
@@ -195,6 +214,10 @@ class Encoder(Generic[AnyTerm]):
             w[:, span] -= (w[:, span] @ average)[:, None]
         return w
 
+    def of_average(self: "Encoder[Term]", w: Array) -> Array:
+        """What the average level of each column adds to each score."""
+        return sum((w[:, span] @ average for _, span, average in self._averaged), np.zeros(len(w)))
+
     def unseen(self: "Encoder[Term]", part: Parsed) -> Counter[str]:
         return sum((term.unseen(part) for term in self.terms), Counter())
 
@@ -203,7 +226,8 @@ class Encoder(Generic[AnyTerm]):
             term.require_exportable()
 
     def too_fine_for_float32(self: "Encoder[Term]", w: Array) -> list[str]:
-        return [name for term, span in self.placed() for name in term.too_fine_for_float32(w[span])]
+        found = (term.too_fine_for_float32(w[span]) for term, span in self.placed())
+        return list(dict.fromkeys(name for names in found for name in names))
 
     def onnx(self: "Encoder[Term]", graph: TableGraph, w: Array) -> str:
         """The node for w·x, from the table's own cells."""
@@ -233,7 +257,7 @@ class Encoder(Generic[AnyTerm]):
 
 
 def training_encoder(schema: Schema, options: TermOptions) -> Encoder[Term]:
-    """The terms of a model, before they have learned anything."""
+    """The plain terms of a model, before they have learned anything."""
     return Encoder([term for kind in TERMS for term in kind.for_table(schema, options)])
 
 

@@ -10,11 +10,13 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import require_few
+from rosenblatt.features.dates import PARTS, is_day_first, part_name
 from rosenblatt.features.ids import may_be_id
 from rosenblatt.features.kinds import (
     FEATURES,
     LEFT_OUT,
     Tally,
+    are_names,
     doubt,
     kind_of,
     marks_among,
@@ -34,11 +36,17 @@ _INDEX_NAME = re.compile(r"|Unnamed: 0|__index_level_\d+__|__null_dask_index__")
 
 
 def infer(
-    table: Table, first: Batch, reading: Reading, labelled: bool = True, known: Sequence[str] = ()
+    table: Table,
+    first: Batch,
+    reading: Reading,
+    labelled: bool = True,
+    known: Sequence[str] = (),
+    expands: bool = False,
 ) -> tuple[Schema, Table]:
     """Guess what the user has not said, and report it. Read on from the table that is returned.
 
     `known` are the features of a hyperplane or a certificate, which are as good as asked for.
+    A model that `expands` may use dates and names, which are otherwise left out.
     """
     names, marks = column_names(table, first), reading.marks
     if first.entries is not None:
@@ -79,6 +87,11 @@ def infer(
             ]
             continue
         kind = stated.get(j) or kinds[j]
+        if expands and kind == "date":
+            features += _dates(column_at(table, first, marks, names[j], j, "date"), first, names)
+            continue
+        if expands and kind == "id" and are_names(names[j], first.columns[j]):
+            kind = "name"
         if kind in LEFT_OUT:
             if kind != "empty" or not table.header or table.header[j]:
                 warn(left_out(names[j], kind))
@@ -110,6 +123,17 @@ def infer(
         require_few(target.labels(first).tally(), target.name)
     headed = table.header is not None
     return Schema(tuple(features), target, len(names), headed, table.delimiter, marks), table
+
+
+def _dates(column: Column, first: Batch, names: list[str]) -> list[Column]:
+    """The column, unless it cannot be read without a guess."""
+    try:
+        if taken := [name for part in PARTS if (name := part_name(column.name, part)) in names]:
+            raise DataError(f"one of its parts would have the name of column {quoted(taken[0])}")
+        return [replace(column, day_first=is_day_first(column.cells(first), column.marks))]
+    except DataError as cause:
+        warn(f"Left out column {quoted(column.name)}: {cause}. Dates such as 2024-03-31 are read.")
+        return []
 
 
 def _is_among(name: str, features: Sequence[str]) -> bool:

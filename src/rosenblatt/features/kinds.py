@@ -204,6 +204,16 @@ def _kind_of_words(levels: list[str], counts: Array) -> str:
     return "id" if new else "categorical"
 
 
+def are_names(column: str, cells: Cells) -> bool:
+    """Whether short strings are mostly letters, whose pieces may tell something. An id's do not."""
+    return not may_be_id(column) and are_spelled(as_text(cells[:SAMPLE]).to_pylist())
+
+
+def are_spelled(texts: list[str]) -> bool:
+    whole = "".join(texts)
+    return sum(map(str.isalpha, whole)) > 4 * sum(map(str.isdigit, whole))
+
+
 def _are_fractions(levels: list[str], among_numbers: bool) -> list[bool]:
     """Alone, they must be in lowest terms, and unlike days of the year or seasons."""
     found = [_FRACTION.fullmatch(level) for level in levels]

@@ -13,7 +13,7 @@ from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.places import Places
 from rosenblatt.core.progress import progress
 from rosenblatt.features.inference import column_at, column_names, with_decimals
-from rosenblatt.features.parsing import Parsed, in_order, parse
+from rosenblatt.features.parsing import Parsed, fit_to_expand, in_order, parse
 from rosenblatt.features.schema import Column, IsLevel, Schema
 from rosenblatt.io.batches import Batch, Entries, Table, text_batch
 from rosenblatt.io.cells import as_text, is_list
@@ -56,6 +56,7 @@ def read_new_rows(
     reading: Reading,
     labelled: bool = False,
     is_level: IsLevel | None = None,
+    expanded: bool = False,
 ) -> Iterator[NewRows]:
     with (
         open_like(trained, labels, data, reading, labelled, is_level) as (table, first, reading),
@@ -71,7 +72,7 @@ def read_new_rows(
             except FlagError as error:
                 raise FlagError(*(x for x in error.args if x != BY_COLUMN)) from None
 
-        for rows in in_order(parsed, table.batches):
+        for rows in in_order(parsed, fit_to_expand(table.batches) if expanded else table.batches):
             yield rows
             advance(len(rows.batch))
 

@@ -1,6 +1,7 @@
 """What some rows lack, and what they have that no training row had."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,11 +19,12 @@ class MissingCells:
     unseen: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, part: Parsed) -> "MissingCells":
-        absent = list(np.isnan(part.numbers))
+    def of(cls, part: Parsed, dates: Sequence[str]) -> "MissingCells":
+        """`dates` are those of its columns of dates that are in use."""
+        absent = [*np.isnan(part.numbers), *(np.isnan(part.dates[name]) for name in dates)]
         for levels, codes in part.categories.values():
             absent.append(codes == (levels.index("") if "" in levels else -1))
-        columns = zip([*part.numeric, *part.categories], absent, strict=True)
+        columns = zip([*part.numeric, *dates, *part.categories], absent, strict=True)
         counts = {name: int(np.count_nonzero(rows)) for name, rows in columns}
         if not any(counts.values()):
             return cls()

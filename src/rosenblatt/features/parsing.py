@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import groupby
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ from rosenblatt.core.labels import Labels
 from rosenblatt.core.partitions import Args, Parts, Spool
 from rosenblatt.core.places import Places
 from rosenblatt.core.progress import progress
+from rosenblatt.features.dates import LEVELS, column_and_part, part_of, read_dates
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.words import Counts, count_words
 from rosenblatt.io.batches import Batch, Entries
@@ -27,6 +28,9 @@ from rosenblatt.io.numbers import UNSETTLED, DecimalEvidence, read_numbers
 from rosenblatt.io.spelling import USUAL
 
 T = TypeVar("T")
+
+EXPANDED_ROWS = 2**15
+"""A batch has no more if it may be expanded, since a row can then make a thousand features."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Parsed:
     labels: Labels | None
     places: Places
     weights: Array | None = None
+    dates: dict[str, Array] = field(default_factory=dict)
+    """By name, in seconds."""
 
     @classmethod
     def of_numbers(cls, names: tuple[str, ...], X: Array) -> "Parsed":
@@ -50,25 +56,53 @@ class Parsed:
     def __len__(self) -> int:
         return len(self.places)
 
+    @property
+    def n_cells(self) -> int:
+        scattered = [text.codes for text in self.texts.values()]
+        scattered += [self.entries.indices] if self.entries else []
+        columns = len(self.numeric) + len(self.categories) + len(self.dates)
+        return len(self) * columns + sum(map(len, scattered))
+
     def numbers_of(self, names: tuple[str, ...]) -> Array:
         """A line for each of these columns. It must not be changed."""
         if names == self.numeric:
             return self.numbers
-        lines = {name: j for j, name in enumerate(self.numeric)}
-        return self.numbers[[lines[name] for name in names]]
+        lines = self._lines
+        return np.array([self.numbers[lines[x]] if x in lines else self._of_date(x) for x in names])
+
+    def levels_of(self, name: str) -> tuple[list[str], Array]:
+        """As in `categories`. Here and in `numbers_of`, a part of a date serves as a column."""
+        if name in self.categories:
+            return self.categories[name]
+        levels = [*LEVELS[column_and_part(name)[1]], ""]
+        return levels, np.nan_to_num(self._of_date(name), nan=len(levels) - 1).astype(int)
+
+    @cached_property
+    def _lines(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.numeric)}
+
+    def _of_date(self, name: str) -> Array:
+        column, part = column_and_part(name)
+        return part_of(self.dates[column], part)
 
 
 def parse(batch: Batch, schema: Schema, dtype: DTypeLike = float) -> Parsed:
-    numeric = schema.of_kind("numeric")
+    numeric, worded = schema.of_kind("numeric"), schema.of_kind("text") + schema.of_kind("name")
     return Parsed(
         schema.names_of("numeric"),
         table_numbers(batch, numeric, dtype),
         {column.name: column.levels(batch) for column in schema.of_kind("categorical")},
-        {column.name: _words(batch, column, schema) for column in schema.of_kind("text")},
+        {column.name: _words(batch, column, schema) for column in worded},
         batch.entries and replace(batch.entries, values=entry_numbers(batch)[0]),
         schema.label.labels(batch) if schema.label else None,
         batch.places,
         batch.weights,
+        {
+            column.name: read_dates(
+                column.cells(batch), column.day_first, column.marks, column.place(batch)
+            )
+            for column in schema.of_kind("date")
+        },
     )
 
 
@@ -90,6 +124,10 @@ def parse_all(
             return work(batch, *args)
 
         return Spool(in_order(parsed, batches))
+
+
+def fit_to_expand(batches: Iterable[Batch]) -> Iterator[Batch]:
+    return (run for batch in batches for run in batch.cut(EXPANDED_ROWS))
 
 
 def in_order(work: Callable[[Batch], T], batches: Iterable[Batch]) -> Iterator[T]:

@@ -12,13 +12,17 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.classes import read_labels
+from rosenblatt.features.dates import PARTS, column_and_part, part_name
 from rosenblatt.features.words import Splitting
 from rosenblatt.io.batches import Batch, Expected, Table
 from rosenblatt.io.cells import Category, Cells, as_text, element, is_list, levels_of
 from rosenblatt.io.options import loose_name
 from rosenblatt.io.spelling import PLAIN, USUAL, MissingMarks
 
-FeatureKind = Literal["numeric", "categorical", "text"]
+FeatureKind = Literal["numeric", "categorical", "text", "date", "name"]
+"""A name is a short string that is new in nearly every row."""
+EXPANDED_ONLY = ("date", "name")
+"""The kinds that have no plain feature."""
 
 NO_LEVEL = "(missing)"
 
@@ -37,6 +41,8 @@ class Column:
     """The order and the codes that its table declares. They are not saved."""
     typed: bool = False
     """Whether its text is meant as text, so that a label "1" is no number. It is not saved."""
+    day_first: bool | None = None
+    """Of dates such as 03/04/2024, whether the day comes before the month."""
 
     @property
     def order(self) -> list[str] | None:
@@ -108,15 +114,36 @@ class Schema:
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.features}
 
+    @cached_property
+    def date_parts(self) -> dict[str, Column]:
+        """Terms read them as if they were columns. Each name leads to its column of dates."""
+        return {part_name(x.name, part): x for x in self.of_kind("date") for part in PARTS}
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """Of all that a term can read, by name."""
+        kinds: dict[str, str] = {column.name: column.kind for column in self.features}
+        return kinds | {name: PARTS[column_and_part(name)[1]] for name in self.date_parts}
+
+    def source_of(self, name: str) -> str:
+        """The column of a part of a date. Any other name is its own."""
+        return self.date_parts[name].name if name in self.date_parts else name
+
+    def read_by(self, names: Iterable[str]) -> "Schema":
+        """Without the dates and the names that are not among these, whole or by a part."""
+        read = set(map(self.source_of, names))
+        kept = (x for x in self.features if x.kind not in EXPANDED_ONLY or x.name in read)
+        return replace(self, features=tuple(kept))
+
     @property
     def is_prose(self) -> bool:
-        return [column.kind for column in self.features] == ["text"]
+        return [column.kind for column in self.features] in (["text"], ["name"])
 
     def knowing(self, is_level: IsLevel) -> "Schema":
         """The same, where no mark is missing that a model has as a level or a class."""
 
         def known(column: Column) -> Column:
-            if column.kind in ("numeric", "text"):
+            if column.kind not in ("categorical", "label"):
                 return column
             return replace(column, marks=column.marks.without(partial(is_level, column)))
 

@@ -1,6 +1,6 @@
 """What every reader gives: column names, and batches of cells that know where they came from."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -103,6 +103,13 @@ class Batch:
         weights = None if self.weights is None else self.weights[rows]
         labels = None if self.labels is None else self.labels[rows]
         return Batch(columns, self.places[rows], None, self.declared, labels, weights)
+
+    def cut(self, most: int) -> "Iterator[Batch]":
+        """In runs of up to so many rows. LIBSVM pairs stay whole."""
+        if len(self) <= most or self.entries:
+            yield self
+        else:
+            yield from map(self.take, np.array_split(np.arange(len(self)), -(-len(self) // most)))
 
     def reordered(self, order: Sequence[int]) -> "Batch":
         declared = {k: self.declared[j] for k, j in enumerate(order) if j in self.declared}

@@ -23,10 +23,12 @@ KeepName = Literal["auto", "last", "average", "vote", "pocket"]
 Multiclass = Literal["joint", "ovr"]
 KernelName = Literal["linear", "poly", "rbf"]
 PenaltyName = Literal["l2", "l1", "elasticnet"]
+Expansion = Literal["none", "curves", "pairs"]
+Expand = Literal["auto", "none", "curves", "pairs"]
 FORMS, ORDERS, KEEPS, MULTICLASS, KERNELS, PENALTIES = map(
     get_args, (Form, Order, KeepName, Multiclass, KernelName, PenaltyName)
 )
-TIES, TRACE_KEEPS = get_args(Ties), get_args(TraceKeep)
+TIES, TRACE_KEEPS, EXPANDS = map(get_args, (Ties, TraceKeep, Expand))
 
 AnyKernel = KernelName | Literal["precomputed"] | Callable[["Values", "Values"], "Array"]
 Gamma = float | Literal["scale", "auto"] | None
@@ -36,6 +38,7 @@ ClassWeight = Literal["balanced"] | Mapping[Hashable, float] | None
 Manner = tuple[str, str, float, bool]
 
 MARGIN = 1.0
+EXPANDED_MARGIN = 2.0
 KERNEL_MARGIN = 0.3
 MAX_PASSES = 1000
 ALPHA, L1_RATIO = 1e-4, 0.15
@@ -99,6 +102,8 @@ class Settings:
     validation: float | None = None
     """The share of the rows to set aside, whose errors then decide when to stop."""
     verbose: bool = False
+    pliant: bool = False
+    """Whether the features can follow noise, even if they are few beside the rows."""
 
     def __post_init__(self) -> None:
         require_choice("keep", self.keep, KEEPS)

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -14,15 +15,20 @@ from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.features.parsing import Parsed
+from rosenblatt.features.schema import Schema
 from rosenblatt.features.terms.base import Term
 from rosenblatt.rule.classifiers import Linear, Voted
 from rosenblatt.rule.settings import Settings
+from rosenblatt.training.balance import Balance, rare_class_weights, true_shift, weighing
+from rosenblatt.training.choice.choosing import choose
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet, fit
 from rosenblatt.training.fit.keep import require_few_scores
 from rosenblatt.training.metrics import Tally
 from rosenblatt.training.plan import Plan
+from rosenblatt.training.record import Chosen
+from rosenblatt.training.sample import Sample, draw_sample
 from rosenblatt.training.scoring import tally_rows
 from rosenblatt.training.splits import HELD, Split
 from rosenblatt.training.summary import Summary
@@ -30,10 +36,16 @@ from rosenblatt.training.summary import Summary
 
 @dataclass(frozen=True)
 class Learned:
+    schema: Schema
+    """Without the columns that no term reads."""
     encoder: Encoder[Term]
     classes: Classes
     fit: Fit
     trained: Tally
+    sample: Sample
+    chosen: Chosen
+    balance: Balance | None
+    missing: MissingCells
     suspect_finder: Fit | None = None
     """In a fold, a cautious fit, by which labels are doubted."""
 
@@ -47,35 +59,52 @@ class Learned:
 class Job:
     parts: Parts[Parsed]
     splits: Sequence[Split]
-    label: str
-    encoder: Encoder[Term]
-    """As it is before these rows: new, or that of the resumed model."""
+    schema: Schema
     plan: Plan
 
     def summary(self, without: int = HELD) -> Summary:
-        each = self.parts.gather_with(self.splits, _summary, self.encoder, without)
-        return Summary.merged(each, self.label)
+        assert self.schema.label is not None
+        each = self.parts.gather_with(self.splits, _summary, without)
+        return Summary.merged(each, self.schema.label.name)
 
     def learn(self, summary: Summary, classes: Classes, without: int = HELD) -> Learned:
-        settings, earlier, start = self.plan.settings_for(classes), self.plan.earlier, None
+        earlier, start = self.plan.earlier, None
+        sample = draw_sample(self.parts, self.splits, summary, classes, without)
+
+        # Choose the terms, or keep the earlier ones, and let them learn from all these rows.
         if earlier:
-            encoder, extension = self.encoder.extended(
-                summary.terms, earlier.n_rows, summary.n_rows
-            )
+            encoder, chosen = earlier.model.encoder, earlier.model.record.chosen
+        else:
+            encoder, chosen = choose(sample, self.schema, classes, self.plan)
+        schema = self.schema.read_by(encoder.columns)
+        stats, missing = self._measured(encoder, schema, without)
+        if earlier:
+            encoder, extension = encoder.extended(stats, earlier.n_rows, summary.n_rows)
             start = earlier.start(encoder, extension, classes)
         else:
-            encoder = self.encoder.learned(summary.terms, summary.n_rows)
+            encoder = encoder.learned(stats, summary.n_rows)
         if not encoder.width:
-            raise DataError("the training rows give no features: their text has no words")
+            raise DataError(
+                "the training rows give no features: their text has no words, or their dates do "
+                "not vary"
+            )
 
+        # Run the rule.
         examples = self.parts.map_with(
             self.splits, _examples, encoder, classes, without, summary.weighted
         )
         data = TrainingSet(examples, classes.values, encoder.width, np.float32)
-        if earlier:
+        settings = self.plan.settings_for(classes, chosen.expand != "none")
+        counts, balance = classes.totals(summary.trained), None
+        if earlier and start:
             names = encoder.names if without == HELD else None
             data = replace(data, parts=earlier.clipped(examples, names))
-        fitted = fit(data, settings, start)
+            if balance := earlier.balance(classes, settings):
+                start = Linear(start.w, start.b - balance.shift)
+            by_class = np.array(balance.weights) if balance else None
+        else:
+            by_class = rare_class_weights(data, counts, settings)
+        fitted = fit(data, weighing(settings, data, by_class), start)
         kept = fitted.classifier
         if earlier and start and self.plan.blends(classes) and isinstance(kept, Linear):
             kept = earlier.blended(start, kept, extension.later_share, summary.n_rows)
@@ -83,14 +112,35 @@ class Job:
             require_few_scores("the vote", len(kept.log), summary.n_read)
         fitted = Fit(kept, fitted.history)  # A model resumes from its weights alone.
 
-        starts = np.cumsum([0, *summary.sizes[:-1]])
-        tallies = examples.gather_with(starts, _tally, fitted, classes.totals(summary.trained))
-        learned = Learned(encoder, classes, fitted, reduce(operator.add, tallies))
+        def tally(fitted: Fit) -> Tally:
+            return reduce(
+                operator.add, examples.gather_with(summary.starts, _tally, fitted, counts)
+            )
+
+        if by_class is not None:
+            balance = balance or Balance(by_class.tolist(), true_shift(tally(fitted)))
+            fitted = balance.applied(fitted)
+        learned = Learned(
+            schema, encoder, classes, fitted, tally(fitted), sample, chosen, balance, missing
+        )
         if without == HELD or not self.plan.cv or settings.kernel:
             return learned
         # Many passes would learn the wrong labels too. A few, with a wide margin, cannot.
         brief = fit(data, Settings("average", margin=4.0, max_passes=5, seed=settings.seed), start)
         return replace(learned, suspect_finder=Fit(brief.classifier, brief.history))
+
+    def _measured(
+        self, encoder: Encoder[Term], schema: Schema, without: int
+    ) -> tuple[list[Any], MissingCells]:
+        """Each term's statistics. The first grow in place, since a vocabulary is large."""
+        dates = schema.names_of("date")
+        each = iter(self.parts.gather_with(self.splits, _measure, encoder, dates, without))
+        whole, missing = next(each)
+        for stats, lacking in each:
+            missing += lacking
+            for k, own in enumerate(stats):
+                whole[k] += own
+        return whole, missing
 
     def judge_held_out(self, learned: Learned, totals: Array) -> Tally:
         each = self.parts.gather_with(self.splits, _held_out, learned, totals)
@@ -99,8 +149,14 @@ class Job:
         return tally
 
 
-def _summary(part: Parsed, split: Split, encoder: Encoder[Term], without: int) -> Summary:
-    return Summary.of(part, encoder, split.training(part, without))
+def _summary(part: Parsed, split: Split, without: int) -> Summary:
+    return Summary.of(part, split.training(part, without))
+
+
+def _measure(
+    part: Parsed, split: Split, encoder: Encoder[Term], dates: Sequence[str], without: int
+) -> tuple[list[Any], MissingCells]:
+    return encoder.measure(part, split.training(part, without)), MissingCells.of(part, dates)
 
 
 def _examples(
@@ -122,7 +178,8 @@ def _examples(
 
 
 def _tally(part: Examples, start: int, fitted: Fit, totals: Array) -> Tally:
-    return tally_rows(fitted, part.X, start + np.arange(len(part.labels)), part.labels, totals)
+    rows, weights = start + np.arange(len(part.labels)), part.importance
+    return tally_rows(fitted, part.X, rows, part.labels, totals, weights if len(weights) else None)
 
 
 def _held_out(

@@ -129,7 +129,7 @@ class Tally:
         if totals.sum() * width <= MAX_SCORES and totals.max() <= MAX_ROWS:
             return self
         most = min(MAX_SCORES // (len(totals) * width), MAX_ROWS)
-        tickets, lowest = _lottery(self.rows), np.ones(len(totals))
+        tickets, lowest = lottery(self.rows), np.ones(len(totals))
         np.minimum.at(lowest, self.truth, tickets)  # Every class keeps a row.
         kept = (tickets * totals[self.truth] < most) | (tickets == lowest[self.truth])
         rows, truth, weights, scores = (column[kept] for column in self._sample)
@@ -178,7 +178,7 @@ class Tally:
         return replace(score, brier=float(np.average(squares, weights=self._stands_for)))
 
 
-def _lottery(rows: Array) -> Array:
+def lottery(rows: Array) -> Array:
     """A number from 0 to 1 for each row, as good as random."""
     z = rows.astype(np.uint64) + np.uint64(1)
     for _ in range(2):

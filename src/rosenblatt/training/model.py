@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from itertools import pairwise
 from os.path import exists
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, Features, Filled, blocks, dense
-from rosenblatt.core.errors import DataError, require_choice, require_whole
+from rosenblatt.core.arrays import Array, Features
+from rosenblatt.core.errors import DataError, require_choice
 from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import speaking
@@ -22,17 +21,18 @@ from rosenblatt.features.matching import NewRows, read_new_rows
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.terms.base import Term
+from rosenblatt.features.terms.pairs import Pair
 from rosenblatt.io.options import Reading
-from rosenblatt.rule.classifiers import Classifier, Linear, flattened, form_of
+from rosenblatt.rule.classifiers import Linear, flattened
+from rosenblatt.rule.settings import Expansion
+from rosenblatt.training.effects import Effects
 from rosenblatt.training.fit.fitted import Fit, StopReason
+from rosenblatt.training.influence import Explainer, Groups, Reasons, require_sum
 from rosenblatt.training.metrics import Score
 from rosenblatt.training.record import TrainingRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-Reasons = list[tuple[str, float]]
-
 
 Given = TypeVar("Given")
 
@@ -58,6 +58,11 @@ class Model(Warned):
         return self.encoder.names
 
     @property
+    def expand(self) -> Expansion:
+        """Which features it has: "none" for plain columns, "curves" or "pairs"."""
+        return self.record.chosen.expand
+
+    @property
     def weights(self) -> Array | None:
         """A weight for each feature in the table's own units; a row of them for each class if
         there are more than two. None for a kernel or a vote, which are not one hyperplane."""
@@ -72,6 +77,14 @@ class Model(Warned):
             return None, None
         w, b = self.encoder.in_own_units(self.fit.classifier.w, self.fit.classifier.b)
         return (w[0], float(b[0])) if len(b) == 1 else (w, b)
+
+    @property
+    def average_score(self) -> float | Array | None:
+        """That of a row with average numbers and levels and no words. `explain` counts from it."""
+        if not isinstance(kept := self.fit.classifier, Linear):
+            return None
+        scores = kept.b + self.encoder.of_average(kept.w)
+        return float(scores[0]) if len(scores) == 1 else scores
 
     @property
     def n_rows(self) -> int:
@@ -136,16 +149,35 @@ class Model(Warned):
         rows: list[int] = self.record.suspects(count).rows.tolist()
         return rows
 
-    def influential(self, count: int = 10) -> list[tuple[str, Label, float]]:
-        """The features that weigh most: each name, the class that more of it favours, and the
-        weight for one standard deviation of a number, or for a level against the average one."""
-        if not isinstance(self.fit.classifier, Linear):
+    def importance(self) -> list[tuple[str, float]]:
+        """Each column and pair, with the standard deviation of what it adds to the scores of the
+        training rows. The largest comes first. A kernel or a vote has none."""
+        if not (influence := self.record.influence):
             return []
-        w, names = self.encoder.from_average(self.fit.classifier.w), self.features
-        pulls = np.vstack([-w, w]) if len(w) == 1 else w - w.mean(axis=0)
-        favoured, sizes = pulls.argmax(axis=0), pulls.max(axis=0)
+        names = Groups.subjects(self.encoder, self.schema).names
+        order = np.argsort(-influence.columns, kind="stable").tolist()
+        return [(names[j], float(influence.columns[j])) for j in order]
+
+    def influential(self, count: int = 10) -> list[tuple[str, Label, float]]:
+        """The same for single numbers, levels and words, each with the class that more of it
+        favours. A number with a curve counts whole."""
+        if not (influence := self.record.influence):
+            return []
+        groups, sizes = Groups.reasons(self.encoder), influence.reasons.copy()
+        for term, span in self.encoder.placed():
+            if isinstance(term, Pair):  # It has no "more".
+                sizes[groups.of[span]] = 0
         top = np.argsort(-sizes, kind="stable")[:count]
-        return [(names[j], self.classes[favoured[j]], float(sizes[j])) for j in top if sizes[j]]
+        found = (
+            (groups.names[j], self.classes[influence.favoured[j]], float(sizes[j])) for j in top
+        )
+        return [entry for entry in found if entry[2]]
+
+    @property
+    def effects(self) -> Effects:
+        w = require_sum(self.fit.classifier).w
+        assert self.record.influence
+        return Effects(self.schema, self.encoder, w, self.record.influence)
 
     def encode(
         self, data: object, reading: Reading, labelled: bool = False
@@ -156,10 +188,12 @@ class Model(Warned):
                 f"there is no file {quoted(data)}; to classify a text, pass it in a list"
             )
         missing, labels = MissingCells(), self.target.numbers
-        for new in read_new_rows(self.schema, labels, data, reading, labelled, self.is_level):
-            missing += MissingCells.of(new.part) + MissingCells(
-                unseen=self.encoder.unseen(new.part)
-            )
+        expanded = self.expand != "none"
+        for new in read_new_rows(
+            self.schema, labels, data, reading, labelled, self.is_level, expanded
+        ):
+            missing += MissingCells.of(new.part, self.schema.names_of("date"))
+            missing += MissingCells(unseen=self.encoder.unseen(new.part))
             yield new, self.encoder.floats_of_new(new.part)
         missing.report()
 
@@ -187,10 +221,11 @@ class Model(Warned):
         return self.target.array().take(self.fit.choose_all((X for _, X in coded), threshold))
 
     def explain(self, data: object, count: int = 5, **reading: object) -> list[Reasons]:
-        """For each row, the features that move its score most, each with its contribution.
+        """For each row, what moves its score most, each with its contribution.
 
-        They are measured from the average row, and the largest in size comes first. Of two classes,
-        a contribution above 0 favours the positive one; of more, the predicted one.
+        That is a number with its whole curve, a level, a word or a pair. They are measured from the
+        average row, and the largest in size comes first. Of two classes, a contribution above 0
+        favours the positive one; of more, the predicted one.
         """
         explain = Explainer(self.fit.classifier, self.encoder, count)
         coded = self.encode(data, Reading.of(self.explain, reading))
@@ -202,9 +237,10 @@ class Model(Warned):
         found = {name: getattr(self, name) for name in names}
         if tested := self.record.tested:
             found |= {"n_test_rows": tested.n_rows, "test_accuracy": self.test_accuracy}
-        found["metrics"] = self.metrics
+        found |= {"expand": self.expand, "metrics": self.metrics}
         if suspects is not None:
             found["suspects"] = self.record.suspects(suspects).to_dicts(self.classes)
+        found["importance"] = [{"column": name, "value": x} for name, x in self.importance()]
         keys = "feature", "favours", "influence"
         found["influential"] = [dict(zip(keys, top, strict=True)) for top in self.influential()]
         found |= {"confusion": self.confusion.tolist(), "mistakes": self.mistakes.tolist()}
@@ -220,16 +256,19 @@ class Model(Warned):
     def plot(
         self,
         ax: "Axes | None" = None,
-        kind: Literal["boundary", "passes"] | None = None,
+        kind: Literal["boundary", "passes", "effects"] | None = None,
         *,
         lang: str | None = None,
     ) -> "Axes":
         """Draw the regions of a model of two numeric features ("boundary"), or else the mistakes
-        and the loss ("passes"). A loaded model has no rows, so it has only the latter."""
-        require_choice("kind", kind or "passes", ("boundary", "passes"))
+        and the loss ("passes"), or what its most important columns add to the score ("effects").
+        A loaded model has no rows, so it has no regions."""
+        require_choice("kind", kind or "passes", ("boundary", "passes", "effects"))
         if kind == "boundary" and self.record.points is None:
             raise DataError("only a model just trained on two numeric features has regions to draw")
         with speaking(lang or self.record.lang):
+            if kind == "effects":
+                return report.plot_effects(self, ax)
             return report.plot_model(self, kind != "passes", ax)
 
     def save_plot(self, path: PathLike, *, lang: str | None = None) -> None:
@@ -264,39 +303,3 @@ def model_in(given: Given) -> "Given | Model":
     """A fitted `TablePerceptron` stands for its model."""
     inside = getattr(given, "model_", None)
     return inside if isinstance(inside, Model) else given
-
-
-class Explainer:
-    """A contribution is a feature's term in the score: of many classes, in the chosen one's."""
-
-    def __init__(self, classifier: Classifier, encoder: Encoder[Term], count: int) -> None:
-        require_whole("the count of features to explain", count, 1)
-        if not isinstance(classifier, Linear):
-            form = form_of(classifier)
-            raise DataError(
-                f"only a linear model's score is a sum over features, and this has {form}"
-            )
-        self.w, self.names, self.count = (
-            encoder.from_average(dense(classifier.w)),
-            encoder.names,
-            count,
-        )
-
-    def __call__(self, X: Features, chosen: Array) -> list[Reasons]:
-        rows = X.X if isinstance(X, Filled) else X  # An unseen level is the average, and adds 0.
-        machines = chosen if len(self.w) > 1 else np.zeros(len(chosen), int)
-        return [x for some in blocks(rows) for x in self._of(rows[some], machines[some])]
-
-    def _of(self, X: Features, machines: Array) -> list[Reasons]:
-        from scipy.sparse import coo_array
-
-        cells = coo_array(X)
-        terms = cells.data * self.w[machines[cells.row], cells.col]
-        order = np.lexsort((cells.col, -abs(terms), cells.row))
-        order = order[terms[order] != 0]
-        ends = np.searchsorted(cells.row[order], np.arange(len(machines) + 1)).tolist()
-        columns, values = cells.col[order].tolist(), terms[order].tolist()
-        return [
-            [(self.names[columns[at]], values[at]) for at in range(start, end)[: self.count]]
-            for start, end in pairwise(ends)
-        ]

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from rosenblatt.core.errors import DataError, require_real, require_whole
+from rosenblatt.core.errors import DataError, require_choice, require_real, require_whole
 from rosenblatt.core.labels import Label
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.terms.base import TermOptions
 from rosenblatt.features.weights import by_class
-from rosenblatt.rule.settings import Settings
+from rosenblatt.rule.settings import EXPANDED_MARGIN, EXPANDS, Expand, Settings
 from rosenblatt.training.fit.keep import KEEP
 from rosenblatt.training.resume import Earlier
 from rosenblatt.training.splits import MAX_FOLDS
@@ -26,8 +26,17 @@ class Plan:
     earlier: Earlier | None
     exports: bool
     """Whether the model is to be exported to ONNX."""
+    expand: Expand
+    own_margin: bool
+    """Whether the margin in `settings` holds for an expanded model too."""
 
     def __post_init__(self) -> None:
+        require_choice("expand", self.expand, EXPANDS)
+        if self.earlier and self.expand not in ("auto", kept := self.earlier.model.expand):
+            raise DataError(
+                f"a resumed model keeps its features, and this one has expand={kept!r}; "
+                "leave expand out, or train a new model"
+            )
         if self.earlier and self.settings.kernel:
             raise DataError("a resumed model stays linear, so it cannot take a kernel")
         if self.holdout is not None:
@@ -44,6 +53,10 @@ class Plan:
         return int(self.cv or (CALIBRATION_FOLDS if self.probabilities else 1))
 
     @property
+    def may_expand(self) -> bool:
+        return (self.earlier.model.expand if self.earlier else self.expand) != "none"
+
+    @property
     def term_options(self) -> TermOptions:
         return TermOptions(prunable=bool(self.settings.penalty and self.settings.penalty.l1))
 
@@ -53,7 +66,10 @@ class Plan:
         averages = keep.averages and not keep.replay
         return bool(averages and self.earlier and not self.earlier.gains(classes))
 
-    def settings_for(self, classes: Classes) -> Settings:
+    def settings_for(self, classes: Classes, expanded: bool) -> Settings:
+        settings = replace(self.settings, pliant=expanded)
+        if expanded and not self.own_margin:
+            settings = replace(settings, margin=EXPANDED_MARGIN)
         if isinstance(self.class_weight, dict):
-            return replace(self.settings, class_weight=by_class(self.class_weight, classes))
-        return replace(self.settings, class_weight="balanced" if self.class_weight else None)
+            return replace(settings, class_weight=by_class(self.class_weight, classes))
+        return replace(settings, class_weight="balanced" if self.class_weight else None)

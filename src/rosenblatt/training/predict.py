@@ -20,7 +20,8 @@ from rosenblatt.io.options import Names, Reading, find_columns, flat_names
 from rosenblatt.io.spelling import USUAL, key_of, tidy
 from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.fit.fitted import Fit
-from rosenblatt.training.model import Explainer, Model, model_in
+from rosenblatt.training.influence import Explainer
+from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.storage.models import load
 
 if TYPE_CHECKING:
@@ -150,7 +151,7 @@ class Answers:
 
     @property
     def _reasons(self) -> int:
-        return min(self.explain.count, len(self.explain.names)) if self.explain else 0
+        return min(self.explain.count, len(self.explain.groups.names)) if self.explain else 0
 
     def columns(self, X: Features, rows: slice, scores: Array) -> list[list[str]]:
         chosen = self.decide(scores)

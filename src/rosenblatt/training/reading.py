@@ -8,12 +8,11 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.warnings import warn
-from rosenblatt.features.encoder import Encoder, training_encoder
+from rosenblatt.features.encoder import training_encoder
 from rosenblatt.features.inference import column_names, infer, unused_columns
 from rosenblatt.features.matching import match, open_like
-from rosenblatt.features.parsing import Parsed, parse_all
+from rosenblatt.features.parsing import Parsed, fit_to_expand, parse_all
 from rosenblatt.features.schema import Schema
-from rosenblatt.features.terms.base import Term
 from rosenblatt.features.weights import (
     parse_weighted,
     reporting_weightless,
@@ -26,6 +25,7 @@ from rosenblatt.io.options import Reading, find_column, find_columns, flat_names
 from rosenblatt.io.sources import open_table
 from rosenblatt.training.model import Model
 from rosenblatt.training.plan import Plan
+from rosenblatt.training.storage.onnx import require_exportable
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,6 @@ class TrainingTable:
     name: str
     first: Batch
     schema: Schema
-    encoder: Encoder[Term]
-    """As it is before these rows: new, or that of the resumed model."""
 
 
 def read_training_rows(
@@ -42,7 +40,9 @@ def read_training_rows(
     reading: Reading,
     weights: object,
     plan: Plan,
+    here: bool,
 ) -> tuple[TrainingTable, Parts[Parsed]]:
+    """Unless training is to be `here`, each batch becomes a partition on a cluster."""
     earlier = plan.earlier.model if plan.earlier else None
     with _opened(data, reading, earlier) as (table, first, reading):
         if weights is not None:
@@ -52,18 +52,22 @@ def read_training_rows(
         if earlier:
             schema = _as_before(earlier, table, first, reading)
         else:
-            schema, table = infer(table, first, reading)
+            schema, table = infer(
+                table, first, reading, expands=plan.may_expand and not plan.exports
+            )
         batches = table.batches
         if not isinstance(batches, Parts):
             batches = reporting_weightless(batches)
         if weights is not None and not column:
             batches = with_weights(batches, weights)
+        if plan.may_expand and here and not isinstance(batches, Parts):
+            batches = fit_to_expand(batches)
         schema = replace(schema, weights=column.position if column else table.weights)
-        encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
         if plan.exports:  # Before the rows are read
-            encoder.require_exportable()
+            encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
+            require_exportable(schema, encoder)
         parts = parse_all(batches, parse_weighted, schema, column)
-    return TrainingTable(table.name, first, schema, encoder), parts
+    return TrainingTable(table.name, first, schema), parts
 
 
 @contextmanager

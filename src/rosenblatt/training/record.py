@@ -15,7 +15,9 @@ from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
 from rosenblatt.rule.classifiers import Classifier, Dual
-from rosenblatt.rule.settings import Penalty
+from rosenblatt.rule.settings import Expansion, Penalty
+from rosenblatt.training.balance import Balance
+from rosenblatt.training.influence import Influence
 from rosenblatt.training.metrics import Measures, Score
 
 MAX_SUSPECTS = 10_000
@@ -85,6 +87,19 @@ class Choices:
 
 
 @dataclass(frozen=True)
+class Chosen:
+    """Which features a model got, and why."""
+
+    expand: Expansion = "none"
+    n_rows: int = 0
+    """The unseen rows on which they were chosen, or 0 if there was no choosing."""
+    plain: float = 0.0
+    best: float = 0.0
+    """The AUC there, or with more than two classes the accuracy: of plain columns and of these."""
+    too_small: bool = False
+
+
+@dataclass(frozen=True)
 class Folds:
     pooled: Score
     """Of all their rows, except that its AUC is the mean of theirs."""
@@ -118,6 +133,10 @@ class TrainingRecord:
     row_weights: bool = False
     earlier_rows: int = 0
     """The rows of the models that this one resumes."""
+    chosen: Chosen = Chosen()
+    balance: Balance | None = None
+    influence: Influence | None = None
+    """None for a kernel or a vote."""
     points: tuple[Array, Array] | None = None
     """Some training rows to draw, if there are two features. They are not saved."""
     sources: tuple[PathLike, ...] = ()

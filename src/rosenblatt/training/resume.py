@@ -16,6 +16,8 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.terms.base import Extension, Term
 from rosenblatt.io.spelling import key_of
 from rosenblatt.rule.classifiers import Linear, form_of
+from rosenblatt.rule.settings import Settings
+from rosenblatt.training.balance import Balance, allows_balance
 from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.model import Model
@@ -88,6 +90,11 @@ class Earlier:
             wide[:] = known.mean(axis=0)  # So a new class wins no row until it has learned to.
             wide[self._places(classes)] = known
         return start
+
+    def balance(self, classes: Classes, settings: Settings) -> Balance | None:
+        """Rare classes keep their larger steps, unless the classes or the settings forbid it."""
+        goes_on = allows_balance(settings) and not self.gains(classes)
+        return self.model.record.balance if goes_on else None
 
     def clipped(self, parts: Parts[Examples], names: list[str] | None) -> Parts[Examples]:
         """The old scaling knows nothing of a wild value, which would set the size of every step.

@@ -21,9 +21,14 @@ from rosenblatt.training.metrics import Score, Tally
 from rosenblatt.training.model import Model
 
 
-def tally_rows(fitted: Fit, X: Features, rows: Array, truth: Array, totals: Array) -> Tally:
+def tally_rows(
+    fitted: Fit, X: Features, rows: Array, truth: Array, totals: Array, weights: Array | None = None
+) -> Tally:
     """`totals` are the rows that each class has, at least, in all the partitions."""
-    each = (Tally.of(rows[some], truth[some], None, scores) for some, scores in fitted.scored(X))
+    each = (
+        Tally.of(rows[some], truth[some], None if weights is None else weights[some], scores)
+        for some, scores in fitted.scored(X)
+    )
     return reduce(operator.add, (tally.thinned(totals) for tally in each))
 
 

@@ -22,6 +22,7 @@ from rosenblatt.rule.settings import (
     L1_RATIO,
     Bound,
     ClassWeight,
+    Expand,
     KeepName,
     KernelName,
     Multiclass,
@@ -53,6 +54,7 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         holdout: float | None = None,
         cv: int | None = None,
+        expand: Expand = "auto",
         class_weight: ClassWeight = None,
         weights: str | int | None = None,
         probabilities: bool = False,
@@ -80,6 +82,7 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.holdout = holdout
         self.cv = cv
+        self.expand = expand
         self.class_weight = class_weight
         self.weights = weights
         self.probabilities = probabilities

@@ -13,13 +13,12 @@ from rosenblatt.core.errors import DataError, require_choice
 from rosenblatt.core.files import PathLike, is_path, require_unread
 from rosenblatt.core.labels import Label, Labels
 from rosenblatt.core.language import checked_language
-from rosenblatt.core.messages import counted
+from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.features.classes import Classes
-from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.features.terms.base import Term
+from rosenblatt.features.schema import Schema
 from rosenblatt.features.weights import as_class_weight
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.classifiers import Linear
@@ -31,6 +30,7 @@ from rosenblatt.rule.settings import (
     MARGIN,
     Bound,
     ClassWeight,
+    Expand,
     KeepName,
     KernelName,
     KernelSettings,
@@ -40,7 +40,8 @@ from rosenblatt.rule.settings import (
     Settings,
 )
 from rosenblatt.training.folds import can_calibrate, cross_validate, require_rows_for_folds
-from rosenblatt.training.job import Job
+from rosenblatt.training.influence import Influence
+from rosenblatt.training.job import Job, Learned
 from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.reading import TrainingTable, read_training_rows
@@ -68,6 +69,7 @@ def train(
     holdout: float | None = None,
     cv: int | None = None,
     positive: Label = None,
+    expand: Expand = "auto",
     class_weight: ClassWeight | str = None,
     weights: object = None,
     probabilities: bool | None = None,
@@ -101,6 +103,9 @@ def train(
         holdout: Or else the share of the rows to set aside for that.
         cv: Measure it in so many stratified folds, and then train on all the rows.
         positive: A label to set against all the rest.
+        expand: "none" for one weight for each number, level and word. "curves" adds curves, flags
+            for missing cells, codes, parts of dates and pieces of words, and "pairs" also adds
+            pairs of columns. "auto" chooses, on rows that the weights did not see.
         class_weight: "balanced", or a dict of labels and their weights.
         weights: The column that holds each row's weight, or an array. 0 leaves a row out.
         probabilities: Whether to calibrate the scores, on rows that the weights did not see.
@@ -127,6 +132,9 @@ def train(
     lang = checked_language(lang)
     earlier = None if resume is None else Earlier(_model_at(resume))
     kept = earlier.model.record.choices if earlier else Choices()
+    own_margin = margin is not None or kernel is not None
+    if expand == "auto" and kernel is not None:  # It bends the boundary itself.
+        expand = "none"
     if margin is None:
         margin = MARGIN if kernel is None else KERNEL_MARGIN
     if kernel is not None:
@@ -151,15 +159,27 @@ def train(
         warn("Without --penalty, --alpha and --l1-ratio have no effect.")
     if kernel is None and bound != "auto":
         warn("Without --kernel, --bound has no effect.")
-    exports = onnx is not None
-    plan = Plan(settings, holdout, positive, cv, bool(probabilities), by_label, earlier, exports)
+    plan = Plan(
+        settings,
+        holdout,
+        positive,
+        cv,
+        bool(probabilities),
+        by_label,
+        earlier,
+        onnx is not None,
+        expand,
+        own_margin,
+    )
     if onnx is not None:
         require_linear("a kernel" if kernel else "a vote" if keep == "vote" else None)
         require_unread(onnx, data, test, resume)
     options = Reading.of(train, {"label": label, **reading})
 
     with runner(workers, scheduler) as run:
-        table, parts = read_training_rows(data, options, weights, plan)
+        table, parts = read_training_rows(
+            data, options, weights, plan, here=workers is None and scheduler is None
+        )
         model = run(parts, partial(_learn, table, plan))
         paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
         names = table.name if paths[0] else None, paths[1]
@@ -183,17 +203,18 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     splits = [Split()] * len(parts)
     if plan.holdout or plan.n_folds > 1:
         splits = draw(parts.gather(_labels), plan.holdout, plan.n_folds, plan.settings.seed, label)
-    job = Job(parts, splits, label, table.encoder, plan)
+    job = Job(parts, splits, table.schema, plan)
     summary = job.summary()
     classes = _classes(summary, table, plan)
     if in_folds := _needs_folds(plan, classes, summary):
         require_rows_for_folds(plan, classes.totals(summary.trained), classes)
     if earlier and earlier.model.record.row_weights and not summary.weighted:
         warn("The resumed model's rows had weights, and these have none. See --weights.")
-    summary.missing.report()
 
     # Fit on all of them, and again without each fold.
     final = job.learn(summary, classes)
+    final.missing.report()
+    _report_unused(table.schema, final)
     folds, calibration = cross_validate(job, final) if in_folds else (None, None)
     if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
         calibration = earlier.calibration(calibration, summary.n_rows)
@@ -206,20 +227,22 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         choices=Choices(plan.class_weight, plan.settings.penalty),
         row_weights=summary.weighted,
         earlier_rows=earlier.n_rows if earlier else 0,
+        chosen=final.chosen,
+        balance=final.balance,
     )
     if plan.holdout:
         held = job.judge_held_out(final, classes.totals(summary.labels - summary.trained))
         tested = replace(held.score(calibration), unlabelled=lacking)
         record = replace(record, tested=tested, tested_on="holdout")
-    if final.encoder.width == 2 and tuple(final.encoder.names) == table.schema.names_of("numeric"):
+    if [column.kind for column in final.schema.features] == ["numeric"] * 2:
         step = summary.n_rows // MAX_POINTS + 1
         points, codes = zip(*parts.gather(_points, classes, step), strict=True)
         record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
-    if record.trained.n_right < summary.n_rows and _can_prove(table, summary, plan, final.encoder):
+    if record.trained.n_right < summary.n_rows and _can_prove(table, summary, plan, final):
         from rosenblatt.training.status import training_status  # It loads the solver.
 
         rows = np.concatenate(list(parts.gather_with(splits, _training)))
-        status, lost_to_rounding = training_status(table.first, rows, table.schema, final)
+        status, lost_to_rounding = training_status(table.first, rows, final.schema, final)
         record = replace(record, status=status, lost_to_rounding=lost_to_rounding)
 
     # Drop the features that affect no score.
@@ -227,10 +250,26 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     if isinstance(classifier, Linear):
         encoder, w = encoder.pruned(classifier.w)
         classifier = Linear(w, classifier.b)
+        record = replace(
+            record, influence=Influence.measure(final.sample, final.schema, encoder, w)
+        )
     fitted = replace(final.fit, classifier=classifier, calibration=calibration)
     return Model(
-        earlier.model.schema if earlier else table.schema, encoder, classes, fitted, record
+        earlier.model.schema if earlier else final.schema, encoder, classes, fitted, record
     )
+
+
+def _report_unused(schema: Schema, final: Learned) -> None:
+    used = {column.name for column in final.schema.features}
+    for column in schema.features:
+        if column.name not in used:
+            what = "the parts of its dates" if column.kind == "date" else "the pieces of its words"
+            why = (
+                "the table is too small to tell whether"
+                if final.chosen.too_small
+                else "nothing shows that"
+            )
+            warn(f"Left out column {quoted(column.name)}: {why} {what} help.")
 
 
 def _needs_folds(plan: Plan, classes: Classes, summary: Summary) -> bool:
@@ -242,11 +281,13 @@ def _needs_folds(plan: Plan, classes: Classes, summary: Summary) -> bool:
     return can_calibrate(classes.totals(summary.trained)) or not calibrated
 
 
-def _can_prove(table: TrainingTable, summary: Summary, plan: Plan, encoder: Encoder[Term]) -> bool:
+def _can_prove(table: TrainingTable, summary: Summary, plan: Plan, final: Learned) -> bool:
     """Whether it is quick to prove that more passes could help, or could not."""
     seeks_all_right = not (plan.settings.kernel or plan.settings.penalty or plan.earlier)
-    small = len(table.first) == summary.n_read and summary.n_read * encoder.width <= QUICK_CELLS
-    return seeks_all_right and encoder.is_exact and small
+    small = (
+        len(table.first) == summary.n_read and summary.n_read * final.encoder.width <= QUICK_CELLS
+    )
+    return seeks_all_right and final.chosen.expand == "none" and final.encoder.is_exact and small
 
 
 def _model_at(given: Model | PathLike) -> Model:

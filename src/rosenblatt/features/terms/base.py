@@ -70,19 +70,29 @@ class Term(BaseTerm):
     """A term of a trained model.
 
     A subclass is a frozen dataclass. Its fields are what it has learned, and are what is saved:
-    arrays of numbers, or anything that JSON holds. It needs `kind`, `reads`, `for_table`, `names`
+    arrays of numbers, or anything that JSON holds. It needs `kind`, `reads`, `names`
     and `floats`. The other methods have defaults that suit a term which learns nothing.
     """
 
     kind: ClassVar[str]
     """Its name in a model file."""
-    reads: ClassVar[FeatureKind]
-    """The kind of its columns."""
+    reads: ClassVar[tuple[FeatureKind, ...]]
+    """The kinds that its columns may have."""
 
     @classmethod
-    @abstractmethod
     def for_table(cls, schema: Schema, options: TermOptions) -> Sequence[Self]:
-        """The terms of this kind that a table gets, before they have learned anything."""
+        """The terms of this kind that every model of a table has, before they have learned."""
+        return []
+
+    @property
+    def subjects(self) -> Sequence[str]:
+        """For each feature, the column or the pair that it is about."""
+        return [" × ".join(self.columns)] * self.width
+
+    @property
+    def reasons(self) -> Sequence[str]:
+        """For each feature, the name under which it is explained. Those of one name add up."""
+        return self.subjects
 
     @abstractmethod
     def floats(self, part: Parsed) -> TermValues:
@@ -138,6 +148,10 @@ class Term(BaseTerm):
     def _not_exportable(self) -> DataError:
         columns = listed(list(map(quoted, self.columns)))
         return DataError(f"the {self.kind} of {columns} cannot be exported to ONNX")
+
+    def suits(self, kinds: dict[str, str]) -> bool:
+        """Whether a table whose columns have these kinds has what it reads."""
+        return all(kinds.get(column) in self.reads for column in self.columns)
 
     def is_sound(self) -> bool:
         """Whether fields that came from a file agree with one another."""

@@ -1,6 +1,7 @@
 """The pairs of a LIBSVM file, with a feature for each index."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -74,7 +75,7 @@ class Indices(Term, ExactTerm):
     scale: Array = field(default_factory=no_floats)
 
     kind = "indices"
-    reads = "numeric"
+    reads = ("numeric",)
     sparse = True
 
     @classmethod
@@ -84,6 +85,10 @@ class Indices(Term, ExactTerm):
     @property
     def names(self) -> list[str]:
         return list(map(str, self.indices.tolist()))
+
+    @property
+    def subjects(self) -> Sequence[str]:
+        return self.names
 
     def measure(self, part: Parsed, training: Array) -> IndexStats:
         assert part.entries is not None

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
@@ -57,7 +57,7 @@ class Levels(Term, ExactTerm):
     """Cells that count as the missing level even where a source declares them to be levels."""
 
     kind = "levels"
-    reads = "categorical"
+    reads = ("categorical",)
 
     @classmethod
     def for_table(cls, schema: Schema, options: TermOptions) -> list[Self]:
@@ -71,8 +71,12 @@ class Levels(Term, ExactTerm):
     def names(self) -> list[str]:
         return [level_name(self.column, level) for level in self.levels]
 
+    @property
+    def reasons(self) -> Sequence[str]:
+        return self.names
+
     def measure(self, part: Parsed, training: Array) -> LevelCounts:
-        levels, codes = part.categories[self.column]
+        levels, codes = part.levels_of(self.column)
         counts = Counter[str]()
         for level, n in tally(self._as_read(levels), codes[training]):
             counts[level] += n
@@ -95,7 +99,7 @@ class Levels(Term, ExactTerm):
         return term, Extension(sources, counts / np.maximum(both, 1))
 
     def floats(self, part: Parsed) -> Scattered:
-        levels, codes = part.categories[self.column]
+        levels, codes = part.levels_of(self.column)
         at = self.find(levels)[codes]
         rows = np.flatnonzero(at >= 0)
         return Scattered(rows, at[rows], np.ones(len(rows)))
@@ -105,11 +109,11 @@ class Levels(Term, ExactTerm):
         return self.shares
 
     def unknown_rows(self, part: Parsed) -> Array:
-        levels, codes = part.categories[self.column]
+        levels, codes = part.levels_of(self.column)
         return np.asarray((self.find(levels) < 0)[codes])
 
     def unseen(self, part: Parsed) -> Counter[str]:
-        levels, codes = part.categories[self.column]
+        levels, codes = part.levels_of(self.column)
         new = (self.find(levels) < 0) & np.array(list(map(bool, self._as_read(levels))), bool)
         return Counter({self.column: int(new[codes].sum())})
 

@@ -104,7 +104,7 @@ class Numbers(Term, ExactTerm):
     scale: Array = field(default_factory=no_floats)
 
     kind = "numbers"
-    reads = "numeric"
+    reads = ("numeric",)
 
     @classmethod
     def for_table(cls, schema: Schema, options: TermOptions) -> list[Self]:
@@ -114,6 +114,10 @@ class Numbers(Term, ExactTerm):
     @property
     def names(self) -> Sequence[str]:
         return self.columns
+
+    @property
+    def subjects(self) -> Sequence[str]:
+        return self.names
 
     def measure(self, part: Parsed, training: Array) -> Moments:
         numbers = part.numbers_of(self.columns)

@@ -1,10 +1,11 @@
 """Free text, with a feature for each word and each pair of neighbouring words."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.features.schema import Schema
+from rosenblatt.features.schema import FeatureKind, Schema
 from rosenblatt.features.terms.base import Extension, Scattered, Term, TermOptions, no_floats
 from rosenblatt.features.terms.levels import tally
 from rosenblatt.features.words import Counts
@@ -53,12 +54,15 @@ class Words(Term):
     Otherwise every word affects the score through that length, so that none can be pruned."""
 
     kind = "words"
-    reads = "text"
+    reads: ClassVar[tuple[FeatureKind, ...]] = ("text",)
     sparse = True
 
     @classmethod
     def for_table(cls, schema: Schema, options: TermOptions) -> list[Self]:
-        columns = schema.names_of("text")
+        return cls.of(schema.names_of("text"), options)
+
+    @classmethod
+    def of(cls, columns: tuple[str, ...], options: TermOptions) -> list[Self]:
         return [cls(columns, typical_idf=1.0 if options.prunable else None)] if columns else []
 
     @property
@@ -70,8 +74,19 @@ class Words(Term):
     def width(self) -> int:
         return sum(map(len, self.words))
 
+    @property
+    def subjects(self) -> Sequence[str]:
+        return [x for x, words in zip(self.columns, self.words, strict=True) for _ in words]
+
+    @property
+    def reasons(self) -> Sequence[str]:
+        return self.names
+
+    def counts(self, part: Parsed, column: str) -> Counts:
+        return part.texts[column]
+
     def measure(self, part: Parsed, training: Array) -> WordCounts:
-        texts = (part.texts[column] for column in self.columns)
+        texts = (self.counts(part, column) for column in self.columns)
         return WordCounts([Counter(dict(tally(x.words, x.codes[training[x.rows]]))) for x in texts])
 
     def learned(self, stats: WordCounts, n_rows: int) -> Self:
@@ -109,7 +124,7 @@ class Words(Term):
 
     def floats(self, part: Parsed) -> Scattered:
         columns = zip(self.columns, self._places, strict=True)
-        found = [self._tf_idf(part.texts[column], places) for column, places in columns]
+        found = [self._tf_idf(self.counts(part, column), places) for column, places in columns]
         return (
             found[0]
             if len(found) == 1

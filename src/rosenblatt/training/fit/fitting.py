@@ -86,7 +86,7 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         return {k: validation.error(weights, None if learner.joint else k) for k in active.tolist()}
 
     # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
-    memorises = rows.n_rows <= 2 * (data.width + 1) and not rows.overhead
+    memorises = (settings.pliant or rows.n_rows <= 2 * (data.width + 1)) and not rows.overhead
     reasons, tallies = make_passes(
         some_passes,
         learner.n_machines,

@@ -4,7 +4,14 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.schema import Schema
+from rosenblatt.features.terms.base import Term
+from rosenblatt.features.terms.levels import Levels
+from rosenblatt.features.terms.numbers import Numbers
+from rosenblatt.features.terms.words import Words
 from rosenblatt.io.spelling import COMMON_MARKS
+from rosenblatt.training.influence import Groups, Influence, pulls
 from rosenblatt.training.storage.archive import Archive
 
 
@@ -56,3 +63,20 @@ def _scale_of_rule(learner: Json, rows: int) -> Json:
     gain = margin / rate / learner["manner"][2]
     size = {"rows": rows, "row": gain - value, "value": value or 1.0} if gain > value else {}
     return {"importance": {"rows": rows}, "size": size, "largest": gain}
+
+
+def estimated_influence(schema: Schema, encoder: Encoder[Term], w: Array) -> Influence:
+    """For a file that does not record it: from each feature's spread, as if they were unrelated."""
+    spreads, ranges = np.ones(encoder.width), np.zeros((0, 2))
+    for term, span in encoder.placed():
+        if isinstance(term, Levels):
+            spreads[span] = np.sqrt(abs(term.shares * (1 - term.shares)))
+        elif isinstance(term, Words):  # As in a text of 16 words and pairs
+            spreads[span] = np.exp((1 - abs(term.idf)) / 2) / 4
+        elif isinstance(term, Numbers):
+            ranges = term.centre[:, None] + np.outer(term.scale, [-2, 2])
+    moves = pulls(encoder, w) * spreads
+    subjects, reasons = Groups.subjects(encoder, schema), Groups.reasons(encoder)
+    columns = np.sqrt(np.bincount(subjects.of, np.mean(moves**2, axis=0)))
+    moves = (np.vstack([-moves, moves]) if len(moves) == 1 else moves)[:, reasons.firsts]
+    return Influence(columns, moves.max(axis=0), moves.argmax(axis=0), np.nan_to_num(ranges))

@@ -16,10 +16,14 @@ from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import TERMS, Encoder
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.terms.base import Term
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.training.balance import Balance
+from rosenblatt.training.influence import Groups, Influence
 from rosenblatt.training.metrics import Measures, Score
 from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.record import (
     Choices,
+    Chosen,
     Folds,
     Suspects,
     TestedOn,
@@ -28,7 +32,7 @@ from rosenblatt.training.record import (
 )
 from rosenblatt.training.storage.archive import Archive, open_archive, require
 from rosenblatt.training.storage.fits import get_fit, put_fit
-from rosenblatt.training.storage.migrations import migrate
+from rosenblatt.training.storage.migrations import estimated_influence, migrate
 
 if TYPE_CHECKING:
     from rosenblatt.training.estimators.base import Estimator
@@ -98,8 +102,7 @@ def _loaded_term(archive: Archive, saved: Json, kinds: dict[str, str]) -> Term:
     known = {kind.kind: kind for kind in TERMS}
     require(saved["kind"] in known, f"this release has no term {quoted(saved['kind'])}")
     term = msgspec.convert(saved, known[saved["kind"]], dec_hook=array)
-    placed = all(kinds.get(column) == term.reads for column in term.columns)
-    require(placed and term.is_sound(), f"the {term.kind} are misdescribed")
+    require(term.is_sound() and term.suits(kinds), f"the {term.kind} are misdescribed")
     return term
 
 
@@ -112,7 +115,7 @@ def _saved_schema(schema: Schema) -> Json:
 
 
 def _saved_column(column: Column) -> Json:
-    names = "name", "position", "kind", "decimal", "element"
+    names = "name", "position", "kind", "decimal", "element", "day_first"
     return {name: getattr(column, name) for name in names}
 
 
@@ -120,7 +123,7 @@ def _get_model(archive: Archive) -> Model:
     meta = archive.read(_Model)
     schema, classes, k = meta.schema, meta.classes, len(meta.classes.values)
     _require_sound(schema, classes)
-    kinds: dict[str, str] = {column.name: column.kind for column in schema.features}
+    kinds = schema.kinds
     encoder = Encoder([_loaded_term(archive, saved, kinds) for saved in meta.encoder])
     reads_pairs = any(not term.columns for term in encoder.terms)
     require(encoder.width and reads_pairs != bool(kinds), "the terms do not suit the columns")
@@ -129,9 +132,29 @@ def _get_model(archive: Archive) -> Model:
         get_record(archive, k),
         meta.warnings,
     )
+    if isinstance(fitted.classifier, Linear):
+        record = replace(
+            record, influence=_get_influence(archive, schema, encoder, fitted.classifier, k)
+        )
     if warnings is None:
         warnings = quality_warnings(record, classes.spellings, fitted.classifier)
     return Model(schema, encoder, classes, fitted, record, warnings=warnings)
+
+
+def _get_influence(
+    archive: Archive, schema: Schema, encoder: Encoder[Term], kept: Linear, k: int
+) -> Influence:
+    if "influence.columns" not in archive.arrays:
+        return estimated_influence(schema, encoder, kept.w)
+    n_reasons = len(Groups.reasons(encoder).names)
+    influence = Influence(
+        archive.get("influence.columns", "f", len(Groups.subjects(encoder, schema).names)),
+        archive.get("influence.reasons", "f", n_reasons),
+        archive.get("influence.favoured", "iu", n_reasons),
+        archive.get("influence.ranges", "f", len(schema.of_kind("numeric")), 2),
+    )
+    require(influence.favoured.max() < k, "a feature favours no class")
+    return influence
 
 
 def _require_sound(schema: Schema, classes: Classes) -> None:
@@ -168,6 +191,8 @@ class _Record(msgspec.Struct):
     choices: Choices = Choices()
     row_weights: bool = False
     earlier_rows: _Count = 0
+    chosen: Chosen = Chosen()
+    balance: Balance | None = None
 
 
 def put_record(archive: Archive, record: TrainingRecord) -> None:
@@ -180,7 +205,11 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
         choices=record.choices,
         row_weights=record.row_weights,
         earlier_rows=record.earlier_rows,
+        chosen=record.chosen,
+        balance=record.balance,
     )
+    if record.influence:
+        archive.put(**{f"influence.{name}": x for name, x in vars(record.influence).items()})
     for name, score in (
         ("train", record.trained),
         ("test", tested),
@@ -214,6 +243,10 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         unlabelled = meta.unlabelled.get(name, 0)
         return Score(confusion, Counter(strangers), auc, brier, curves, unlabelled)
 
+    if balance := meta.balance:
+        shaped = len(balance.weights) == k and len(balance.shift) == (1 if k == 2 else k)
+        finite = np.isfinite(balance.weights + balance.shift).all()
+        require(shaped and finite and min(balance.weights) > 0, "a bad balance")
     strangers, folds = meta.unknown_test_labels, None
     if meta.folds:
         sizes = {len(x) for fold in meta.folds.each for x in (fold.precision, fold.recall)}
@@ -229,6 +262,8 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         meta.choices,
         meta.row_weights,
         meta.earlier_rows,
+        meta.chosen,
+        meta.balance,
     )
 
 

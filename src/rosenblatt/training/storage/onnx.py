@@ -10,7 +10,10 @@ from rosenblatt.core.files import PathLike, atomic_write, require_unread
 from rosenblatt.core.messages import listed, log, quoted
 from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.warnings import warn
+from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.onnx_graph import DOUBLE, INT64, Graph, TableGraph
+from rosenblatt.features.schema import Schema
+from rosenblatt.features.terms.base import Term
 from rosenblatt.rule.classifiers import form_of
 from rosenblatt.training.fit.calibration import Calibration, for_each_class
 from rosenblatt.training.fit.fitted import Fit
@@ -39,7 +42,7 @@ def to_onnx(
     require_linear(form_of(fitted.classifier))
     w, b = dense(fitted.weights.w).T.astype(float), fitted.weights.b
     if isinstance(inner, Model):
-        inner.encoder.require_exportable()
+        require_exportable(inner.schema, inner.encoder)
         dtype = _input_type(dtype, inner.encoder.too_fine_for_float32(w))
         graph: Graph = (table := TableGraph(inner.schema, dtype))
         sums, names = inner.encoder.onnx(table, w), inner.features
@@ -77,6 +80,15 @@ def _has_long_numbers(fitted: Fit) -> bool:
     scale = fitted.learner and fitted.learner.scale
     size = scale.size.value**0.5 if scale else float(abs(dense(fitted.weights.w)).max())
     return fitted.weights.w.dtype == np.float64 and (size > 2**24 or 0 < size < 1e-30)
+
+
+def require_exportable(schema: Schema, encoder: Encoder[Term]) -> None:
+    if dates := schema.names_of("date"):
+        raise DataError(
+            f"the dates of {listed(list(map(quoted, dates)))} cannot be exported to ONNX; "
+            "train with --onnx, which leaves them out"
+        )
+    encoder.require_exportable()
 
 
 def require_linear(form: str | None) -> None:
