@@ -28,7 +28,7 @@ def test_the_train_page_explains_weights_influence_and_false_alarms(page):
     weighted = page(rb.train(EXAMPLES / "customers.csv", cv=3, class_weight="balanced"))
     assert "classes were weighted" in weighted and "classes were weighted" not in plain
     assert "learned from these very rows" in plain and "these very rows" not in weighted
-    assert "Influence is how far" in plain and "A false alarm is" in plain
+    assert "Influence is the standard deviation" in plain and "A false alarm is" in plain
 
 
 def test_its_thresholds_have_counts_and_mark_the_current_one(page):

@@ -30,7 +30,9 @@ def train_page(classes=("no", "yes"), names=("height", "age"), confusion=((4, 1)
     record = replace(
         model.record, trained=Score(np.pad([[9999, 1]], (0, len(classes) - 1))[:, :-1])
     )
-    record = replace(record, tested=Score(np.array(confusion)))
+    sizes = np.array([2.5, 1.0])
+    influence = replace(record.influence, columns=sizes, reasons=sizes, favoured=np.array([1, 0]))
+    record = replace(record, tested=Score(np.array(confusion)), influence=influence)
     fit = replace(model.fit, classifier=weights)
     return report.train_page(replace(model, target=target, fit=fit, record=record))
 
@@ -192,8 +194,9 @@ def test_the_train_page_shows_accuracy_confusion_curve_and_features(visit):
     names = [text.split("\n")[1] for text in texts(tab, ".scores p")]
     assert names == ["Accuracy", "Baseline", "Balanced accuracy", "Training accuracy"]
     rows = ["no\t5\t100%\t80.0%", "yes\t5\t83.3%\t100%", "no\t4\t1", "yes\t0\t5"]
-    assert texts(tab, "tbody tr") == [*rows, "height\tyes\t2.5", "age\tno\t1"]
-    assert tab.locator("img").count() == 2
+    rows += ["height\tyes\t2.5", "age\tno\t1", "height\t2.5", "age\t1"]
+    assert texts(tab, "tbody tr") == rows
+    assert tab.locator("img").count() == 4
 
 
 @pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")

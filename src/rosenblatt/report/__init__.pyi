@@ -10,6 +10,7 @@ from .pages.trace import trace_page as trace_page
 from .pages.train import train_page as train_page
 from .plots.animation import save_animation as save_animation
 from .plots.canvas import save_plot as save_plot
+from .plots.effects import plot_effects as plot_effects
 from .plots.model import plot_model as plot_model
 from .plots.model import plot_regions as plot_regions
 from .plots.model import plot_run_passes as plot_run_passes

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import ROUND_FLOOR, Context
 from functools import partial
+from itertools import islice
 from pathlib import PurePath
 
 import numpy as np
@@ -26,7 +27,8 @@ from rosenblatt.training.model import Model
 from rosenblatt.training.record import quality_warnings
 
 MAX_CLASSES = 20
-MAX_FEATURES = 15
+MAX_FEATURES = 14
+MAX_EFFECTS = 8
 MAX_SUSPECTS = 10
 _MEANINGS = {
     "accuracy": phrase("the share of the rows that are right"),
@@ -41,7 +43,7 @@ def train_page(model: Model) -> str:
     grids = [_classes(model), _confusion(model)]
     if model.metrics["thresholds"]:
         grids.append(_thresholds(model))
-    if influential := model.influential(MAX_FEATURES):
+    if model.expand == "none" and (influential := model.influential(MAX_FEATURES)):
         grids.append(_influential(model, influential))
     if record.folds:
         note = say("By models that did not see them. Where the lead is below 0, the rival wins.")
@@ -62,6 +64,9 @@ def train_page(model: Model) -> str:
         sentences=[sentence(line) for line in training_lines(model) + advice_lines(model)],
         grids=grids,
         pictures=_pictures(model),
+        importance=_importance(model),
+        effects=_effects(model),
+        average=rounded(average) if isinstance(average := model.average_score, float) else None,
     )
 
 
@@ -124,6 +129,39 @@ def _pictures(model: Model) -> dict[str, Picture]:
     if model.record.points is not None:
         pictures[say("Regions")] = figure(model.plot, say("Each class's region"))
     return pictures
+
+
+def _importance(model: Model) -> Grid | None:
+    found = model.importance()
+    if len(found) < 2 or not (largest := found[0][1]):
+        return None
+    rows = [
+        [short(name, 60), Cell.bar(x / largest, rounded(x))] for name, x in found[:MAX_FEATURES]
+    ]
+    text = say(
+        "The standard deviation of what each column, or pair of columns, adds to the scores of "
+        "the training rows."
+    )
+    if len(rows) < len(found):
+        text += say(" These are the first {n} of {all:,}.", n=len(rows), all=len(found))
+    return Grid(
+        say("What matters most"), [say("column"), say("importance")], rows, text, narrow=True
+    )
+
+
+def _effects(model: Model) -> list[Picture]:
+    from rosenblatt.report.plots.effects import plot_effect
+
+    if not model.record.influence:
+        return []
+    return [
+        figure(
+            partial(plot_effect, model, effect),
+            say("What {name} adds to the score", name=short(effect.name)),
+            3.8,
+        )
+        for effect in islice(model.effects, MAX_EFFECTS)
+    ]
 
 
 def _classes(model: Model) -> Grid:
@@ -218,8 +256,8 @@ def _influential(model: Model, features: Sequence[tuple[str, Label, float]]) -> 
         for name, label, weight in features
     ]
     text = say(
-        "Influence is how far a feature moves the score: a number by one standard deviation, a "
-        "level against the average level of its column, and a word at its fullest."
+        "Influence is the standard deviation of what a feature adds to the scores of the training "
+        "rows, so a rare level or word has little, whatever its weight."
     )
     head = [say("feature"), say("favours"), say("influence")]
     return Grid(say("Most influential features"), head, rows, text)

@@ -64,13 +64,13 @@ METADATA: dict[str, dict[str, None]] = {
 }
 
 
-def axes_or_new(ax: Axes | None) -> Axes:
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
     """The caller's axes, or new ones that `pyplot.show` and notebooks will display."""
     if ax is not None:
         return ax
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
+    return pyplot.figure(figsize=size, layout="constrained").add_subplot()
 
 
 def own_style() -> AbstractContextManager[None]:

@@ -43,7 +43,7 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
         part = Parsed.of_numbers(model.schema.names_of("numeric"), grid)
         return model.fit.choose(model.encoder.floats(part))
 
-    return plot_regions(choose, labels, X, labels[codes], model.features, ax)
+    return plot_regions(choose, labels, X, labels[codes], model.schema.names_of("numeric"), ax)
 
 
 @legibly()

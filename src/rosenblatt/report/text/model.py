@@ -21,6 +21,14 @@ _STOPS = {
     "early": phrase("with so many features, more passes tend to memorise the rows"),
     "limit": phrase("it reached the limit on passes"),
 }
+_ADDED = {
+    "curve": phrase("curves"),
+    "gap": phrase("flags for missing cells"),
+    "codes": phrase("weights for whole numbers"),
+    "dates": phrase("parts of dates"),
+    "pieces": phrase("pieces of words"),
+    "pair": phrase("pairs of columns"),
+}
 
 
 def model_summary(model: Model) -> str:
@@ -29,7 +37,8 @@ def model_summary(model: Model) -> str:
 
 def model_text(model: Model, suspects: int | None) -> str:
     doubted = [] if suspects is None else _suspects(model, suspects)
-    return "\n".join([str(model), *_classes(model), *_confusion(model), *_weights(model), *doubted])
+    features = _weights(model) if model.expand == "none" else _columns(model)
+    return "\n".join([str(model), *_classes(model), *_confusion(model), *features, *doubted])
 
 
 def training_lines(model: Model) -> list[str]:
@@ -59,6 +68,7 @@ def training_lines(model: Model) -> list[str]:
             n=len(names),
             labels=shown,
         ),
+        *_choice(model),
         say(
             "Stopped after {passes}: {why} ({code}).",
             passes=passes,
@@ -67,6 +77,46 @@ def training_lines(model: Model) -> list[str]:
         ),
         *([weighted] if model.record.choices.class_weight else []),
     ]
+
+
+def _choice(model: Model) -> list[str]:
+    chosen, added = model.record.chosen, _added(model)
+    if not chosen.n_rows or model.record.earlier_rows:
+        has = say("It has {terms} (expand {name}).", terms=added, name=chosen.expand)
+        return [has] if added else []
+    if len(model.classes) == 2:
+        measure, plain, best = "AUC", f"{chosen.plain:.3f}", f"{chosen.best:.3f}"
+    else:
+        measure, plain, best = say("accuracy"), percent(chosen.plain), percent(chosen.best)
+    if chosen.expand == "none":
+        line = say(
+            "Kept the columns plain (expand none): on {n:,} rows that the weights did not see, "
+            "no more features clearly beat their {measure} of {plain}.",
+            n=chosen.n_rows,
+            measure=measure,
+            plain=plain,
+        )
+    else:
+        line = say(
+            "Added {terms} (expand {name}): on {n:,} rows that the weights did not see, that took "
+            "the {measure} from {plain} to {best}.",
+            terms=added,
+            name=chosen.expand,
+            n=chosen.n_rows,
+            measure=measure,
+            plain=plain,
+            best=best,
+        )
+    return [line]
+
+
+def _added(model: Model) -> str:
+    """The kinds of term that it has beyond the plain ones."""
+    kinds = set()
+    for term in model.encoder.terms:
+        dated = len(term.columns) == 1 and term.columns[0] in model.schema.date_parts
+        kinds.add("dates" if dated else term.kind)
+    return listed([say(text) for kind, text in _ADDED.items() if kind in kinds], len(_ADDED))
 
 
 def advice_lines(model: Model) -> list[str]:
@@ -80,7 +130,7 @@ def advice_lines(model: Model) -> list[str]:
         ]
     if model.train_accuracy == 1 or not isinstance(model.fit.classifier, Linear):
         return []
-    if not model.encoder.is_exact:
+    if model.expand != "none" or not model.encoder.is_exact:
         return []
     if record.choices.penalty or record.earlier_rows:  # It did not try to get every row right.
         return []
@@ -154,6 +204,17 @@ def _confusion(model: Model) -> list[str]:
         return ["", say("The confusion matrix is too large to show here: see --json.")]
     rows = ([name, *map(str, row)] for name, row in zip(names, model.confusion, strict=True))
     return ["", aligned([[say("true \\ predicted"), *names], *rows], left=[0])]
+
+
+def _columns(model: Model) -> list[str]:
+    """A column with a curve has no one weight."""
+    if not (top := model.importance()[:SHOWN]):
+        return []
+    rows = [[say("column"), say("importance")], *([name[:50], number(x, 3)] for name, x in top)]
+    title = say(
+        "The most important columns, by the standard deviation of what each adds to the score:"
+    )
+    return ["", title, aligned(rows, left=[0]), say("To see what each one does, add --html.")]
 
 
 def _weights(model: Model) -> list[str]:
