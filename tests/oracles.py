@@ -80,3 +80,32 @@ def customers(n, seed=0, classes=2):
     y = y if classes == 2 else np.where(pull < -1, "never", y)
     table = pd.DataFrame({"age": age, "spend": spend, "town": town, "buys": y})
     return table.mask((rng.random(table.shape) < 0.03) & (table.columns != "buys"))
+
+
+def patients(n, seed=0, classes=2):
+    """A table that calls for a curve, a flag for missing cells, codes and a pair."""
+    import pandas as pd
+
+    rng = np.random.default_rng(seed)
+    age, dose, noise = rng.uniform(20, 80, n).round(), rng.normal(5, 1, n), rng.normal(size=n)
+    weight, clinic = rng.normal(70, 9, n), rng.integers(100, 130, n)
+    drug, unweighed = rng.choice(["old", "new"], n), rng.random(n) < 0.2
+    pull = ((age - 50) / 15) ** 2 - 2 + 2 * unweighed + 1.5 * np.sin(7.0 * clinic**2)
+    pull += 1.5 * (dose - 5) * np.where(drug == "new", 1, -1) + rng.logistic(size=n) / 2
+    state = np.where(pull > 0, "ill", np.where((pull < -2) & (classes > 2), "best", "fine"))
+    columns = {"age": age, "dose": dose, "noise": noise, "clinic": clinic, "drug": drug}
+    return pd.DataFrame(columns | {"weight": np.where(unweighed, np.nan, weight), "state": state})
+
+
+def bookings(n, seed=0):
+    """A table whose label follows a date's weekday and hour, and the ending of a name."""
+    import pandas as pd
+
+    rng = np.random.default_rng(seed)
+    when = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(0, 700 * 1440, n), "min")
+    endings = rng.choice(["ov", "son", "ini"], n)
+    stems = map("".join, rng.choice(list("bdgklmraeu"), (n, 6)))
+    guests = [stem.title() + ending for stem, ending in zip(stems, endings, strict=True)]
+    pull = 3 * (when.day_of_week >= 5) + 3 * (when.hour >= 18) + 3 * (endings == "ov") - 2.5
+    late = np.where(pull + rng.logistic(size=n) / 3 > 0, "yes", "no")
+    return pd.DataFrame({"x": rng.normal(size=n), "when": when, "guest": guests, "late": late})

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import FIXTURES, blobs
+from oracles import FIXTURES, blobs, bookings, patients
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -61,9 +61,15 @@ LATER_KINDS = {
     "perceptron-sparse": lambda: (rb.Perceptron(penalty="l1", max_iter=5).fit(X, y).sparsify(), X),
     "kernel-bound": lambda: (rb.KernelPerceptron(bound=2).fit(X, y), X),
 }
+WRITTEN = bookings(300).assign(when=lambda table: table.when.dt.strftime("%d/%m/%Y %H:%M"))
+RARE = np.arange(150) % 10 == 0
 NEWEST_KINDS = {
     "table-terms": lambda: (rb.train(TABLE.assign(a=TABLE.a.where(y > 0)), max_passes=5), TABLE),
     "table-pruned": lambda: (rb.train(TABLE, penalty="l1", alpha=0.01, max_passes=5), TABLE),
+    "table-pairs": lambda: (rb.train(patients(1000), expand="pairs"), patients(60, 1)),
+    "table-dates-names": lambda: (rb.train(WRITTEN), WRITTEN),
+    "table-balance": lambda: (rb.train(patients(150).assign(state=RARE)), patients(60, 1)),
+    "perceptron-units": lambda: (rb.Perceptron(max_iter=5).fit(X * [1, 1, 99], y), X),
 }
 SAVED, SAVED_2, SAVED_3 = (FIXTURES / f"models-{version}" for version in (1, 2, 3))
 FOLDERS = dict.fromkeys([*KINDS, "libsvm"], SAVED) | dict.fromkeys(LATER_KINDS, SAVED_2)
@@ -112,6 +118,15 @@ def test_a_model_of_each_format_scores_the_same_when_saved_again(name, write, tm
     rows = write(rows) if isinstance(rows, str) else rows
     rb.save(model, tmp_path / "m")
     assert scores(rb.load(tmp_path / "m"), rows).tolist() == scores(model, rows).tolist()
+
+
+@pytest.mark.parametrize("name", ["table", "table-folds", "table-terms"])
+def test_a_model_of_each_format_resumes_and_shows_its_columns(name):
+    old = rb.load(FOLDERS[name] / f"{name}.model")
+    resumed = rb.train(TABLE, resume=old)
+    assert resumed.expand == old.expand == "none" and resumed.train_accuracy > 0.95
+    assert set(dict(old.importance())) == set(dict(resumed.importance())) == {*TABLE} - {"y"}
+    assert len(list(old.effects)) == 5
 
 
 @pytest.mark.parametrize(
