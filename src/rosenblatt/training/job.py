@@ -25,11 +25,10 @@ from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet, fit
 from rosenblatt.training.fit.keep import require_few_scores
-from rosenblatt.training.metrics import Tally
+from rosenblatt.training.metrics import Tally, tally_rows
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.record import Chosen
 from rosenblatt.training.sample import Sample, draw_sample
-from rosenblatt.training.scoring import tally_rows
 from rosenblatt.training.splits import HELD, Split
 from rosenblatt.training.summary import Summary
 

@@ -1,15 +1,18 @@
 """How a model did on some rows. Each row counts once, whatever its weight."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.language import say, say_n
 from rosenblatt.rule.classifiers import winners
 from rosenblatt.training.fit.calibration import Calibration
+from rosenblatt.training.fit.fitted import Fit
 
 RECALLS = (0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """A table of thresholds has the highest that reaches each of these."""
@@ -176,6 +179,17 @@ class Tally:
         errors[np.arange(len(errors)), self.truth] -= 1
         squares = np.square(errors).sum(axis=1) / (2 if errors.shape[1] == 2 else 1)
         return replace(score, brier=float(np.average(squares, weights=self._stands_for)))
+
+
+def tally_rows(
+    fitted: Fit, X: Features, rows: Array, truth: Array, totals: Array, weights: Array | None = None
+) -> Tally:
+    """`totals` are the rows that each class has, at least, in all the partitions."""
+    each = (
+        Tally.of(rows[some], truth[some], None if weights is None else weights[some], scores)
+        for some, scores in fitted.scored(X)
+    )
+    return reduce(operator.add, (tally.thinned(totals) for tally in each))
 
 
 def lottery(rows: Array) -> Array:

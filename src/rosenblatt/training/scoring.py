@@ -1,13 +1,10 @@
 """How a model does on labelled rows."""
 
-import operator
 from collections import Counter
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.errors import DataError, TitleError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted
@@ -16,20 +13,8 @@ from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import UNKNOWN, require_few
 from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import key_of, tidy
-from rosenblatt.training.fit.fitted import Fit
-from rosenblatt.training.metrics import Score, Tally
+from rosenblatt.training.metrics import Score, Tally, tally_rows
 from rosenblatt.training.model import Model
-
-
-def tally_rows(
-    fitted: Fit, X: Features, rows: Array, truth: Array, totals: Array, weights: Array | None = None
-) -> Tally:
-    """`totals` are the rows that each class has, at least, in all the partitions."""
-    each = (
-        Tally.of(rows[some], truth[some], None if weights is None else weights[some], scores)
-        for some, scores in fitted.scored(X)
-    )
-    return reduce(operator.add, (tally.thinned(totals) for tally in each))
 
 
 def score_test(model: Model, data: object, reading: Reading) -> Score:
