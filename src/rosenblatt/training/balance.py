@@ -4,7 +4,9 @@ Where a class is rare and overlaps the others, the rule does best by weights nea
 nothing. So that class's steps are made larger, and the bias is then set for the true shares.
 """
 
+import operator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -13,15 +15,20 @@ from rosenblatt.rule.classifiers import Linear
 from rosenblatt.rule.settings import Settings
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
-from rosenblatt.training.fit.fitting import TrainingSet
-from rosenblatt.training.metrics import Tally
+from rosenblatt.training.fit.fitting import TrainingSet, fit
+from rosenblatt.training.metrics import Tally, lottery, tally_rows
 
 RARE = 0.5
 """A class is rare if it has under this share of the commonest one's rows."""
 FEWEST_ROWS = 10
 """Larger steps for fewer rows would only add noise."""
-POWER = 0.75
-"""With 1, each class would weigh the same in all."""
+POWER, POWER_IF_MANY = 0.75, 0.4
+"""With 1, each class would weigh the same in all. Of many, the large steps of the rare ones also
+shake the boundaries between the common ones."""
+ROWS_PER_FEATURE = 30
+"""With fewer, the scores of the training rows make a rare class look easier to find than it is."""
+UNSEEN, ENOUGH = 0.25, 100
+"""A second fit then leaves out this share of the rows, if two classes each have enough."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,8 @@ def rare_class_weights(data: TrainingSet, counts: Array, settings: Settings) -> 
         return None
     totals = np.sum(list(data.parts.gather(Examples.class_totals, len(counts))), axis=0)
     shares = np.where(counts >= FEWEST_ROWS, totals / totals.max(), 1)
-    return np.round(shares**-POWER, 2) if shares.min() < RARE else None
+    power = POWER if len(counts) == 2 else POWER_IF_MANY
+    return np.round(shares**-power, 2) if shares.min() < RARE else None
 
 
 def weighing(settings: Settings, data: TrainingSet, weights: Array | None) -> Settings:
@@ -56,11 +64,39 @@ def weighing(settings: Settings, data: TrainingSet, weights: Array | None) -> Se
     return replace(settings, class_weight=dict(zip(data.classes, weights, strict=True)))
 
 
-def true_shift(trained: Tally) -> list[float]:
-    """The change of bias after which the highest score is that of the likeliest class."""
+def true_shift(data: TrainingSet, settings: Settings, starts: Array, trained: Tally) -> list[float]:
+    """The change of bias after which the highest score is that of the likeliest class.
+
+    `starts` numbers each partition's first row, and `trained` has the fit's scores.
+    """
     if trained.confusion.trace() == trained.confusion.sum():
         return [0.0] * trained.scores.shape[1]
-    calibration = trained.calibration()
-    offsets = calibration.offsets / max(calibration.slope, 1e-3 / trained.unit)
+    totals, telling, factor = trained.totals, trained, 1.0
+    if totals.sum() < ROWS_PER_FEATURE * data.width and np.sort(totals)[-2] >= ENOUGH:
+        again = fit(replace(data, parts=data.parts.map_with(starts, _without_some)), settings)
+        each = data.parts.gather_with(starts, _seen_and_unseen, again, totals)
+        seen, telling = (reduce(operator.add, own) for own in zip(*each, strict=True))
+        factor = trained.unit / seen.unit
+    calibration = telling.calibration()
+    offsets = factor * calibration.offsets / max(calibration.slope, 1e-3 / telling.unit)
     shift = np.diff(offsets) if len(offsets) == 2 else offsets
     return [float(f"{x:.3g}") for x in shift]  # Later digits can differ between processors.
+
+
+def _unseen(part: Examples, start: int) -> Array:
+    return lottery(start + np.arange(len(part.labels))) < UNSEEN
+
+
+def _without_some(part: Examples, start: int) -> Examples:
+    given = part.importance if len(part.importance) else 1.0
+    return replace(part, importance=given * ~_unseen(part, start))
+
+
+def _seen_and_unseen(part: Examples, start: int, fitted: Fit, totals: Array) -> list[Tally]:
+    found = []
+    for marks in ~_unseen(part, start), _unseen(part, start):
+        rows = np.flatnonzero(marks)
+        weights = part.importance[rows] if len(part.importance) else None
+        truth = part.labels[rows]
+        found.append(tally_rows(fitted, part.X[rows], start + rows, truth, totals, weights))
+    return found

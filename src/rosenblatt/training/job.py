@@ -103,7 +103,8 @@ class Job:
             by_class = np.array(balance.weights) if balance else None
         else:
             by_class = rare_class_weights(data, counts, settings)
-        fitted = fit(data, weighing(settings, data, by_class), start)
+        weighed = weighing(settings, data, by_class)
+        fitted = fit(data, weighed, start)
         kept = fitted.classifier
         if earlier and start and self.plan.blends(classes) and isinstance(kept, Linear):
             kept = earlier.blended(start, kept, extension.later_share, summary.n_rows)
@@ -116,8 +117,10 @@ class Job:
                 operator.add, examples.gather_with(summary.starts, _tally, fitted, counts)
             )
 
-        if by_class is not None:
-            balance = balance or Balance(by_class.tolist(), true_shift(tally(fitted)))
+        if by_class is not None and balance is None:
+            shift = true_shift(data, weighed, summary.starts, tally(fitted))
+            balance = Balance(by_class.tolist(), shift)
+        if balance:
             fitted = balance.applied(fitted)
         learned = Learned(
             schema, encoder, classes, fitted, tally(fitted), sample, chosen, balance, missing

@@ -116,7 +116,7 @@ def _arranged(
     needs_all = "a kernel" if settings.kernel else keep.replay and f"keep={settings.keep!r}"
     if parts.remote and needs_all:
         raise DataError(f"{needs_all} needs all the rows in one machine's memory")
-    if not (n_rows := sum(parts.gather(_count))):
+    if not (n_rows := count_rows(parts)):
         raise DataError("every sample weight is zero, so there is nothing to learn from")
     if parts.remote:
         return Mixed(parts.deal(split, join) if is_skewed(parts, n_classes) else parts, n_rows)
@@ -124,6 +124,10 @@ def _arranged(
         uneven = settings.shuffle and (is_skewed(parts, n_classes) or not look_alike(parts))
         return Streamed(parts.deal(split, join) if uneven else parts, n_rows)
     return join(list(parts))
+
+
+def count_rows(parts: Parts[Examples]) -> int:
+    return sum(parts.gather(_count))
 
 
 def _count(part: Examples) -> int:

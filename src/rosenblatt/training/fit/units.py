@@ -16,7 +16,7 @@ from rosenblatt.rule.settings import Settings
 from rosenblatt.rule.state import State, Units
 from rosenblatt.training.fit.examples import SAMPLE_ROWS, Examples
 from rosenblatt.training.fit.fitted import Fit
-from rosenblatt.training.fit.fitting import TrainingSet, fit
+from rosenblatt.training.fit.fitting import TrainingSet, count_rows, fit
 from rosenblatt.training.fit.stopping import are_standardised
 
 SAMPLE_CELLS, FEWEST_ROWS = 2**20, 64
@@ -40,8 +40,7 @@ def fit_in_any_units(data: TrainingSet, settings: Settings, start: Fit | Linear 
     if isinstance(start, Fit) and start.learner and start.learner.manner == settings.manner:
         units = start.learner.units
     elif settings.margin and not settings.partial and not _is_standardised(data):
-        n_rows = sum(data.parts.gather(_count))
-        unlike = UNLIKE_IF_WIDE if n_rows <= 2 * (data.width + 1) else UNLIKE
+        unlike = UNLIKE_IF_WIDE if count_rows(data.parts) <= 2 * (data.width + 1) else UNLIKE
         units = _units(_sample(data), settings.intercept, unlike)
     if units is None:
         return fit(data, settings, start)
@@ -64,10 +63,6 @@ def fit_in_any_units(data: TrainingSet, settings: Settings, start: Fit | Linear 
 def _is_standardised(data: TrainingSet) -> bool:
     """A quick test, whose sums the stop rule needs anyway."""
     return are_standardised(np.asarray(sum(data.parts.gather(Examples.column_sums))))
-
-
-def _count(part: Examples) -> int:
-    return part.n_rows
 
 
 def _sample(data: TrainingSet) -> Values:
