@@ -82,6 +82,16 @@ def customers(n, seed=0, classes=2):
     return table.mask((rng.random(table.shape) < 0.03) & (table.columns != "buys"))
 
 
+def with_many_levels(n, seed):
+    """One row in four is positive. The levels tell nothing, and each has a few rows."""
+    import pandas as pd
+
+    rng = np.random.default_rng(seed)
+    x, level = rng.normal(size=n), rng.integers(1500, size=n)
+    y = rng.random(n) < 1 / (1 + np.exp(1.3 - 0.5 * x))
+    return pd.DataFrame({"x": x, "level": pd.Categorical(level), "y": y})
+
+
 def patients(n, seed=0, classes=2):
     """A table that calls for a curve, a flag for missing cells, codes and a pair."""
     import pandas as pd

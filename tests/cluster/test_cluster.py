@@ -2,6 +2,7 @@
 
 import os
 import signal
+from itertools import pairwise
 
 import dask
 import dask.array as da
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from oracles import EXAMPLES, blobs, customers, to_csv
+from oracles import EXAMPLES, blobs, customers, patients, to_csv, with_many_levels
 
 import rosenblatt as rb
 from rosenblatt.cluster import partitions
@@ -115,6 +116,25 @@ def test_a_data_frame_trains_with_categories_from_all_its_partitions(client):
     local = rb.train(frame.drop(range(400, 800)), label="kind")
     assert (model.n_rows, model.features) == (1600, local.features)
     assert model.train_accuracy == pytest.approx(local.train_accuracy, abs=0.015)
+
+
+def in_uneven_partitions(table):
+    ends = np.cumsum([0, *UNEVEN]) * len(table) // sum(UNEVEN)
+    return dd.concat([dd.from_pandas(table[a:b], 1) for a, b in pairwise(ends)])
+
+
+def test_curves_and_pairs_are_chosen_and_learned_on_the_cluster(client):
+    table, new = patients(3000), patients(3000, seed=1)
+    here, there = (rb.train(x, test=new) for x in (table, in_uneven_partitions(table)))
+    assert (there.expand, there.features) == ("pairs", here.features)
+    assert there.test_accuracy > here.test_accuracy - 0.02
+
+
+def test_the_bias_of_a_rare_class_is_set_on_unseen_rows_of_the_cluster(client):
+    table, new = with_many_levels(9000, 1), with_many_levels(20_000, 2)
+    model = rb.train(in_uneven_partitions(table), test=new, expand="none")
+    assert model.record.balance is not None
+    assert model.test_accuracy > model.metrics["baseline"] - 0.01
 
 
 def test_the_command_joins_a_cluster_and_survives_the_loss_of_a_worker(

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from oracles import with_many_levels
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
@@ -26,6 +27,13 @@ def test_rare_classes_are_ranked_like_logistic_regression_at_its_accuracy(shares
     if len(shares) == 2:
         areas = (roc_auc_score(truth, x) for x in (model.scores(X), peer.decision_function(X)))
         assert next(areas) > next(areas) - 0.01
+
+
+def test_memorised_levels_do_not_make_the_rare_class_look_easy():
+    table, new = with_many_levels(9000, 1), with_many_levels(20_000, 2)
+    model = rb.train(table, test=new, expand="none")
+    assert model.record.balance is not None
+    assert model.test_accuracy > model.metrics["baseline"] - 0.01
 
 
 def test_a_resumed_model_keeps_its_balance():
