@@ -53,14 +53,16 @@ def noisy(n, d, dtype=np.float32, seed=0):
     return X, ((X @ w > 0) ^ (rng.random(n) < 0.05)).astype(int)
 
 
-def write_csv(path, n, d):
-    """Rows like those of `noisy`, to four places."""
+def write_csv(path, n, d, bent=False):
+    """Rows like those of `noisy`, to four places. If `bent`, no plane fits their labels."""
     import pyarrow as pa
     from pyarrow import csv
 
     with open(path, "wb") as stream:
         for first in range(0, n, 100_000):
             X, y = noisy(min(100_000, n - first), d, float, seed=first)
+            if bent:
+                y = (y + np.sum(X[:, :20] ** 2 - 1, axis=1) / 5 + X[:, 20] * X[:, 21] > 0.5) * 1
             table = pa.table({**{f"x{j}": X[:, j].round(4) for j in range(d)}, "y": y})
             csv.write_csv(table, stream, csv.WriteOptions(include_header=not first))
 

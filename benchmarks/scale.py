@@ -60,6 +60,14 @@ def calibrated(folder):
     row(f"{path.stat().st_size / 1e9:.1f} GB", f"{seconds:.0f}", f"{peak / 1e6:.0f}")
 
 
+def expanded(folder):
+    header("labels that call for curves", "chosen", "features", "train, s", "peak MB")
+    write_csv(path := folder / "rows.csv", 5_500_000, 50, bent=True)
+    seconds, (text, peak) = timed(lambda: process([*COMMAND, "train", path, "--json"]))
+    found, size = json.loads(text), f"{path.stat().st_size / 1e9:.1f} GB"
+    row(size, found["expand"], len(found["features"]), f"{seconds:.0f}", f"{peak / 1e6:.0f}")
+
+
 def partitions(client, X, y, count=8):
     """Dask arrays that the workers already hold."""
 
@@ -132,5 +140,6 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as name:
             streaming(Path(name))
             calibrated(Path(name))
+            expanded(Path(name))
     if "dask" in chosen:
         on_dask()
