@@ -96,3 +96,9 @@ def test_a_date_that_tells_nothing_is_reported_and_new_rows_need_none():
 def test_a_part_never_hides_a_column_of_the_same_name():
     model = rb.train(pd.concat([TABLE.x.rename("when (hour)"), TABLE], axis=1))
     assert "one of its parts would have the name" in model.warnings[0]
+
+
+def test_a_duration_is_no_date_and_the_advice_works():
+    table = TABLE.assign(when=TABLE.when - TABLE.when.min())
+    assert "'when': it holds durations" in rb.train(table).warnings[0]
+    assert rb.train(table, numeric="when", expand="none").features == ["x", "when"]

@@ -27,6 +27,7 @@ from rosenblatt.io.spelling import AMONG_WORDS, USUAL, MissingMarks, loosely
 FEATURES = ("numeric", "categorical", "text")
 LEFT_OUT = {
     "date": "it holds dates or times",
+    "duration": "it holds durations",
     "id": "nearly every row has its own value, like an id",
     "row id": "its name and its values are those of a row's id",
     "codes": "it mixes numbers with many different codes, like an id",

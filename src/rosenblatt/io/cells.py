@@ -138,6 +138,7 @@ _KINDS = {
     "categorical": (pa.types.is_dictionary, pa.types.is_boolean),
     "numeric": (pa.types.is_decimal,),
     "date": (pa.types.is_temporal,),
+    "duration": (pa.types.is_duration,),
     "nested": (
         pa.types.is_nested,
         pa.types.is_binary,
