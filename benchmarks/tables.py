@@ -55,7 +55,7 @@ FRESH = {
     "AER/CreditCard": ("card", None, ["expenditure", "share"]),
     "AER/Fertility2": ("morekids", None, []),
     "ISLR/Caravan": ("Purchase", None, []),
-    "ISLR/Wage": ("health_ins", None, []),
+    "AER/CPS1988": ("parttime", None, []),
     "Ecdat/Computers": ("cd", None, []),
     "carData/Arrests": ("released", None, []),
     "DAAG/nassCDS": ("dead", None, ["caseid", "injSeverity"]),
