@@ -164,7 +164,7 @@ def readable():
     for name in list(TUNED)[2::4]:
         X, y, unseen, truth = splits(name)[0]
         ((mine, model),) = race([partial(rb.train, X.assign(label=y))], 3)
-        theirs, peer = timed(partial(ExplainableBoostingClassifier().fit, X, y))
+        theirs, peer = timed(partial(ExplainableBoostingClassifier(n_jobs=-1).fit, X, y))
         areas = roc_auc_score(truth, model.scores(unseen)), of_peer(peer, unseen, truth)[0]
         row(name, *(f"{x:.3f}" for x in (*areas, mine)), f"{theirs:.1f}", f"{theirs / mine:.0f}×")
 
