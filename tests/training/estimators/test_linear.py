@@ -78,7 +78,8 @@ def test_a_noisy_plateau_is_short_only_where_more_passes_would_teach_nothing(lay
         return rb.Perceptron(**options).fit(layout(rows), y).n_iter_ * len(y)
 
     assert visits(X) == visits(X * 1024) < 50_000
-    assert visits(X + 3) >= 100_000
+    assert visits(X + 2) >= 100_000
+    assert visits(X + 4) < 50_000  # From 3 deviations on, it centres them.
     assert visits(X * [1, 1, 1, 1, 30]) < 50_000  # It puts them in like units.
     assert visits(X, margin=0) >= 100_000
     assert visits(X, penalty="l2") >= 100_000
