@@ -158,6 +158,28 @@ class Term(BaseTerm):
         return True
 
 
+class OneHot(Term):
+    """A feature for each value, which is 1 on its rows. Any other value counts as the average."""
+
+    shares: Array
+
+    @abstractmethod
+    def feature_of(self, part: Parsed) -> Array:
+        """For each row, its feature, or -1."""
+
+    def floats(self, part: Parsed) -> Scattered:
+        at = self.feature_of(part)
+        rows = np.flatnonzero(at >= 0)
+        return Scattered(rows, at[rows], np.ones(len(rows)))
+
+    @property
+    def average(self) -> Array:
+        return self.shares
+
+    def unknown_rows(self, part: Parsed) -> Array:
+        return self.feature_of(part) < 0
+
+
 @dataclass(frozen=True)
 class ExactValues:
     floats: TermValues

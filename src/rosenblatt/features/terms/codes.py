@@ -10,7 +10,7 @@ from rosenblatt.features.kinds import MAX_LEVELS
 from rosenblatt.features.onnx_graph import INT64, TableGraph
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.schema import level_name
-from rosenblatt.features.terms.base import Extension, Scattered, Term, no_floats
+from rosenblatt.features.terms.base import Extension, OneHot, no_floats
 
 LARGEST = 2**53
 """Beyond it, different codes can be the same float."""
@@ -35,7 +35,7 @@ class CodeCounts:
 
 
 @dataclass(frozen=True, eq=False)
-class Codes(Term):
+class Codes(OneHot):
     """As `Levels`, except that a missing cell counts as the average code, like any other number."""
 
     codes: Array = field(default_factory=no_floats)
@@ -63,17 +63,8 @@ class Codes(Term):
         term = self.learned(both, n_earlier + n_later)
         return term, Extension(sources, 1 - earlier / both.counts)
 
-    def floats(self, part: Parsed) -> Scattered:
-        at = self._find(part.numbers_of(self.columns)[0])
-        rows = np.flatnonzero(at >= 0)
-        return Scattered(rows, at[rows], np.ones(len(rows)))
-
-    @property
-    def average(self) -> Array:
-        return self.shares
-
-    def unknown_rows(self, part: Parsed) -> Array:
-        return self._find(part.numbers_of(self.columns)[0]) < 0
+    def feature_of(self, part: Parsed) -> Array:
+        return self._find(part.numbers_of(self.columns)[0])
 
     def _find(self, values: Array) -> Array:
         """The feature of each, or -1."""

@@ -22,8 +22,8 @@ from rosenblatt.features.terms.base import (
     ExactTerm,
     ExactValues,
     Extension,
+    OneHot,
     Scattered,
-    Term,
     TermOptions,
     no_floats,
 )
@@ -48,7 +48,7 @@ class LevelCounts:
 
 
 @dataclass(frozen=True, eq=False)
-class Levels(Term, ExactTerm):
+class Levels(OneHot, ExactTerm):
     levels: tuple[str, ...] = ()
     """The missing level is ""."""
     shares: Array = field(default_factory=no_floats)
@@ -98,19 +98,9 @@ class Levels(Term, ExactTerm):
         term = replace(self, levels=levels, shares=both / (n_earlier + n_later))
         return term, Extension(sources, counts / np.maximum(both, 1))
 
-    def floats(self, part: Parsed) -> Scattered:
+    def feature_of(self, part: Parsed) -> Array:
         levels, codes = part.levels_of(self.column)
-        at = self.find(levels)[codes]
-        rows = np.flatnonzero(at >= 0)
-        return Scattered(rows, at[rows], np.ones(len(rows)))
-
-    @property
-    def average(self) -> Array:
-        return self.shares
-
-    def unknown_rows(self, part: Parsed) -> Array:
-        levels, codes = part.levels_of(self.column)
-        return np.asarray((self.find(levels) < 0)[codes])
+        return np.asarray(self.find(levels)[codes])
 
     def unseen(self, part: Parsed) -> Counter[str]:
         levels, codes = part.levels_of(self.column)

@@ -85,8 +85,7 @@ def centred(side: Side, part: Parsed) -> Array:
     """A line for each of its features."""
     if isinstance(side, Curve):
         return side.floats(part).T
-    levels, codes = part.levels_of(side.column)
-    return np.asarray(centred_levels(side).T[:, side.find(levels)[codes]], np.float32)
+    return np.asarray(centred_levels(side).T[:, side.feature_of(part)], np.float32)
 
 
 def centred_levels(side: Levels) -> Array:

@@ -205,7 +205,7 @@ class Candidates:
             return None
         shares = totals[common] / totals[common].sum()
         side = Levels((name,), tuple(levels[k] for k in common), shares)
-        return side, side.find(levels)[codes]
+        return side, side.feature_of(self.sample.part)
 
 
 def _edges(values: Array) -> Array:
