@@ -1,7 +1,7 @@
 """Blocks of rows, dense or sparse."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
@@ -73,6 +73,17 @@ def blocks(X: Values, cells: int = 2**17) -> Iterator[slice]:
 def first_true(flags: Array) -> int | None:
     """The position of the first, if there is any."""
     return int(flags.argmax()) if flags.any() else None
+
+
+def numbered(names: Iterable[str]) -> tuple[list[str], Array]:
+    """The different names as they first come, and the number of each among them.
+
+    >>> numbered(["b", "a", "b"])
+    (['b', 'a'], array([0, 1, 0], dtype=int32))
+    """
+    places: dict[str, int] = {}
+    codes = np.fromiter((places.setdefault(name, len(places)) for name in names), np.int32)
+    return list(places), codes
 
 
 def is_sparse(X: object) -> TypeGuard["csr_array"]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, numbered
 from rosenblatt.core.places import Places
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.words import Counts
@@ -52,12 +52,9 @@ def _in_use(names: list[str], codes: Array) -> tuple[list[str], Array]:
 
 
 def _recoded(each: Sequence[tuple[list[str], Array]]) -> tuple[list[str], Array]:
-    places: dict[str, int] = {}
-    found = [
-        np.array([places.setdefault(name, len(places)) for name in names], np.int32)[codes]
-        for names, codes in each
-    ]
-    return list(places), np.concatenate(found)
+    whole, numbers = numbered(name for names, _ in each for name in names)
+    by_part = np.split(numbers, np.cumsum([len(names) for names, _ in each[:-1]]))
+    return whole, np.concatenate([new[old] for new, (_, old) in zip(by_part, each, strict=True)])
 
 
 def _texts_among(text: Counts, kept: Array) -> Counts:

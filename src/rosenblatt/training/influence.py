@@ -1,13 +1,21 @@
 """What each column, and each level or word, does to the scores of real rows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, Features, Filled, Values, blocks, dense, is_sparse
+from rosenblatt.core.arrays import (
+    Array,
+    Features,
+    Filled,
+    Values,
+    blocks,
+    dense,
+    is_sparse,
+    numbered,
+)
 from rosenblatt.core.errors import DataError, require_whole
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.schema import Schema
@@ -30,21 +38,15 @@ class Groups:
     """The group of each feature."""
 
     @classmethod
-    def by_name(cls, names: Iterable[str]) -> "Groups":
-        places: dict[str, int] = {}
-        of = np.fromiter((places.setdefault(name, len(places)) for name in names), int)
-        return cls(list(places), of)
-
-    @classmethod
     def reasons(cls, encoder: Encoder[Term]) -> "Groups":
         """A whole curve or pair is one, and so is each level or word."""
-        return cls.by_name(name for term in encoder.terms for name in term.reasons)
+        return cls(*numbered(name for term in encoder.terms for name in term.reasons))
 
     @classmethod
     def subjects(cls, encoder: Encoder[Term], schema: Schema) -> "Groups":
         """The table's columns, and the pairs."""
         names = (name for term in encoder.terms for name in term.subjects)
-        return cls.by_name(map(schema.source_of, names))
+        return cls(*numbered(map(schema.source_of, names)))
 
     @cached_property
     def firsts(self) -> Array:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from rosenblatt.core.arrays import numbered
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.features.parsing import Parsed
@@ -39,16 +40,15 @@ class Pieces(Words):
             levels, chosen = part.levels_of(column)
             text, n_texts = count_words(levels, "unicode"), len(levels)
         each = list(map(pieces_of, text.words))
-        places: dict[str, int] = {}
-        codes = np.array([places.setdefault(x, len(places)) for own in each for x in own], np.int32)
+        pieces, codes = numbered(piece for own in each for piece in own)
         ends = np.cumsum([0, *map(len, each)], dtype=np.int32)
 
-        in_words = csr_array((np.ones_like(codes), codes, ends), (len(each), len(places)))
+        in_words = csr_array((np.ones_like(codes), codes, ends), (len(each), len(pieces)))
         in_texts = (
             csr_array((text.counts, (text.rows, text.codes)), (n_texts, len(each))) @ in_words
         )
         found = (in_texts if chosen is None else in_texts[chosen]).tocoo()
-        return Counts(list(places), found.row, found.col, found.data)
+        return Counts(pieces, found.row, found.col, found.data)
 
     def require_exportable(self) -> None:
         raise DataError(
