@@ -50,7 +50,7 @@ def allows_balance(settings: Settings) -> bool:
 
 def rare_class_weights(data: TrainingSet, counts: Array, settings: Settings) -> Array | None:
     """None if there is no call for any. A model that can memorise its rows ranks them anyway."""
-    if not allows_balance(settings) or counts.sum() <= 2 * (data.width + 1):
+    if not allows_balance(settings) or data.can_memorise(counts.sum()):
         return None
     totals = np.sum(list(data.parts.gather(Examples.class_totals, len(counts))), axis=0)
     shares = np.where(counts >= FEWEST_ROWS, totals / totals.max(), 1)

@@ -40,6 +40,10 @@ class TrainingSet:
     width: int
     dtype: DTypeLike
 
+    def can_memorise(self, n_rows: int) -> bool:
+        """Whether a hyperplane is likely to fit random labels, by Cover's counting theorem."""
+        return n_rows <= 2 * (self.width + 1)
+
 
 @quiet_underflow
 def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None) -> Fit:
@@ -85,8 +89,8 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
         weights = keep.weights(learner)
         return {k: validation.error(weights, None if learner.joint else k) for k in active.tolist()}
 
-    # Cover's counting theorem. A round on a cluster learns too little for the early stop to suit.
-    memorises = (settings.pliant or rows.n_rows <= 2 * (data.width + 1)) and not rows.overhead
+    # A round on a cluster learns too little for the early stop to suit.
+    memorises = (settings.pliant or data.can_memorise(rows.n_rows)) and not rows.overhead
     reasons, tallies = make_passes(
         some_passes,
         learner.n_machines,

@@ -40,7 +40,7 @@ def fit_in_any_units(data: TrainingSet, settings: Settings, start: Fit | Linear 
     if isinstance(start, Fit) and start.learner and start.learner.manner == settings.manner:
         units = start.learner.units
     elif settings.margin and not settings.partial and not _is_standardised(data):
-        unlike = UNLIKE_IF_WIDE if count_rows(data.parts) <= 2 * (data.width + 1) else UNLIKE
+        unlike = UNLIKE_IF_WIDE if data.can_memorise(count_rows(data.parts)) else UNLIKE
         units = _units(_sample(data), settings.intercept, unlike)
     if units is None:
         return fit(data, settings, start)
