@@ -118,12 +118,16 @@ def part_of(seconds: Array, part: str) -> Array:
     [2001.0, 8.0, 9.0, 6.0, 1.0]
     """
     days, within = np.divmod(np.nan_to_num(seconds).astype(np.int64), DAY)
-    months = days.astype("M8[D]").astype("M8[M]")
-    parts = {
-        "year": 1970 + months.astype(int) // 12,
-        "month": months.astype(int) % 12,
-        "day": 1 + days - months.astype("M8[D]").astype(int),
-        "weekday": (days + 3) % 7,
-        "hour": within // 3600,
-    }
-    return np.where(np.isnan(seconds), np.nan, parts[part])
+    if part == "hour":
+        values = within // 3600
+    elif part == "weekday":
+        values = (days + 3) % 7
+    else:
+        months = days.astype("M8[D]").astype("M8[M]")
+        if part == "day":
+            values = 1 + days - months.astype("M8[D]").astype(int)
+        elif part == "month":
+            values = months.astype(int) % 12
+        else:
+            values = 1970 + months.astype(int) // 12
+    return np.where(np.isnan(seconds), np.nan, values)
