@@ -128,7 +128,7 @@ def _cells(cells: Cells, classes: list[str], ax: Axes) -> list[str]:
     for axis, labels in zip((ax.xaxis, ax.yaxis), cells.labels, strict=True):
         _tick(axis, short_names(labels, 12))
     canvas.name_axes(ax, list(map(short, cells.columns)))
-    label = f"'{classes[k + (len(classes) == 2)]}'"
+    label = f"'{classes[1 if len(classes) == 2 else k]}'"
     return [
         say("What the two add together towards {label}, beyond what each adds alone.", label=label)
     ]

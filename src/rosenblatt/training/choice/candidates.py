@@ -146,10 +146,12 @@ class Candidates:
 
     @cached_property
     def _gaps(self) -> list[Candidate]:
-        gaps = ((x, np.isnan(values)) for x, values in self.numbers.items() if x not in self.dated)
-        return [
-            Candidate(Gap((x,)), rows.astype(int), -np.inf) for x, rows in gaps if np.ptp(rows * 1)
-        ]
+        found = []
+        for name, values in self.numbers.items():
+            missing = np.isnan(values)
+            if name not in self.dated and missing.any() and not missing.all():
+                found.append(Candidate(Gap((name,)), missing.astype(int), -np.inf))
+        return found
 
     @cached_property
     def _shapes(self) -> list[Candidate]:

@@ -15,7 +15,6 @@ from rosenblatt.training.balance import rare_class_weights, weighing
 from rosenblatt.training.choice.candidates import Residuals
 from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.fit.examples import Examples
-from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet, fit
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.sample import Sample
@@ -73,9 +72,8 @@ class Trials:
             settings = self.plan.settings_for(self.classes, not set(terms) <= set(self.plain))
             passes = min(PASSES, settings.max_passes or PASSES)
             settings = replace(settings, keep="average", kernel=None, max_passes=passes, tol="auto")
-            fitted: Fit = fit(
-                data, weighing(settings, data, rare_class_weights(data, counts, settings))
-            )
+            by_class = rare_class_weights(data, counts, settings)
+            fitted = fit(data, weighing(settings, data, by_class))
             kept, scores = fitted.weights, fitted.scores(X)
         calibration = Calibration.learn(scores[rows], labels, weights, counts)
         return Trial(encoder, kept, scores, calibration(scores))
