@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rosenblatt.core.arrays import Array, first_true
+from rosenblatt.core.arrays import Array, first_true, numbered
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.numbers import Number
 from rosenblatt.io.spelling import MissingMarks, tidy, whole_characters
@@ -67,13 +67,12 @@ def levels_of(cells: Cells, marks: MissingMarks, as_given: bool = False) -> tupl
     """The distinct cells, tidied, with "" for any missing one; and each cell's place among them."""
     coded = as_text(cells).dictionary_encode()
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
-    found: dict[str, int] = {}
-    numbers = []
+    spelled = []
     for cell in coded.dictionary.to_pylist():
         level = tidy(cell)
-        level = "" if level in marks else cell if as_given else level
-        numbers.append(found.setdefault(level, len(found)))
-    return list(found), np.array(numbers, np.int32)[coded.indices.to_numpy()]
+        spelled.append("" if level in marks else cell if as_given else level)
+    levels, numbers = numbered(spelled)
+    return levels, numbers[coded.indices.to_numpy()]
 
 
 def matches(cells: Cells, pattern: str) -> Array:
