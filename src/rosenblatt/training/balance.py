@@ -11,12 +11,13 @@ from functools import reduce
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.scrambling import lottery
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.rule.settings import Settings
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet, fit
-from rosenblatt.training.metrics import Tally, lottery, tally_rows
+from rosenblatt.training.metrics import Tally, tally_rows
 
 RARE = 0.5
 """A class is rare if it has under this share of the commonest one's rows."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Features
 from rosenblatt.core.language import say, say_n
+from rosenblatt.core.scrambling import lottery
 from rosenblatt.rule.classifiers import winners
 from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.fit.fitted import Fit
@@ -190,15 +191,6 @@ def tally_rows(
         for some, scores in fitted.scored(X)
     )
     return reduce(operator.add, (tally.thinned(totals) for tally in each))
-
-
-def lottery(rows: Array) -> Array:
-    """A number from 0 to 1 for each row, as good as random."""
-    z = rows.astype(np.uint64) + np.uint64(1)
-    for _ in range(2):
-        z *= np.uint64(0x9E3779B97F4A7C15)
-        z ^= z >> np.uint64(29)
-    return z / 2.0**64
 
 
 MAX_CURVES, POINTS = 12, 100

@@ -10,10 +10,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.partitions import Parts
+from rosenblatt.core.scrambling import lottery
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.excerpts import excerpt, joined
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.training.metrics import lottery
 from rosenblatt.training.splits import Split
 from rosenblatt.training.summary import Summary
 
