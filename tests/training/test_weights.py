@@ -98,3 +98,29 @@ def test_without_a_header_the_weights_are_never_taken_for_a_feature(tmp_path):
         model.predict(np.column_stack([X, y]))
     last = rb.train(np.column_stack([X, y, n]), weights=4)
     assert last.scores(np.column_stack([X, y])).tolist() == want
+
+
+@pytest.mark.parametrize(
+    "options", [{"holdout": 0.3}, {"cv": 3, "probabilities": True}, {"expand": "pairs"}], ids=str
+)
+@pytest.mark.parametrize("as_array", [False, True])
+def test_rows_of_weight_0_change_nothing_at_all(options, as_array):
+    table = TABLE.assign(n=np.arange(300) % 3 + 0.5).astype({"age": str})
+    junk = customers(400, 1).assign(age="old", town=[f"t{i}" for i in range(400)], n=0)
+    places = np.append(np.arange(300) + 30.5, np.arange(400))
+    mixed = pd.concat([table, junk]).iloc[np.argsort(places)].reset_index(drop=True)
+
+    def trained(rows):
+        if as_array:
+            return rb.train(rows.drop(columns="n"), weights=rows.n, numeric="age", **options)
+        return rb.train(rows, weights="n", numeric="age", **options)
+
+    found, want = trained(mixed).to_dict(), trained(table).to_dict()
+    for model in found, want:  # The rows' numbers differ.
+        model["warnings"] = [text.partition(": row")[0] for text in model["warnings"]]
+    assert found == want
+
+
+def test_a_libsvm_row_of_weight_0_brings_no_index(write):
+    model = rb.train(write("1 1:2\n-1 70000:5\n-1 1:-2 2:1\n"), weights=[1, 0, 1])
+    assert (model.features, model.n_rows) == (["1", "2"], 2)

@@ -143,3 +143,14 @@ def numpy_types(X: Any) -> set[np.dtype[Any]]:
 
 quiet_underflow = np.errstate(under="ignore")
 """A decorator. Our bounds allow for underflow, whatever the caller has asked of `np.seterr`."""
+
+
+def runs_of(indptr: Array, rows: Array) -> tuple[Array, Array]:
+    """For some rows of a CSR layout: where their entries are, and their own `indptr`.
+
+    >>> runs_of(np.array([0, 2, 3]), np.array([1, 0, 0]))
+    (array([2, 0, 1, 0, 1]), array([0, 1, 3, 5]))
+    """
+    lengths = np.diff(indptr)[rows]
+    own = np.append(0, lengths.cumsum())
+    return np.arange(own[-1]) + np.repeat(indptr[rows] - own[:-1], lengths), own

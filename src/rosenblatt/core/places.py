@@ -24,6 +24,8 @@ class Places:
     unit: str = "line"
     file: str | Array | None = None
     """The file of all the rows, or of each."""
+    positions: Array | None = None
+    """Each row's number from 0 among all those of the source, if it has been counted."""
 
     @classmethod
     def in_memory(cls, count: int, first: int = 0) -> "Places":
@@ -32,14 +34,17 @@ class Places:
     @classmethod
     def joined(cls, pieces: Sequence["Places"]) -> "Places":
         first, numbers = pieces[0], np.concatenate([piece.numbers for piece in pieces])
+        counted = [piece.positions for piece in pieces if piece.positions is not None]
+        positions = np.concatenate(counted) if len(counted) == len(pieces) else None
         if all(not p.several_files and p.file == first.file for p in pieces):
-            return cls(numbers, first.unit, first.file)
+            return cls(numbers, first.unit, first.file, positions)
         files = [np.broadcast_to(np.asarray(p.file, object), len(p)) for p in pieces]
-        return cls(numbers, first.unit, np.concatenate(files))
+        return cls(numbers, first.unit, np.concatenate(files), positions)
 
     def __getitem__(self, rows: Array | slice) -> "Places":
         file = self.file[rows] if isinstance(self.file, np.ndarray) else self.file
-        return Places(self.numbers[rows], self.unit, file)
+        positions = None if self.positions is None else self.positions[rows]
+        return Places(self.numbers[rows], self.unit, file, positions)
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -5,34 +5,35 @@ from dataclasses import replace
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, numbered
+from rosenblatt.core.arrays import Array, numbered, runs_of
 from rosenblatt.core.places import Places
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.words import Counts
 from rosenblatt.io.batches import Entries
 
 
-def excerpt(part: Parsed, kept: Array) -> Parsed:
-    """The features of the rows that `kept` marks, without their labels and weights."""
-    if kept.all():
-        return replace(part, labels=None, weights=None)
+def excerpt(part: Parsed, rows: Array) -> Parsed:
+    """The rows with these numbers, which may repeat."""
+    if np.array_equal(rows, np.arange(len(part))):
+        return part
     return Parsed(
         part.numeric,
-        part.numbers[:, kept],
-        {name: _in_use(levels, codes[kept]) for name, (levels, codes) in part.categories.items()},
-        {name: _texts_among(text, kept) for name, text in part.texts.items()},
-        part.entries and _entries_among(part.entries, kept),
-        None,
-        part.places[kept],
-        dates={name: seconds[kept] for name, seconds in part.dates.items()},
+        part.numbers[:, rows],
+        {name: _in_use(levels, codes[rows]) for name, (levels, codes) in part.categories.items()},
+        {name: _texts_among(text, rows, len(part)) for name, text in part.texts.items()},
+        part.entries and part.entries.take(rows),
+        part.labels and part.labels[rows],
+        part.places[rows],
+        None if part.weights is None else part.weights[rows],
+        {name: seconds[rows] for name, seconds in part.dates.items()},
     )
 
 
 def joined(parts: Sequence[Parsed]) -> Parsed:
-    """Excerpts, one below another."""
+    """Excerpts, one below another, without their labels and weights."""
     first = parts[0]
     if len(parts) == 1:
-        return first
+        return replace(first, labels=None, weights=None)
     starts = np.cumsum([0, *map(len, parts[:-1])])
     return Parsed(
         first.numeric,
@@ -57,22 +58,16 @@ def _recoded(each: Sequence[tuple[list[str], Array]]) -> tuple[list[str], Array]
     return whole, np.concatenate([new[old] for new, (_, old) in zip(by_part, each, strict=True)])
 
 
-def _texts_among(text: Counts, kept: Array) -> Counts:
-    own = kept[text.rows]
+def _texts_among(text: Counts, rows: Array, n_rows: int) -> Counts:
+    own, indptr = runs_of(np.searchsorted(text.rows, np.arange(n_rows + 1)), rows)
     words, codes = _in_use(text.words, text.codes[own])
-    return Counts(words, (np.cumsum(kept) - 1)[text.rows[own]], codes, text.counts[own])
+    return Counts(words, np.repeat(np.arange(len(rows)), np.diff(indptr)), codes, text.counts[own])
 
 
 def _joined_texts(each: Sequence[Counts], starts: Array) -> Counts:
     words, codes = _recoded([(text.words, text.codes) for text in each])
     rows = np.concatenate([start + text.rows for text, start in zip(each, starts, strict=True)])
     return Counts(words, rows, codes, np.concatenate([text.counts for text in each]))
-
-
-def _entries_among(entries: Entries, kept: Array) -> Entries:
-    lengths = np.diff(entries.indptr)
-    own = np.repeat(kept, lengths)
-    return Entries(entries.values[own], entries.indices[own], np.append(0, lengths[kept].cumsum()))
 
 
 def _joined_entries(each: Sequence[Entries]) -> Entries:

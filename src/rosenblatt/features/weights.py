@@ -9,7 +9,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError, require_real
-from rosenblatt.core.labels import NO_LABEL, Labels, is_missing, label_array
+from rosenblatt.core.labels import is_missing, label_array
 from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.numbers import as_number, nearest_float, number
 from rosenblatt.core.partitions import Parts
@@ -17,10 +17,11 @@ from rosenblatt.core.places import Occurrences
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.inference import column_names, columns_at
-from rosenblatt.features.parsing import Parsed, parse, table_numbers
-from rosenblatt.features.schema import Column, Schema
+from rosenblatt.features.parsing import Parsed, table_numbers
+from rosenblatt.features.schema import Column
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.options import Reading, find_column, flat_names
+from rosenblatt.io.sources import looking_ahead
 from rosenblatt.io.spelling import PLAIN, key_of
 
 
@@ -60,24 +61,25 @@ def require_one_each(weights: Array, n_rows: int) -> None:
 _PAIR = re.compile(rf"(.+?)\s*[=:]\s*({PLAIN})\s*(?:,|$)", re.DOTALL)
 
 
-def weights_column(weights: object, table: Table, first: Batch, reading: Reading) -> Column | None:
-    if not isinstance(weights, str | Integral):
-        return None
+def _weights_column(given: str, table: Table, first: Batch, reading: Reading) -> Column:
     if first.entries is not None:
         raise DataError("a LIBSVM file has no column of weights")
     names = column_names(table, first)
-    name = names[find_column(str(weights), names)]
+    name = names[find_column(given, names)]
     if reading.label is not None and names[find_column(reading.label, names)] == name:
         raise DataError(f"column {quoted(name)} cannot be both the label and the weights")
     as_number = replace(reading, numeric=name, categorical=(), text=())
     return columns_at(table, first, as_number, names, [name])[0]
 
 
+def weights_name(table: Table, first: Batch) -> str | None:
+    return None if table.weights is None else column_names(table, first)[table.weights]
+
+
 def unweighted(table: Table, first: Batch, reading: Reading) -> tuple[Table, Batch, Reading]:
     """Without the weights of the source's own column, which the caller's replace."""
-    if table.weights is None:
+    if (name := weights_name(table, first)) is None:
         return table, first, reading
-    name = column_names(table, first)[table.weights]
     batches = (replace(batch, weights=None) for batch in table.batches)
     return (
         replace(table, weights=None, batches=batches),
@@ -97,36 +99,73 @@ def reporting_weightless(batches: Iterable[Batch]) -> Iterator[Batch]:
         warn(f"Left out {counted(absent.count, 'row')} of weight 0: {absent}.")
 
 
-def with_weights(batches: Iterable[Batch], given: object) -> Iterator[Batch]:
-    """The batches, each with its part of an array of weights."""
-    if isinstance(batches, Parts):
+def weighted_table(
+    table: Table, first: Batch, reading: Reading, weights: object
+) -> tuple[Table, Batch, Reading]:
+    """The table with its rows' weights and positions, as if it never had those of weight 0.
+
+    `weights` is a column, an array, or None for the source's own, if it has any.
+    """
+    column = None
+    if weights is not None:
+        table, first, reading = unweighted(table, first, reading)
+    if isinstance(weights, str | Integral):
+        column = _weights_column(str(weights), table, first, reading)
+        reading = replace(reading, ignore=(*flat_names(reading.ignore), column.name))
+        table = replace(table, weights=column.position)
+    given = None if weights is None or column else as_amounts(weights, "weight")
+    if not isinstance(table.batches, Parts):
+        batches = _in_turn(reporting_weightless(table.batches), column, given)
+        if weights is None and first.weights is None:
+            return replace(table, batches=batches), first, reading
+    elif given is not None:
         raise DataError("on Dask the weights must be a column of the table, given by name")
-    weights, done = as_amounts(given, "weight"), 0
+    elif column:
+        starts = np.cumsum([0, *table.batches.gather(len)])[:-1]
+        batches = table.batches.map_with(starts, _present, column)
+    else:
+        return table, first, reading
+    table, ahead = looking_ahead(table, batches)
+    if ahead is None:
+        raise DataError(f"every weight is 0 in {table.name}, so there are no rows")
+    return table, ahead, reading
+
+
+def _in_turn(
+    batches: Iterable[Batch], column: Column | None, given: Array | None
+) -> Iterable[Batch]:
+    start, weighted = 0, column is not None or given is not None
     for batch in batches:
-        own, done = weights[done : done + len(batch)], done + len(batch)
-        if len(own) == len(batch):
-            yield replace(batch, weights=own * (1 if batch.weights is None else batch.weights))
-    require_one_each(weights, done)
+        stop, weighted = start + len(batch), weighted or batch.weights is not None
+        if given is None:
+            yield _present(batch, start, column) if weighted else batch
+        elif stop <= len(given):
+            yield _present(_times(batch, given[start:stop]), start, None)
+        start = stop
+    if given is not None:
+        require_one_each(given, start)
 
 
-def parse_weighted(batch: Batch, schema: Schema, column: Column | None) -> Parsed:
-    """A row of weight 0 loses its label, so that it takes part in nothing."""
-    part = parse(batch, schema)
-    weights, place = part.weights, column.place(batch) if column else batch.places.name
+def _present(batch: Batch, start: int, column: Column | None) -> Batch:
+    batch = replace(batch, places=replace(batch.places, positions=start + np.arange(len(batch))))
     if column:
         own = table_numbers(batch, [column])[0]
-        weights = require_amounts(own, "weight", place) * (1 if weights is None else weights)
-    if weights is None or part.labels is None:
-        return part
-    require_no_gaps(np.where(part.labels.present, weights, 0), place)
-    codes = np.where(weights == 0, NO_LABEL, part.labels.codes)
-    return replace(part, labels=Labels(part.labels.levels, codes), weights=weights)
+        batch = _times(batch, require_amounts(own, "weight", column.place(batch)))
+    if batch.weights is None or batch.weights.all():
+        return batch
+    return batch.take(np.flatnonzero(batch.weights))
 
 
-def unlabelled(part: Parsed) -> Array:
-    """The rows that lack a label, and were not left out on purpose."""
-    assert part.labels is not None
-    return ~part.labels.present & (True if part.weights is None else part.weights != 0)
+def _times(batch: Batch, weights: Array) -> Batch:
+    return replace(batch, weights=weights if batch.weights is None else weights * batch.weights)
+
+
+def require_weights(part: Parsed, column: str | None) -> None:
+    """Only a row that has no label may lack its weight."""
+    if part.weights is not None and part.labels is not None:
+        where = "" if column is None else f", column {quoted(column)}"
+        weights = np.where(part.labels.present, part.weights, 0)
+        require_no_gaps(weights, lambda row: part.places.name(row) + where)
 
 
 def as_class_weight(given: object) -> dict[str, float] | str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, runs_of
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.core.places import Places
@@ -52,6 +52,10 @@ class Entries:
             np.concatenate([piece.indices for piece in pieces]),
             np.cumsum(np.concatenate([[0], *(np.diff(piece.indptr) for piece in pieces)])),
         )
+
+    def take(self, rows: Array) -> "Entries":
+        pairs, indptr = runs_of(self.indptr, rows)
+        return Entries(self.values.take(pairs), self.indices[pairs], indptr)
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,8 @@ class Batch:
         columns = [cells.take(taken) for cells in self.columns]
         weights = None if self.weights is None else self.weights[rows]
         labels = None if self.labels is None else self.labels[rows]
-        return Batch(columns, self.places[rows], None, self.declared, labels, weights)
+        entries = self.entries and self.entries.take(rows)
+        return Batch(columns, self.places[rows], entries, self.declared, labels, weights)
 
     def cut(self, most: int) -> "Iterator[Batch]":
         """In runs of up to so many rows. LIBSVM pairs stay whole."""

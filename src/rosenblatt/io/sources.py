@@ -1,7 +1,7 @@
 """The one door: a file, a folder, a table in memory or on Dask becomes the same typed batches."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -51,16 +51,16 @@ def open_table(
             table = stack.enter_context(open_file(os.fspath(source), reading, expected))
         if table.keyed and expected and expected.names:
             table = _with_keys(table, expected.names)
-        batches = filter(len, table.batches)
-        if not (head := _leading(batches)):
+        table, first = looking_ahead(table, table.batches)
+        if first is None:
             if not (expected and expected.every_row and (expected.names or table.typed)):
                 raise DataError(f"{table.name} has no rows")
-            head = [text_batch([], len(table.header or ()), Places.in_memory(0))]
-        first = Batch.joined(head)
+            first = text_batch([], len(table.header or ()), Places.in_memory(0))
+            table = replace(table, batches=[first])
         if y is None:
-            yield replace(table, batches=chain([first], batches)), first
+            yield table, first
         else:
-            yield replace(table, batches=[_labelled(Batch.joined([first, *batches]), y)]), first
+            yield replace(table, batches=[_labelled(Batch.joined(list(table.batches)), y)]), first
 
 
 def _with_keys(table: Table, wanted: Sequence[str]) -> Table:
@@ -75,6 +75,18 @@ def _with_keys(table: Table, wanted: Sequence[str]) -> Table:
         for x in table.batches
     )
     return replace(table, header=(*header, *lacking), batches=batches)
+
+
+def looking_ahead(table: Table, batches: Iterable[Batch]) -> tuple[Table, Batch | None]:
+    """The table with these batches in place of its own, and their first rows, if there are any."""
+    if isinstance(batches, Parts):
+        head = list(filter(len, batches.gather(_top, HEAD_ROWS // len(batches) + 1)))
+        return replace(table, batches=batches), Batch.joined(head) if head else None
+    rest = filter(len, batches)
+    if not (head := _leading(rest)):
+        return table, None
+    first = Batch.joined(head)
+    return replace(table, batches=chain([first], rest)), first
 
 
 def _leading(batches: Iterator[Batch]) -> list[Batch]:
@@ -104,7 +116,11 @@ def _read_piece(piece: Piece) -> tuple[Table, Batch]:
 
 def _head(read: tuple[Table, Batch], count: int) -> tuple[Table, Batch]:
     table, batch = read
-    return table, batch.take(np.arange(min(count, len(batch))))
+    return table, _top(batch, count)
+
+
+def _top(batch: Batch, count: int) -> Batch:
+    return batch.take(np.arange(min(count, len(batch))))
 
 
 def _batch(read: tuple[Table, Batch]) -> Batch:

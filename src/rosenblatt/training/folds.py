@@ -103,7 +103,9 @@ def _fold_scores(
         tally = Tally.of(split.start + own, labels, weights, scores).thinned(totals)
         if learned.suspect_finder and len(own):
             scores = learned.suspect_finder.scores(X[some])
-        suspects = Suspects(split.start + own, part.places[own], labels, *_contest(scores, labels))
+        places = part.places[own]
+        positions = split.start + own if places.positions is None else places.positions
+        suspects = Suspects(positions, places, labels, *_contest(scores, labels))
         found.append(FoldScores(tally, suspects.worst()))
     return reduce(operator.add, found)
 

@@ -11,17 +11,11 @@ from rosenblatt.core.warnings import warn
 from rosenblatt.features.encoder import training_encoder
 from rosenblatt.features.inference import column_names, infer, unused_columns
 from rosenblatt.features.matching import match, open_like
-from rosenblatt.features.parsing import Parsed, fit_to_expand, parse_all
+from rosenblatt.features.parsing import Parsed, fit_to_expand, parse, parse_all
 from rosenblatt.features.schema import Schema
-from rosenblatt.features.weights import (
-    parse_weighted,
-    reporting_weightless,
-    unweighted,
-    weights_column,
-    with_weights,
-)
+from rosenblatt.features.weights import require_weights, weighted_table, weights_name
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.options import Reading, find_column, find_columns, flat_names
+from rosenblatt.io.options import Reading, find_column, find_columns
 from rosenblatt.io.sources import open_table
 from rosenblatt.training.model import Model
 from rosenblatt.training.plan import Plan
@@ -45,10 +39,7 @@ def read_training_rows(
     """Unless training is to be `here`, each batch becomes a partition on a cluster."""
     earlier = plan.earlier.model if plan.earlier else None
     with _opened(data, reading, earlier) as (table, first, reading):
-        if weights is not None:
-            table, first, reading = unweighted(table, first, reading)
-        if column := weights_column(weights, table, first, reading):
-            reading = replace(reading, ignore=[*flat_names(reading.ignore), column.name])
+        table, first, reading = weighted_table(table, first, reading, weights)
         if earlier:
             schema = _as_before(earlier, table, first, reading)
         else:
@@ -56,18 +47,20 @@ def read_training_rows(
                 table, first, reading, expands=plan.may_expand and not plan.exports
             )
         batches = table.batches
-        if not isinstance(batches, Parts):
-            batches = reporting_weightless(batches)
-        if weights is not None and not column:
-            batches = with_weights(batches, weights)
         if plan.may_expand and here and not isinstance(batches, Parts):
             batches = fit_to_expand(batches)
-        schema = replace(schema, weights=column.position if column else table.weights)
+        schema = replace(schema, weights=table.weights)
         if plan.exports:  # Before the rows are read
             encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
             require_exportable(schema, encoder)
-        parts = parse_all(batches, parse_weighted, schema, column)
+        parts = parse_all(batches, _parsed, schema, weights_name(table, first))
     return TrainingTable(table.name, first, schema), parts
+
+
+def _parsed(batch: Batch, schema: Schema, weights: str | None) -> Parsed:
+    part = parse(batch, schema)
+    require_weights(part, weights)
+    return part
 
 
 @contextmanager

@@ -52,7 +52,7 @@ def _drawn(
 ) -> tuple[Parsed, Array, Array]:
     assert part.labels is not None
     (split, start), labels = place, classes.encode(part.labels)
-    rows, kept = np.flatnonzero(split.training(part, without)), np.zeros(len(part), bool)
-    kept[rows] = lottery(start + np.arange(len(rows))) <= chances[labels[rows]]
-    weights = np.ones(kept.sum()) if part.weights is None else part.weights[kept]
+    rows = np.flatnonzero(split.training(part, without))
+    kept = rows[lottery(start + np.arange(len(rows))) <= chances[labels[rows]]]
+    weights = np.ones(len(kept)) if part.weights is None else part.weights[kept]
     return excerpt(part, kept), labels[kept], weights

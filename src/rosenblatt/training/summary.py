@@ -11,7 +11,6 @@ from rosenblatt.core.labels import Label
 from rosenblatt.core.places import Occurrences
 from rosenblatt.features.classes import require_few
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.features.weights import unlabelled
 
 
 @dataclass
@@ -36,7 +35,7 @@ class Summary:
             sizes=[int(training.sum())],
             labels=part.labels.tally(),
             trained=part.labels[training].tally(),
-            unlabelled=Occurrences.of(part.places[unlabelled(part)]),
+            unlabelled=Occurrences.of(part.places[~part.labels.present]),
             weighted=part.weights is not None,
         )
 

@@ -311,9 +311,8 @@ def _classes(summary: Summary, table: TrainingTable, plan: Plan) -> Classes:
     if summary.unlabelled.count:
         rows = counted(summary.unlabelled.count, "row")
         warn(f"Left out {rows} with no label: {summary.unlabelled}. See --missing.")
-    elif summary.weighted and len(summary.labels) < (1 if plan.earlier else 2):
-        found = "every weight is 0" if not summary.labels else "only one class has a weight above 0"
-        raise DataError(f"{found}; at least two classes are needed")
+    elif summary.weighted and len(summary.labels) < 2 and not plan.earlier:
+        raise DataError("only one class has a weight above 0; at least two classes are needed")
     column = table.schema.label
     if plan.earlier and summary.labels:
         classes = plan.earlier.classes(summary, column.name, column.typed, plan.positive)
