@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import blobs, customers
+from sklearn import metrics
 
 import rosenblatt as rb
 
@@ -92,7 +93,11 @@ def test_without_a_header_the_weights_are_never_taken_for_a_feature(tmp_path):
     model = rb.train(np.column_stack([n, X, y]), weights=1, test=np.column_stack([X, y]))
     rb.save(model, tmp_path / "m")
     model, want = rb.load(tmp_path / "m"), model.scores(X).tolist()
-    assert model.test_accuracy == model.train_accuracy
+    right = model.predict(X) == y
+    assert model.test_accuracy == right.mean()
+    assert model.train_accuracy == np.average(right, weights=n)
+    weighted = np.column_stack([n, X, y])
+    assert rb.train(weighted, weights=1, test=weighted).test_accuracy == model.train_accuracy
     assert model.scores(np.column_stack([n, X, y])).tolist() == want
     with pytest.raises(rb.DataError, match="lacks either the label or the weights"):
         model.predict(np.column_stack([X, y]))
@@ -124,3 +129,30 @@ def test_rows_of_weight_0_change_nothing_at_all(options, as_array):
 def test_a_libsvm_row_of_weight_0_brings_no_index(write):
     model = rb.train(write("1 1:2\n-1 70000:5\n-1 1:-2 2:1\n"), weights=[1, 0, 1])
     assert (model.features, model.n_rows) == (["1", "2"], 2)
+
+
+@pytest.mark.parametrize("unit", [1, 0.37])
+@pytest.mark.parametrize("rows", ["training", "test"])
+def test_the_metrics_follow_the_rows_weights_and_not_the_classes(unit, rows, tmp_path):
+    seen, unseen = (customers(300, k).assign(n=unit * (np.arange(300) % 7)) for k in (0, 1))
+    test = unseen if rows == "test" else None
+    model = rb.train(seen, weights="n", test=test, class_weight="balanced")
+    rb.save(model, tmp_path / "m")
+    table, found = seen if test is None else test, rb.load(tmp_path / "m")
+    y, said, by = table.buys, model.predict(table), {"sample_weight": table.n}
+    assert found.confusion == pytest.approx(metrics.confusion_matrix(y, said, **by))
+    assert found.confusion.dtype.kind == ("i" if unit == 1 else "f")
+    assert [found.metrics[key] for key in ("n_rows", "accuracy", "auc")] == pytest.approx(
+        [
+            table.n.sum(),
+            metrics.accuracy_score(y, said, **by),
+            metrics.roc_auc_score(y, model.scores(table), **by),
+        ]
+    )
+    assert found.n_rows == (seen.n > 0).sum() and found.to_text() == model.to_text()
+
+
+def test_a_test_row_with_an_unknown_label_is_wrong_as_often_as_it_counts():
+    test = {"x": [1, 9, 5, 5], "y": list("abcd"), "n": [2, 3, 5, 0]}
+    model = rb.train({"x": [1, 9], "y": list("ab"), "n": [1, 1]}, weights="n", test=test)
+    assert (model.test_accuracy, model.metrics["n_rows"]) == (0.5, 10)

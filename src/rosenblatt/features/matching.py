@@ -15,6 +15,7 @@ from rosenblatt.core.progress import progress
 from rosenblatt.features.inference import column_at, column_names, with_decimals
 from rosenblatt.features.parsing import Parsed, fit_to_expand, in_order, parse
 from rosenblatt.features.schema import Column, IsLevel, Schema
+from rosenblatt.features.weights import require_weights, weighted_table
 from rosenblatt.io.batches import Batch, Entries, Table, text_batch
 from rosenblatt.io.cells import as_text, is_list
 from rosenblatt.io.formats.sniffing import NO_DELIMITER
@@ -57,6 +58,7 @@ def read_new_rows(
     labelled: bool = False,
     is_level: IsLevel | None = None,
     expanded: bool = False,
+    weights: str | None = None,
 ) -> Iterator[NewRows]:
     with (
         open_like(trained, labels, data, reading, labelled, is_level) as (table, first, reading),
@@ -64,6 +66,9 @@ def read_new_rows(
     ):
         if not len(first) and not table.header:
             table, first = _no_rows(trained, table)
+        if labelled:
+            column = _weights_among(trained, table, first, weights)
+            table, first, reading = weighted_table(table, first, reading, column)
         schema = match(trained, table, first, reading, labelled, is_level, labels)
 
         def parsed(batch: Batch) -> NewRows:
@@ -73,8 +78,21 @@ def read_new_rows(
                 raise FlagError(*(x for x in error.args if x != BY_COLUMN)) from None
 
         for rows in in_order(parsed, fit_to_expand(table.batches) if expanded else table.batches):
+            if labelled:
+                require_weights(rows.part, column)
             yield rows
             advance(len(rows.batch))
+
+
+def _weights_among(trained: Schema, table: Table, first: Batch, name: str | None) -> str | None:
+    """The column that is like the training table's column of weights, if there is one."""
+    if name is None:
+        return None
+    names = column_names(table, first)
+    if table.header and trained.headed:
+        return next((x for x in names if loose_name(x) == loose_name(name)), None)
+    is_laid_out_alike = len(names) == trained.width and not table.label_last
+    return names[trained.weights] if is_laid_out_alike and trained.weights is not None else None
 
 
 def _no_rows(trained: Schema, table: Table) -> tuple[Table, Batch]:

@@ -57,6 +57,11 @@ class Parsed:
         return len(self.places)
 
     @property
+    def counts(self) -> Array:
+        """Each row's weight, which is 1 unless it was given."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
     def n_cells(self) -> int:
         scattered = [text.codes for text in self.texts.values()]
         scattered += [self.entries.indices] if self.entries else []

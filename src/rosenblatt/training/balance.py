@@ -70,9 +70,9 @@ def true_shift(data: TrainingSet, settings: Settings, starts: Array, trained: Ta
 
     `starts` numbers each partition's first row, and `trained` has the fit's scores.
     """
-    if trained.confusion.trace() == trained.confusion.sum():
+    if np.count_nonzero(trained.confusion) == np.count_nonzero(trained.confusion.diagonal()):
         return [0.0] * trained.scores.shape[1]
-    totals, telling, factor = trained.totals, trained, 1.0
+    totals, telling, factor = trained.sizes, trained, 1.0
     if totals.sum() < ROWS_PER_FEATURE * data.width and np.sort(totals)[-2] >= ENOUGH:
         again = fit(replace(data, parts=data.parts.map_with(starts, _without_some)), settings)
         each = data.parts.gather_with(starts, _seen_and_unseen, again, totals)

@@ -76,7 +76,7 @@ def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration 
 
 
 def _in_turn(job: Job, final: Learned) -> Iterator[FoldScores]:
-    classes, totals = final.classes, final.trained.totals
+    classes, totals = final.classes, final.trained.sizes
     count, unit = min(job.plan.n_folds, totals.sum()), final.trained.unit
     with progress("Cross-validating", "folds", count) as advance:
         for fold in range(count):

@@ -190,4 +190,5 @@ def _held_out(
     rows = split.among(HELD)
     X, truth = learned.features(part, rows)
     unseen = MissingCells(unseen=learned.encoder.unseen(part))
-    return tally_rows(learned.fit, X, split.start + rows, truth, totals), unseen
+    weights = None if part.weights is None else part.weights[rows]
+    return tally_rows(learned.fit, X, split.start + rows, truth, totals, weights), unseen

@@ -1,14 +1,15 @@
-"""How a model did on some rows. Each row counts once, whatever its weight."""
+"""How a model did on some rows. A row counts as often as its weight says."""
 
 import operator
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import cast
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array, Features
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.language import say, say_n
 from rosenblatt.core.scrambling import lottery
 from rosenblatt.rule.classifiers import winners
@@ -23,7 +24,7 @@ RECALLS = (0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 class Measures:
     """None stands for what these rows cannot show. The lists have an entry for each class."""
 
-    n_rows: int
+    n_rows: int | float
     accuracy: float
     baseline: float
     balanced_accuracy: float
@@ -36,8 +37,8 @@ class Measures:
 @dataclass(frozen=True)
 class Score:
     confusion: Array
-    """Rows are the true classes, and columns the predicted ones."""
-    strangers: Counter[str] = field(default_factory=Counter)
+    """Rows are the true classes, and columns the predicted ones. It has integers if it can."""
+    strangers: dict[str, int | float] = field(default_factory=dict)
     """The labels that the model does not know. Their rows count as wrong."""
     auc: float | None = None
     brier: float | None = None
@@ -48,12 +49,17 @@ class Score:
     """The rows of the table that it lacks, since they have no label."""
 
     @property
-    def n_rows(self) -> int:
-        return int(self.confusion.sum()) + self.strangers.total()
+    def n_rows(self) -> float:
+        wrong = self.confusion[~np.eye(len(self.confusion), dtype=bool)].sum().item()
+        return cast(float, self.n_right + wrong + sum(self.strangers.values()))
 
     @property
-    def n_right(self) -> int:
-        return int(self.confusion.trace())
+    def n_right(self) -> float:
+        return cast(float, self.confusion.trace().item())
+
+    @property
+    def accuracy(self) -> float:
+        return self.n_right / self.n_rows
 
     @property
     def totals(self) -> Array:
@@ -64,9 +70,9 @@ class Score:
         right = self.confusion.diagonal()
         recall, precision = (_shares(right, self.confusion.sum(axis=axis)) for axis in (1, 0))
         balanced = float(np.mean([x for x in recall if x is not None] + [0] * len(self.strangers)))
-        accuracy, baseline = self.n_right / self.n_rows, int(self.totals.max()) / self.n_rows
+        baseline = float(self.totals.max() / self.n_rows)
         return Measures(
-            self.n_rows, accuracy, baseline, balanced, self.auc, self.brier, precision, recall
+            self.n_rows, self.accuracy, baseline, balanced, self.auc, self.brier, precision, recall
         )
 
     def precisions(self, curve: int) -> Array:
@@ -88,9 +94,11 @@ class Score:
         return [dict(zip(keys, row, strict=True)) for row in table.tolist()]
 
     def __str__(self) -> str:
-        shown = min(self.n_right / self.n_rows, 0.9999) if self.n_right < self.n_rows else 1
         text = say(
-            "{share:.2%} ({right:,} of {n:,})", share=shown, right=self.n_right, n=self.n_rows
+            "{share:.2%} ({right:,} of {n:,})",
+            share=min(self.accuracy, 0.9999) if self.accuracy < 1 else 1,
+            right=amount(self.n_right),
+            n=amount(self.n_rows),
         )
         if not self.unlabelled:
             return text
@@ -99,6 +107,21 @@ class Score:
             ", without {n} rows that have no label",
             self.unlabelled,
         )
+
+
+def amount(rows: float) -> float:
+    """A sum of weights, to show.
+
+    >>> amount(2201.0), amount(1 / 3), amount(12345.678)
+    (2201, 0.3333, 12346)
+    """
+    is_whole = (rows % 1 == 0 or rows >= 1000) and rows < 1e15
+    return round(rows) if is_whole else float(f"{rows:.4g}")
+
+
+def as_counts(sums: Array) -> Array:
+    """Sums of weights as integers, if that is what they are."""
+    return sums.astype(np.int64) if sums.sum() < 2**53 and not (sums % 1).any() else sums
 
 
 def _shares(parts: Array, wholes: Array) -> list[float | None]:
@@ -112,7 +135,9 @@ MAX_ROWS, MAX_SCORES = 2**17, 2**20
 @dataclass(frozen=True)
 class Tally:
     confusion: Array
-    """Of all the rows. The arrays below are of a sample of each class, or all if they are few."""
+    sizes: Array
+    """The rows in each class, whatever their weights."""
+    # Those two are of all the rows. The rest are of a sample of each class, or all if they are few.
     rows: Array
     truth: Array
     weights: Array
@@ -121,11 +146,10 @@ class Tally:
     @classmethod
     def of(cls, rows: Array, truth: Array, weights: Array | None, scores: Array) -> "Tally":
         k = max(2, scores.shape[1])
-        cells = np.bincount(truth.astype(int) * k + winners(scores), minlength=k * k)
         weights = np.ones(len(rows)) if weights is None else weights
-        return cls(
-            cells.reshape(k, k), rows, truth, weights, scores.astype("f4" if k > 2 else "f8")
-        )
+        cells = np.bincount(truth.astype(int) * k + winners(scores), weights, k * k)
+        sizes, scores = np.bincount(truth, minlength=k), scores.astype("f4" if k > 2 else "f8")
+        return cls(cells.reshape(k, k), sizes, rows, truth, weights, scores)
 
     def thinned(self, totals: Array) -> "Tally":
         """With the sample that suits so many rows in each class. It depends on their numbers."""
@@ -137,17 +161,12 @@ class Tally:
         np.minimum.at(lowest, self.truth, tickets)  # Every class keeps a row.
         kept = (tickets * totals[self.truth] < most) | (tickets == lowest[self.truth])
         rows, truth, weights, scores = (column[kept] for column in self._sample)
-        return Tally(self.confusion, rows, truth, weights, scores)
+        return Tally(self.confusion, self.sizes, rows, truth, weights, scores)
 
     def __add__(self, other: "Tally") -> "Tally":
         sample = map(np.concatenate, zip(self._sample, other._sample, strict=True))
-        both = Tally(self.confusion + other.confusion, *sample)
-        return both.thinned(both.totals)
-
-    @property
-    def totals(self) -> Array:
-        """The rows in each class."""
-        return np.asarray(self.confusion.sum(axis=1))
+        both = Tally(self.confusion + other.confusion, self.sizes + other.sizes, *sample)
+        return both.thinned(both.sizes)
 
     @property
     def _sample(self) -> tuple[Array, Array, Array, Array]:
@@ -157,29 +176,33 @@ class Tally:
     def _stands_for(self) -> Array:
         """How many rows each one in the sample stands for."""
         sampled = np.bincount(self.truth, minlength=len(self.confusion))
-        return np.asarray(self.totals[self.truth] / sampled[self.truth])
+        return np.asarray(self.sizes[self.truth] / sampled[self.truth])
+
+    @property
+    def _counts(self) -> Array:
+        """The same, times its weight."""
+        return np.asarray(self.weights * self._stands_for)
 
     @property
     def unit(self) -> float:
         """The size of a typical score."""
         sizes = abs(self.scores).max(axis=1)
-        return (
-            float(np.quantile(sizes, 0.75, weights=self._stands_for, method="inverted_cdf")) or 1.0
-        )
+        return float(np.quantile(sizes, 0.75, weights=self._counts, method="inverted_cdf")) or 1.0
 
     def calibration(self) -> Calibration:
-        weights = self.weights * self._stands_for
-        return Calibration.learn(self.scores, self.truth, weights, self.totals)
+        return Calibration.learn(self.scores, self.truth, self._counts, self.sizes)
 
     def score(self, calibration: Calibration | None = None) -> Score:
-        auc, curves = ranking(self.scores, self.truth, self._stands_for)
-        score = Score(self.confusion, auc=auc, curves=curves)
+        if not np.isfinite(self.confusion.sum()):
+            raise DataError("the weights add up to more than a float can hold; scale them down")
+        auc, curves = ranking(self.scores, self.truth, self._counts)
+        score = Score(as_counts(self.confusion), auc=auc, curves=curves)
         if calibration is None:
             return score
         errors = calibration(self.scores)
         errors[np.arange(len(errors)), self.truth] -= 1
         squares = np.square(errors).sum(axis=1) / (2 if errors.shape[1] == 2 else 1)
-        return replace(score, brier=float(np.average(squares, weights=self._stands_for)))
+        return replace(score, brier=float(np.average(squares, weights=self._counts)))
 
 
 def tally_rows(

@@ -88,8 +88,8 @@ class Model(Warned):
 
     @property
     def n_rows(self) -> int:
-        """The number of training rows."""
-        return self.record.trained.n_rows
+        """The number of training rows, whatever their weights."""
+        return self.record.n_rows
 
     @property
     def passes(self) -> int:
@@ -111,13 +111,12 @@ class Model(Warned):
 
     @property
     def train_accuracy(self) -> float:
-        return self.record.trained.n_right / self.record.trained.n_rows
+        return self.record.trained.accuracy
 
     @property
     def test_accuracy(self) -> float | None:
         """The accuracy on the test or held-out rows, if there were any."""
-        tested = self.record.tested
-        return tested.n_right / tested.n_rows if tested else None
+        return self.record.tested.accuracy if self.record.tested else None
 
     @property
     def confusion(self) -> Array:
@@ -180,9 +179,12 @@ class Model(Warned):
         return Effects(self.schema, self.encoder, w, self.record.influence)
 
     def encode(
-        self, data: object, reading: Reading, labelled: bool = False
+        self, data: object, reading: Reading, labelled: bool = False, weights: str | None = None
     ) -> Iterator[tuple[NewRows, Features]]:
-        """Each batch and its features. What was missing or unseen is reported at the end."""
+        """Each batch and its features. What was missing or unseen is reported at the end.
+
+        Labelled rows have their weights, if they have that column or weights of their own.
+        """
         if isinstance(data, str) and self.schema.is_prose and data != "-" and not exists(data):
             raise FileNotFoundError(
                 f"there is no file {quoted(data)}; to classify a text, pass it in a list"
@@ -190,7 +192,7 @@ class Model(Warned):
         missing, labels = MissingCells(), self.target.numbers
         expanded = self.expand != "none"
         for new in read_new_rows(
-            self.schema, labels, data, reading, labelled, self.is_level, expanded
+            self.schema, labels, data, reading, labelled, self.is_level, expanded, weights
         ):
             missing += MissingCells.of(new.part, self.schema.names_of("date"))
             missing += MissingCells(unseen=self.encoder.unseen(new.part))

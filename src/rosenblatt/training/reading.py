@@ -27,6 +27,8 @@ class TrainingTable:
     name: str
     first: Batch
     schema: Schema
+    weights: str | None
+    """The name of its column of weights."""
 
 
 def read_training_rows(
@@ -53,8 +55,9 @@ def read_training_rows(
         if plan.exports:  # Before the rows are read
             encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
             require_exportable(schema, encoder)
-        parts = parse_all(batches, _parsed, schema, weights_name(table, first))
-    return TrainingTable(table.name, first, schema), parts
+        column = weights_name(table, first)
+        parts = parse_all(batches, _parsed, schema, column)
+    return TrainingTable(table.name, first, schema, column), parts
 
 
 def _parsed(batch: Batch, schema: Schema, weights: str | None) -> Parsed:

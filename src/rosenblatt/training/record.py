@@ -18,7 +18,7 @@ from rosenblatt.rule.classifiers import Classifier, Dual
 from rosenblatt.rule.settings import Expansion, Penalty
 from rosenblatt.training.balance import Balance
 from rosenblatt.training.influence import Influence
-from rosenblatt.training.metrics import Measures, Score
+from rosenblatt.training.metrics import Measures, Score, amount
 
 MAX_SUSPECTS = 10_000
 
@@ -121,6 +121,8 @@ def _deviation(values: Sequence[object]) -> object:
 
 @dataclass(frozen=True)
 class TrainingRecord:
+    n_rows: int
+    """The table's own training rows, whatever their weights."""
     trained: Score
     tested: Score | None = None
     status: Status = "undecided"
@@ -147,9 +149,7 @@ class TrainingRecord:
     """Nor is this."""
 
     def suspects(self, count: int) -> Suspects:
-        require_suspects(
-            min(count, self.trained.n_rows) if isinstance(count, int) else count, self.folds
-        )
+        require_suspects(min(count, self.n_rows) if isinstance(count, int) else count, self.folds)
         assert self.folds
         return self.folds.suspects.worst(count)
 
@@ -179,7 +179,6 @@ def quality_warnings(
 ) -> list[str]:
     score, measures, found = record.judged, record.judged.measures(), []
     by_class, sizes = bool(record.choices.class_weight), record.trained.totals
-    weighted = by_class or record.row_weights  # Then the count of right rows is not its aim.
     right, totals = score.confusion.diagonal(), score.totals
     ignored = [k for k, n in enumerate(totals) if n >= FEW_ROWS and right[k] < IGNORED * n]
     rare = any(1.5 * sizes[k] < sizes.max() for k in ignored or range(len(sizes)))
@@ -196,7 +195,7 @@ def quality_warnings(
         remedy = say("Try another --gamma or --bound, or more telling columns.")
 
     present = int((totals > 0).sum())
-    if present > 1 and weighted and measures.balanced_accuracy <= 1 / present:
+    if present > 1 and by_class and measures.balanced_accuracy <= 1 / present:
         found.append(
             say(
                 "The model does not beat the baseline on {rows}: its balanced accuracy is "
@@ -206,7 +205,7 @@ def quality_warnings(
                 other=1 / present,
             )
         )
-    elif present > 1 and not weighted and measures.accuracy <= measures.baseline:
+    elif present > 1 and not by_class and measures.accuracy <= measures.baseline:
         found.append(
             say(
                 "The model does not beat the baseline on {rows}: it gets {own:.2%} right, and "
@@ -222,8 +221,8 @@ def quality_warnings(
             say(
                 "{label} ({right:,} of {n:,} found)",
                 label=quoted(classes[k]),
-                right=right[k],
-                n=totals[k],
+                right=amount(right[k]),
+                n=amount(totals[k]),
             )
             for k in ignored
         ]

@@ -54,5 +54,4 @@ def _drawn(
     (split, start), labels = place, classes.encode(part.labels)
     rows = np.flatnonzero(split.training(part, without))
     kept = rows[lottery(start + np.arange(len(rows))) <= chances[labels[rows]]]
-    weights = np.ones(len(kept)) if part.weights is None else part.weights[kept]
-    return excerpt(part, kept), labels[kept], weights
+    return excerpt(part, kept), labels[kept], part.counts[kept]

@@ -185,7 +185,9 @@ def train(
         names = table.name if paths[0] else None, paths[1]
         record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
         if test is not None:
-            record = replace(record, tested=score_test(model, test, options), tested_on="test")
+            record = replace(
+                record, tested=score_test(model, test, options, table.weights), tested_on="test"
+            )
     model = replace(model, record=record)
     for text in quality_warnings(record, model.target.spellings, model.fit.classifier):
         warn(text)
@@ -222,6 +224,7 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     # Judge the model.
     lacking = summary.unlabelled.count
     record = TrainingRecord(
+        summary.n_rows,
         replace(final.trained.score(calibration), unlabelled=lacking),
         folds=folds and replace(folds, pooled=replace(folds.pooled, unlabelled=lacking)),
         choices=Choices(plan.class_weight, plan.settings.penalty),
@@ -238,7 +241,7 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         step = summary.n_rows // MAX_POINTS + 1
         points, codes = zip(*parts.gather(_points, classes, step), strict=True)
         record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
-    if record.trained.n_right < summary.n_rows and _can_prove(table, summary, plan, final):
+    if record.trained.accuracy < 1 and _can_prove(table, summary, plan, final):
         from rosenblatt.training.status import training_status  # It loads the solver.
 
         rows = np.concatenate(list(parts.gather_with(splits, _training)))

@@ -23,6 +23,7 @@ from rosenblatt.report.text.model import (
     training_lines,
 )
 from rosenblatt.report.wording import rounded, sentence, short, short_names
+from rosenblatt.training.metrics import amount
 from rosenblatt.training.model import Model
 from rosenblatt.training.record import quality_warnings
 
@@ -182,15 +183,16 @@ def _thresholds(model: Model) -> Grid:
     measure = phrase("probability") if calibration else phrase("score")
     others, own = score.totals.tolist()
 
-    def cells(found: int, alarms: int) -> list[str]:
+    def cells(found: float, alarms: float) -> list[str]:
         precision = found / (found + alarms) if found + alarms else None
         shares = found / own, precision, alarms / others
-        return [f"{found:,}", f"{alarms:,}", *map(percent, shares)]
+        counts = (round(x) if isinstance(own, int) else amount(x) for x in (found, alarms))
+        return [*(f"{x:,}" for x in counts), *map(percent, shares)]
 
     rows: list[list[object]] = []
     table = model.metrics["thresholds"]
     for x in table:
-        counts = round(x["recall"] * own), round(x["false_positive_rate"] * others)
+        counts = x["recall"] * own, x["false_positive_rate"] * others
         rows.append([_rounded_down(x[measure]), *cells(*counts)])
     zero = float(calibration(np.zeros((1, 1)))[0, 1]) if calibration else 0
     alarms, found = score.confusion[:, 1].tolist()
@@ -206,8 +208,8 @@ def _thresholds(model: Model) -> Grid:
     text += say(
         " Of its {own:,} rows, some are found. A false alarm is one of the other {others:,} that "
         "gets this answer too. The marked line is what predict does now.",
-        own=own,
-        others=others,
+        own=amount(own),
+        others=amount(others),
     )
     use = say("Give one to predict --threshold.")
     use = use if calibration else say("To use --threshold, train with --probabilities.")
@@ -227,10 +229,10 @@ def _confusion(model: Model) -> Grid:
     names = short_names([classes[i] for i in shown])
 
     def cell(i: int, j: int) -> Cell:
-        share = counts[i, j] / max(1, totals[i])
+        share = counts[i, j] / (totals[i] or 1)
         tint = 0.1 + 0.3 * share if share else 0
         kind = "right" if i == j else "wrong"
-        return Cell(f"{counts[i, j]:,}", kind, f"--tint:{tint:.2f}")
+        return Cell(f"{amount(counts[i, j]):,}", kind, f"--tint:{tint:.2f}")
 
     rows = [[name, *(cell(i, j) for j in shown)] for i, name in zip(shown, names, strict=True)]
     text = say("Each row is a true class, and each column a predicted one.")

@@ -12,6 +12,7 @@ from rosenblatt.report.text.tables import aligned
 from rosenblatt.report.wording import short_names
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.separability.findings import advice
+from rosenblatt.training.metrics import amount
 from rosenblatt.training.model import Model
 
 SHOWN = 12
@@ -56,6 +57,10 @@ def training_lines(model: Model) -> list[str]:
         counted(model.encoder.width, "feature"),
         counted(model.passes, "pass", "passes"),
     )
+    counts = say(
+        "By their weights they count as {n:,} rows, and so they do in every figure below.",
+        n=amount(model.record.trained.n_rows),
+    )
     weighted = say(
         "The classes were weighted, which gives up some accuracy to find more of a class. So "
         "judge it by its balanced accuracy and recall, and not against the baseline."
@@ -68,6 +73,7 @@ def training_lines(model: Model) -> list[str]:
             n=len(names),
             labels=shown,
         ),
+        *([counts] if model.record.trained.n_rows != model.n_rows else []),
         *_choice(model),
         say(
             "Stopped after {passes}: {why} ({code}).",
@@ -202,7 +208,10 @@ def _confusion(model: Model) -> list[str]:
         return []
     if len(names := short_names(model.target.spellings, 20)) > 2 * SHOWN:
         return ["", say("The confusion matrix is too large to show here: see --json.")]
-    rows = ([name, *map(str, row)] for name, row in zip(names, model.confusion, strict=True))
+    rows = (
+        [name, *(str(amount(x)) for x in row)]
+        for name, row in zip(names, model.confusion, strict=True)
+    )
     return ["", aligned([[say("true \\ predicted"), *names], *rows], left=[0])]
 
 
@@ -275,7 +284,7 @@ def class_rows(model: Model, most: int) -> list[list[str]]:
     recall, totals = np.array(metrics["recall"], float), model.record.judged.totals
     spread = metrics.get("spread") or dict.fromkeys(CLASS_HEAD[2:], [None] * len(names))
     return [
-        [names[k], f"{totals[k]:,}"]
+        [names[k], f"{amount(totals[k]):,}"]
         + [_with_spread(metrics[key][k], spread[key][k]) for key in CLASS_HEAD[2:]]
         for k in np.sort(np.argsort(recall, kind="stable")[:most])
     ]

@@ -1,6 +1,6 @@
 """`save` and `load`."""
 
-from collections import Counter
+import sys
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -171,6 +171,7 @@ def _require_sound(schema: Schema, classes: Classes) -> None:
 
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+_Amount = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
 
 
 class _Folds(msgspec.Struct):
@@ -180,7 +181,7 @@ class _Folds(msgspec.Struct):
 
 
 class _Record(msgspec.Struct):
-    unknown_test_labels: dict[str, _Count] | None
+    unknown_test_labels: dict[str, _Count | _Amount] | None
     outlook: Status
     blurred: bool = False
     tested_on: TestedOn = "unseen"
@@ -193,6 +194,8 @@ class _Record(msgspec.Struct):
     earlier_rows: _Count = 0
     chosen: Chosen = Chosen()
     balance: Balance | None = None
+    n_rows: _Count | None = None
+    """If it is not given, each row counted once."""
 
 
 def put_record(archive: Archive, record: TrainingRecord) -> None:
@@ -207,6 +210,7 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
         earlier_rows=record.earlier_rows,
         chosen=record.chosen,
         balance=record.balance,
+        n_rows=record.n_rows,
     )
     if record.influence:
         archive.put(**{f"influence.{name}": x for name, x in vars(record.influence).items()})
@@ -233,15 +237,15 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
 def get_record(archive: Archive, k: int) -> TrainingRecord:
     meta = archive.read(_Record)
 
-    def score(name: str, strangers: dict[str, int] | None = None) -> Score:
-        confusion, curves = archive.get(f"{name}_confusion", "iu", k, k), None
-        require(confusion.any(), "no rows")
+    def score(name: str, strangers: dict[str, int | float] | None = None) -> Score:
+        confusion, curves = archive.get(f"{name}_confusion", "fiu", k, k), None
+        require(confusion.any() and confusion.min() >= 0, "no rows")
         if f"{name}_curves" in archive.arrays:
             curves = archive.get(f"{name}_curves", "f", 1 if k == 2 else k, 3, None)
             require(curves.size and np.count_nonzero(confusion.any(axis=1)) > 1, "bad curves")
         auc, brier = meta.auc.get(name), meta.brier.get(name)
         unlabelled = meta.unlabelled.get(name, 0)
-        return Score(confusion, Counter(strangers), auc, brier, curves, unlabelled)
+        return Score(confusion, strangers or {}, auc, brier, curves, unlabelled)
 
     if balance := meta.balance:
         shaped = len(balance.weights) == k and len(balance.shift) == (1 if k == 2 else k)
@@ -252,8 +256,10 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         sizes = {len(x) for fold in meta.folds.each for x in (fold.precision, fold.recall)}
         require(sizes == {k}, "a fold has other classes")
         folds = Folds(score("folds"), meta.folds.each, _suspects(archive, meta.folds, k))
+    trained = score("train")
     return TrainingRecord(
-        score("train"),
+        meta.n_rows or int(trained.n_rows),
+        trained,
         None if strangers is None else score("test", strangers),
         meta.outlook,
         meta.blurred,
