@@ -11,7 +11,7 @@ from sklearn.metrics import brier_score_loss
 
 import rosenblatt as rb
 from rosenblatt.features import parsing
-from rosenblatt.training import job, sample
+from rosenblatt.training import judging, learning, sample
 
 pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
 
@@ -76,18 +76,18 @@ def test_a_table_too_small_to_tell_stays_plain():
 
 
 def test_no_held_out_row_and_no_row_of_a_fold_takes_part_in_its_choice(monkeypatch):
-    choose, features, seen, judged = job.choose, job.Learned.features, [], []
+    choose, judge, seen, judged = learning.choose, judging._judged, [], []
 
     def choosing(sample, *rest):
         seen.append(set(sample.part.numbers_of(("noise",))[0]))
         return choose(sample, *rest)
 
-    def judging(learned, part, rows):
-        judged.append(set(part.numbers_of(("noise",))[0][rows]))
-        return features(learned, part, rows)
+    def scoring(part, split, *rest):
+        judged.append(set(part.numbers_of(("noise",))[0][split.judged]))
+        return judge(part, split, *rest)
 
-    monkeypatch.setattr(job, "choose", choosing)
-    monkeypatch.setattr(job.Learned, "features", judging)
+    monkeypatch.setattr(learning, "choose", choosing)
+    monkeypatch.setattr(judging, "_judged", scoring)
     rb.train(TABLE[:600], holdout=0.25, cv=3)
     (final, *chosen_on), (*folds, held) = seen, judged
     assert len(held) + len(final) == len(held | final) == 600

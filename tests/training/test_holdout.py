@@ -9,7 +9,9 @@ import rosenblatt as rb
 from rosenblatt.core import strata
 from rosenblatt.core.labels import Labels
 from rosenblatt.io import sources
-from rosenblatt.training import splits as holdout
+from rosenblatt.training.splits import Keys
+
+HELD = -2
 
 
 def test_a_rare_class_spread_over_many_files_gives_its_share(write, monkeypatch):
@@ -28,8 +30,10 @@ def test_a_rare_class_spread_over_many_files_gives_its_share(write, monkeypatch)
 )
 def test_the_same_rows_are_held_out_however_they_are_cut(codes, cuts, share, stretch):
     def held(pieces):
-        splits = holdout.draw((Labels("abc", some) for some in pieces), share, 3, 0, "y")
-        return np.concatenate([split.folds for split in splits])
+        keys = Keys.of((Labels("abc", some) for some in pieces), "y")
+        split = keys.holdout(codes >= 0, share, 0)
+        folds = [fold.judged for fold in keys.folds(split.training, 3, 0)]
+        return np.select([split.judged, *folds], [HELD, 0, 1, 2], -1)
 
     codes = np.array(codes)
     with pytest.MonkeyPatch.context() as patch:
@@ -39,7 +43,7 @@ def test_the_same_rows_are_held_out_however_they_are_cut(codes, cuts, share, str
     assert (whole[codes < 0] == -1).all() and -1 not in whole[codes >= 0]
     for k in range(3):
         own = whole[codes == k]
-        assert abs(np.sum(own == holdout.HELD) - share * len(own)) <= 1
+        assert abs(np.sum(own == HELD) - share * len(own)) <= 1
         assert np.ptp(np.bincount(own[own >= 0], minlength=3)) <= 1
 
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from statistics import fmean
 
@@ -13,27 +13,15 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.progress import progress
 from rosenblatt.features.classes import Classes
-from rosenblatt.features.parsing import Parsed
-from rosenblatt.training.fit.calibration import Calibration, for_each_class
-from rosenblatt.training.job import Job, Learned
-from rosenblatt.training.metrics import Tally
+from rosenblatt.training.fit.calibration import Calibration
+from rosenblatt.training.job import Job
+from rosenblatt.training.judging import Judged, judge
+from rosenblatt.training.learning import Learned, learn
 from rosenblatt.training.plan import Plan
-from rosenblatt.training.record import Folds, Suspects
-from rosenblatt.training.splits import Split
+from rosenblatt.training.record import Folds
 
 ENOUGH = 1000
 """Calibration alone needs no more folds once it has the scores of so many rows of each class."""
-
-
-@dataclass(frozen=True)
-class FoldScores:
-    """Rows as scored by a model that lacked them."""
-
-    tally: Tally
-    suspects: Suspects
-
-    def __add__(self, other: "FoldScores") -> "FoldScores":
-        return FoldScores(self.tally + other.tally, self.suspects + other.suspects)
 
 
 def require_rows_for_folds(plan: Plan, totals: Array, classes: Classes) -> None:
@@ -75,44 +63,15 @@ def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration 
     return Folds(score, measures, pooled.suspects), calibration
 
 
-def _in_turn(job: Job, final: Learned) -> Iterator[FoldScores]:
-    classes, totals = final.classes, final.trained.sizes
-    count, unit = min(job.plan.n_folds, totals.sum()), final.trained.unit
+def _in_turn(job: Job, final: Learned) -> Iterator[Judged]:
+    plan, sizes = job.plan, np.zeros_like(job.sizes)
+    count = min(plan.n_folds, job.summary.n_rows)
     with progress("Cross-validating", "folds", count) as advance:
-        for fold in range(count):
-            own = job.learn(job.summary(fold), classes, fold)
+        for split in job.keys.folds(job.split.training, count, plan.settings.seed):
+            learned = learn(fold := job.on(split), suspects=bool(plan.cv))
             # Scores have no fixed unit, so each model's are put in those of the final one.
-            factor = unit / own.trained.unit
-            found = job.parts.gather_with(
-                job.splits, _fold_scores, own, fold, factor, totals / count
-            )
-            yield reduce(operator.add, found)
+            yield (judged := judge(fold, learned, final.trained.unit / learned.trained.unit))
             advance(1)
-            if not job.plan.cv and totals.min() * (fold + 1) / count >= ENOUGH:
+            sizes += judged.tally.sizes
+            if not plan.cv and sizes.min() >= ENOUGH:
                 return
-
-
-def _fold_scores(
-    part: Parsed, split: Split, learned: Learned, fold: int, factor: float, totals: Array
-) -> FoldScores:
-    rows, found = split.among(fold), []
-    X, truth = learned.features(part, rows)
-    for some, scores in learned.fit.scored(X):
-        own, labels, scores = rows[some], truth[some], factor * scores
-        weights = None if part.weights is None else part.weights[own]
-        tally = Tally.of(split.start + own, labels, weights, scores).thinned(totals)
-        if learned.suspect_finder and len(own):
-            scores = learned.suspect_finder.scores(X[some])
-        places = part.places[own]
-        positions = split.start + own if places.positions is None else places.positions
-        suspects = Suspects(positions, places, labels, *_contest(scores, labels))
-        found.append(FoldScores(tally, suspects.worst()))
-    return reduce(operator.add, found)
-
-
-def _contest(scores: Array, labels: Array) -> tuple[Array, Array]:
-    """Each row's best other class, and the lead of its own over that."""
-    scores = for_each_class(scores)
-    rows = np.arange(len(labels))
-    own, scores[rows, labels] = scores[rows, labels], -np.inf
-    return scores.argmax(axis=1), own - scores.max(axis=1)

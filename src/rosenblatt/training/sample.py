@@ -32,26 +32,24 @@ class Sample:
 
 
 def draw_sample(
-    parts: Parts[Parsed], splits: Sequence[Split], summary: Summary, classes: Classes, without: int
+    parts: Parts[Parsed], splits: Sequence[Split], summary: Summary, classes: Classes
 ) -> Sample:
     size = np.clip(MOST_CELLS * summary.n_read // max(1, summary.n_cells), FEWEST_ROWS, MOST_ROWS)
     size = min(size, MOST_SCORES // len(classes.values))
     totals = np.maximum(classes.totals(summary.trained), 1)
     chances = np.maximum(size / summary.n_rows, RARE * size / len(totals) / totals).clip(max=1)
     places = zip(splits, summary.starts, strict=True)
-    found, *columns = zip(
-        *parts.gather_with(places, _drawn, classes, chances, without), strict=True
-    )
+    found, *columns = zip(*parts.gather_with(places, _drawn, classes, chances), strict=True)
     labels, weights = map(np.concatenate, columns)
     weights = weights / weights.max() / chances[labels]
     return Sample(joined(found), labels, weights / weights.mean())
 
 
 def _drawn(
-    part: Parsed, place: tuple[Split, int], classes: Classes, chances: Array, without: int
+    part: Parsed, place: tuple[Split, int], classes: Classes, chances: Array
 ) -> tuple[Parsed, Array, Array]:
     assert part.labels is not None
     (split, start), labels = place, classes.encode(part.labels)
-    rows = np.flatnonzero(split.training(part, without))
+    rows = np.flatnonzero(split.training)
     kept = rows[lottery(start + np.arange(len(rows))) <= chances[labels[rows]]]
     return excerpt(part, kept), labels[kept], part.counts[kept]

@@ -8,14 +8,15 @@ from rosenblatt.core.labels import Labels
 from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.partitions import Memory
 from rosenblatt.core.sample import Labelled, Origin, Status, assemble
-from rosenblatt.features.encoder import exact_encoder
+from rosenblatt.features.encoder import Encoder, exact_encoder
 from rosenblatt.features.exact import ExactColumns
 from rosenblatt.features.parsing import parse
 from rosenblatt.features.schema import Schema
+from rosenblatt.features.terms.base import Term
 from rosenblatt.io.batches import Batch
 from rosenblatt.separability.check import pairs_of, verdict_on
 from rosenblatt.solver.oracle import Problem
-from rosenblatt.training.job import Learned
+from rosenblatt.training.job import Job
 
 SECONDS = 0.5
 
@@ -24,19 +25,20 @@ FEW_CLASSES = 10
 
 
 def training_status(
-    batch: Batch, training: Array, schema: Schema, learned: Learned
+    batch: Batch, job: Job, schema: Schema, encoder: Encoder[Term]
 ) -> tuple[Status, bool]:
     """The verdict on the training rows as they were typed, and whether rounding undid it."""
     assert schema.label is not None
+    training = job.split.training
     exact = exact_encoder(schema, Memory([batch])).exact(ExactColumns(batch, schema))
-    labels = learned.classes.encode(schema.label.labels(batch))
+    labels = job.classes.encode(schema.label.labels(batch))
     rows = np.flatnonzero(training & ~exact.incomplete)
     status = _multiclass_status(exact.matrix.take(rows), labels[rows])
     if status != "separable":
         return status, False
     if exact.no_number:  # The rows with gaps are not covered.
         return "undecided", False
-    features = learned.encoder.floats(parse(batch, schema))[training]
+    features = encoder.floats(parse(batch, schema))[training]
     return status, _multiclass_status(as_matrix(features), labels[training]) == "inseparable"
 
 

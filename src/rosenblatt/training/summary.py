@@ -8,9 +8,10 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.labels import Label
+from rosenblatt.core.partitions import Parts
 from rosenblatt.core.places import Occurrences
-from rosenblatt.features.classes import require_few
 from rosenblatt.features.parsing import Parsed
+from rosenblatt.training.splits import Split
 
 
 @dataclass
@@ -23,33 +24,35 @@ class Summary:
     labels: Counter[Label]
     """These include the labels of rows that are held out, so that every class is known."""
     trained: Counter[Label]
+    judged: Counter[Label]
     unlabelled: Occurrences
     weighted: bool
 
     @classmethod
-    def of(cls, part: Parsed, training: Array) -> "Summary":
+    def of(cls, part: Parsed, split: Split) -> "Summary":
         assert part.labels is not None
         return cls(
             n_read=len(part),
             n_cells=part.n_cells,
-            sizes=[int(training.sum())],
+            sizes=[int(split.training.sum())],
             labels=part.labels.tally(),
-            trained=part.labels[training].tally(),
+            trained=part.labels[split.training].tally(),
+            judged=part.labels[split.judged].tally(),
             unlabelled=Occurrences.of(part.places[~part.labels.present]),
             weighted=part.weights is not None,
         )
 
     @classmethod
-    def merged(cls, each: Iterable["Summary"], label: str) -> "Summary":
-        rest = iter(each)
+    def of_all(cls, parts: Parts[Parsed], splits: Iterable[Split]) -> "Summary":
+        rest = iter(parts.gather_with(splits, cls.of))
         whole = next(rest)
         for other in rest:
-            require_few(whole.labels, label)
             whole.n_read += other.n_read
             whole.n_cells += other.n_cells
             whole.sizes += other.sizes
             whole.labels.update(other.labels)
             whole.trained.update(other.trained)
+            whole.judged.update(other.judged)
             whole.unlabelled += other.unlabelled
             whole.weighted |= other.weighted
         return whole

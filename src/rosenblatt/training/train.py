@@ -1,8 +1,9 @@
 """`train`: fit a classifier on a table."""
 
+import operator
 import os
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import cast
 
 import numpy as np
@@ -17,6 +18,7 @@ from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.features.classes import Classes
+from rosenblatt.features.missing import MissingCells
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.weights import as_class_weight
@@ -41,14 +43,16 @@ from rosenblatt.rule.settings import (
 )
 from rosenblatt.training.folds import can_calibrate, cross_validate, require_rows_for_folds
 from rosenblatt.training.influence import Influence
-from rosenblatt.training.job import Job, Learned
+from rosenblatt.training.job import Job
+from rosenblatt.training.judging import judge
+from rosenblatt.training.learning import Learned, learn
 from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.reading import TrainingTable, read_training_rows
 from rosenblatt.training.record import Choices, TrainingRecord, quality_warnings
 from rosenblatt.training.resume import Earlier
 from rosenblatt.training.scoring import score_test
-from rosenblatt.training.splits import Split, draw
+from rosenblatt.training.splits import Keys, Split
 from rosenblatt.training.storage.models import load
 from rosenblatt.training.storage.onnx import require_linear, to_onnx
 from rosenblatt.training.summary import Summary
@@ -198,25 +202,18 @@ def train(
 
 def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     """From parsed partitions to a model that has been judged."""
-    assert table.schema.label is not None
-    label, earlier = table.schema.label.name, plan.earlier
-
-    # Set rows aside, and measure the rest.
-    splits = [Split()] * len(parts)
-    if plan.holdout or plan.n_folds > 1:
-        splits = draw(parts.gather(_labels), plan.holdout, plan.n_folds, plan.settings.seed, label)
-    job = Job(parts, splits, table.schema, plan)
-    summary = job.summary()
-    classes = _classes(summary, table, plan)
-    if in_folds := _needs_folds(plan, classes, summary):
-        require_rows_for_folds(plan, classes.totals(summary.trained), classes)
+    job, earlier = _job(table, plan, parts), plan.earlier
+    summary, classes = job.summary, job.classes
+    if in_folds := _needs_folds(job):
+        require_rows_for_folds(plan, job.sizes, classes)
     if earlier and earlier.model.record.row_weights and not summary.weighted:
         warn("The resumed model's rows had weights, and these have none. See --weights.")
 
-    # Fit on all of them, and again without each fold.
-    final = job.learn(summary, classes)
-    final.missing.report()
-    _report_unused(table.schema, final)
+    # Fit on all the training rows, and again without each fold.
+    final = learn(job)
+    schema = table.schema.read_by(final.encoder.columns)
+    reduce(operator.add, parts.gather(MissingCells.of, schema.names_of("date"))).report()
+    _report_unused(table.schema, schema, final)
     folds, calibration = cross_validate(job, final) if in_folds else (None, None)
     if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
         calibration = earlier.calibration(calibration, summary.n_rows)
@@ -234,18 +231,18 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         balance=final.balance,
     )
     if plan.holdout:
-        held = job.judge_held_out(final, classes.totals(summary.labels - summary.trained))
-        tested = replace(held.score(calibration), unlabelled=lacking)
+        held = judge(job, final)
+        MissingCells(unseen=held.unseen).report()
+        tested = replace(held.tally.score(calibration), unlabelled=lacking)
         record = replace(record, tested=tested, tested_on="holdout")
-    if [column.kind for column in final.schema.features] == ["numeric"] * 2:
+    if [column.kind for column in schema.features] == ["numeric"] * 2:
         step = summary.n_rows // MAX_POINTS + 1
         points, codes = zip(*parts.gather(_points, classes, step), strict=True)
         record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
     if record.trained.accuracy < 1 and _can_prove(table, summary, plan, final):
         from rosenblatt.training.status import training_status  # It loads the solver.
 
-        rows = np.concatenate(list(parts.gather_with(splits, _training)))
-        status, lost_to_rounding = training_status(table.first, rows, final.schema, final)
+        status, lost_to_rounding = training_status(table.first, job, schema, final.encoder)
         record = replace(record, status=status, lost_to_rounding=lost_to_rounding)
 
     # Drop the features that affect no score.
@@ -253,18 +250,26 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     if isinstance(classifier, Linear):
         encoder, w = encoder.pruned(classifier.w)
         classifier = Linear(w, classifier.b)
-        record = replace(
-            record, influence=Influence.measure(final.sample, final.schema, encoder, w)
-        )
+        record = replace(record, influence=Influence.measure(job.sample, schema, encoder, w))
     fitted = replace(final.fit, classifier=classifier, calibration=calibration)
-    return Model(
-        earlier.model.schema if earlier else final.schema, encoder, classes, fitted, record
-    )
+    return Model(earlier.model.schema if earlier else schema, encoder, classes, fitted, record)
 
 
-def _report_unused(schema: Schema, final: Learned) -> None:
-    used = {column.name for column in final.schema.features}
-    for column in schema.features:
+def _job(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Job:
+    """Set the holdout aside, and find the classes."""
+    assert table.schema.label is not None
+    keys = Keys.of(parts.gather(_labels), table.schema.label.name)
+    labelled = keys.classes >= 0
+    split = Split(labelled, np.zeros_like(labelled))
+    if plan.holdout:
+        split = keys.holdout(labelled, plan.holdout, plan.settings.seed)
+    summary = Summary.of_all(parts, keys.by_partition(split))
+    return Job(parts, keys, split, summary, table.schema, _classes(summary, table, plan), plan)
+
+
+def _report_unused(offered: Schema, schema: Schema, final: Learned) -> None:
+    used = {column.name for column in schema.features}
+    for column in offered.features:
         if column.name not in used:
             what = "the parts of its dates" if column.kind == "date" else "the pieces of its words"
             why = (
@@ -275,13 +280,14 @@ def _report_unused(schema: Schema, final: Learned) -> None:
             warn(f"Left out column {quoted(column.name)}: {why} {what} help.")
 
 
-def _needs_folds(plan: Plan, classes: Classes, summary: Summary) -> bool:
+def _needs_folds(job: Job) -> bool:
     """A resumed model keeps its probabilities if the new rows are too few to calibrate on."""
+    plan = job.plan
     if plan.cv or not plan.probabilities:
         return bool(plan.cv)
     earlier = plan.earlier
-    calibrated = earlier and earlier.model.fit.calibration and not earlier.gains(classes)
-    return can_calibrate(classes.totals(summary.trained)) or not calibrated
+    calibrated = earlier and earlier.model.fit.calibration and not earlier.gains(job.classes)
+    return can_calibrate(job.sizes) or not calibrated
 
 
 def _can_prove(table: TrainingTable, summary: Summary, plan: Plan, final: Learned) -> bool:
@@ -330,10 +336,6 @@ def _classes(summary: Summary, table: TrainingTable, plan: Plan) -> Classes:
 def _labels(part: Parsed) -> Labels:
     assert part.labels is not None
     return part.labels
-
-
-def _training(part: Parsed, split: Split) -> Array:
-    return split.training(part)
 
 
 def _points(part: Parsed, classes: Classes, step: int) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.strata import dealt
 from rosenblatt.features.classes import Classes
-from rosenblatt.features.encoder import TERMS, Encoder, training_encoder
+from rosenblatt.features.encoder import TERMS, Encoder
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.terms.base import Term
 from rosenblatt.rule.settings import Expansion
@@ -31,15 +31,12 @@ Recipe = Callable[[Array], Terms]
 
 
 def choose(
-    sample: Sample, schema: Schema, classes: Classes, plan: Plan
+    sample: Sample, plain: Terms, schema: Schema, classes: Classes, plan: Plan
 ) -> tuple[Encoder[Term], Chosen]:
     """The terms, before they have learned from all the rows."""
-    plain = tuple(training_encoder(schema, plan.term_options).terms)
     asked, everything = plan.expand, np.ones(len(sample.labels), bool)
     if asked == "auto" and not plain:
         asked = "curves"
-    if asked == "none" or not schema.features:
-        return Encoder(plain), Chosen()
     counts = np.bincount(sample.labels, minlength=2)
     if asked == "auto" and (
         len(everything) < FEWEST_ROWS or np.sort(counts)[-2] < FEWEST_IN_A_CLASS
