@@ -30,7 +30,7 @@ def test_a_rare_class_spread_over_many_files_gives_its_share(write, monkeypatch)
 )
 def test_the_same_rows_are_held_out_however_they_are_cut(codes, cuts, share, stretch):
     def held(pieces):
-        keys = Keys.of((Labels("abc", some) for some in pieces), "y")
+        keys = Keys.of(((Labels("abc", some), None, None) for some in pieces), "y")
         split = keys.holdout(codes >= 0, share, 0)
         folds = [fold.judged for fold in keys.folds(split.training, 3, 0)]
         return np.select([split.judged, *folds], [HELD, 0, 1, 2], -1)
@@ -55,3 +55,18 @@ def test_words_and_pairs_have_one_order_however_the_rows_are_cut(write, monkeypa
     whole = rb.train(folder, holdout=0.3, text="note")
     monkeypatch.setattr(sources, "HEAD_BYTES", 1)
     assert rb.train(folder, holdout=0.3, text="note").features == whole.features
+
+
+@pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+@pytest.mark.parametrize("options", [{"cv": 5}, {"holdout": 0.9}, {"cv": 5, "probabilities": True}])
+def test_the_only_row_of_a_class_is_trained_on_and_not_judged(options):
+    table = {"x": [*range(20), *range(40, 60), 200], "y": ["a"] * 20 + ["b"] * 20 + ["odd"]}
+    model = rb.train(table, **options)
+    assert model.confusion[2].sum() == 0 and model.predict({"x": [200]}).tolist() == ["odd"]
+    assert model.metrics["n_rows"] == (36 if "holdout" in options else 40)
+    assert "trained on and not judged. That is so for 'odd'" in " ".join(model.warnings)
+
+
+def test_a_class_with_fewer_rows_than_folds_is_judged_in_some():
+    table = {"x": [*range(20), *range(40, 60), 200, 201], "y": list("a" * 20 + "b" * 20 + "cc")}
+    assert rb.train(table, cv=5).confusion.sum(axis=1).tolist() == [20, 20, 2]

@@ -21,6 +21,8 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 @click.option("--test", type=shared.SOURCE, help="Measure the accuracy on this file.")
 @click.option("--holdout", type=_SHARE, metavar="FRACTION", help="Or on this share of the rows.")
 @click.option("--cv", type=click.IntRange(2), metavar="K", help="Or in K folds; then fit all rows.")
+@click.option("--group", metavar="COLUMN", help="Keep each group's rows on one side of those.")
+@click.option("--time", metavar="COLUMN", help="Judge on later rows than those it learned from.")
 @click.option(
     "--suspects",
     type=click.IntRange(1),

@@ -1,5 +1,8 @@
 """Numbers that are as good as random, and the same in every process and on every machine."""
 
+from collections.abc import Iterable
+from hashlib import blake2b
+
 import numpy as np
 
 from rosenblatt.core.arrays import Array
@@ -17,3 +20,9 @@ def scrambled(numbers: Array) -> Array:
 def lottery(rows: Array) -> Array:
     """A number from 0 to 1 for each row."""
     return scrambled(rows) / 2.0**64
+
+
+def digests(texts: Iterable[str]) -> Array:
+    """64 bits for each."""
+    found = (blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts)
+    return np.frombuffer(b"".join(found), "<u8")

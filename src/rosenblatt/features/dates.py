@@ -33,6 +33,10 @@ _DAY_AND_TIME = (
     r"(?::(?P<second>[0-6]\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap])\.?m\.?)?"
     r" ?(?:z|[a-z]{3,4}|[+-]\d\d:?\d\d)?)?$"
 )
+_FRACTION_AND_ZONE = (
+    r":\d\d(?:[.,](?P<fraction>\d+))? ?(?:[ap]\.?m\.?)?"
+    r" ?(?:z|[a-z]{3,4}|(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d))?$"
+)
 _WORDS = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|[年月日]")
 _CLEAR = "%Y %m %d", "%Y %m", "%d %b %Y", "%b %d %Y", "%b %Y", "%d %b %y"
 _FORMATS = {None: _CLEAR, True: (*_CLEAR, "%d %m %Y"), False: (*_CLEAR, "%m %d %Y", "%m %d %y")}
@@ -64,6 +68,31 @@ def read_dates(
     return np.asarray(seconds[codes])
 
 
+def read_instants(
+    cells: Cells, day_first: bool | None, marks: MissingMarks, place: Callable[[int], str]
+) -> Array:
+    """The same, to put rows in order: with fractions of a second, less an offset like +02:00."""
+    texts, codes = levels_of(cells, marks)
+    found = pc.extract_regex(pc.utf8_lower(pa.array(texts, pa.string())), _FRACTION_AND_ZONE)
+    fraction, sign, hours, minutes = (field.fill_null("") for field in found.flatten())
+
+    def number(*pieces: object) -> Array:
+        return np.asarray(pc.binary_join_element_wise(*pieces, "").cast(pa.float64()))
+
+    offset = 3600 * number(sign, "0", hours) + 60 * number(sign, "0", minutes)
+    beyond = number("0.", fraction, "0") - offset
+    return np.asarray(read_dates(cells, day_first, marks, place) + beyond[codes])
+
+
+class UnreadableDate(DataError):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.text = text
+
+    def __str__(self) -> str:
+        return f"{quoted(self.text)} cannot be read as a date or a time of day"
+
+
 def is_day_first(cells: Cells, marks: MissingMarks) -> bool | None:
     """None if it makes no difference. If these cells cannot settle it, the error says why."""
     texts = list(filter(None, levels_of(cells, marks)[0]))
@@ -74,7 +103,7 @@ def is_day_first(cells: Cells, marks: MissingMarks) -> bool | None:
             return None
     fewest = min(True, False, key=lambda order: int(unread[order].sum()))
     if (at := first_true(unread[fewest])) is not None:
-        raise DataError(f"{quoted(texts[at])} cannot be read as a date or a time of day")
+        raise UnreadableDate(texts[at])
     if not unread[not fewest].any():
         example = quoted(texts[unread[None].argmax()])
         raise DataError(f"dates such as {example} do not show whether the day comes first")

@@ -24,9 +24,15 @@ def excerpt(part: Parsed, rows: Array) -> Parsed:
         part.entries and part.entries.take(rows),
         part.labels and part.labels[rows],
         part.places[rows],
-        None if part.weights is None else part.weights[rows],
+        _among(part.weights, rows),
         {name: seconds[rows] for name, seconds in part.dates.items()},
+        _among(part.groups, rows),
+        _among(part.times, rows),
     )
+
+
+def _among(values: Array | None, rows: Array) -> Array | None:
+    return None if values is None else values[rows]
 
 
 def joined(parts: Sequence[Parsed]) -> Parsed:
@@ -44,7 +50,14 @@ def joined(parts: Sequence[Parsed]) -> Parsed:
         None,
         Places.joined([part.places for part in parts]),
         dates={name: np.concatenate([part.dates[name] for part in parts]) for name in first.dates},
+        groups=_end_to_end([part.groups for part in parts]),
+        times=_end_to_end([part.times for part in parts]),
     )
+
+
+def _end_to_end(each: Sequence[Array | None]) -> Array | None:
+    present = [values for values in each if values is not None]
+    return np.concatenate(present) if present else None
 
 
 def _in_use(names: list[str], codes: Array) -> tuple[list[str], Array]:

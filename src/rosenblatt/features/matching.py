@@ -146,7 +146,12 @@ def match(
         if any(c.element for c in trained.features) and not any(map(is_list, first.columns)):
             wanted = [replace(c, position=j, element=None) for j, c in enumerate(wanted)]
             layout = replace(
-                trained, features=(*wanted[:-1],), label=wanted[-1], width=len(wanted), weights=None
+                trained,
+                features=(*wanted[:-1],),
+                label=wanted[-1],
+                width=len(wanted),
+                weights=None,
+                spare=(),
             )
         found = _by_position(layout, wanted, len(names), table, labelled)
         if trained.is_prose and trained.width == len(names) == 2 and not labelled:
@@ -187,9 +192,10 @@ def _by_position(
         return [column.position for column in wanted]
     if found := _lacking(trained, width, labelled and not table.label_last):
         if len({tuple(places[:-1]) for places in found}) > 1:
+            other = "the group or the time" if trained.spare else "the weights"
             raise DataError(
-                f"{table.name} has no names to match, and lacks either the label or the weights "
-                "that the training file had; give it both, neither, or a header"
+                f"{table.name} has no names to match, and lacks either the label or {other} "
+                "that the training file had; give it all columns, only the features, or a header"
             )
         return [*found[0][:-1], own_label if table.label_last else found[0][-1]]
     if width == len(trained.features):
@@ -216,10 +222,10 @@ def _require_labels(
 
 
 def _lacking(trained: Schema, width: int, labelled: bool) -> list[list[int | None]]:
-    """The places of the features and the label, for each way to lack the label or the weights."""
+    """The places of the features and the label, for each way to lack what is no feature."""
     assert trained.label is not None
     label, places = trained.label.position, [column.position for column in trained.features]
-    optional = [label] + ([] if trained.weights is None else [trained.weights])
+    optional = [label, *trained.spare] + ([] if trained.weights is None else [trained.weights])
     ways = list(combinations(optional, trained.width - width)) if width < trained.width else []
     ways = [gone for gone in ways if not (labelled and label in gone)] or ways
     return [

@@ -48,6 +48,10 @@ class Parsed:
     weights: Array | None = None
     dates: dict[str, Array] = field(default_factory=dict)
     """By name, in seconds."""
+    groups: Array | None = None
+    """A number that stands for each row's group."""
+    times: Array | None = None
+    """One that is higher for a later row."""
 
     @classmethod
     def of_numbers(cls, names: tuple[str, ...], X: Array) -> "Parsed":

@@ -94,6 +94,8 @@ class Schema:
     weights: int | None = None
     """The position of the column of row weights, which new rows need not have."""
     splitting: Splitting = "unicode"
+    spare: tuple[int, ...] = ()
+    """Those of the group and the time, unless they are features. Nor are these needed."""
 
     def of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.features if column.kind == kind]

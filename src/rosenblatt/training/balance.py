@@ -5,19 +5,20 @@ nothing. So that class's steps are made larger, and the bias is then set for the
 """
 
 import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.scrambling import lottery
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.rule.settings import Settings
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet, fit
 from rosenblatt.training.metrics import Tally, tally_rows
+from rosenblatt.training.splits import Split
 
 RARE = 0.5
 """A class is rare if it has under this share of the commonest one's rows."""
@@ -65,17 +66,20 @@ def weighing(settings: Settings, data: TrainingSet, weights: Array | None) -> Se
     return replace(settings, class_weight=dict(zip(data.classes, weights, strict=True)))
 
 
-def true_shift(data: TrainingSet, settings: Settings, starts: Array, trained: Tally) -> list[float]:
+def true_shift(
+    data: TrainingSet, settings: Settings, trained: Tally, inner: Callable[[float], Sequence[Split]]
+) -> list[float]:
     """The change of bias after which the highest score is that of the likeliest class.
 
-    `starts` numbers each partition's first row, and `trained` has the fit's scores.
+    `trained` has the fit's scores. `inner` sets a share of each partition's rows aside.
     """
     if np.count_nonzero(trained.confusion) == np.count_nonzero(trained.confusion.diagonal()):
         return [0.0] * trained.scores.shape[1]
     totals, telling, factor = trained.sizes, trained, 1.0
-    if totals.sum() < ROWS_PER_FEATURE * data.width and np.sort(totals)[-2] >= ENOUGH:
-        again = fit(replace(data, parts=data.parts.map_with(starts, _without_some)), settings)
-        each = data.parts.gather_with(starts, _seen_and_unseen, again, totals)
+    flatters = totals.sum() < ROWS_PER_FEATURE * data.width
+    if flatters and np.sort(totals)[-2] >= ENOUGH and (splits := inner(UNSEEN)):
+        again = fit(replace(data, parts=data.parts.map_with(splits, _without_some)), settings)
+        each = data.parts.gather_with(splits, _seen_and_unseen, again, totals)
         seen, telling = (reduce(operator.add, own) for own in zip(*each, strict=True))
         factor = trained.unit / seen.unit
     calibration = telling.calibration()
@@ -84,20 +88,15 @@ def true_shift(data: TrainingSet, settings: Settings, starts: Array, trained: Ta
     return [float(f"{x:.3g}") for x in shift]  # Later digits can differ between processors.
 
 
-def _unseen(part: Examples, start: int) -> Array:
-    return lottery(start + np.arange(len(part.labels))) < UNSEEN
+def _without_some(part: Examples, split: Split) -> Examples:
+    return part.times(split.training)
 
 
-def _without_some(part: Examples, start: int) -> Examples:
-    given = part.importance if len(part.importance) else 1.0
-    return replace(part, importance=given * ~_unseen(part, start))
-
-
-def _seen_and_unseen(part: Examples, start: int, fitted: Fit, totals: Array) -> list[Tally]:
+def _seen_and_unseen(part: Examples, split: Split, fitted: Fit, totals: Array) -> list[Tally]:
     found = []
-    for marks in ~_unseen(part, start), _unseen(part, start):
+    for marks in split.training, split.judged:
         rows = np.flatnonzero(marks)
         weights = part.importance[rows] if len(part.importance) else None
         truth = part.labels[rows]
-        found.append(tally_rows(fitted, part.X[rows], start + rows, truth, totals, weights))
+        found.append(tally_rows(fitted, part.X[rows], split.start + rows, truth, totals, weights))
     return found

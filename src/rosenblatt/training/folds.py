@@ -12,42 +12,75 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted, quoted
 from rosenblatt.core.progress import progress
-from rosenblatt.features.classes import Classes
+from rosenblatt.features.roles import Roles
 from rosenblatt.training.fit.calibration import Calibration
+from rosenblatt.training.holdout import never_judged, scarcity
 from rosenblatt.training.job import Job
 from rosenblatt.training.judging import Judged, judge
 from rosenblatt.training.learning import Learned, learn
-from rosenblatt.training.plan import Plan
 from rosenblatt.training.record import Folds
+from rosenblatt.training.splits import Split
 
+CALIBRATION_FOLDS = 5
 ENOUGH = 1000
 """Calibration alone needs no more folds once it has the scores of so many rows of each class."""
 
 
-def require_rows_for_folds(plan: Plan, totals: Array, classes: Classes) -> None:
-    rarest = int(np.where(totals, totals, np.inf).argmin())
-    if plan.cv and (count := int(totals[rarest])) < plan.cv:
-        remedy = (
-            f"use --cv {count}, or get more rows" if count > 1 else "get more, or use --holdout"
-        )
+def count_folds(job: Job, roles: Roles) -> int:
+    """Those of `cv`, or those that probabilities need, or 0."""
+    plan, keys, earlier = job.plan, job.keys, job.plan.earlier
+    if plan.cv:
+        _require_enough(job, roles, plan.cv)
+    if plan.cv or not plan.probabilities:
+        return plan.cv or 0
+    most, has_rows = keys.most_folds(among := _dealt_rows(job)), np.sort(job.sizes)[-2] >= 2
+    if has_rows and keys.can_hold_out(among):
+        return min(CALIBRATION_FOLDS, most)
+    if earlier and earlier.model.fit.calibration and not earlier.gains(job.classes):
+        return 0  # It keeps the probabilities that it has.
+    cause = "two classes must each have at least 2 training rows"
+    raise DataError(
+        "there are too few rows for probabilities, which are calibrated on folds: "
+        + (scarcity(keys, roles, among) if has_rows else cause)
+    )
+
+
+def _require_enough(job: Job, roles: Roles, count: int) -> None:
+    keys, among = job.keys, _dealt_rows(job)
+    commonest = np.argsort(-job.sizes, kind="stable")[: min(2, np.count_nonzero(job.sizes))]
+    rows, units = int(job.sizes[commonest[-1]]), keys.most_folds(among)
+    if (most := min(rows, units)) >= count:
+        return
+    if keys.are_plain or rows < units:
+        name = quoted(job.classes.spellings[commonest[-1]])
+        what, needs = "rows", f"rows of two classes, and {name} has {counted(rows, 'training row')}"
+    elif keys.times is None:
+        what, needs = "groups", f"a group, and {scarcity(keys, roles, among)}"
+    else:
+        what = "times" if keys.groups is None else "groups or times"
+        needs = f"later rows than it learns from, and {scarcity(keys, roles, among)}"
+    remedy = f"; use --cv {most}" if most > 1 else ""
+    raise DataError(f"there are too few {what} for {count} folds: each needs {needs}{remedy}")
+
+
+def _dealt_rows(job: Job) -> Array:
+    return np.asarray(job.split.training & ~never_judged(job.keys, job.plan, job.split.training))
+
+
+def cross_validate(job: Job, count: int, final: Learned) -> tuple[Folds | None, Calibration | None]:
+    each = list(_in_turn(job, count, final))
+    if len(each) < (job.plan.cv or 1):
         raise DataError(
-            f"there are too few rows for {plan.cv} folds: each needs a row of every class, and "
-            f"{quoted(classes.spellings[rarest])} has {counted(count, 'training row')}; {remedy}"
+            f"the groups overlap too much in time for {count} folds: each is judged on later rows "
+            "of new groups, and some would have none; leave out --group or --time"
         )
-    if plan.probabilities and not can_calibrate(totals):
-        raise DataError(
-            "there are too few rows for probabilities, which are calibrated on folds: "
-            "two classes must each have at least 2 training rows"
-        )
-
-
-def can_calibrate(totals: Array) -> bool:
-    return bool(np.sort(totals)[-2] >= 2)
-
-
-def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration | None]:
-    each = list(_in_turn(job, final))
+    each = each if job.keys.times is None else each[::-1]
     pooled = reduce(operator.add, each)
+    if job.plan.probabilities and np.count_nonzero(pooled.tally.sizes) < 2:
+        raise DataError(
+            "probabilities are calibrated on later rows than a model saw, and all of those have "
+            "one class"
+        )
     calibration = pooled.tally.calibration() if job.plan.probabilities else None
     if not job.plan.cv:
         return None, calibration
@@ -63,15 +96,17 @@ def cross_validate(job: Job, final: Learned) -> tuple[Folds | None, Calibration 
     return Folds(score, measures, pooled.suspects), calibration
 
 
-def _in_turn(job: Job, final: Learned) -> Iterator[Judged]:
-    plan, sizes = job.plan, np.zeros_like(job.sizes)
-    count = min(plan.n_folds, job.summary.n_rows)
+def _in_turn(job: Job, count: int, final: Learned) -> Iterator[Judged]:
+    plan, among, sizes = job.plan, _dealt_rows(job), np.zeros_like(job.sizes)
     with progress("Cross-validating", "folds", count) as advance:
-        for split in job.keys.folds(job.split.training, count, plan.settings.seed):
-            learned = learn(fold := job.on(split), suspects=bool(plan.cv))
+        for split in job.keys.folds(among, count, plan.settings.seed):
+            advance(1)
+            if not (split.training.any() and split.judged.any()):
+                continue
+            fold = job.on(Split(split.training | (job.split.training & ~among), split.judged))
+            learned = learn(fold, suspects=bool(plan.cv))
             # Scores have no fixed unit, so each model's are put in those of the final one.
             yield (judged := judge(fold, learned, final.trained.unit / learned.trained.unit))
-            advance(1)
             sizes += judged.tally.sizes
             if not plan.cv and sizes.min() >= ENOUGH:
                 return

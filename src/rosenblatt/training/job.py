@@ -10,6 +10,7 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.partitions import Parts
+from rosenblatt.core.scrambling import lottery
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.parsing import Parsed
@@ -52,6 +53,18 @@ class Job:
     @cached_property
     def sample(self) -> Sample:
         return draw_sample(self.parts, self.splits, self.summary, self.classes)
+
+    def inner(self, share: float) -> list[Split]:
+        """A holdout of the rows that `encoded` gives. It is empty if a side would lack a class."""
+        keys = self.keys.of_some(self.split.training)
+        everything = np.ones(self.summary.n_rows, bool)
+        if keys.are_plain:
+            judged = lottery(np.arange(len(everything))) < share
+            return keys.by_partition(Split(~judged, judged))
+        if not keys.can_hold_out(everything):
+            return []
+        split = keys.holdout(everything, share, self.plan.settings.seed)
+        return keys.by_partition(split) if keys.can_compare(split) else []
 
     def measured(self, encoder: Encoder[Term]) -> list[Any]:
         """Each term's statistics. The first grow in place, since a vocabulary is large."""

@@ -48,7 +48,7 @@ def _anew(job: Job, suspects: bool) -> Learned:
     settings = weighing(settings, data, by_class)
     fitted, balance = _fitted(job, data, settings), None
     if by_class is not None:
-        shift = true_shift(data, settings, summary.starts, job.tally(data, fitted))
+        shift = true_shift(data, settings, job.tally(data, fitted), job.inner)
         balance = Balance(by_class.tolist(), shift)
         fitted = balance.applied(fitted)
     cautious = _cautious(data, settings) if suspects else None

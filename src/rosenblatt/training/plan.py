@@ -12,8 +12,6 @@ from rosenblatt.training.fit.keep import KEEP
 from rosenblatt.training.resume import Earlier
 from rosenblatt.training.splits import MAX_FOLDS
 
-CALIBRATION_FOLDS = 5
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -47,10 +45,6 @@ class Plan:
             require_whole("cv, the number of folds,", self.cv, 2)
             if self.cv > MAX_FOLDS:
                 raise DataError(f"{self.cv:,} folds are past the limit of {MAX_FOLDS}")
-
-    @property
-    def n_folds(self) -> int:
-        return int(self.cv or (CALIBRATION_FOLDS if self.probabilities else 1))
 
     @property
     def may_expand(self) -> bool:

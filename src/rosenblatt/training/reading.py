@@ -9,13 +9,14 @@ from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.encoder import training_encoder
-from rosenblatt.features.inference import column_names, infer, unused_columns
+from rosenblatt.features.inference import column_names, infer, label_position, unused_columns
 from rosenblatt.features.matching import match, open_like
-from rosenblatt.features.parsing import Parsed, fit_to_expand, parse, parse_all
+from rosenblatt.features.parsing import Parsed, fit_to_expand, parse_all
+from rosenblatt.features.roles import Roles
 from rosenblatt.features.schema import Schema
-from rosenblatt.features.weights import require_weights, weighted_table, weights_name
+from rosenblatt.features.weights import weighted_table
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.options import Reading, find_column, find_columns
+from rosenblatt.io.options import Reading, find_column, find_columns, flat_names
 from rosenblatt.io.sources import open_table
 from rosenblatt.training.model import Model
 from rosenblatt.training.plan import Plan
@@ -27,14 +28,15 @@ class TrainingTable:
     name: str
     first: Batch
     schema: Schema
-    weights: str | None
-    """The name of its column of weights."""
+    roles: Roles
 
 
 def read_training_rows(
     data: object,
     reading: Reading,
     weights: object,
+    group: object,
+    time: object,
     plan: Plan,
     here: bool,
 ) -> tuple[TrainingTable, Parts[Parsed]]:
@@ -42,28 +44,43 @@ def read_training_rows(
     earlier = plan.earlier.model if plan.earlier else None
     with _opened(data, reading, earlier) as (table, first, reading):
         table, first, reading = weighted_table(table, first, reading, weights)
+        roles = Roles.find(table, first, reading, group, time)
         if earlier:
-            schema = _as_before(earlier, table, first, reading)
+            schema = _as_before(earlier, table, first, reading, roles)
         else:
-            schema, table = infer(
-                table, first, reading, expands=plan.may_expand and not plan.exports
-            )
+            expands = plan.may_expand and not plan.exports
+            reading = _beside(roles, table, first, reading, expands)
+            schema, table = infer(table, first, reading, expands=expands)
         batches = table.batches
         if plan.may_expand and here and not isinstance(batches, Parts):
             batches = fit_to_expand(batches)
-        schema = replace(schema, weights=table.weights)
+        spare = {x.position for x in roles.columns} - {x.position for x in schema.features}
+        schema = replace(schema, weights=table.weights, spare=tuple(sorted(spare)))
         if plan.exports:  # Before the rows are read
             encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
             require_exportable(schema, encoder)
-        column = weights_name(table, first)
-        parts = parse_all(batches, _parsed, schema, column)
-    return TrainingTable(table.name, first, schema, column), parts
+        parts = parse_all(batches, roles.parsed, schema)
+    return TrainingTable(table.name, first, schema, roles), parts
 
 
-def _parsed(batch: Batch, schema: Schema, weights: str | None) -> Parsed:
-    part = parse(batch, schema)
-    require_weights(part, weights)
-    return part
+def _beside(roles: Roles, table: Table, first: Batch, reading: Reading, expands: bool) -> Reading:
+    """Neither the group nor the time is the label, or a feature that was not asked for.
+
+    New rows have new groups, and times beyond all of these. But words and a date's parts recur.
+    """
+    if not roles.columns:
+        return reading
+    names = column_names(table, first)
+    passed_over = (*flat_names(reading.ignore), *(column.name for column in roles.columns))
+    label = label_position(table, first, replace(reading, ignore=passed_over), names)
+    left_out = []
+    if (group := roles.group) and group.position not in find_columns(reading.text, names):
+        left_out.append(group.name)
+    if time := roles.time:
+        asked = find_columns(flat_names(reading.numeric) + flat_names(reading.categorical), names)
+        if time.position not in asked and not (time.kind == "date" and expands):
+            left_out.append(time.name)
+    return replace(reading, label=names[label], ignore=(*flat_names(reading.ignore), *left_out))
 
 
 @contextmanager
@@ -79,7 +96,9 @@ def _opened(
             yield table, first, reading
 
 
-def _as_before(earlier: Model, table: Table, first: Batch, reading: Reading) -> Schema:
+def _as_before(
+    earlier: Model, table: Table, first: Batch, reading: Reading, roles: Roles
+) -> Schema:
     """A resumed model keeps its columns and their kinds. Only the label may have another name."""
     trained = earlier.schema
     assert trained.label is not None
@@ -93,6 +112,7 @@ def _as_before(earlier: Model, table: Table, first: Batch, reading: Reading) -> 
         trained = replace(trained, label=replace(trained.label, name=name))
     schema = match(trained, table, first, reading, True, earlier.is_level)
     meant = {names[j] for j in find_columns(reading.ignore, names)}
+    meant |= {column.name for column in roles.columns}
     others = [quoted(x) for x in unused_columns(table, first, schema) if x not in meant]
     if others and not reading.columns:
         warn(f"Left out {listed(others)}: a resumed model keeps its columns, and takes no others.")

@@ -137,6 +137,9 @@ class TrainingRecord:
     """The rows of the models that this one resumes."""
     chosen: Chosen = Chosen()
     balance: Balance | None = None
+    group: str | None = None
+    time: str | None = None
+    """The names of the columns that shaped the holdout and the folds."""
     influence: Influence | None = None
     """None for a kernel or a vote."""
     points: tuple[Array, Array] | None = None

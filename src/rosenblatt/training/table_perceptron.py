@@ -54,6 +54,8 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         holdout: float | None = None,
         cv: int | None = None,
+        group: str | int | None = None,
+        time: str | int | None = None,
         expand: Expand = "auto",
         class_weight: ClassWeight = None,
         weights: str | int | None = None,
@@ -82,6 +84,8 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.holdout = holdout
         self.cv = cv
+        self.group = group
+        self.time = time
         self.expand = expand
         self.class_weight = class_weight
         self.weights = weights

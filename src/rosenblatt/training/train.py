@@ -41,7 +41,8 @@ from rosenblatt.rule.settings import (
     PenaltyName,
     Settings,
 )
-from rosenblatt.training.folds import can_calibrate, cross_validate, require_rows_for_folds
+from rosenblatt.training.folds import count_folds, cross_validate
+from rosenblatt.training.holdout import hold_out, report_never_judged, require_both_sides
 from rosenblatt.training.influence import Influence
 from rosenblatt.training.job import Job
 from rosenblatt.training.judging import judge
@@ -52,7 +53,7 @@ from rosenblatt.training.reading import TrainingTable, read_training_rows
 from rosenblatt.training.record import Choices, TrainingRecord, quality_warnings
 from rosenblatt.training.resume import Earlier
 from rosenblatt.training.scoring import score_test
-from rosenblatt.training.splits import Keys, Split
+from rosenblatt.training.splits import Keys, keys_of
 from rosenblatt.training.storage.models import load
 from rosenblatt.training.storage.onnx import require_linear, to_onnx
 from rosenblatt.training.summary import Summary
@@ -72,6 +73,8 @@ def train(
     test: object = None,
     holdout: float | None = None,
     cv: int | None = None,
+    group: str | int | None = None,
+    time: str | int | None = None,
     positive: Label = None,
     expand: Expand = "auto",
     class_weight: ClassWeight | str = None,
@@ -106,6 +109,8 @@ def train(
         test: Other labelled rows, on which to measure the accuracy.
         holdout: Or else the share of the rows to set aside for that.
         cv: Measure it in so many stratified folds, and then train on all the rows.
+        group: A column whose rows stay on one side of every holdout and fold. It is no feature.
+        time: A column that orders the rows. The model is then judged on later rows than it saw.
         positive: A label to set against all the rest.
         expand: "none" for one weight for each number, level and word. "curves" adds curves, flags
             for missing cells, codes, parts of dates and pieces of words, and "pairs" also adds
@@ -182,7 +187,7 @@ def train(
 
     with runner(workers, scheduler) as run:
         table, parts = read_training_rows(
-            data, options, weights, plan, here=workers is None and scheduler is None
+            data, options, weights, group, time, plan, here=workers is None and scheduler is None
         )
         model = run(parts, partial(_learn, table, plan))
         paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
@@ -190,7 +195,9 @@ def train(
         record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
         if test is not None:
             record = replace(
-                record, tested=score_test(model, test, options, table.weights), tested_on="test"
+                record,
+                tested=score_test(model, test, options, table.roles.weights),
+                tested_on="test",
             )
     model = replace(model, record=record)
     for text in quality_warnings(record, model.target.spellings, model.fit.classifier):
@@ -204,8 +211,9 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     """From parsed partitions to a model that has been judged."""
     job, earlier = _job(table, plan, parts), plan.earlier
     summary, classes = job.summary, job.classes
-    if in_folds := _needs_folds(job):
-        require_rows_for_folds(plan, job.sizes, classes)
+    n_folds = count_folds(job, table.roles)
+    if plan.holdout or n_folds:
+        report_never_judged(job)
     if earlier and earlier.model.record.row_weights and not summary.weighted:
         warn("The resumed model's rows had weights, and these have none. See --weights.")
 
@@ -213,13 +221,13 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     final = learn(job)
     schema = table.schema.read_by(final.encoder.columns)
     reduce(operator.add, parts.gather(MissingCells.of, schema.names_of("date"))).report()
-    _report_unused(table.schema, schema, final)
-    folds, calibration = cross_validate(job, final) if in_folds else (None, None)
+    _report_unused(table, schema, final)
+    folds, calibration = cross_validate(job, n_folds, final) if n_folds else (None, None)
     if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
         calibration = earlier.calibration(calibration, summary.n_rows)
 
     # Judge the model.
-    lacking = summary.unlabelled.count
+    lacking, group, time = summary.unlabelled.count, table.roles.group, table.roles.time
     record = TrainingRecord(
         summary.n_rows,
         replace(final.trained.score(calibration), unlabelled=lacking),
@@ -229,6 +237,8 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         earlier_rows=earlier.n_rows if earlier else 0,
         chosen=final.chosen,
         balance=final.balance,
+        group=group.name if group else None,
+        time=time.name if time else None,
     )
     if plan.holdout:
         held = judge(job, final)
@@ -258,18 +268,18 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
 def _job(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Job:
     """Set the holdout aside, and find the classes."""
     assert table.schema.label is not None
-    keys = Keys.of(parts.gather(_labels), table.schema.label.name)
-    labelled = keys.classes >= 0
-    split = Split(labelled, np.zeros_like(labelled))
-    if plan.holdout:
-        split = keys.holdout(labelled, plan.holdout, plan.settings.seed)
+    keys = Keys.of(parts.gather(keys_of), table.schema.label.name)
+    split = hold_out(keys, table.roles, plan)
     summary = Summary.of_all(parts, keys.by_partition(split))
-    return Job(parts, keys, split, summary, table.schema, _classes(summary, table, plan), plan)
+    job = Job(parts, keys, split, summary, table.schema, _classes(summary, table, plan), plan)
+    if plan.holdout:
+        require_both_sides(job)
+    return job
 
 
-def _report_unused(offered: Schema, schema: Schema, final: Learned) -> None:
-    used = {column.name for column in schema.features}
-    for column in offered.features:
+def _report_unused(table: TrainingTable, schema: Schema, final: Learned) -> None:
+    used = {column.name for column in [*schema.features, *table.roles.columns]}
+    for column in table.schema.features:
         if column.name not in used:
             what = "the parts of its dates" if column.kind == "date" else "the pieces of its words"
             why = (
@@ -278,16 +288,6 @@ def _report_unused(offered: Schema, schema: Schema, final: Learned) -> None:
                 else "nothing shows that"
             )
             warn(f"Left out column {quoted(column.name)}: {why} {what} help.")
-
-
-def _needs_folds(job: Job) -> bool:
-    """A resumed model keeps its probabilities if the new rows are too few to calibrate on."""
-    plan = job.plan
-    if plan.cv or not plan.probabilities:
-        return bool(plan.cv)
-    earlier = plan.earlier
-    calibrated = earlier and earlier.model.fit.calibration and not earlier.gains(job.classes)
-    return can_calibrate(job.sizes) or not calibrated
 
 
 def _can_prove(table: TrainingTable, summary: Summary, plan: Plan, final: Learned) -> bool:
@@ -328,8 +328,6 @@ def _classes(summary: Summary, table: TrainingTable, plan: Plan) -> Classes:
     else:
         classes = Classes.find(summary.labels, column.name, column.typed, column.category)
         classes = classes if plan.positive is None else classes.against_rest(plan.positive)
-    if plan.holdout and summary.n_rows in (0, summary.labels.total()):
-        raise DataError(f"a holdout of {plan.holdout} leaves no rows on one side")
     return classes
 
 

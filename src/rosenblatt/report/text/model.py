@@ -82,7 +82,30 @@ def training_lines(model: Model) -> list[str]:
             code=model.stop_reason,
         ),
         *([weighted] if model.record.choices.class_weight else []),
+        *_sides(model),
     ]
+
+
+def _sides(model: Model) -> list[str]:
+    """How the holdout and the folds were drawn, if not at random."""
+    record, lines = model.record, []
+    if not (record.folds or record.tested_on == "holdout"):
+        return []
+    if record.group is not None:
+        lines.append(
+            say(
+                "No group of {column} has rows on both sides of a holdout or a fold.",
+                column=quoted(record.group),
+            )
+        )
+    if record.time is not None:
+        lines.append(
+            say(
+                "A holdout or a fold is judged on later rows, by {column}, than it learned from.",
+                column=quoted(record.time),
+            )
+        )
+    return lines
 
 
 def _choice(model: Model) -> list[str]:

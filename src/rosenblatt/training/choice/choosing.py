@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.core.strata import dealt
 from rosenblatt.features.classes import Classes
 from rosenblatt.features.encoder import TERMS, Encoder
 from rosenblatt.features.schema import Schema
@@ -16,6 +15,7 @@ from rosenblatt.training.choice.trials import Terms, Trials
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.record import Chosen
 from rosenblatt.training.sample import Sample
+from rosenblatt.training.splits import Keys, Split
 
 FEWEST_ROWS, FEWEST_IN_A_CLASS = 200, 10
 """A table with fewer, or without two such classes, is too small to tell."""
@@ -37,16 +37,14 @@ def choose(
     asked, everything = plan.expand, np.ones(len(sample.labels), bool)
     if asked == "auto" and not plain:
         asked = "curves"
-    counts = np.bincount(sample.labels, minlength=2)
-    if asked == "auto" and (
-        len(everything) < FEWEST_ROWS or np.sort(counts)[-2] < FEWEST_IN_A_CLASS
-    ):
+    folds = _folds(sample, plan.settings.seed) if asked == "auto" else []
+    if asked == "auto" and not folds:
         return Encoder(plain), Chosen(too_small=True)
 
     trials = Trials(sample, classes, plan, plain)
     recipes = _Recipes(trials, schema, insist=asked != "auto")
     if asked == "auto":
-        recipe, chosen = _best(trials, recipes, _folds(sample, plan.settings.seed))
+        recipe, chosen = _best(trials, recipes, folds)
     else:
         recipes.start = recipes.with_pieces(everything)
         recipe, chosen = recipes.pairs if asked == "pairs" else recipes.curves, Chosen(asked)
@@ -96,28 +94,37 @@ class _Recipes:
         return list(dict.fromkeys(names[j] for j in order))
 
 
-def _folds(sample: Sample, seed: int) -> list[Array]:
-    """For each, the rows to learn from."""
-    numbers = dealt(sample.labels, FOLDS, seed)
-    return [numbers != k for k in range(FOLDS) if k * len(numbers) / FOLDS < ENOUGH]
+def _folds(sample: Sample, seed: int) -> list[Split]:
+    """There are none if the table is too small to tell."""
+    keys = Keys(sample.labels, sample.part.groups, sample.part.times)
+    everything = np.ones(len(sample.labels), bool)
+    counts = np.bincount(sample.labels, minlength=2)
+    if len(everything) < FEWEST_ROWS or np.sort(counts)[-2] < FEWEST_IN_A_CLASS:
+        return []
+    folds: list[Split] = []
+    count = min(FOLDS, keys.most_folds(everything))
+    for split in filter(keys.can_compare, keys.folds(everything, count, seed)):
+        if sum(np.count_nonzero(fold.judged) for fold in folds) < ENOUGH:
+            folds.append(split)
+    return folds
 
 
-def _best(trials: Trials, recipes: _Recipes, folds: Sequence[Array]) -> tuple[Recipe, Chosen]:
+def _best(trials: Trials, recipes: _Recipes, folds: Sequence[Split]) -> tuple[Recipe, Chosen]:
     name: Expansion = "none"
     best: Recipe = recipes.plain
     plain = merits = trials.judged([trials.plain] * len(folds), folds)
 
     def is_better(recipe: Recipe) -> bool:
         nonlocal merits
-        own = trials.judged(list(map(recipe, folds)), folds)
-        if better := own.mean - merits.mean > max(LEAST_GAIN, ERRORS * own.doubt(merits)):
+        own = trials.judged([recipe(fold.training) for fold in folds], folds)
+        if better := own.beats(merits, LEAST_GAIN, ERRORS):
             merits = own
         return better
 
     width = sum(trials.encoded(term)[0].width for term in recipes.pieces)
     if width * len(trials.classes.values) <= MOST_WEIGHTS and is_better(recipes.with_pieces):
         name, best = "curves", recipes.with_pieces
-        recipes.start = recipes.with_pieces(folds[0])
+        recipes.start = recipes.with_pieces(folds[0].training)
     if is_better(recipes.curves):
         name, best = "curves", recipes.curves
     if is_better(recipes.pairs):

@@ -16,8 +16,10 @@ from rosenblatt.training.choice.candidates import Residuals
 from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitting import TrainingSet, fit
+from rosenblatt.training.merits import Merits
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.sample import Sample
+from rosenblatt.training.splits import Split
 
 PASSES = 10
 MOST_CLASSES = 8
@@ -88,42 +90,15 @@ class Trials:
         variances = chances * (1 - chances) + 0.01
         return Residuals(weights * ((labels == common[:, None]) - chances), weights**2 * variances)
 
-    def judged(self, terms: Sequence[Terms], folds: Sequence[Array]) -> "Merits":
-        """Each fold's terms, on the rows that it leaves out."""
-        merits, shares = [], []
-        for own, rows in zip(terms, folds, strict=True):
-            trial = self.trial(own, rows)
-            labels, weights = self.sample.labels[~rows], self.sample.weights[~rows]
+    def judged(self, terms: Sequence[Terms], folds: Sequence[Split]) -> Merits:
+        """Each fold's terms, on the rows that judge it."""
+        found = []
+        for own, fold in zip(terms, folds, strict=True):
+            trial, rows = self.trial(own, fold.training), np.flatnonzero(fold.judged)
             if trial.scores.shape[1] == 1:
-                merits.append(_placements(trial.scores[~rows, 0], labels, weights))
-                shares.append(weights / np.bincount(labels, weights)[labels])
+                found.append(Merits.of_ranking(self.sample, rows, trial.scores[rows, 0]))
             else:
-                merits.append(trial.chances[~rows].argmax(axis=1) == labels)
-                shares.append(weights)
-        weights = np.concatenate(shares)
-        return Merits(np.concatenate(merits, dtype=float), weights / weights.sum())
-
-
-@dataclass(frozen=True)
-class Merits:
-    """What each unseen row adds to the AUC, or with more than two classes to the accuracy."""
-
-    values: Array
-    shares: Array
-
-    @property
-    def mean(self) -> float:
-        return float(np.sum(self.shares * self.values))
-
-    def doubt(self, other: "Merits") -> float:
-        """About the standard error of the difference between the two means."""
-        deviations = self.values - other.values - (self.mean - other.mean)
-        return float(np.sqrt(np.sum((self.shares * deviations) ** 2)))
-
-
-def _placements(scores: Array, labels: Array, weights: Array) -> Array:
-    """The share of the other class's rows with which each row is in the right order."""
-    _, at = np.unique(scores, return_inverse=True)
-    tied = np.array([np.bincount(at, weights * (labels == k)) for k in (0, 1)])
-    below = (np.cumsum(tied, axis=1) - tied / 2) / tied.sum(axis=1, keepdims=True)
-    return np.asarray(np.where(labels == 1, below[0, at], 1 - below[1, at]))
+                found.append(
+                    Merits.of_answers(self.sample, rows, trial.chances[rows].argmax(axis=1))
+                )
+        return Merits.joined(found)

@@ -69,8 +69,12 @@ class Examples:
         return Examples, (self.X, self.labels, self.importance, self.names, self.first_row)
 
     def weighted(self, by_class: Array) -> "Examples":
-        importance = by_class[self.labels] * (self.importance if len(self.importance) else 1)
-        return replace(self, importance=importance)
+        return self.times(by_class[self.labels])
+
+    def times(self, factors: Array) -> "Examples":
+        return replace(
+            self, importance=factors * (self.importance if len(self.importance) else 1.0)
+        )
 
     def relative_to(self, mean: float) -> "Examples":
         given = self.importance if len(self.importance) else np.ones(len(self.labels))

@@ -163,6 +163,7 @@ def _require_sound(schema: Schema, classes: Classes) -> None:
     placed = schema.label and all(0 <= column.position < schema.width for column in columns)
     require(placed and not schema.of_kind("label"), "a column is misdescribed")
     require(schema.weights is None or 0 <= schema.weights < schema.width, "bad weights")
+    require(all(0 <= j < schema.width for j in schema.spare), "a bad group or time")
     elements = [column.element for column in columns if column.element]
     require(all(0 <= index < length for index, length in elements), "a list is misdescribed")
     require(schema.delimiter is None or len(schema.delimiter) == 1, "bad delimiter")
@@ -194,6 +195,8 @@ class _Record(msgspec.Struct):
     earlier_rows: _Count = 0
     chosen: Chosen = Chosen()
     balance: Balance | None = None
+    group: str | None = None
+    time: str | None = None
     n_rows: _Count | None = None
     """If it is not given, each row counted once."""
 
@@ -210,6 +213,8 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
         earlier_rows=record.earlier_rows,
         chosen=record.chosen,
         balance=record.balance,
+        group=record.group,
+        time=record.time,
         n_rows=record.n_rows,
     )
     if record.influence:
@@ -270,6 +275,8 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         meta.earlier_rows,
         meta.chosen,
         meta.balance,
+        meta.group,
+        meta.time,
     )
 
 
