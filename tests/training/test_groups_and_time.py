@@ -240,3 +240,15 @@ def test_what_cannot_be_split_is_refused_with_its_cause(write, cells, options, c
     path = write("x,k,y\n1,{},a\n2,{},b\n3,{},a\n4,{},b\n".format(*cells.split(",")))
     with pytest.raises(rb.DataError, match=cause):
         rb.train(path, **options)
+
+
+def test_in_time_a_model_keeps_the_parts_of_a_date_that_recur_and_no_others():
+    rng = np.random.default_rng(0)
+    day = rng.integers(300, size=6000)
+    when, x = pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D"), rng.normal(size=6000)
+    moods = rng.normal(size=13)[when.month]
+    y = x + 2 * (when.day_of_week >= 5) + moods + rng.logistic(size=6000) > 0
+    table = {"x": x, "when": when, "y": y}
+    assert {"when (month)=Mar", "when (weekday)=Sun"} <= {*rb.train(table).features}
+    features = rb.train(table, time="when").features
+    assert "when (weekday)=Sun" in features and not any("month" in name for name in features)

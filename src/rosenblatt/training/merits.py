@@ -8,6 +8,9 @@ import numpy as np
 from rosenblatt.core.arrays import Array
 from rosenblatt.training.sample import Sample
 
+STRETCHES = 10
+"""Rows that have times, and no groups, count as so many groups of neighbours."""
+
 
 @dataclass(frozen=True)
 class Merits:
@@ -54,4 +57,8 @@ class Merits:
 
 
 def _groups(sample: Sample, rows: Array) -> Array:
-    return rows if sample.part.groups is None else sample.part.groups[rows]
+    groups, times = sample.part.groups, sample.part.times
+    if groups is not None or times is None:
+        return rows if groups is None else groups[rows]
+    starts = np.quantile(times[rows], np.arange(STRETCHES) / STRETCHES, method="lower")
+    return np.asarray(starts[np.searchsorted(starts, times[rows], side="right") - 1])

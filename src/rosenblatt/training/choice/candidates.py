@@ -4,7 +4,7 @@ A term is called for if a model without it errs alike on the rows of each of its
 evidence is a χ² of the residuals' sums, in standard deviations above what chance would give.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -96,10 +96,9 @@ class Candidate:
 class Candidates:
     """Their shapes come from all the sample's rows, but from none of its labels."""
 
-    def __init__(self, sample: Sample, schema: Schema, columns: Sequence[str]) -> None:
-        """`columns` are the numbers and the categories, from the most promising."""
-        self.sample, self.dated = sample, schema.date_parts
-        kinds, names = schema.kinds, [*schema.date_parts, *columns]
+    def __init__(self, sample: Sample, schema: Schema, names: Sequence[str]) -> None:
+        """`names` are of parts of dates, numbers and categories, from the most promising."""
+        self.sample, self.dated, kinds = sample, schema.date_parts, schema.kinds
         tried, paired = set(names[:MOST_COLUMNS]), set(names[:MOST_SIDES])
         self.names = [x for x in kinds if x in tried]
         self.paired = [x for x in self.names if x in paired]
@@ -110,7 +109,7 @@ class Candidates:
 
     def singles(self, residuals: Residuals, insist: bool) -> list[Term]:
         """Flags, curves, parts of dates and codes. If we `insist`, only codes need evidence."""
-        found = [*self._gaps, *self._shapes, *self._codes]
+        found = [*self._gaps, *self.shapes, *self._codes]
         evidence = np.array([candidate.evidence(residuals) for candidate in found])
         if not insist and evidence.max(initial=0) < FOR_ANY:
             return []
@@ -121,7 +120,7 @@ class Candidates:
         )
         return [found[k].term for k in sorted(islice(best, MOST_SINGLES))]
 
-    def pairs(self, residuals: Residuals, insist: bool) -> list[Term]:
+    def pairs(self, residuals: Residuals, insist: bool, without: Container[str]) -> list[Term]:
         """To `insist` is to take the best, whatever its evidence."""
         if len(self._sides) < 2:
             return []
@@ -129,7 +128,8 @@ class Candidates:
         calendar = np.array(
             [self._part(side.columns[0]) not in (None, "hour") for side, _ in self._sides]
         )
-        places = np.nonzero(np.triu(~np.outer(calendar, calendar), 1))
+        allowed = np.array([side.columns[0] not in without for side, _ in self._sides])
+        places = np.nonzero(np.triu(np.outer(allowed, allowed) & ~np.outer(calendar, calendar), 1))
         evidence = residuals.evidence_of_pairs([cells for _, cells in self._sides])[places]
         best = np.argsort(-evidence, kind="stable")[:MOST_PAIRS]
         count = max(int(insist), np.count_nonzero(evidence[best] > FOR_A_PAIR))
@@ -154,7 +154,7 @@ class Candidates:
         return found
 
     @cached_property
-    def _shapes(self) -> list[Candidate]:
+    def shapes(self) -> list[Candidate]:
         """Curves, and the months and weekdays of dates."""
         found = []
         for name in self.names:
@@ -172,7 +172,7 @@ class Candidates:
     def _codes(self) -> list[Candidate]:
         """Whole numbers that repeat, and have more values than a curve has knots."""
         found = []
-        for shape in self._shapes:
+        for shape in self.shapes:
             name = shape.term.columns[0]
             if not isinstance(shape.term, Curve) or self._part(name) == "day":
                 continue

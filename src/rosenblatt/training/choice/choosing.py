@@ -20,9 +20,11 @@ from rosenblatt.training.splits import Keys, Split
 FEWEST_ROWS, FEWEST_IN_A_CLASS = 200, 10
 """A table with fewer, or without two such classes, is too small to tell."""
 FOLDS, ENOUGH = 3, 4000
-"""Each is left out in turn, until so many rows have been."""
-LEAST_GAIN, ERRORS = 0.001, 1.0
+"""Each is left out in turn, until so many rows have been. In time, all are."""
+GAIN = 0.001, 1.0
 """More features must gain so much, and so many standard errors."""
+FOR_A_DATE_IN_TIME = 0.01, 2.0
+"""A smaller gain is lost in the drift from one period to the next."""
 MOST_WEIGHTS = 2**24
 """Pieces of words are not tried if they would take more."""
 
@@ -46,7 +48,7 @@ def choose(
     if asked == "auto":
         recipe, chosen = _best(trials, recipes, folds)
     else:
-        recipes.start = recipes.with_pieces(everything)
+        recipes.start = *plain, *recipes.pieces
         recipe, chosen = recipes.pairs if asked == "pairs" else recipes.curves, Chosen(asked)
     order = {name: j for j, name in enumerate(schema.kinds)}
     terms = sorted(
@@ -63,35 +65,44 @@ class _Recipes:
         self.pieces = (
             () if trials.plan.exports else pieces(trials.sample, schema, trials.plan.term_options)
         )
+        in_time = trials.sample.part.times is not None and not insist
+        dated = Candidates(trials.sample, schema, list(schema.date_parts) if in_time else [])
+        self.dates = [shape.term for shape in dated.shapes]
+        """The rows of a day or a season err alike, whether or not it will be so again. So in time,
+        each part of a date must show its own worth on later rows."""
         self.schema = schema
         self._candidates: Candidates | None = None
 
-    def plain(self, rows: Array) -> Terms:
-        return self.trials.plain
-
-    def with_pieces(self, rows: Array) -> Terms:
-        return *self.trials.plain, *self.pieces
+    def unchanged(self, rows: Array) -> Terms:
+        return self.start
 
     def curves(self, rows: Array) -> Terms:
         residuals = self.trials.residuals(self.start, rows)
-        return *self.start, *self.candidates(rows).singles(residuals, self.insist)
+        singles = self.candidates(rows).singles(residuals, self.insist)
+        return *self.start, *(x for x in singles if x.columns[0] not in _columns(self.dates))
 
     def pairs(self, rows: Array) -> Terms:
         curves = self.curves(rows)
         residuals = self.trials.residuals(curves, rows)
-        return *curves, *self.candidates(rows).pairs(residuals, self.insist)
+        failed = _columns(self.dates) - _columns(self.start)
+        return *curves, *self.candidates(rows).pairs(residuals, self.insist, failed)
 
     def candidates(self, rows: Array) -> Candidates:
         if self._candidates is None:
-            self._candidates = Candidates(self.trials.sample, self.schema, self._promising(rows))
+            names = [*self.schema.date_parts, *self._promising(rows)]
+            self._candidates = Candidates(self.trials.sample, self.schema, names)
         return self._candidates
 
     def _promising(self, rows: Array) -> list[str]:
         """The numbers and the categories, by their largest plain weight."""
-        trial = self.trials.trial(tuple(x for x in self.start if not x.sparse), rows)
+        trial = self.trials.trial(tuple(x for x in self.trials.plain if not x.sparse), rows)
         names = [name for term in trial.encoder.terms for name in term.subjects]
         order = np.argsort(-abs(trial.weights.w).max(axis=0), kind="stable")
         return list(dict.fromkeys(names[j] for j in order))
+
+
+def _columns(terms: Sequence[Term]) -> set[str]:
+    return {column for term in terms for column in term.columns}
 
 
 def _folds(sample: Sample, seed: int) -> list[Split]:
@@ -104,29 +115,34 @@ def _folds(sample: Sample, seed: int) -> list[Split]:
     folds: list[Split] = []
     count = min(FOLDS, keys.most_folds(everything))
     for split in filter(keys.can_compare, keys.folds(everything, count, seed)):
-        if sum(np.count_nonzero(fold.judged) for fold in folds) < ENOUGH:
+        if keys.times is not None or sum(fold.judged.sum() for fold in folds) < ENOUGH:
             folds.append(split)
     return folds
 
 
 def _best(trials: Trials, recipes: _Recipes, folds: Sequence[Split]) -> tuple[Recipe, Chosen]:
-    name: Expansion = "none"
-    best: Recipe = recipes.plain
     plain = merits = trials.judged([trials.plain] * len(folds), folds)
 
-    def is_better(recipe: Recipe) -> bool:
+    def is_better(recipe: Recipe, gain: tuple[float, float] = GAIN) -> bool:
         nonlocal merits
         own = trials.judged([recipe(fold.training) for fold in folds], folds)
-        if better := own.beats(merits, LEAST_GAIN, ERRORS):
+        if better := own.beats(merits, *gain):
             merits = own
         return better
 
+    def with_more(terms: Sequence[Term]) -> Recipe:
+        return lambda rows: (*best(rows), *terms)
+
+    name: Expansion = "none"
+    best: Recipe = recipes.unchanged
     width = sum(trials.encoded(term)[0].width for term in recipes.pieces)
-    if width * len(trials.classes.values) <= MOST_WEIGHTS and is_better(recipes.with_pieces):
-        name, best = "curves", recipes.with_pieces
-        recipes.start = recipes.with_pieces(folds[0].training)
+    if width * len(trials.classes.values) <= MOST_WEIGHTS and is_better(with_more(recipes.pieces)):
+        name, recipes.start = "curves", (*recipes.start, *recipes.pieces)
     if is_better(recipes.curves):
         name, best = "curves", recipes.curves
+    for term in recipes.dates:
+        if is_better(with_more([term]), FOR_A_DATE_IN_TIME):
+            name, recipes.start = "curves", (*recipes.start, term)
     if is_better(recipes.pairs):
         name, best = "pairs", recipes.pairs
     return best, Chosen(name, len(merits.values), plain.mean, merits.mean)
