@@ -35,7 +35,11 @@ class Suspects:
     """By how much the label's score is above the rival's."""
 
     def worst(self, count: int = MAX_SUSPECTS) -> "Suspects":
-        some = np.lexsort((self.rows, self.leads))[:count]
+        """Each row once, though a row of a table of counts is judged many times."""
+        order = np.lexsort((self.rows, self.leads))
+        if self.places.positions is not None:
+            order = order[np.sort(np.unique(self.rows[order], return_index=True)[1])]
+        some = order[:count]
         return Suspects(*(column[some] for column in vars(self).values()))
 
     def to_dicts(self, classes: Sequence[Label]) -> list[Json]:

@@ -21,6 +21,8 @@ class Summary:
     """In those rows: numbers, levels, different words and LIBSVM pairs."""
     sizes: list[int]
     """The training rows in each batch."""
+    n_lines: int
+    """The rows of the table that they come from. One of a table of counts gives many."""
     labels: Counter[Label]
     """These include the labels of rows that are held out, so that every class is known."""
     trained: Counter[Label]
@@ -31,10 +33,13 @@ class Summary:
     @classmethod
     def of(cls, part: Parsed, split: Split) -> "Summary":
         assert part.labels is not None
+        positions = part.places.positions
+        lines = np.arange(len(part)) if positions is None else positions
         return cls(
             n_read=len(part),
             n_cells=part.n_cells,
             sizes=[int(split.training.sum())],
+            n_lines=int(np.count_nonzero(np.diff(lines[split.training], prepend=-1))),
             labels=part.labels.tally(),
             trained=part.labels[split.training].tally(),
             judged=part.labels[split.judged].tally(),
@@ -50,6 +55,7 @@ class Summary:
             whole.n_read += other.n_read
             whole.n_cells += other.n_cells
             whole.sizes += other.sizes
+            whole.n_lines += other.n_lines
             whole.labels.update(other.labels)
             whole.trained.update(other.trained)
             whole.judged.update(other.judged)

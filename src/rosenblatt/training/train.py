@@ -41,6 +41,7 @@ from rosenblatt.rule.settings import (
     PenaltyName,
     Settings,
 )
+from rosenblatt.training.counts import counted_out
 from rosenblatt.training.folds import count_folds, cross_validate
 from rosenblatt.training.holdout import hold_out, report_never_judged, require_both_sides
 from rosenblatt.training.influence import Influence
@@ -229,7 +230,7 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     # Judge the model.
     lacking, group, time = summary.unlabelled.count, table.roles.group, table.roles.time
     record = TrainingRecord(
-        summary.n_rows,
+        summary.n_lines,
         replace(final.trained.score(calibration), unlabelled=lacking),
         folds=folds and replace(folds, pooled=replace(folds.pooled, unlabelled=lacking)),
         choices=Choices(plan.class_weight, plan.settings.penalty),
@@ -246,7 +247,7 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         tested = replace(held.tally.score(calibration), unlabelled=lacking)
         record = replace(record, tested=tested, tested_on="holdout")
     if [column.kind for column in schema.features] == ["numeric"] * 2:
-        step = summary.n_rows // MAX_POINTS + 1
+        step = summary.n_lines // MAX_POINTS + 1
         points, codes = zip(*parts.gather(_points, classes, step), strict=True)
         record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
     if record.trained.accuracy < 1 and _can_prove(table, summary, plan, final):
@@ -268,6 +269,8 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
 def _job(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Job:
     """Set the holdout aside, and find the classes."""
     assert table.schema.label is not None
+    if table.first.weights is not None:
+        parts = counted_out(parts, table.schema)
     keys = Keys.of(parts.gather(keys_of), table.schema.label.name)
     split = hold_out(keys, table.roles, plan)
     summary = Summary.of_all(parts, keys.by_partition(split))
