@@ -32,7 +32,7 @@ def doubts(*arguments, **options):
 @pytest.mark.parametrize("rows", ["training", "test"])
 def test_the_metrics_are_scikit_learns(classes, rows):
     seen, unseen = customers(400, 0, classes), customers(300, 1, classes)
-    model = rb.train(seen, test=unseen if rows == "test" else None, probabilities=True)
+    model = rb.train(seen, test=unseen if rows == "test" else None, probabilities=rows == "test")
     table, found = unseen if rows == "test" else seen, model.metrics
     y, chosen, scores = table.buys, model.predict(table), model.scores(table)
     precision, recall, *_ = metrics.precision_recall_fscore_support(y, chosen, zero_division=np.nan)
@@ -44,13 +44,16 @@ def test_the_metrics_are_scikit_learns(classes, rows):
         auc = np.mean(
             [metrics.roc_auc_score(y == c, s) for c, s in zip(model.classes, leads, strict=True)]
         )
-    squares = (model.probabilities(table) - pd.get_dummies(y)) ** 2
+    brier = None
+    if rows == "test":
+        squares = (model.probabilities(table) - pd.get_dummies(y)) ** 2
+        brier = (squares.yes if classes == 2 else squares.sum(axis=1)).mean()
     want = {
         "accuracy": metrics.accuracy_score(y, chosen),
         "baseline": y.value_counts(normalize=True).max(),
         "balanced_accuracy": metrics.balanced_accuracy_score(y, chosen),
         "auc": auc,
-        "brier": (squares.yes if classes == 2 else squares.sum(axis=1)).mean(),
+        "brier": brier,
         "precision": precision,
         "recall": recall,
     }
@@ -78,6 +81,39 @@ def test_each_threshold_does_what_its_row_says():
         assert said.tolist() == (model.scores(unseen) >= row["score"]).tolist()
         found = said[y].mean(), y[said].mean(), said[~y].mean()
         assert found == pytest.approx((row["recall"], row["precision"], row["false_positive_rate"]))
+
+
+def noisy_notes(n, seed):
+    """Two words in each tell a little. The others are so rare that they can be memorised."""
+    rng = np.random.default_rng(seed)
+    y = rng.random(n) < 0.4
+    words = np.column_stack(
+        [rng.integers(12, size=(n, 2)) + 4 * y[:, None], rng.integers(20, 10**5, size=(n, 6))]
+    )
+    return pd.DataFrame({"note": [" ".join(f"w{x}" for x in row) for row in words], "y": y})
+
+
+def test_thresholds_curves_and_the_brier_score_come_from_the_folds_of_the_calibration(tmp_path):
+    model, new = rb.train(noisy_notes(2000, 0), probabilities=True), noisy_notes(5000, 1)
+    found, chances = model.metrics, model.probabilities(new)[:, 1]
+    assert model.train_accuracy > 0.99 and (found["rows"], found["n_rows"]) == ("folds", 2000)
+    for row in found["thresholds"]:
+        assert np.mean(chances[new.y] >= row["probability"]) == pytest.approx(
+            row["recall"], abs=0.06
+        )
+    assert found["brier"] == pytest.approx(np.mean((chances - new.y) ** 2), abs=0.02)
+    assert found["auc"] == pytest.approx(metrics.roc_auc_score(new.y, chances), abs=0.03)
+    rb.save(model, tmp_path / "m")
+    assert rb.load(tmp_path / "m").metrics == found
+    with pytest.raises(rb.DataError, match="train with --cv"):
+        model.suspects()
+
+
+def test_one_fold_is_enough_to_calibrate_many_rows(tmp_path):
+    rb.save(rb.train(np.column_stack(blobs(12_000, 2)), probabilities=True), tmp_path / "m")
+    model = rb.load(tmp_path / "m")
+    model.to_html(tmp_path / "p.html")
+    assert model.metrics["n_rows"] == 2400 and "On the unseen rows of 1 fold:" in str(model)
 
 
 def test_many_rows_are_sampled_alike_however_they_are_cut(monkeypatch, write):

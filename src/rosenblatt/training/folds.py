@@ -67,7 +67,7 @@ def _dealt_rows(job: Job) -> Array:
     return np.asarray(job.split.training & ~never_judged(job.keys, job.plan, job.split.training))
 
 
-def cross_validate(job: Job, count: int, final: Learned) -> tuple[Folds | None, Calibration | None]:
+def cross_validate(job: Job, count: int, final: Learned) -> tuple[Folds, Calibration | None]:
     each = list(_in_turn(job, count, final))
     if len(each) < (job.plan.cv or 1):
         raise DataError(
@@ -82,18 +82,18 @@ def cross_validate(job: Job, count: int, final: Learned) -> tuple[Folds | None, 
             "one class"
         )
     calibration = pooled.tally.calibration() if job.plan.probabilities else None
-    if not job.plan.cv:
-        return None, calibration
 
     tallies, measures = [fold.tally for fold in each], []
-    for k, tally in enumerate(tallies):  # A fold's probabilities must not have seen it either.
-        others = reduce(operator.add, tallies[:k] + tallies[k + 1 :]) if calibration else None
-        measures.append(tally.score(others.calibration() if others else None).measures())
+    for k, tally in enumerate(tallies):
+        own = calibration  # A fold's probabilities should not have seen it either.
+        if calibration and (others := tallies[:k] + tallies[k + 1 :]):
+            own = reduce(operator.add, others).calibration()
+        measures.append(tally.score(own).measures())
     areas = [fold.auc for fold in measures if fold.auc is not None]
     briers = [fold.brier for fold in measures if fold.brier is not None]
     auc, brier = (fmean(found) if found else None for found in (areas, briers))
     score = replace(pooled.tally.score(), auc=auc, brier=brier)
-    return Folds(score, measures, pooled.suspects), calibration
+    return Folds(score, measures, pooled.suspects if job.plan.cv else None), calibration
 
 
 def _in_turn(job: Job, count: int, final: Learned) -> Iterator[Judged]:

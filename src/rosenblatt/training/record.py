@@ -1,7 +1,7 @@
 """The record of a model's training."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -108,7 +108,8 @@ class Folds:
     pooled: Score
     """Of all their rows, except that its AUC is the mean of theirs."""
     each: Sequence[Measures]
-    suspects: Suspects
+    suspects: Suspects | None
+    """None if the folds were made only to calibrate the probabilities."""
 
     def spread(self) -> Json:
         """The standard deviation of each measure."""
@@ -156,9 +157,15 @@ class TrainingRecord:
     """Nor is this."""
 
     def suspects(self, count: int) -> Suspects:
-        require_suspects(min(count, self.n_rows) if isinstance(count, int) else count, self.folds)
-        assert self.folds
-        return self.folds.suspects.worst(count)
+        found = self.folds.suspects if self.folds else None
+        require_suspects(min(count, self.n_rows) if isinstance(count, int) else count, found)
+        assert found
+        return found.worst(count)
+
+    def with_tested(self, score: Score, rows: TestedOn) -> "TrainingRecord":
+        """These rows judge the final model itself, so folds stay only if they were asked for."""
+        folds = self.folds if self.folds and self.folds.suspects else None
+        return replace(self, tested=score, tested_on=rows, folds=folds)
 
     @property
     def judged(self) -> Score:
@@ -173,7 +180,9 @@ class TrainingRecord:
     def judged_rows(self) -> str:
         """The same, in words."""
         if self.folds and not self.tested:
-            return say("the unseen rows of {n} folds", n=len(self.folds.each))
+            return say_n(
+                "the unseen rows of {n} fold", "the unseen rows of {n} folds", len(self.folds.each)
+            )
         return say(_ROWS[self.judged_on])
 
 

@@ -195,11 +195,8 @@ def train(
         names = table.name if paths[0] else None, paths[1]
         record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
         if test is not None:
-            record = replace(
-                record,
-                tested=score_test(model, test, options, table.roles.weights),
-                tested_on="test",
-            )
+            tested = score_test(model, test, options, table.roles.weights)
+            record = record.with_tested(tested, "test")
     model = replace(model, record=record)
     for text in quality_warnings(record, model.target.spellings, model.fit.classifier):
         warn(text)
@@ -245,7 +242,7 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         held = judge(job, final)
         MissingCells(unseen=held.unseen).report()
         tested = replace(held.tally.score(calibration), unlabelled=lacking)
-        record = replace(record, tested=tested, tested_on="holdout")
+        record = record.with_tested(tested, "holdout")
     if [column.kind for column in schema.features] == ["numeric"] * 2:
         step = summary.n_lines // MAX_POINTS + 1
         points, codes = zip(*parts.gather(_points, classes, step), strict=True)

@@ -46,7 +46,7 @@ def train_page(model: Model) -> str:
         grids.append(_thresholds(model))
     if model.expand == "none" and (influential := model.influential(MAX_FEATURES)):
         grids.append(_influential(model, influential))
-    if record.folds:
+    if record.folds and record.folds.suspects:
         note = say("By models that did not see them. Where the lead is below 0, the rival wins.")
         rows = suspect_rows(model, MAX_SUSPECTS)
         grids.append(Grid(say("Labels most in doubt"), [*map(say, SUSPECT_HEAD)], rows, note))
@@ -59,7 +59,7 @@ def train_page(model: Model) -> str:
         numbers=_numbers(model),
         lacking=record.judged.unlabelled and say("Accuracy: {score}.", score=record.judged),
         flattered=record.judged is record.trained,
-        spread="spread" in model.metrics,
+        spread=model.metrics.get("spread", {}).get("accuracy") is not None,
         quality=quality_warnings(record, classes, model.fit.classifier),
         warnings=[text for text in model.warnings if text not in shown_apart],
         sentences=[sentence(line) for line in training_lines(model) + advice_lines(model)],

@@ -175,7 +175,9 @@ def advice_lines(model: Model) -> list[str]:
 def _measures(model: Model) -> list[str]:
     record, metrics = model.record, model.metrics
     lines = [say("Accuracy on the training rows: {score}.", score=record.trained)]
-    if folds := record.folds:
+    if (folds := record.folds) and len(folds.each) == 1:
+        lines.append(say("Accuracy on unseen rows: {score}.", score=folds.pooled))
+    elif folds:
         lines.append(
             say(
                 "Accuracy on the unseen rows of {n} folds: {score}, with a standard deviation of "

@@ -176,9 +176,10 @@ _Amount = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
 
 
 class _Folds(msgspec.Struct):
-    each: Annotated[list[Measures], msgspec.Meta(min_length=2)]
-    unit: str
-    files: list[str] | None
+    each: Annotated[list[Measures], msgspec.Meta(min_length=1)]
+    unit: str | None = None
+    """Of the suspects' places, if there are suspects."""
+    files: list[str] | None = None
 
 
 class _Record(msgspec.Struct):
@@ -230,8 +231,9 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
             archive.put(**{f"{name}_confusion": score.confusion})
             if score.curves is not None:
                 archive.put(**{f"{name}_curves": score.curves})
-    if folds:
-        suspects, file = folds.suspects, folds.suspects.places.file
+    meta.folds = _Folds(list(folds.each)) if folds else None
+    if folds and (suspects := folds.suspects):
+        file = suspects.places.file
         files = file.tolist() if isinstance(file, np.ndarray) else None
         meta.folds = _Folds(list(folds.each), suspects.places.unit, files)
         columns = suspects.rows, suspects.places.numbers, suspects.labels, suspects.rivals
@@ -280,7 +282,9 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
     )
 
 
-def _suspects(archive: Archive, meta: _Folds, k: int) -> Suspects:
+def _suspects(archive: Archive, meta: _Folds, k: int) -> Suspects | None:
+    if meta.unit is None:
+        return None
     rows, numbers, labels, rivals = archive.get("suspects", "iu", 4, None)
     require(max(labels.max(), rivals.max()) < k, "a suspect has no class")
     files = None if meta.files is None else np.array(meta.files, object).reshape(len(rows))
