@@ -76,18 +76,18 @@ def test_a_table_too_small_to_tell_stays_plain():
 
 
 def test_no_held_out_row_and_no_row_of_a_fold_takes_part_in_its_choice(monkeypatch):
-    choose, judge, seen, judged = learning.choose, judging._judged, [], []
+    choose, judge, seen, judged = learning.choose, judging.Judge.__call__, [], []
 
     def choosing(sample, *rest):
         seen.append(set(sample.part.numbers_of(("noise",))[0]))
         return choose(sample, *rest)
 
-    def scoring(part, split, *rest):
-        judged.append(set(part.numbers_of(("noise",))[0][split.judged]))
-        return judge(part, split, *rest)
+    def scoring(self, part, *rest):
+        judged.append(set(part.numbers_of(("noise",))[0]))
+        return judge(self, part, *rest)
 
     monkeypatch.setattr(learning, "choose", choosing)
-    monkeypatch.setattr(judging, "_judged", scoring)
+    monkeypatch.setattr(judging.Judge, "__call__", scoring)
     rb.train(TABLE[:600], holdout=0.25, cv=3)
     (final, *chosen_on), (*folds, held) = seen, judged
     assert len(held) + len(final) == len(held | final) == 600

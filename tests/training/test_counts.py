@@ -46,10 +46,10 @@ def test_who_survived_the_titanic():
 @pytest.mark.parametrize("unit", [1, 10**9 + 1, 1 / 7000])
 @pytest.mark.parametrize("batch", [3, 1000])
 def test_counts_may_be_huge_or_be_shares(unit, batch, monkeypatch):
+    want = rb.train(expanded(PLANS, "customers"), "left", probabilities=True, cv=5)
     monkeypatch.setattr(parsing, "EXPANDED_ROWS", batch)
     table = PLANS.assign(customers=PLANS.customers * unit)
     model = rb.train(table, "left", weights="customers", probabilities=True, cv=5)
-    want = rb.train(expanded(PLANS, "customers"), "left", probabilities=True, cv=5)
     assert model.probabilities(table) == pytest.approx(want.probabilities(table), abs=0.05)
     assert model.metrics["n_rows"] == pytest.approx(table.customers.sum(), rel=1e-12)
     assert not any("baseline" in text for text in model.warnings)

@@ -176,3 +176,18 @@ def test_alpha_changes_the_kept_penalty_and_row_weights_are_missed():
     with pytest.warns(rb.DataWarning, match="had weights, and these have none"):
         penalty = rb.train(TABLE, resume=first, alpha=1e-4).record.choices.penalty
     assert (penalty.l1, penalty.l2) == (5e-5, 5e-5)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_old_models_score_on_the_new_rows_stands_beside_the_new_ones(classes, tmp_path):
+    first, later, test = rb.train(customers(300)), *(customers(400, k, classes) for k in (1, 2))
+    rb.save(rb.train(later, resume=first, test=test, cv=2), tmp_path / "m")
+    model = rb.load(tmp_path / "m")
+    on_later, on_test = (np.mean(first.predict(x) == x.buys) for x in (later, test))
+    assert model.to_dict()["train_accuracy_before"] == on_later
+    assert model.metrics["cv"]["before"]["accuracy"] == on_later
+    assert model.metrics["before"]["accuracy"] == on_test
+    for share in on_later, on_test:
+        assert f"Before this update, the model's accuracy on them was {share:.2%}" in str(model)
+    model.to_html(page := tmp_path / "p.html")
+    assert "Accuracy before the update" in page.read_text("utf-8")

@@ -19,6 +19,7 @@ from rosenblatt.training.job import Job
 from rosenblatt.training.judging import Judged, judge
 from rosenblatt.training.learning import Learned, learn
 from rosenblatt.training.record import Folds
+from rosenblatt.training.repeats import Fingerprints
 from rosenblatt.training.splits import Split
 
 CALIBRATION_FOLDS = 5
@@ -67,8 +68,10 @@ def _dealt_rows(job: Job) -> Array:
     return np.asarray(job.split.training & ~never_judged(job.keys, job.plan, job.split.training))
 
 
-def cross_validate(job: Job, count: int, final: Learned) -> tuple[Folds, Calibration | None]:
-    each = list(_in_turn(job, count, final))
+def cross_validate(
+    job: Job, count: int, final: Learned, prints: Fingerprints
+) -> tuple[Folds, Calibration | None]:
+    each = list(_in_turn(job, count, final, prints))
     if len(each) < (job.plan.cv or 1):
         raise DataError(
             f"the groups overlap too much in time for {count} folds: each is judged on later rows "
@@ -92,11 +95,11 @@ def cross_validate(job: Job, count: int, final: Learned) -> tuple[Folds, Calibra
     areas = [fold.auc for fold in measures if fold.auc is not None]
     briers = [fold.brier for fold in measures if fold.brier is not None]
     auc, brier = (fmean(found) if found else None for found in (areas, briers))
-    score = replace(pooled.tally.score(), auc=auc, brier=brier)
-    return Folds(score, measures, pooled.suspects if job.plan.cv else None), calibration
+    score = replace(pooled.score(calibration), auc=auc, brier=brier)
+    return Folds(score, measures, pooled.suspects), calibration
 
 
-def _in_turn(job: Job, count: int, final: Learned) -> Iterator[Judged]:
+def _in_turn(job: Job, count: int, final: Learned, prints: Fingerprints) -> Iterator[Judged]:
     plan, among, sizes = job.plan, _dealt_rows(job), np.zeros_like(job.sizes)
     with progress("Cross-validating", "folds", count) as advance:
         for split in job.keys.folds(among, count, plan.settings.seed):
@@ -106,7 +109,7 @@ def _in_turn(job: Job, count: int, final: Learned) -> Iterator[Judged]:
             fold = job.on(Split(split.training | (job.split.training & ~among), split.judged))
             learned = learn(fold, suspects=bool(plan.cv))
             # Scores have no fixed unit, so each model's are put in those of the final one.
-            yield (judged := judge(fold, learned, final.trained.unit / learned.trained.unit))
+            yield (judged := judge(fold, learned, prints, final.trained.unit))
             sizes += judged.tally.sizes
             if not plan.cv and sizes.min() >= ENOUGH:
                 return

@@ -1,62 +1,120 @@
-"""How a fit does on the rows that its split keeps from it."""
+"""How a fit does on rows that it did not see."""
 
 import operator
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.features.classes import Classes
+from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.excerpts import excerpt
 from rosenblatt.features.parsing import Parsed
-from rosenblatt.training.fit.calibration import for_each_class
+from rosenblatt.features.terms.base import Term
+from rosenblatt.training.fit.calibration import Calibration, for_each_class
+from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.job import Job
 from rosenblatt.training.learning import Learned
-from rosenblatt.training.metrics import Tally
+from rosenblatt.training.metrics import Score, Tally, as_counts
 from rosenblatt.training.record import Suspects
+from rosenblatt.training.repeats import Fingerprints
+from rosenblatt.training.resume import Earlier
 from rosenblatt.training.splits import Split
 
 
 @dataclass(frozen=True)
 class Judged:
     tally: Tally
-    suspects: Suspects
+    others: Tally
+    """Of the rows that repeat no training row."""
+    before: Tally | None
+    """By the model that was resumed."""
+    suspects: Suspects | None
     unseen: Counter[str]
     """By column, the cells that hold what no training row had."""
 
     def __add__(self, other: "Judged") -> "Judged":
         return Judged(
-            self.tally + other.tally, self.suspects + other.suspects, self.unseen + other.unseen
+            self.tally + other.tally,
+            self.others + other.others,
+            self.before + other.before if self.before and other.before else None,
+            self.suspects + other.suspects if self.suspects and other.suspects else None,
+            self.unseen + other.unseen,
         )
 
+    def score(self, calibration: Calibration | None = None) -> Score:
+        before = self.before.score() if self.before else None
+        score = replace(self.tally.score(calibration), before=before)
+        if np.array_equal(self.others.sizes, self.tally.sizes):
+            return score
+        repeated = as_counts(self.tally.confusion.sum() - self.others.confusion.sum()).item()
+        others = self.others.score(calibration) if self.others.sizes.any() else None
+        return replace(score, repeated=repeated, others=others)
 
-def judge(job: Job, learned: Learned, factor: float = 1.0) -> Judged:
-    """The scores are multiplied by `factor`."""
-    sizes = job.classes.totals(job.summary.judged)
-    each = job.parts.gather_with(job.splits, _judged, learned, job.classes, factor, sizes)
+
+@dataclass(frozen=True)
+class Judge:
+    encoder: Encoder[Term]
+    fit: Fit
+    classes: Classes
+    earlier: Earlier | None
+    factor: float = 1.0
+    """For the scores."""
+    finds_suspects: bool = False
+    suspect_finder: Fit | None = None
+    """If that is not the fit itself."""
+
+    def __call__(self, part: Parsed, numbers: Array, repeats: Array, sizes: Array) -> Judged:
+        """Each row has a known label and a number. For `sizes`, see `tally_rows`."""
+        assert part.labels is not None
+        X, truth = self.encoder.floats_of_new(part), self.classes.encode(part.labels)
+        positions = numbers if part.places.positions is None else part.places.positions
+        weights, found = part.counts, []
+        for some, scores in self.fit.scored(X):
+            scores = self.factor * scores
+            own = numbers[some], truth[some], weights[some], scores
+            others = (column[~repeats[some]] for column in own)
+            tallies = Tally.of(*own).thinned(sizes), Tally.of(*others).thinned(sizes)
+            suspects = None
+            if self.finds_suspects:
+                if self.suspect_finder and len(scores):
+                    scores = self.suspect_finder.scores(X[some])
+                rows = positions[some], part.places[some], truth[some]
+                suspects = Suspects(*rows, *_contest(scores, truth[some])).worst()
+            found.append(Judged(*tallies, None, suspects, Counter()))
+        before = self.earlier.tally(part, self.classes, numbers, sizes) if self.earlier else None
+        unseen = self.encoder.unseen(part)
+        return replace(reduce(operator.add, found), before=before, unseen=unseen)
+
+
+def judge(job: Job, learned: Learned, prints: Fingerprints, unit: float | None = None) -> Judged:
+    """On the rows that the job's split gives for it. A fold's scores are put in `unit`."""
+    own = Judge(learned.encoder, learned.fit, job.classes, job.plan.earlier)
+    if unit is not None:
+        factor, finder = unit / learned.trained.unit, learned.suspect_finder
+        own = replace(own, factor=factor, finds_suspects=bool(job.plan.cv), suspect_finder=finder)
+    rows = zip(job.splits, job.keys.cut(prints.repeats(job.split)), strict=True)
+    each = job.parts.gather_with(rows, _judged, own, job.classes.totals(job.summary.judged))
     return reduce(operator.add, each)
 
 
-def _judged(
-    part: Parsed, split: Split, learned: Learned, classes: Classes, factor: float, sizes: Array
-) -> Judged:
-    part = excerpt(part, rows := np.flatnonzero(split.judged))
-    assert part.labels is not None
-    X, truth = learned.encoder.floats_of_new(part), classes.encode(part.labels)
-    numbers = split.start + rows
-    positions = numbers if part.places.positions is None else part.places.positions
-    tallies, suspects = [], []
-    for some, scores in learned.fit.scored(X):
-        labels, scores = truth[some], factor * scores
-        tallies.append(Tally.of(numbers[some], labels, part.counts[some], scores).thinned(sizes))
-        if learned.suspect_finder and len(labels):
-            scores = learned.suspect_finder.scores(X[some])
-        found = Suspects(positions[some], part.places[some], labels, *_contest(scores, labels))
-        suspects.append(found.worst())
-    unseen = learned.encoder.unseen(part)
-    return Judged(reduce(operator.add, tallies), reduce(operator.add, suspects), unseen)
+def _judged(part: Parsed, flags: tuple[Split, Array], judge: Judge, sizes: Array) -> Judged:
+    split, repeats = flags
+    rows = np.flatnonzero(split.judged)
+    return judge(excerpt(part, rows), split.start + rows, repeats[rows], sizes)
+
+
+def judge_earlier(job: Job, earlier: Earlier) -> Score:
+    """On the training rows, which are new to it."""
+    each = job.parts.gather_with(job.splits, _before, earlier, job.classes, job.sizes)
+    return reduce(operator.add, each).score()
+
+
+def _before(part: Parsed, split: Split, earlier: Earlier, classes: Classes, sizes: Array) -> Tally:
+    rows = np.flatnonzero(split.training)
+    return earlier.tally(excerpt(part, rows), classes, split.start + rows, sizes)
 
 
 def _contest(scores: Array, labels: Array) -> tuple[Array, Array]:

@@ -18,6 +18,7 @@ from rosenblatt.training.fit.fitted import Fit
 
 RECALLS = (0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """A table of thresholds has the highest that reaches each of these."""
+MANY_REPEATS = 0.05
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,12 @@ class Score:
     own rows and of the others that reach it. The shape is (classes, 3, thresholds)."""
     unlabelled: int = 0
     """The rows of the table that it lacks, since they have no label."""
+    repeated: float = 0
+    """The rows whose features a training row has too."""
+    others: "Score | None" = None
+    """On the rest, if there are rows of both kinds."""
+    before: "Score | None" = None
+    """Of the model that was resumed, on the same rows."""
 
     @property
     def n_rows(self) -> float:
@@ -60,6 +67,10 @@ class Score:
     @property
     def accuracy(self) -> float:
         return self.n_right / self.n_rows
+
+    @property
+    def repeats_many(self) -> bool:
+        return self.repeated >= MANY_REPEATS * self.n_rows
 
     @property
     def totals(self) -> Array:

@@ -140,7 +140,12 @@ class Model(Warned):
                 row | {"probability": float(calibration(np.array([[row["score"]]]))[0, 1])}
                 for row in table
             ]
-        more = {"n_unlabelled_rows": score.unlabelled, "thresholds": table}
+        more: Json = {"n_unlabelled_rows": score.unlabelled, "thresholds": table}
+        if score.repeated:
+            others = score.others and asdict(score.others.measures())
+            more["repeated"] = {"n_rows": score.repeated, "others": others}
+        if score.before:
+            more["before"] = asdict(score.before.measures())
         return {"rows": rows, **asdict(score.measures()), **more}
 
     def suspects(self, count: int = 20) -> list[int]:
@@ -178,10 +183,10 @@ class Model(Warned):
         assert self.record.influence
         return Effects(self.schema, self.encoder, w, self.record.influence)
 
-    def encode(
+    def read(
         self, data: object, reading: Reading, labelled: bool = False, weights: str | None = None
-    ) -> Iterator[tuple[NewRows, Features]]:
-        """Each batch and its features. What was missing or unseen is reported at the end.
+    ) -> Iterator[NewRows]:
+        """Each batch. What was missing or unseen is reported at the end.
 
         Labelled rows have their weights, if they have that column or weights of their own.
         """
@@ -196,8 +201,12 @@ class Model(Warned):
         ):
             missing += MissingCells.of(new.part, self.schema.names_of("date"))
             missing += MissingCells(unseen=self.encoder.unseen(new.part))
-            yield new, self.encoder.floats_of_new(new.part)
+            yield new
         missing.report()
+
+    def encode(self, data: object, reading: Reading) -> Iterator[tuple[NewRows, Features]]:
+        """Each batch and its features."""
+        return ((new, self.encoder.floats_of_new(new.part)) for new in self.read(data, reading))
 
     def is_level(self, column: Column, cell: str) -> bool:
         """Whether it is a level of that category, or else one of the classes."""
@@ -239,6 +248,8 @@ class Model(Warned):
         found = {name: getattr(self, name) for name in names}
         if tested := self.record.tested:
             found |= {"n_test_rows": tested.n_rows, "test_accuracy": self.test_accuracy}
+        if before := self.record.trained.before:
+            found["train_accuracy_before"] = before.accuracy
         found |= {"expand": self.expand, "metrics": self.metrics}
         if suspects is not None:
             found["suspects"] = self.record.suspects(suspects).to_dicts(self.classes)

@@ -13,6 +13,7 @@ from rosenblatt.core.partitions import Parts
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import Classes, extend_classes
 from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.terms.base import Extension, Term
 from rosenblatt.io.spelling import key_of
 from rosenblatt.rule.classifiers import Linear, form_of
@@ -20,6 +21,8 @@ from rosenblatt.rule.settings import Settings
 from rosenblatt.training.balance import Balance, allows_balance
 from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.fit.examples import Examples
+from rosenblatt.training.fit.fitted import Fit
+from rosenblatt.training.metrics import Tally, tally_rows
 from rosenblatt.training.model import Model
 from rosenblatt.training.summary import Summary
 
@@ -81,15 +84,25 @@ class Earlier:
         """Weights on the extended features that predict as the old ones do."""
         kept = self.model.fit.weights
         carried = self.model.encoder.carried(kept.w, encoder, extension.sources)
-        start = Linear.zeros(len(classes.values), encoder.width, np.float32)
-        for wide, known in (start.w, carried), (start.b, kept.b):
+        return self._for_classes(Linear(carried, kept.b), classes)
+
+    def tally(self, part: Parsed, classes: Classes, numbers: Array, sizes: Array) -> Tally:
+        """How it does on some labelled rows. For the last two, see `tally_rows`."""
+        assert part.labels is not None
+        fitted = Fit(self._for_classes(self.model.fit.weights, classes), self.model.fit.history)
+        X, truth = self.model.encoder.floats_of_new(part), classes.encode(part.labels)
+        return tally_rows(fitted, X, numbers, truth, sizes, part.counts)
+
+    def _for_classes(self, kept: Linear, classes: Classes) -> Linear:
+        weights = Linear.zeros(len(classes.values), kept.w.shape[1], np.float32)
+        for wide, known in (weights.w, kept.w), (weights.b, kept.b):
             if not self.gains(classes):
                 wide[:] = known
                 continue
             known = np.concatenate([-known, known]) / 2 if len(known) == 1 else known
             wide[:] = known.mean(axis=0)  # So a new class wins no row until it has learned to.
             wide[self._places(classes)] = known
-        return start
+        return weights
 
     def balance(self, classes: Classes, settings: Settings) -> Balance | None:
         """Rare classes keep their larger steps, unless the classes or the settings forbid it."""

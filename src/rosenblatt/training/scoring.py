@@ -1,7 +1,7 @@
-"""How a model does on labelled rows."""
+"""How a model does on a table of test rows."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,64 +10,92 @@ from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted
 from rosenblatt.core.places import Occurrences
 from rosenblatt.core.warnings import warn
-from rosenblatt.features.classes import UNKNOWN, require_few
+from rosenblatt.features.classes import UNKNOWN, Classes, require_few
+from rosenblatt.features.excerpts import excerpt
+from rosenblatt.features.fingerprints import fingerprints
 from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import key_of, tidy
-from rosenblatt.training.metrics import Score, Tally, as_counts, tally_rows
+from rosenblatt.training.judging import Judge, Judged
+from rosenblatt.training.metrics import Score, as_counts
 from rosenblatt.training.model import Model
+from rosenblatt.training.repeats import Seen
+from rosenblatt.training.resume import Earlier
 
 
-def score_test(model: Model, data: object, reading: Reading, weights: str | None) -> Score:
-    """A test file has title lines of its own, so `skip` serves only if it is what they need."""
-    try:
-        return score_table(model, data, replace(reading, skip=None), weights)
-    except TitleError as error:
-        if error.skip != reading.skip:
-            raise error.advising("if it is a title, remove it from this test file") from None
-    return score_table(model, data, reading, weights)
+@dataclass(frozen=True)
+class Tester:
+    model: Model
+    earlier: Earlier | None
+    seen: Seen
+    weights: str | None
+    """The name of the training table's column of weights."""
+
+    def score(self, data: object, reading: Reading) -> Score:
+        """A test file has title lines of its own, so `skip` serves only if they need it."""
+        try:
+            return self._score(data, replace(reading, skip=None))
+        except TitleError as error:
+            if error.skip != reading.skip:
+                raise error.advising("if it is a title, remove it from this test file") from None
+        return self._score(data, reading)
+
+    def _score(self, data: object, reading: Reading) -> Score:
+        model, classes = self.model, self.model.target
+        judge = Judge(model.encoder, model.fit, classes, self.earlier)
+        labels, unlabelled, start = Counter[Label](), Occurrences(), 0
+        strangers, new_strangers = defaultdict[str, float](float), defaultdict[str, float](float)
+        total: Judged | None = None
+        for new in model.read(data, reading, True, self.weights):
+            name, part = new.table.name, new.part
+            assert part.labels is not None
+            truth, weights = classes.encode(part.labels), part.counts
+            rows, repeats = (
+                np.flatnonzero(truth >= 0),
+                self.seen.has(fingerprints(part, model.schema)),
+            )
+            sizes = np.bincount(truth[rows], minlength=len(classes.values))
+            own = judge(excerpt(part, rows), start + rows, repeats[rows], sizes)
+            total, start = total + own if total else own, start + len(part)
+            labels += part.labels.tally()
+            require_few(labels, f"of {name}")
+            unlabelled += Occurrences.of(part.places[~part.labels.present])
+            for row in np.flatnonzero(truth == UNKNOWN):
+                strangers[label := str(part.labels.levels[part.labels.codes[row]])] += weights[row]
+                if not repeats[row]:
+                    new_strangers[label] += weights[row]
+
+        assert total
+        _report(name, labels, unlabelled, classes)
+        score = _with(total.score(model.fit.calibration), strangers)
+        return replace(
+            score,
+            unlabelled=unlabelled.count,
+            others=score.others and _with(score.others, new_strangers),
+            before=score.before and _with(score.before, strangers),
+        )
 
 
-def score_table(model: Model, data: object, reading: Reading, weights: str | None) -> Score:
-    classes = model.target
-    tally, unlabelled, start = Counter[Label](), Occurrences(), 0
-    total: Tally | None = None
-    unknown = defaultdict[str, float](float)
-    for new, X in model.encode(data, reading, True, weights):
-        table, part = new.table, new.part
-        assert part.labels is not None
-        truth = classes.encode(part.labels)
-        rows = np.flatnonzero(truth >= 0)
-        counts = np.bincount(truth[rows], minlength=len(classes.values))
-        given = part.counts
-        own = tally_rows(model.fit, X[rows], start + rows, truth[rows], counts, given[rows])
-        for row in np.flatnonzero(truth == UNKNOWN):
-            unknown[str(part.labels.levels[part.labels.codes[row]])] += given[row]
-        total, start = total + own if total else own, start + len(part)
-        tally += part.labels.tally()
-        require_few(tally, f"of {table.name}")
-        unlabelled += Occurrences.of(part.places[~part.labels.present])
+def _with(score: Score, strangers: dict[str, float]) -> Score:
+    sums = as_counts(np.array([*strangers.values()])).tolist()
+    return replace(score, strangers=dict(zip(strangers, sums, strict=True)))
 
-    assert total
+
+def _report(table: str, labels: Counter[Label], unlabelled: Occurrences, classes: Classes) -> None:
+    unknown = Counter({x: n for x, n in labels.items() if classes.lookup(x) == UNKNOWN})
     known = listed(list(map(quoted, classes.spellings)))
     strangers = listed(list(map(quoted, unknown)), 5)
-    if not total.confusion.any():
+    if unknown == labels:
         found = f"it has {strangers}" if strangers else "it has no labels"
-        raise DataError(f"no label in {table.name} is a training label: {found}, not {known}")
+        raise DataError(f"no label in {table} is a training label: {found}, not {known}")
     if strangers:
-        wrong = counted(sum(n for x, n in tally.items() if str(x) in unknown), "test row")
+        wrong = counted(unknown.total(), "test row")
         warn(f"Counted as wrong {wrong} whose label is none of {known}: {strangers}.")
     if unlabelled.count:
         warn(f"Left out {counted(unlabelled.count, 'test row')} with no label: {unlabelled}.")
     spelt = {key_of(spelling): spelling for spelling in classes.spellings}
     respelt = [
-        (x, spelt[key_of(x)]) for x in map(tidy, map(str, tally)) if spelt.get(key_of(x), x) != x
+        (x, spelt[key_of(x)]) for x in map(tidy, map(str, labels)) if spelt.get(key_of(x), x) != x
     ]
     if respelt:
         pairs = listed([f"{quoted(typed)} as {quoted(known)}" for typed, known in respelt], 5)
         log.info("Matched test labels despite case, spacing or a final full stop: %s.", pairs)
-    sums = as_counts(np.array([*unknown.values()])).tolist()
-    return replace(
-        total.score(model.fit.calibration),
-        strangers=dict(zip(unknown, sums, strict=True)),
-        unlabelled=unlabelled.count,
-    )

@@ -46,14 +46,15 @@ from rosenblatt.training.folds import count_folds, cross_validate
 from rosenblatt.training.holdout import hold_out, report_never_judged, require_both_sides
 from rosenblatt.training.influence import Influence
 from rosenblatt.training.job import Job
-from rosenblatt.training.judging import judge
+from rosenblatt.training.judging import judge, judge_earlier
 from rosenblatt.training.learning import Learned, learn
 from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.reading import TrainingTable, read_training_rows
 from rosenblatt.training.record import Choices, TrainingRecord, quality_warnings
+from rosenblatt.training.repeats import Fingerprints, Seen
 from rosenblatt.training.resume import Earlier
-from rosenblatt.training.scoring import score_test
+from rosenblatt.training.scoring import Tester
 from rosenblatt.training.splits import Keys, keys_of
 from rosenblatt.training.storage.models import load
 from rosenblatt.training.storage.onnx import require_linear, to_onnx
@@ -190,12 +191,12 @@ def train(
         table, parts = read_training_rows(
             data, options, weights, group, time, plan, here=workers is None and scheduler is None
         )
-        model = run(parts, partial(_learn, table, plan))
+        model, seen = run(parts, partial(_learn, table, plan, test is not None))
         paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
         names = table.name if paths[0] else None, paths[1]
         record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
-        if test is not None:
-            tested = score_test(model, test, options, table.roles.weights)
+        if seen:
+            tested = Tester(model, earlier, seen, table.roles.weights).score(test, options)
             record = record.with_tested(tested, "test")
     model = replace(model, record=record)
     for text in quality_warnings(record, model.target.spellings, model.fit.classifier):
@@ -205,8 +206,10 @@ def train(
     return model
 
 
-def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
-    """From parsed partitions to a model that has been judged."""
+def _learn(
+    table: TrainingTable, plan: Plan, tests: bool, parts: Parts[Parsed]
+) -> tuple[Model, Seen | None]:
+    """From parsed partitions to a model that has been judged, and what it saw if it `tests`."""
     job, earlier = _job(table, plan, parts), plan.earlier
     summary, classes = job.summary, job.classes
     n_folds = count_folds(job, table.roles)
@@ -220,7 +223,10 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     schema = table.schema.read_by(final.encoder.columns)
     reduce(operator.add, parts.gather(MissingCells.of, schema.names_of("date"))).report()
     _report_unused(table, schema, final)
-    folds, calibration = cross_validate(job, n_folds, final) if n_folds else (None, None)
+    prints = Fingerprints.of(job.parts, schema) if n_folds or plan.holdout or tests else None
+    folds, calibration = None, None
+    if prints and n_folds:
+        folds, calibration = cross_validate(job, n_folds, final, prints)
     if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
         calibration = earlier.calibration(calibration, summary.n_rows)
 
@@ -228,7 +234,11 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
     lacking, group, time = summary.unlabelled.count, table.roles.group, table.roles.time
     record = TrainingRecord(
         summary.n_lines,
-        replace(final.trained.score(calibration), unlabelled=lacking),
+        replace(
+            final.trained.score(calibration),
+            unlabelled=lacking,
+            before=judge_earlier(job, earlier) if earlier else None,
+        ),
         folds=folds and replace(folds, pooled=replace(folds.pooled, unlabelled=lacking)),
         choices=Choices(plan.class_weight, plan.settings.penalty),
         row_weights=summary.weighted,
@@ -238,10 +248,10 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         group=group.name if group else None,
         time=time.name if time else None,
     )
-    if plan.holdout:
-        held = judge(job, final)
+    if prints and plan.holdout:
+        held = judge(job, final, prints)
         MissingCells(unseen=held.unseen).report()
-        tested = replace(held.tally.score(calibration), unlabelled=lacking)
+        tested = replace(held.score(calibration), unlabelled=lacking)
         record = record.with_tested(tested, "holdout")
     if [column.kind for column in schema.features] == ["numeric"] * 2:
         step = summary.n_lines // MAX_POINTS + 1
@@ -260,7 +270,8 @@ def _learn(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Model:
         classifier = Linear(w, classifier.b)
         record = replace(record, influence=Influence.measure(job.sample, schema, encoder, w))
     fitted = replace(final.fit, classifier=classifier, calibration=calibration)
-    return Model(earlier.model.schema if earlier else schema, encoder, classes, fitted, record)
+    model = Model(earlier.model.schema if earlier else schema, encoder, classes, fitted, record)
+    return model, prints.seen(job.split) if prints and tests else None
 
 
 def _job(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Job:

@@ -94,6 +94,12 @@ def _numbers(model: Model) -> list[tuple[str, str, str]]:
             say("from always answering {label}", label=commonest),
         ),
     )
+    if (judged := record.judged).repeats_many and judged.others:
+        meaning = say("without the {n:,} that also occur in training", n=amount(judged.repeated))
+        found.append((say("accuracy on new rows"), percent(judged.others.accuracy), meaning))
+    if judged.before:
+        meaning = say("of the earlier model, on the same rows")
+        found.append((say("accuracy before the update"), percent(judged.before.accuracy), meaning))
     if record.folds and record.tested:
         found.append(
             (

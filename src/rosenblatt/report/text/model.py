@@ -12,7 +12,7 @@ from rosenblatt.report.text.tables import aligned
 from rosenblatt.report.wording import short_names
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.separability.findings import advice
-from rosenblatt.training.metrics import amount
+from rosenblatt.training.metrics import Score, amount
 from rosenblatt.training.model import Model
 
 SHOWN = 12
@@ -175,20 +175,22 @@ def advice_lines(model: Model) -> list[str]:
 def _measures(model: Model) -> list[str]:
     record, metrics = model.record, model.metrics
     lines = [say("Accuracy on the training rows: {score}.", score=record.trained)]
-    if (folds := record.folds) and len(folds.each) == 1:
-        lines.append(say("Accuracy on unseen rows: {score}.", score=folds.pooled))
-    elif folds:
-        lines.append(
-            say(
+    lines += beside(record.trained)
+    if folds := record.folds:
+        if len(folds.each) == 1:
+            line = say("Accuracy on unseen rows: {score}.", score=folds.pooled)
+        else:
+            line = say(
                 "Accuracy on the unseen rows of {n} folds: {score}, with a standard deviation of "
                 "{spread:.2f} points.",
                 n=len(folds.each),
                 score=folds.pooled,
                 spread=100 * folds.spread()["accuracy"],
             )
-        )
+        lines += [line, *beside(folds.pooled)]
     if record.tested:
         lines.append(say("Accuracy on unseen rows: {score}.", score=record.tested))
+        lines += beside(record.tested)
     commonest = quoted(model.target.spellings[record.judged.totals.argmax()])
     shown = [
         say(
@@ -202,6 +204,27 @@ def _measures(model: Model) -> list[str]:
         *lines,
         say("On {rows}: {measures}.", rows=record.judged_rows, measures=say(", ").join(shown)),
     ]
+
+
+def beside(score: Score) -> list[str]:
+    """What to read a score against: the model that was resumed, and the rows that are new."""
+    lines, counts = [], {"n": amount(score.repeated), "all": amount(score.n_rows)}
+    if score.before:
+        lines.append(
+            say("Before this update, the model's accuracy on them was {score}.", score=score.before)
+        )
+    if score.repeats_many and score.others:
+        line = say(
+            "{n:,} of these {all:,} rows also occur in training. On the others the accuracy is "
+            "{score}",
+            **counts,
+            score=score.others,
+        )
+        auc = score.others.auc
+        lines.append(line + (say(".") if auc is None else say(", and the AUC {auc:.4f}.", auc=auc)))
+    elif score.repeats_many:
+        lines.append(say("{n:,} of these {all:,} rows also occur in training.", **counts))
+    return lines
 
 
 def _classes(model: Model) -> list[str]:

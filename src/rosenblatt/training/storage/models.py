@@ -190,6 +190,9 @@ class _Record(msgspec.Struct):
     auc: dict[str, float | None] = {}
     brier: dict[str, float | None] = {}
     unlabelled: dict[str, _Count] = {}
+    repeated: dict[str, _Count | _Amount] = {}
+    strangers: dict[str, dict[str, _Count | _Amount]] = {}
+    """As `unknown_test_labels`, for the scores that stand beside the test's."""
     folds: _Folds | None = None
     choices: Choices = Choices()
     row_weights: bool = False
@@ -220,17 +223,9 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
     )
     if record.influence:
         archive.put(**{f"influence.{name}": x for name, x in vars(record.influence).items()})
-    for name, score in (
-        ("train", record.trained),
-        ("test", tested),
-        ("folds", folds and folds.pooled),
-    ):
-        if isinstance(score, Score):
-            meta.auc[name], meta.brier[name] = score.auc, score.brier
-            meta.unlabelled[name] = score.unlabelled
-            archive.put(**{f"{name}_confusion": score.confusion})
-            if score.curves is not None:
-                archive.put(**{f"{name}_curves": score.curves})
+    _put_score(archive, meta, "train", record.trained)
+    _put_score(archive, meta, "test", tested)
+    _put_score(archive, meta, "folds", folds.pooled if folds else None)
     meta.folds = _Folds(list(folds.each)) if folds else None
     if folds and (suspects := folds.suspects):
         file = suspects.places.file
@@ -239,6 +234,20 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
         columns = suspects.rows, suspects.places.numbers, suspects.labels, suspects.rivals
         archive.put(suspects=np.array(columns, np.int64), suspect_leads=suspects.leads)
     archive.meta |= msgspec.to_builtins(meta)
+
+
+def _put_score(archive: Archive, meta: _Record, name: str, score: Score | None) -> None:
+    if score is None:
+        return
+    meta.auc[name], meta.brier[name] = score.auc, score.brier
+    meta.unlabelled[name], meta.repeated[name] = score.unlabelled, score.repeated
+    archive.put(**{f"{name}_confusion": score.confusion})
+    if score.curves is not None:
+        archive.put(**{f"{name}_curves": score.curves})
+    for key, beside in (f"{name}_others", score.others), (f"{name}_before", score.before):
+        if beside:
+            _put_score(archive, meta, key, replace(beside, curves=None))
+            meta.strangers[key] = beside.strangers
 
 
 def get_record(archive: Archive, k: int) -> TrainingRecord:
@@ -251,8 +260,12 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
             curves = archive.get(f"{name}_curves", "f", 1 if k == 2 else k, 3, None)
             require(curves.size and np.count_nonzero(confusion.any(axis=1)) > 1, "bad curves")
         auc, brier = meta.auc.get(name), meta.brier.get(name)
-        unlabelled = meta.unlabelled.get(name, 0)
-        return Score(confusion, strangers or {}, auc, brier, curves, unlabelled)
+        counts = meta.unlabelled.get(name, 0), meta.repeated.get(name, 0)
+        others, before = (
+            score(key, meta.strangers[key]) if key in meta.strangers else None
+            for key in (f"{name}_others", f"{name}_before")
+        )
+        return Score(confusion, strangers or {}, auc, brier, curves, *counts, others, before)
 
     if balance := meta.balance:
         shaped = len(balance.weights) == k and len(balance.shift) == (1 if k == 2 else k)
