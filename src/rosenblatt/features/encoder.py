@@ -114,7 +114,7 @@ class Encoder(Generic[AnyTerm]):
         """Each term's floats side by side. It is dense unless most of it would be zeros."""
         filled = sum(values.shape[1] for values in found if isinstance(values, np.ndarray))
         if self._is_sparse(found, MAX_DENSE_FEATURES + 2 * filled):
-            return self._sparse(list(map(_without_zeros, found)), n_rows, dtype)
+            return self._sparse(list(map(without_zeros, found)), n_rows, dtype)
         if len(found) == 1 and isinstance(found[0], np.ndarray):
             return np.asarray(found[0], dtype, order=order)
         return self._dense(found, n_rows, dtype)
@@ -299,7 +299,7 @@ def _no_free_text(batch: Batch, schema: Schema) -> FlagError:
     return FlagError(f"only train takes free text, as in {names}", *advice)
 
 
-def _without_zeros(values: TermValues) -> Scattered:
+def without_zeros(values: TermValues) -> Scattered:
     if isinstance(values, Scattered):
         return values
     rows, features = values.nonzero()

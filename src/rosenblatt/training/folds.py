@@ -107,7 +107,7 @@ def _in_turn(job: Job, count: int, final: Learned, prints: Fingerprints) -> Iter
             if not (split.training.any() and split.judged.any()):
                 continue
             fold = job.on(Split(split.training | (job.split.training & ~among), split.judged))
-            learned = learn(fold, suspects=bool(plan.cv))
+            learned = learn(fold, in_fold=True)
             # Scores have no fixed unit, so each model's are put in those of the final one.
             yield (judged := judge(fold, learned, prints, final.trained.unit))
             sizes += judged.tally.sizes

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.rule.classifiers import winners
 from rosenblatt.training.sample import Sample
 
 STRETCHES = 10
@@ -54,6 +55,18 @@ class Merits:
     @property
     def _shares(self) -> Array:
         return np.asarray(self.weights / self.weights.sum())
+
+
+def is_better(
+    sample: Sample, scores: Array, other: Array, gain: tuple[float, float], answers: bool = True
+) -> bool:
+    """Whether these scores of all the sample's rows rank them better, or give better `answers`."""
+    rows, found = np.arange(len(sample.labels)), []
+    if scores.shape[1] == 1 and np.ptp(sample.labels):
+        found.append([Merits.of_ranking(sample, rows, x[:, 0]) for x in (scores, other)])
+    if answers or scores.shape[1] > 1:
+        found.append([Merits.of_answers(sample, rows, winners(x)) for x in (scores, other)])
+    return any(own.beats(others, *gain) for own, others in found)
 
 
 def _groups(sample: Sample, rows: Array) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, is_sparse
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.messages import counted, listed, log, quoted
@@ -26,7 +26,7 @@ from rosenblatt.training.metrics import Tally, tally_rows
 from rosenblatt.training.model import Model
 from rosenblatt.training.summary import Summary
 
-FAR = 30.0
+WILD = 30.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Earlier:
             names = list(map(quoted, classes.spellings))
             added = listed([x for k, x in enumerate(names) if k not in places])
             log.info("New classes: %s.", added)
-            if self._share(summary.n_rows) < 0.2:
+            if self.share(summary.n_rows) < 0.2:
                 warn(
                     f"For the new class {added}, every weight is fitted again to only "
                     f"{counted(summary.n_rows, 'row')}, which may undo what the {self.n_rows:,} "
@@ -86,12 +86,14 @@ class Earlier:
         carried = self.model.encoder.carried(kept.w, encoder, extension.sources)
         return self._for_classes(Linear(carried, kept.b), classes)
 
+    def fit_for(self, classes: Classes) -> Fit:
+        return Fit(self._for_classes(self.model.fit.weights, classes), self.model.fit.history)
+
     def tally(self, part: Parsed, classes: Classes, numbers: Array, sizes: Array) -> Tally:
         """How it does on some labelled rows. For the last two, see `tally_rows`."""
         assert part.labels is not None
-        fitted = Fit(self._for_classes(self.model.fit.weights, classes), self.model.fit.history)
         X, truth = self.model.encoder.floats_of_new(part), classes.encode(part.labels)
-        return tally_rows(fitted, X, numbers, truth, sizes, part.counts)
+        return tally_rows(self.fit_for(classes), X, numbers, truth, sizes, part.counts)
 
     def _for_classes(self, kept: Linear, classes: Classes) -> Linear:
         weights = Linear.zeros(len(classes.values), kept.w.shape[1], np.float32)
@@ -109,47 +111,44 @@ class Earlier:
         goes_on = allows_balance(settings) and not self.gains(classes)
         return self.model.record.balance if goes_on else None
 
-    def clipped(self, parts: Parts[Examples], names: list[str] | None) -> Parts[Examples]:
+    def without_wild_steps(
+        self, parts: Parts[Examples], names: list[str] | None
+    ) -> Parts[Examples]:
         """The old scaling knows nothing of a wild value, which would set the size of every step.
 
         None of n rows is over √n standard deviations from their mean, so that is the limit.
         """
-        limit = max(FAR, math.sqrt(self.n_rows))
-        if not (far := sorted({j for found in parts.gather(_beyond, limit) for j in found})):
+        limit = max(WILD, math.sqrt(self.n_rows))
+        features, counts = zip(*parts.gather(_beyond, limit), strict=True)
+        if not sum(counts):
             return parts
         if names:
+            wild = listed([quoted(names[j]) for j in sorted(set().union(*features))])
             warn(
-                f"Some values of {listed([quoted(names[j]) for j in far])} are far beyond all the "
-                f"earlier ones. In training they count as {limit:.0f} times the old scale."
+                f"Some values of {wild} are far beyond all the earlier ones. The model takes no "
+                f"step for the {counted(sum(counts), 'row')} with such a value."
             )
-        return parts.map(_clipped, limit)
-
-    def blended(self, start: Linear, end: Linear, later_share: Array, n_rows: int) -> Linear:
-        """Each weight moves by the share of its evidence that is new, so that none is forgotten."""
-        w = start.w + later_share * (end.w - start.w)
-        return Linear(w.astype(end.w.dtype), start.b + self._share(n_rows) * (end.b - start.b))
+        return parts.map(_without_beyond, limit)
 
     def calibration(self, later: Calibration | None, n_rows: int) -> Calibration | None:
         old = self.model.fit.calibration
         if not (old and later) or len(old.offsets) != len(later.offsets):
             return later or old
-        share = self._share(n_rows)
+        share = self.share(n_rows)
         slope = old.slope + share * (later.slope - old.slope)
         return replace(
             old, slope=slope, offsets=old.offsets + share * (later.offsets - old.offsets)
         )
 
-    def _share(self, n_rows: int) -> float:
+    def share(self, n_rows: int) -> float:
         return n_rows / (self.n_rows + n_rows)
 
 
-def _beyond(part: Examples, limit: float) -> list[int]:
-    columns: list[int] = np.unique((abs(part.X) > limit).nonzero()[1]).tolist()
-    return columns
+def _beyond(part: Examples, limit: float) -> tuple[list[int], int]:
+    """The features that have a value beyond it, and the count of such rows."""
+    rows, features = (abs(part.X) > limit).nonzero()
+    return np.unique(features).tolist(), len(np.unique(rows))
 
 
-def _clipped(part: Examples, limit: float) -> Examples:
-    X = part.X.copy()
-    values = X.data if is_sparse(X) else X
-    np.clip(values, -limit, limit, out=values)
-    return replace(part, X=X)
+def _without_beyond(part: Examples, limit: float) -> Examples:
+    return part.times(np.asarray((abs(part.X) > limit).sum(axis=1) == 0))
