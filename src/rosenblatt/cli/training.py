@@ -53,6 +53,9 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
     metavar="MODEL",
     help="Go on from a saved model.",
 )
+@click.option(
+    "--half-life", type=float, metavar="ROWS", help="So many rows later, a row counts half."
+)
 @click.option("--keep", type=click.Choice(KEEPS), default="auto", help="Which weights to keep.")
 @click.option(
     "--multiclass", type=click.Choice(MULTICLASS), default="joint", help="Default: joint."

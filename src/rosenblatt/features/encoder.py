@@ -173,7 +173,7 @@ class Encoder(Generic[AnyTerm]):
         return Encoder([term.learned(own, n_rows) for term, own in both])
 
     def extended(
-        self: "Encoder[Term]", stats: list[Any], n_earlier: int, n_later: int
+        self: "Encoder[Term]", stats: list[Any], n_earlier: float, n_later: int
     ) -> tuple["Encoder[Term]", Extension]:
         """For the rows of a later table too."""
         terms, sources, shares = [], [], []

@@ -104,6 +104,8 @@ class Settings:
     verbose: bool = False
     pliant: bool = False
     """Whether the features can follow noise, even if they are few beside the rows."""
+    half_life: float | None = None
+    """In rows. `train` weighs its steps by it, and a partial fit its average."""
 
     def __post_init__(self) -> None:
         require_choice("keep", self.keep, KEEPS)
@@ -118,6 +120,12 @@ class Settings:
             require_real("tol, unless 'auto' or None,", self.tol)
         if self.validation is not None:
             require_share("validation_fraction", self.validation)
+        if self.half_life is not None:
+            require_real("half_life, a number of rows,", self.half_life, above_zero=True)
+            if self.partial and self.keep not in ("auto", "average"):
+                raise DataError(
+                    f"half_life makes the average forget, so it cannot go with keep={self.keep!r}"
+                )
         if self.penalty and self.kernel:
             raise DataError(
                 "a penalty cannot go with a kernel, which has no weights for the columns; "

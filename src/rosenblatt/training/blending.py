@@ -6,6 +6,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, dense
 from rosenblatt.rule.classifiers import Linear
+from rosenblatt.training.forgetting import Evidence
 from rosenblatt.training.merits import is_better
 from rosenblatt.training.resume import WILD
 from rosenblatt.training.sample import Sample
@@ -15,18 +16,27 @@ GROWTH = 1.5
 MOST_ANEW = 100
 HALF_TRUSTED = 20
 """So many rows give a new weight half its value."""
-FOR_WEIGHTS, FOR_A_BIAS = (0.0, 2.0), (0.01, 1.0)
+FOR_WEIGHTS, FOR_A_BIAS, FOR_BOTH = (0.0, 2.0), (0.01, 1.0), (0.01, 3.0)
 """What each must gain, in the AUC or the accuracy and in standard errors."""
 
 
-def in_like_units(start: Linear, end: Linear, shares: Array, share: float) -> Linear:
-    """Weights grow without limit on a few rows that are nearly separable, and would swamp the old
-    ones whatever their share. Making them smaller changes none of their answers."""
+def in_like_units(
+    start: Linear, end: Linear, shares: Array, evidence: Evidence
+) -> tuple[Linear, Linear]:
+    """Weights grow without limit on rows that are nearly separable, and the larger of two sets
+    would swamp the other whatever its share. Making a set smaller changes none of its answers."""
     before, after = (math.hypot(np.linalg.norm(x.w[:, shares < 1]), *x.b) for x in (start, end))
-    if not before or after * (1 - share) <= GROWTH * before:
-        return end
-    factor = float(f"{GROWTH * before / (after * (1 - share)):.3g}")
-    return Linear(factor * end.w, factor * end.b)
+    if not (before and after):
+        return start, end
+    if after < before:
+        return _times(start, max(after / before, evidence.fade)), end
+    most = GROWTH * before * evidence.total / evidence.earlier
+    return start, _times(end, min(1, most / after))
+
+
+def _times(weights: Linear, factor: float) -> Linear:
+    factor = float(f"{factor:.3g}")  # Later digits can differ between processors.
+    return Linear(factor * weights.w, factor * weights.b)
 
 
 def blended(start: Linear, end: Linear, shares: Array, share: float) -> Linear:
@@ -65,7 +75,7 @@ def settled(
     weights, bias, both = (
         taking_up_the_rest(*free, trust) for free in ((True, False), (False, True), (True, True))
     )
-    if beats(both, weights, FOR_A_BIAS) and beats(both, bias, FOR_WEIGHTS):
+    if beats(both, weights, FOR_A_BIAS) and beats(both, bias, FOR_BOTH):
         return both, True
     neither = taking_up_the_rest(False, True, share)
     if anew.outgrown and beats(bias, neither, FOR_A_BIAS):

@@ -84,13 +84,13 @@ def cross_validate(
             "probabilities are calibrated on later rows than a model saw, and all of those have "
             "one class"
         )
-    calibration = pooled.tally.calibration() if job.plan.probabilities else None
+    calibration = pooled.tally.calibration(job.recency) if job.plan.probabilities else None
 
     tallies, measures = [fold.tally for fold in each], []
     for k, tally in enumerate(tallies):
         own = calibration  # A fold's probabilities should not have seen it either.
         if calibration and (others := tallies[:k] + tallies[k + 1 :]):
-            own = reduce(operator.add, others).calibration()
+            own = reduce(operator.add, others).calibration(job.recency)
         measures.append(tally.score(own).measures())
     areas = [fold.auc for fold in measures if fold.auc is not None]
     briers = [fold.brier for fold in measures if fold.brier is not None]

@@ -1,5 +1,6 @@
 """The rows of one fit, and the passes over their partitions that it needs."""
 
+import math
 import operator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -19,6 +20,7 @@ from rosenblatt.features.terms.base import Term
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet
+from rosenblatt.training.forgetting import FORGOTTEN, Evidence, fading, recency
 from rosenblatt.training.metrics import Tally, tally_rows
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.sample import Sample, draw_sample
@@ -49,6 +51,33 @@ class Job:
     def sizes(self) -> Array:
         """The training rows in each class."""
         return self.classes.totals(self.summary.trained)
+
+    @cached_property
+    def recency(self) -> Array | None:
+        half_life = self.plan.settings.half_life
+        return recency(self.keys.times, self.split.training, half_life) if half_life else None
+
+    @property
+    def recent(self) -> "Job":
+        """The job to learn from: under a half-life, with the rows that are not forgotten."""
+        return self if self.recency is None else self._faded
+
+    @cached_property
+    def _faded(self) -> "Job":
+        assert self.recency is not None
+        remembered = self.split.training & (self.recency >= FORGOTTEN)
+        return self.on(replace(self.split, training=remembered, recency=self.recency))
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        earlier, n_rows = self.plan.earlier, self.summary.n_rows
+        before = earlier.model.record.memory if earlier else 0
+        if self.recency is None or not (half_life := self.plan.settings.half_life):
+            return Evidence(before, n_rows)
+        later = float(self.recency[self.split.training].sum())
+        before = min(before, 1 + half_life / math.log(2))  # No number of rows counts for more.
+        fade = float(fading(n_rows, half_life))
+        return Evidence(before * fade, later, fade)
 
     @cached_property
     def sample(self) -> Sample:
@@ -102,7 +131,7 @@ def _examples(
     assert part.labels is not None
     X, rows = encoder.floats(part), split.training
     labels = classes.encode(part.labels)[rows].astype(np.uint16)
-    weights = part.counts[rows] if weighted else np.zeros(0)
+    weights = split.weights(part)[rows] if weighted else np.zeros(0)
     return Examples(X if rows.all() else X[rows], labels, weights)
 
 

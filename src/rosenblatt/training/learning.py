@@ -40,59 +40,76 @@ def learn(job: Job, in_fold: bool = False) -> Learned:
 
 
 def _anew(job: Job, in_fold: bool) -> Learned:
-    plan, summary = job.plan, job.summary
+    plan, recent = job.plan, job.recent
     encoder, chosen = training_encoder(job.schema, plan.term_options), Chosen()
     if plan.may_expand and job.schema.features:
-        encoder, chosen = choose(job.sample, tuple(encoder.terms), job.schema, job.classes, plan)
-    encoder = encoder.learned(job.measured(encoder), summary.n_rows)
-    data = job.encoded(encoder)
+        encoder, chosen = choose(recent.sample, tuple(encoder.terms), job.schema, job.classes, plan)
+    encoder = encoder.learned(job.measured(encoder), job.summary.n_rows)
+    data = recent.encoded(encoder)
 
     settings = plan.settings_for(job.classes, chosen.expand != "none")
-    by_class = rare_class_weights(data, job.sizes, settings)
-    settings = weighing(settings, data, by_class)
-    fitted, balance = _fitted(job, data, settings), None
-    if by_class is not None:
-        shift = true_shift(data, settings, job.tally(data, fitted), job.inner)
-        balance = Balance(by_class.tolist(), shift)
-        fitted = balance.applied(fitted)
+    fitted, balance = _balanced(recent, data, settings)
     cautious = _cautious(job, data) if in_fold else None
-    return Learned(encoder, fitted, job.tally(data, fitted), chosen, balance, cautious)
+    return Learned(encoder, fitted, _trained(job, encoder, data, fitted), chosen, balance, cautious)
 
 
 def _resumed(job: Job, earlier: Earlier, in_fold: bool) -> Learned:
-    plan, model, n_rows = job.plan, earlier.model, job.summary.n_rows
+    plan, model, sample = job.plan, earlier.model, job.recent.sample
+    n_rows, share = job.summary.n_rows, job.evidence.share
 
     # Extend the features, and see that the old scales still suit.
-    encoder, extension = model.encoder.extended(job.measured(model.encoder), earlier.n_rows, n_rows)
-    start = earlier.start(encoder, extension, job.classes)
-    encoder, anew = rescaled(model, encoder, start.w, extension.sources >= 0, job.sample)
-    start.w[:, anew.features], extension.later_share[anew.features] = 0, 1
+    n_earlier = n_rows * job.evidence.earlier / job.evidence.later
+    encoder, extension = model.encoder.extended(job.measured(model.encoder), n_earlier, n_rows)
+    start, shares = earlier.start(encoder, extension, job.classes), extension.later_share
+    encoder, anew = rescaled(model, encoder, start.w, extension.sources >= 0, sample)
+    start.w[:, anew.features], shares[anew.features] = 0, 1
     if not in_fold:
         report_outgrown(model, anew.outgrown)
-        require_same_units(model, earlier.fit_for(job.classes), job.sample)
-    data = job.encoded(encoder)
-    steps = earlier.without_wild_steps(data.parts, None if in_fold else encoder.names)
+        require_same_units(model, earlier.fit_for(job.classes), sample)
+    data = job.recent.encoded(encoder)
+    tame_parts = earlier.without_wild_steps(data.parts, None if in_fold else encoder.names)
 
     # Run the rule from the old weights, and go part of the way.
     settings = plan.settings_for(job.classes, model.expand != "none")
-    if balance := earlier.balance(job.classes, settings):
-        start = Linear(start.w, start.b - balance.shift)
+    tame, balance = replace(data, parts=tame_parts), earlier.balance(job.classes, settings)
+    fade, shift = job.evidence.fade, balance.shift if balance else 0.0
+    begin = Linear(fade * start.w, fade * (start.b - shift))
+    if plan.settings.half_life:  # Which classes are rare is forgotten too.
+        fitted, balance = _balanced(job.recent, tame, settings, begin)
+    elif balance:
         settings = weighing(settings, data, np.array(balance.weights))
-    fitted = _fitted(job, replace(data, parts=steps), settings, start)
+        fitted = balance.applied(_fitted(job, tame, settings, begin))
+    else:
+        fitted = _fitted(job, tame, settings, begin)
     if plan.blends(job.classes):
-        shares = extension.later_share, earlier.share(n_rows)
-        end = in_like_units(start, fitted.weights, *shares)
-        kept = blended(start, end, *shares)
+        start, end = in_like_units(start, fitted.weights, shares, job.evidence)
+        kept = blended(start, end, shares, share)
         if 0 < len(anew.features) <= MOST_ANEW:
-            X = encoder.floats(job.sample.part)
-            kept, moved = settled(Linear(kept.w, start.b), end, shares[1], anew, X, job.sample)
+            held, X = Linear(kept.w, start.b), encoder.floats(sample.part)
+            kept, moved = settled(held, end, share, anew, X, sample)
             if moved and not in_fold:
                 _report_new_bias([encoder.names[j] for j in anew.features])
         fitted = Fit(kept, fitted.history)
-    if balance:
-        fitted = balance.applied(fitted)
-    cautious = _cautious(job, replace(data, parts=steps), start) if in_fold else None
-    return Learned(encoder, fitted, job.tally(data, fitted), model.record.chosen, balance, cautious)
+    cautious = _cautious(job, tame, begin) if in_fold else None
+    trained = _trained(job, encoder, data, fitted)
+    return Learned(encoder, fitted, trained, model.record.chosen, balance, cautious)
+
+
+def _balanced(
+    job: Job, data: TrainingSet, settings: Settings, start: Linear | None = None
+) -> tuple[Fit, Balance | None]:
+    """A fit, with larger steps for any rare class."""
+    by_class = rare_class_weights(data, job.sizes, settings)
+    fitted = _fitted(job, data, settings := weighing(settings, data, by_class), start)
+    if by_class is None:
+        return fitted, None
+    shift = true_shift(data, settings, job.tally(data, fitted), job.inner)
+    return (balance := Balance(by_class.tolist(), shift)).applied(fitted), balance
+
+
+def _trained(job: Job, encoder: Encoder[Term], recent: TrainingSet, fitted: Fit) -> Tally:
+    """Of all the training rows, which a half-life does not fade here."""
+    return job.tally(recent if job.recency is None else job.encoded(encoder), fitted)
 
 
 def _report_new_bias(names: list[str]) -> None:

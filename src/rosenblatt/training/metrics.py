@@ -200,8 +200,10 @@ class Tally:
         sizes = abs(self.scores).max(axis=1)
         return float(np.quantile(sizes, 0.75, weights=self._counts, method="inverted_cdf")) or 1.0
 
-    def calibration(self) -> Calibration:
-        return Calibration.learn(self.scores, self.truth, self._counts, self.sizes)
+    def calibration(self, recency: Array | None = None) -> Calibration:
+        """`recency` is a further weight for each row of the table."""
+        weights = self._counts if recency is None else self._counts * recency[self.rows]
+        return Calibration.learn(self.scores, self.truth, weights, self.sizes)
 
     def score(self, calibration: Calibration | None = None) -> Score:
         if not np.isfinite(self.confusion.sum()):

@@ -140,6 +140,8 @@ class TrainingRecord:
     row_weights: bool = False
     earlier_rows: int = 0
     """The rows of the models that this one resumes."""
+    memory: float = 0
+    """What those and its own count for, once a half-life has faded them."""
     chosen: Chosen = Chosen()
     balance: Balance | None = None
     group: str | None = None

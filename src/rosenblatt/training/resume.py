@@ -61,7 +61,7 @@ class Earlier:
             names = list(map(quoted, classes.spellings))
             added = listed([x for k, x in enumerate(names) if k not in places])
             log.info("New classes: %s.", added)
-            if self.share(summary.n_rows) < 0.2:
+            if 4 * summary.n_rows < self.model.record.memory:
                 warn(
                     f"For the new class {added}, every weight is fitted again to only "
                     f"{counted(summary.n_rows, 'row')}, which may undo what the {self.n_rows:,} "
@@ -130,18 +130,14 @@ class Earlier:
             )
         return parts.map(_without_beyond, limit)
 
-    def calibration(self, later: Calibration | None, n_rows: int) -> Calibration | None:
+    def calibration(self, later: Calibration | None, share: float) -> Calibration | None:
         old = self.model.fit.calibration
         if not (old and later) or len(old.offsets) != len(later.offsets):
             return later or old
-        share = self.share(n_rows)
         slope = old.slope + share * (later.slope - old.slope)
         return replace(
             old, slope=slope, offsets=old.offsets + share * (later.offsets - old.offsets)
         )
-
-    def share(self, n_rows: int) -> float:
-        return n_rows / (self.n_rows + n_rows)
 
 
 def _beyond(part: Examples, limit: float) -> tuple[list[int], int]:

@@ -52,4 +52,4 @@ def _drawn(
     (split, start), labels = place, classes.encode(part.labels)
     rows = np.flatnonzero(split.training)
     kept = rows[lottery(start + np.arange(len(rows))) <= chances[labels[rows]]]
-    return excerpt(part, kept), labels[kept], part.counts[kept]
+    return excerpt(part, kept), labels[kept], split.weights(part)[kept]

@@ -19,6 +19,7 @@ from rosenblatt.core.warnings import warn
 from rosenblatt.features.encoder import Encoder, without_zeros
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.terms.base import Scattered, Term
+from rosenblatt.features.terms.codes import Codes
 from rosenblatt.features.terms.indices import Indices
 from rosenblatt.features.terms.numbers import Moments, Numbers, standardised
 from rosenblatt.training.fit.fitted import Fit
@@ -103,18 +104,19 @@ def report_outgrown(model: Model, names: list[str]) -> None:
 
 
 def _relied_on(model: Model) -> set[str]:
-    """The columns that matter to it, alone or in a pair."""
-    importance = dict(model.importance())
-    for term, span in model.encoder.placed():
-        if isinstance(term, Numbers):  # Importance is by the latest file, however small.
-            for name, w in zip(term.columns, model.fit.weights.w.T[span], strict=True):
-                importance[name] = max(
-                    importance[name], float(np.std(w) if len(w) > 1 else abs(w[0]))
-                )
+    """The columns whose amounts matter to it, alone or in a pair. New codes may be any numbers."""
+    terms, importance = model.encoder.terms, dict(model.importance())
     least = RELIED_ON * math.hypot(*importance.values())
     found = {name for name, size in importance.items() if size > least}
-    pairs = (x.columns for x in model.encoder.terms if " × ".join(x.columns) in found)
-    return found.union(*pairs)
+    found = found.union(*(term.columns for term in terms if " × ".join(term.columns) in found))
+    found -= {term.columns[0] for term in terms if isinstance(term, Codes)}
+    for term, span in model.encoder.placed():
+        if isinstance(term, Numbers):  # Importance is by the latest file, however small that was.
+            w = model.fit.weights.w[:, span]
+            found.update(
+                compress(term.columns, (w.std(axis=0) if len(w) > 1 else abs(w[0])) > least)
+            )
+    return found
 
 
 def _typical(features: Array, values: Array, width: int) -> Array:

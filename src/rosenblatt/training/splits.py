@@ -6,6 +6,7 @@ or times, the rows stand in a line, which is cut into blocks only between groups
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -34,6 +35,11 @@ class Split:
     judged: Array
     start: int = 0
     """The number of its first row."""
+    recency: Array | None = None
+    """Under a half-life, what each row counts for."""
+
+    def weights(self, part: Parsed) -> Array:
+        return part.counts if self.recency is None else part.counts * self.recency
 
 
 @dataclass(frozen=True)
@@ -77,7 +83,9 @@ class Keys:
         return np.split(values, self.starts[1:])
 
     def by_partition(self, split: Split) -> list[Split]:
-        return list(map(Split, self.cut(split.training), self.cut(split.judged), self.starts))
+        flags = self.cut(split.training), self.cut(split.judged)
+        recency = repeat(None) if split.recency is None else self.cut(split.recency)
+        return list(map(Split, *flags, self.starts, recency))
 
     def lone(self, among: Array) -> Array:
         """The rows that are the only one of their class."""

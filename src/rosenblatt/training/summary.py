@@ -44,7 +44,7 @@ class Summary:
             trained=part.labels[split.training].tally(),
             judged=part.labels[split.judged].tally(),
             unlabelled=Occurrences.of(part.places[~part.labels.present]),
-            weighted=part.weights is not None,
+            weighted=part.weights is not None or split.recency is not None,
         )
 
     @classmethod

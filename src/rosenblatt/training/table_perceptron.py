@@ -56,6 +56,7 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         cv: int | None = None,
         group: str | int | None = None,
         time: str | int | None = None,
+        half_life: float | None = None,
         expand: Expand = "auto",
         class_weight: ClassWeight = None,
         weights: str | int | None = None,
@@ -86,6 +87,7 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.cv = cv
         self.group = group
         self.time = time
+        self.half_life = half_life
         self.expand = expand
         self.class_weight = class_weight
         self.weights = weights

@@ -83,6 +83,7 @@ def train(
     weights: object = None,
     probabilities: bool | None = None,
     resume: Model | PathLike | None = None,
+    half_life: float | None = None,
     onnx: PathLike | None = None,
     keep: KeepName = "auto",
     multiclass: Multiclass = "joint",
@@ -122,6 +123,8 @@ def train(
         probabilities: Whether to calibrate the scores, on rows that the weights did not see.
         resume: A linear model to go on from, or its path. Its class weights, penalty and
             probabilities stay unless they are given here.
+        half_life: So many rows later, a row counts half, in this table or a resumed model. The
+            rows are in the order of `time`, or else of the table. The default is never to forget.
         onnx: Also export the model to this path. What cannot be is refused before training.
         keep: Which weights make the model: "auto", "last", "average", "vote" or "pocket".
         multiclass: "joint" for one model, or "ovr" for each class against the rest.
@@ -160,6 +163,7 @@ def train(
         seed=seed,
         penalty=_penalty(penalty, alpha, l1_ratio, kept.penalty),
         kernel=None if kernel is None else KernelSettings(kernel, gamma, degree, bound=bound),
+        half_life=half_life,
     )
     if holdout is not None and test is not None:
         raise DataError("holdout must be a share below 1, and cannot go with a test file")
@@ -228,7 +232,7 @@ def _learn(
     if prints and n_folds:
         folds, calibration = cross_validate(job, n_folds, final, prints)
     if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
-        calibration = earlier.calibration(calibration, summary.n_rows)
+        calibration = earlier.calibration(calibration, job.evidence.share)
 
     # Judge the model.
     lacking, group, time = summary.unlabelled.count, table.roles.group, table.roles.time
@@ -243,6 +247,7 @@ def _learn(
         choices=Choices(plan.class_weight, plan.settings.penalty),
         row_weights=summary.weighted,
         earlier_rows=earlier.n_rows if earlier else 0,
+        memory=job.evidence.total,
         chosen=final.chosen,
         balance=final.balance,
         group=group.name if group else None,
@@ -268,7 +273,7 @@ def _learn(
     if isinstance(classifier, Linear):
         encoder, w = encoder.pruned(classifier.w)
         classifier = Linear(w, classifier.b)
-        record = replace(record, influence=Influence.measure(job.sample, schema, encoder, w))
+        record = replace(record, influence=Influence.measure(job.recent.sample, schema, encoder, w))
     fitted = replace(final.fit, classifier=classifier, calibration=calibration)
     model = Model(earlier.model.schema if earlier else schema, encoder, classes, fitted, record)
     return model, prints.seen(job.split) if prints and tests else None
@@ -285,6 +290,11 @@ def _job(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Job:
     job = Job(parts, keys, split, summary, table.schema, _classes(summary, table, plan), plan)
     if plan.holdout:
         require_both_sides(job)
+    if not plan.earlier and np.count_nonzero(job.recent.sizes) < 2 <= np.count_nonzero(job.sizes):
+        raise DataError(
+            f"with a half-life of {plan.settings.half_life:g}, the rows that are not forgotten all "
+            "have one class; it is a number of rows, so give a longer one"
+        )
     return job
 
 

@@ -106,7 +106,7 @@ class Term(BaseTerm):
         """The term, given the statistics of all the training rows."""
         return self
 
-    def extended(self, stats: Any, n_earlier: int, n_later: int) -> tuple[Self, Extension]:
+    def extended(self, stats: Any, n_earlier: float, n_later: int) -> tuple[Self, Extension]:
         """The term for a resumed model. Each old feature must keep its meaning."""
         share = n_later / (n_earlier + n_later)
         return self, Extension(np.arange(self.width), np.full(self.width, share))

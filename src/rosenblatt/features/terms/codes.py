@@ -56,11 +56,11 @@ class Codes(OneHot):
     def learned(self, stats: CodeCounts, n_rows: int) -> Self:
         return replace(self, codes=stats.codes, shares=stats.counts / stats.counts.sum())
 
-    def extended(self, stats: CodeCounts, n_earlier: int, n_later: int) -> tuple[Self, Extension]:
+    def extended(self, stats: CodeCounts, n_earlier: float, n_later: int) -> tuple[Self, Extension]:
         both = CodeCounts(self.codes, self.shares * n_earlier) + stats
         sources = self._find(both.codes)
         earlier = np.where(sources < 0, 0, self.shares[sources] * n_earlier)
-        term = self.learned(both, n_earlier + n_later)
+        term = self.learned(both, n_later)
         return term, Extension(sources, 1 - earlier / both.counts)
 
     def feature_of(self, part: Parsed) -> Array:

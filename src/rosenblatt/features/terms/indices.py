@@ -104,7 +104,7 @@ class Indices(Term, ExactTerm):
         scale = np.where(scale > 0, scale, 1.0)
         return replace(self, indices=indices, centre=whole.mean * full, scale=scale)
 
-    def extended(self, stats: IndexStats, n_earlier: int, n_later: int) -> tuple[Self, Extension]:
+    def extended(self, stats: IndexStats, n_earlier: float, n_later: int) -> tuple[Self, Extension]:
         later = self.learned(stats, n_later)
         indices, at = np.unique(np.append(self.indices, later.indices), return_index=True)
         centre, scale = np.append(self.centre, later.centre), np.append(self.scale, later.scale)

@@ -87,7 +87,9 @@ class Levels(OneHot, ExactTerm):
         shares = np.array([stats.counts[level] for level in levels]) / n_rows
         return replace(self, levels=levels, shares=shares)
 
-    def extended(self, stats: LevelCounts, n_earlier: int, n_later: int) -> tuple[Self, Extension]:
+    def extended(
+        self, stats: LevelCounts, n_earlier: float, n_later: int
+    ) -> tuple[Self, Extension]:
         later = Counter[str]()
         for level, j in zip(stats.counts, self.find(list(stats.counts)).tolist(), strict=True):
             later[level if j < 0 else self.levels[j]] += stats.counts[level]

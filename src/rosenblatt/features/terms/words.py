@@ -97,7 +97,7 @@ class Words(Term):
             typical = float(np.average(idf**2, weights=counts) ** 0.5)
         return replace(self, words=tuple(map(list, kept)), idf=idf, typical_idf=typical)
 
-    def extended(self, stats: WordCounts, n_earlier: int, n_later: int) -> tuple[Self, Extension]:
+    def extended(self, stats: WordCounts, n_earlier: float, n_later: int) -> tuple[Self, Extension]:
         all_words, idfs, sources, shares, start = [], [], [], [], 0
         for later, words in zip(stats.final(), self.words, strict=True):
             fresh = later.copy()
@@ -159,7 +159,7 @@ class Words(Term):
         return sized and typical and bool(self.idf.all())
 
 
-def _idf(counts: Array, n_rows: int) -> Array:
+def _idf(counts: Array, n_rows: float) -> Array:
     return np.asarray(1 + np.log((1 + n_rows) / (1 + counts)))
 
 

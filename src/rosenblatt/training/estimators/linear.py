@@ -58,6 +58,7 @@ class Perceptron(Estimator):
         penalty, alpha, l1_ratio: "l2", "l1" or "elasticnet", its strength, and the L1 share.
         early_stopping, validation_fraction: Whether to set that share of the rows aside, and stop
             once the errors on them no longer fall.
+        half_life: For `partial_fit`: so many rows later, a row counts half. None never forgets.
         verbose: Whether to print a line for each pass.
 
     Attributes:
@@ -91,6 +92,7 @@ class Perceptron(Estimator):
         l1_ratio: float = L1_RATIO,
         early_stopping: bool = False,
         validation_fraction: float = 0.1,
+        half_life: float | None = None,
         verbose: int = 0,
     ) -> None:
         self.keep = keep
@@ -111,6 +113,7 @@ class Perceptron(Estimator):
         self.l1_ratio = l1_ratio
         self.early_stopping = early_stopping
         self.validation_fraction = validation_fraction
+        self.half_life = half_life
         self.verbose = verbose
 
     def _settings(self) -> Settings:
@@ -119,6 +122,7 @@ class Perceptron(Estimator):
             penalty=Penalty.named(self.penalty, self.alpha, self.l1_ratio),
             validation=self.validation_fraction if self.early_stopping else None,
             verbose=bool(self.verbose),
+            half_life=self.half_life,
         )
 
     @property

@@ -201,7 +201,16 @@ class Examples:
         log: list[Array] | None = None,
     ) -> Array:
         """Visit each row once, in permutation number `draw` if the rows are shuffled."""
-        order = self.order(settings, draw)
+        return self.visit_in(self.order(settings, draw), learner, active, settings, log)
+
+    def visit_in(
+        self,
+        order: Array,
+        learner: Learner,
+        active: Array,
+        settings: Settings,
+        log: list[Array] | None = None,
+    ) -> Array:
         if settings.penalty and not learner.penalty:
             learner.penalty = PenalisedWeights(learner, settings.penalty)
         groups = min(settings.threads, len(active))

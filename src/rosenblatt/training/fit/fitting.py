@@ -18,6 +18,7 @@ from rosenblatt.rule.settings import ClassWeight, Settings
 from rosenblatt.rule.state import Learner, Rule, Scale, Size
 from rosenblatt.rule.sweep import MISTAKES
 from rosenblatt.training.fit.examples import Examples
+from rosenblatt.training.fit.fading import fading_sweep
 from rosenblatt.training.fit.fitted import Fit, StopReason
 from rosenblatt.training.fit.keep import KEEP, Keep, Replay, require_short_log
 from rosenblatt.training.fit.kernels import fit_kernel
@@ -78,6 +79,8 @@ def fit(data: TrainingSet, settings: Settings, start: Fit | Linear | None = None
     def some_passes(active: Array, most: int, mistakes: float) -> Array:
         if not isinstance(rows, Examples):
             return rows.sweep(learner, active, settings)[None]
+        if settings.partial and settings.half_life:
+            return fading_sweep(rows, learner, active, settings, settings.half_life)[None]
         if keep.replay:
             tally = rows.sweep(learner, active, settings, log)
             require_short_log(log)

@@ -199,6 +199,7 @@ class _Record(msgspec.Struct):
     earlier_rows: _Count = 0
     chosen: Chosen = Chosen()
     balance: Balance | None = None
+    memory: _Amount | None = None
     group: str | None = None
     time: str | None = None
     n_rows: _Count | None = None
@@ -217,6 +218,7 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
         earlier_rows=record.earlier_rows,
         chosen=record.chosen,
         balance=record.balance,
+        memory=float(record.memory),
         group=record.group,
         time=record.time,
         n_rows=record.n_rows,
@@ -288,6 +290,7 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         meta.choices,
         meta.row_weights,
         meta.earlier_rows,
+        meta.memory or trained.n_rows + meta.earlier_rows,
         meta.chosen,
         meta.balance,
         meta.group,
