@@ -99,7 +99,7 @@ def test_nor_does_any_fit_of_train(seed, roles, batch, in_folds):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(parsing, "EXPANDED_ROWS", batch)
         patch.setattr("rosenblatt.training.folds.judge", judging_spy)
-        patch.setattr("rosenblatt.training.train.judge", judging_spy)
+        patch.setattr("rosenblatt.training.modelling.judge", judging_spy)
         patch.setattr(trials.Trials, "judged", trial_spy)
         options = {"cv": 3} if in_folds else {"probabilities": True}
         rb.train(table, "buys", holdout=0.2, **options, **{role: role for role in roles})

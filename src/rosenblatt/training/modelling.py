@@ -1,0 +1,174 @@
+"""From a table's parsed partitions to a model that has been judged."""
+
+import operator
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
+from rosenblatt.core.labels import Labels
+from rosenblatt.core.messages import counted, quoted
+from rosenblatt.core.partitions import Parts
+from rosenblatt.core.warnings import warn
+from rosenblatt.features.classes import Classes
+from rosenblatt.features.missing import MissingCells
+from rosenblatt.features.parsing import Parsed
+from rosenblatt.features.schema import Schema
+from rosenblatt.rule.classifiers import Linear
+from rosenblatt.training.counts import counted_out
+from rosenblatt.training.folds import count_folds, cross_validate
+from rosenblatt.training.holdout import hold_out, report_never_judged, require_both_sides
+from rosenblatt.training.influence import Influence
+from rosenblatt.training.job import Job
+from rosenblatt.training.judging import judge, judge_earlier
+from rosenblatt.training.learning import Learned, learn
+from rosenblatt.training.model import Model
+from rosenblatt.training.plan import Plan
+from rosenblatt.training.reading import TrainingTable
+from rosenblatt.training.record import Choices, TrainingRecord
+from rosenblatt.training.repeats import Fingerprints, Seen
+from rosenblatt.training.splits import Keys, keys_of
+from rosenblatt.training.summary import Summary
+
+MAX_POINTS = 2000
+"""The rows that a model of two features keeps, to draw."""
+QUICK_CELLS = 100_000
+"""A table of up to so many numbers is checked for whether more passes could help."""
+
+
+def make_model(
+    table: TrainingTable, plan: Plan, tests: bool, parts: Parts[Parsed]
+) -> tuple[Model, Seen | None]:
+    """From parsed partitions to a model that has been judged, and what it saw if it `tests`."""
+    job, earlier = _job(table, plan, parts), plan.earlier
+    summary, classes = job.summary, job.classes
+    n_folds = count_folds(job, table.roles)
+    if plan.holdout or n_folds:
+        report_never_judged(job)
+    if earlier and earlier.model.record.row_weights and not summary.weighted:
+        warn("The resumed model's rows had weights, and these have none. See --weights.")
+
+    # Fit on all the training rows, and again without each fold.
+    final = learn(job)
+    schema = table.schema.read_by(final.encoder.columns)
+    reduce(operator.add, parts.gather(MissingCells.of, schema.names_of("date"))).report()
+    _report_unused(table, schema, final)
+    prints = Fingerprints.of(job.parts, schema) if n_folds or plan.holdout or tests else None
+    folds, calibration = None, None
+    if prints and n_folds:
+        folds, calibration = cross_validate(job, n_folds, final, prints)
+    if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
+        calibration = earlier.calibration(calibration, job.evidence.share)
+
+    # Judge the model.
+    lacking, group, time = summary.unlabelled.count, table.roles.group, table.roles.time
+    record = TrainingRecord(
+        summary.n_lines,
+        replace(
+            final.trained.score(calibration),
+            unlabelled=lacking,
+            before=judge_earlier(job, earlier) if earlier else None,
+        ),
+        folds=folds and replace(folds, pooled=replace(folds.pooled, unlabelled=lacking)),
+        choices=Choices(plan.class_weight, plan.settings.penalty),
+        row_weights=summary.weighted,
+        earlier_rows=earlier.n_rows if earlier else 0,
+        memory=job.evidence.total,
+        chosen=final.chosen,
+        balance=final.balance,
+        group=group.name if group else None,
+        time=time.name if time else None,
+    )
+    if prints and plan.holdout:
+        held = judge(job, final, prints)
+        MissingCells(unseen=held.unseen).report()
+        tested = replace(held.score(calibration), unlabelled=lacking)
+        record = record.with_tested(tested, "holdout")
+    if [column.kind for column in schema.features] == ["numeric"] * 2:
+        step = summary.n_lines // MAX_POINTS + 1
+        points, codes = zip(*parts.gather(_points, classes, step), strict=True)
+        record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
+    if record.trained.accuracy < 1 and _can_prove(table, summary, plan, final):
+        from rosenblatt.training.status import training_status  # It loads the solver.
+
+        status, lost_to_rounding = training_status(table.first, job, schema, final.encoder)
+        record = replace(record, status=status, lost_to_rounding=lost_to_rounding)
+
+    # Drop the features that affect no score.
+    encoder, classifier = final.encoder, final.fit.classifier
+    if isinstance(classifier, Linear):
+        encoder, w = encoder.pruned(classifier.w)
+        classifier = Linear(w, classifier.b)
+        record = replace(record, influence=Influence.measure(job.recent.sample, schema, encoder, w))
+    fitted = replace(final.fit, classifier=classifier, calibration=calibration)
+    model = Model(earlier.model.schema if earlier else schema, encoder, classes, fitted, record)
+    return model, prints.seen(job.split) if prints and tests else None
+
+
+def _job(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Job:
+    """Set the holdout aside, and find the classes."""
+    assert table.schema.label is not None
+    if table.first.weights is not None:
+        parts = counted_out(parts, table.schema)
+    keys = Keys.of(parts.gather(keys_of), table.schema.label.name)
+    split = hold_out(keys, table.roles, plan)
+    summary = Summary.of_all(parts, keys.by_partition(split))
+    job = Job(parts, keys, split, summary, table.schema, _classes(summary, table, plan), plan)
+    if plan.holdout:
+        require_both_sides(job)
+    if not plan.earlier and np.count_nonzero(job.recent.sizes) < 2 <= np.count_nonzero(job.sizes):
+        raise DataError(
+            f"with a half-life of {plan.settings.half_life:g}, the rows that are not forgotten all "
+            "have one class; it is a number of rows, so give a longer one"
+        )
+    return job
+
+
+def _report_unused(table: TrainingTable, schema: Schema, final: Learned) -> None:
+    used = {column.name for column in [*schema.features, *table.roles.columns]}
+    for column in table.schema.features:
+        if column.name not in used:
+            what = "the parts of its dates" if column.kind == "date" else "the pieces of its words"
+            why = (
+                "the table is too small to tell whether"
+                if final.chosen.too_small
+                else "nothing shows that"
+            )
+            warn(f"Left out column {quoted(column.name)}: {why} {what} help.")
+
+
+def _can_prove(table: TrainingTable, summary: Summary, plan: Plan, final: Learned) -> bool:
+    """Whether it is quick to prove that more passes could help, or could not."""
+    seeks_all_right = not (plan.settings.kernel or plan.settings.penalty or plan.earlier)
+    small = (
+        len(table.first) == summary.n_read and summary.n_read * final.encoder.width <= QUICK_CELLS
+    )
+    return seeks_all_right and final.chosen.expand == "none" and final.encoder.is_exact and small
+
+
+def _classes(summary: Summary, table: TrainingTable, plan: Plan) -> Classes:
+    assert table.schema.label is not None
+    if summary.unlabelled.count:
+        rows = counted(summary.unlabelled.count, "row")
+        warn(f"Left out {rows} with no label: {summary.unlabelled}. See --missing.")
+    elif summary.weighted and len(summary.labels) < 2 and not plan.earlier:
+        raise DataError("only one class has a weight above 0; at least two classes are needed")
+    column = table.schema.label
+    if plan.earlier and summary.labels:
+        classes = plan.earlier.classes(summary, column.name, column.typed, plan.positive)
+    else:
+        classes = Classes.find(summary.labels, column.name, column.typed, column.category)
+        classes = classes if plan.positive is None else classes.against_rest(plan.positive)
+    return classes
+
+
+def _labels(part: Parsed) -> Labels:
+    assert part.labels is not None
+    return part.labels
+
+
+def _points(part: Parsed, classes: Classes, step: int) -> tuple[Array, Array]:
+    rows = np.flatnonzero(_labels(part).present & ~np.isnan(part.numbers).any(axis=0))[::step]
+    return part.numbers.T[rows], classes.encode(_labels(part))[rows]
