@@ -1,5 +1,6 @@
 """Holdouts, folds, calibration and the choice of features all keep to groups and to time."""
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +9,10 @@ from hypothesis import strategies as st
 from oracles import customers
 
 import rosenblatt as rb
+from rosenblatt.core import partitions
 from rosenblatt.core.labels import Labels
 from rosenblatt.features import parsing
+from rosenblatt.io import sources
 from rosenblatt.training import job, judging
 from rosenblatt.training.choice import trials
 from rosenblatt.training.splits import Keys
@@ -252,3 +255,25 @@ def test_in_time_a_model_keeps_the_parts_of_a_date_that_recur_and_no_others():
     assert {"when (month)=Mar", "when (weekday)=Sun"} <= {*rb.train(table).features}
     features = rb.train(table, time="when").features
     assert "when (weekday)=Sun" in features and not any("month" in name for name in features)
+
+
+def test_a_resumed_model_keeps_its_group():
+    first, later = rb.train(visits(60, 0), group="person"), visits(120, 1)
+    assert rb.train(later, resume=first, cv=4).metrics["accuracy"] < 0.65
+    assert rb.train(later, resume=first, cv=4, ignore="person").metrics["accuracy"] > 0.8
+
+
+@pytest.mark.parametrize("roles", ROLES, ids=str)
+def test_memory_a_stream_and_dask_judge_the_same_rows(roles, write, monkeypatch):
+    table = customers(600).assign(group=np.arange(600) // 7, time=np.arange(600) // 3)
+    table = table.assign(n=(np.arange(600) % 4) / 2).sample(frac=1, random_state=0)
+    options = {"cv": 3, "holdout": 0.2, "weights": "n", **{role: role for role in roles}}
+    want = rb.train(table, "buys", **options)
+    monkeypatch.setattr(sources, "HEAD_BYTES", 1)
+    monkeypatch.setattr(partitions, "SPILL_BYTES", 1)
+    for k in range(3):
+        folder = write(table[200 * k :][:200].to_csv(index=False), f"parts/{k}.csv").parent
+    for data in folder, dd.from_pandas(table.reset_index(drop=True), 3):
+        found = rb.train(data, "buys", max_passes=5, **options)
+        assert found.confusion.sum(axis=1).tolist() == want.confusion.sum(axis=1).tolist()
+        assert sorted(found.suspects(999)) == sorted(want.suspects(999))

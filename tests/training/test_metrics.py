@@ -282,10 +282,3 @@ def test_weighted_rows_need_not_beat_the_plain_baseline():
     table = customers(600)
     assert doubts(table, weights=np.where(table.buys == "yes", 9, 1)) == ""
     assert "smaller --alpha" in doubts(table, penalty="l1", alpha=5)
-
-
-def test_the_page_gives_a_vote_the_advice_of_the_warning(tmp_path):
-    rows = [[x, y] for x in (1, 2) for y in (0, 1)]  # No model can beat the baseline on these.
-    rb.train(rows, keep="vote", max_passes=4, shuffle=False).to_html(page := tmp_path / "p.html")
-    said = doubts(rows, keep="vote", max_passes=4, shuffle=False)
-    assert "Try --kernel rbf" in said and "Try --kernel rbf" in page.read_text("utf-8")

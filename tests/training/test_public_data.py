@@ -71,3 +71,30 @@ def test_one_column_of_surnames_tells_the_language(data):
     rows = [(name, path.stem) for path in files for name in path.read_text("utf-8").splitlines()]
     table = pd.DataFrame(rows, columns=["name", "language"]).drop_duplicates("name")
     assert rb.train(table, holdout=0.2).test_accuracy > 0.84
+
+
+@pytest.mark.parametrize("options", [{"holdout": 0.2}, {"cv": 5}], ids=str)
+def test_with_time_the_auc_of_flights_is_that_of_later_months(flights, options):
+    later = flights.time_hour >= "2013-10"
+    model = rb.train(flights[~later], time="time_hour", **options)
+    real = roc_auc_score(flights.late[later], model.scores(flights[later]))
+    assert model.metrics["auc"] == pytest.approx(real, abs=0.03)
+
+
+def test_without_it_flights_are_sent_to_it(flights):
+    assert "give --time 'time_hour'" in " ".join(rb.train(flights, holdout=0.2).warnings)
+
+
+def test_repeated_titles_are_reported_and_a_group_gives_the_score_of_new_ones():
+    table = read("dslabs/movielens").dropna(subset="title")
+    table = table[["movieId", "title"]].assign(comedy=table.genres.str.contains("Comedy"))
+    some = table.sample(20_000, random_state=0)
+    new = table[~table.title.isin(some.title)].drop_duplicates("title")
+    usual = rb.train(some, ignore="movieId", cv=5)
+    real = np.mean(usual.predict(new) == new.comedy)
+    repeated = usual.metrics["repeated"]
+    assert usual.metrics["accuracy"] > 0.9 and repeated["n_rows"] > 15_000
+    assert repeated["others"]["accuracy"] == pytest.approx(real, abs=0.03)
+    grouped = rb.train(some, group="movieId", cv=5)
+    real = np.mean(grouped.predict(new) == new.comedy)
+    assert grouped.metrics["accuracy"] == pytest.approx(real, abs=0.03)

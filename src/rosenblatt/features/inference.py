@@ -24,7 +24,7 @@ from rosenblatt.features.kinds import (
 from rosenblatt.features.schema import Column, FeatureKind, Schema
 from rosenblatt.features.survey import find_kinds
 from rosenblatt.io.batches import Batch, Table, require_few_columns
-from rosenblatt.io.cells import common_length, is_text, stacks
+from rosenblatt.io.cells import Cells, common_length, is_text, stacks
 from rosenblatt.io.numbers import UNSETTLED, DecimalEvidence, plain_floats, plain_with_gaps
 from rosenblatt.io.options import Reading, find_column, find_columns
 from rosenblatt.io.spelling import MissingMarks, tidy
@@ -41,12 +41,13 @@ def infer(
     reading: Reading,
     labelled: bool = True,
     known: Sequence[str] = (),
+    trains: bool = False,
     expands: bool = False,
 ) -> tuple[Schema, Table]:
     """Guess what the user has not said, and report it. Read on from the table that is returned.
 
     `known` are the features of a hyperplane or a certificate, which are as good as asked for.
-    A model that `expands` may use dates and names, which are otherwise left out.
+    A model that it `trains`, and that `expands`, may use dates and names.
     """
     names, marks = column_names(table, first), reading.marks
     if first.entries is not None:
@@ -94,7 +95,7 @@ def infer(
             kind = "name"
         if kind in LEFT_OUT:
             if kind != "empty" or not table.header or table.header[j]:
-                warn(left_out(names[j], kind))
+                warn(left_out(names[j], kind, _flags_to_use(kind, first.columns[j], trains)))
             continue
         features.append(column_at(table, first, marks, names[j], j, cast(FeatureKind, kind)))
         leading = j == 0 and not table.header
@@ -156,12 +157,19 @@ def column_at(
     return Column(name, j, kind, marks=own, category=table.categories.get(j), typed=typed)
 
 
-def left_out(name: str, kind: str) -> str:
+def left_out(name: str, kind: str, flags: str | None = "--columns or --numeric") -> str:
     text = f"Left out column {quoted(name)}: {LEFT_OUT[kind]}."
-    if kind in ("list", "nested"):
-        return text
-    flags = {"date": "--categorical", "codes": "--categorical", "row id": "--columns or --numeric"}
-    return f"{text} To use it, name it with {flags.get(kind, '--categorical or --numeric')}."
+    return f"{text} To use it, name it with {flags}." if flags else text
+
+
+def _flags_to_use(kind: str, cells: Cells, trains: bool) -> str | None:
+    """As categories, dates would teach a model what happened on days that never come again."""
+    if kind in ("list", "nested", "empty") or (kind == "date" and trains):
+        return None
+    if kind == "row id":
+        return "--columns or --numeric"
+    are_numbers = kind == "duration" or (kind == "id" and plain_floats(cells) is not None)
+    return "--categorical or --numeric" if are_numbers else "--categorical"
 
 
 def label_position(table: Table, first: Batch, reading: Reading, names: list[str]) -> int:

@@ -8,7 +8,7 @@ from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.scrambling import digests
-from rosenblatt.features.dates import UnreadableDate, is_day_first, read_instants
+from rosenblatt.features.dates import DAY, UnreadableDate, is_day_first, read_instants
 from rosenblatt.features.inference import column_at, column_names, kind_at, with_decimals
 from rosenblatt.features.kinds import number_mask
 from rosenblatt.features.parsing import Parsed, parse, table_numbers
@@ -20,6 +20,7 @@ from rosenblatt.io.spelling import loosely
 
 NO_GROUP = digests([""])[0]
 """The group of all the rows that lack one."""
+FEW_DATES = 5
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,20 @@ class Roles:
             groups=_groups(self.group, batch) if self.group else None,
             times=_times(self.time, batch, part.labels.present) if self.time else None,
         )
+
+
+def could_be_time(table: Table, first: Batch, reading: Reading, j: int) -> bool:
+    """Whether the first rows all have a date in that column, and not just a few different ones."""
+    if kind_at(first, j, reading.marks) != "date":
+        return False
+    try:
+        column = _as_time(
+            column_at(table, first, reading.marks, "", j, "date"), table, first, reading
+        )
+        times = _times(column, first, np.ones(len(first), bool))
+    except DataError:
+        return False
+    return bool(np.ptp(times) >= DAY and len(np.unique(times)) > FEW_DATES)
 
 
 def _groups(column: Column, batch: Batch) -> Array:

@@ -16,8 +16,10 @@ from rosenblatt.features.classes import Classes
 from rosenblatt.features.missing import MissingCells
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.schema import Schema
+from rosenblatt.io.options import Reading
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.training.counts import counted_out
+from rosenblatt.training.fit.calibration import Calibration
 from rosenblatt.training.folds import count_folds, cross_validate
 from rosenblatt.training.holdout import hold_out, report_never_judged, require_both_sides
 from rosenblatt.training.influence import Influence
@@ -27,8 +29,10 @@ from rosenblatt.training.learning import Learned, learn
 from rosenblatt.training.model import Model
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.reading import TrainingTable
-from rosenblatt.training.record import Choices, TrainingRecord
-from rosenblatt.training.repeats import Fingerprints, Seen
+from rosenblatt.training.record import Choices, Folds, TrainingRecord
+from rosenblatt.training.remedies import tried_remedy
+from rosenblatt.training.repeats import Fingerprints
+from rosenblatt.training.scoring import Tester
 from rosenblatt.training.splits import Keys, keys_of
 from rosenblatt.training.summary import Summary
 
@@ -39,38 +43,70 @@ QUICK_CELLS = 100_000
 
 
 def make_model(
-    table: TrainingTable, plan: Plan, tests: bool, parts: Parts[Parsed]
-) -> tuple[Model, Seen | None]:
-    """From parsed partitions to a model that has been judged, and what it saw if it `tests`."""
+    table: TrainingTable, plan: Plan, test: object, reading: Reading, parts: Parts[Parsed]
+) -> Model:
     job, earlier = _job(table, plan, parts), plan.earlier
-    summary, classes = job.summary, job.classes
     n_folds = count_folds(job, table.roles)
     if plan.holdout or n_folds:
         report_never_judged(job)
-    if earlier and earlier.model.record.row_weights and not summary.weighted:
-        warn("The resumed model's rows had weights, and these have none. See --weights.")
 
     # Fit on all the training rows, and again without each fold.
     final = learn(job)
     schema = table.schema.read_by(final.encoder.columns)
-    reduce(operator.add, parts.gather(MissingCells.of, schema.names_of("date"))).report()
+    missing = reduce(operator.add, parts.gather(MissingCells.of, schema.names_of("date")))
+    missing.report()
     _report_unused(table, schema, final)
-    prints = Fingerprints.of(job.parts, schema) if n_folds or plan.holdout or tests else None
-    folds, calibration = None, None
-    if prints and n_folds:
-        folds, calibration = cross_validate(job, n_folds, final, prints)
-    if earlier and plan.probabilities and (plan.blends(classes) or not calibration):
+    if table.dated is not None and (
+        plan.holdout or n_folds or (schema.date_parts and final.chosen.n_rows)
+    ):
+        _advise_time(table.dated)
+    prints = Fingerprints(job.parts, schema)
+    folds, calibration = cross_validate(job, n_folds, final, prints) if n_folds else (None, None)
+    if earlier and plan.probabilities and (plan.blends(job.classes) or not calibration):
         calibration = earlier.calibration(calibration, job.evidence.share)
 
-    # Judge the model.
+    # Say what it learned from, and drop the features that affect no score.
+    record = _record(table, job, final, folds, calibration)
+    record = replace(record, gaps=bool(missing.missing), points=_some_points(job, schema, parts))
+    if record.trained.accuracy < 1 and _can_prove(table, job.summary, plan, final):
+        from rosenblatt.training.status import training_status  # It loads the solver.
+
+        status, lost_to_rounding = training_status(table.first, job, schema, final.encoder)
+        record = replace(record, status=status, lost_to_rounding=lost_to_rounding)
+    encoder, classifier = final.encoder, final.fit.classifier
+    if isinstance(classifier, Linear):
+        encoder, w = encoder.pruned(classifier.w)
+        classifier = Linear(w, classifier.b)
+        record = replace(record, influence=Influence.measure(job.recent.sample, schema, encoder, w))
+    fitted = replace(final.fit, classifier=classifier, calibration=calibration)
+    model = Model(earlier.model.schema if earlier else schema, encoder, job.classes, fitted, record)
+
+    # Judge it.
+    if plan.holdout:
+        held = judge(job, final, prints)
+        MissingCells(unseen=held.unseen).report()
+        score = replace(held.score(calibration), unlabelled=record.trained.unlabelled)
+        record = record.with_tested(score, "holdout")
+    elif test is not None:
+        tester = Tester(model, earlier, prints.seen(job.split), table.roles.weights)
+        record = record.with_tested(tester.score(test, reading), "test")
+    remedy = tried_remedy(replace(model, record=record), job)
+    return replace(model, record=replace(record, remedy=remedy))
+
+
+def _record(
+    table: TrainingTable,
+    job: Job,
+    final: Learned,
+    folds: Folds | None,
+    calibration: Calibration | None,
+) -> TrainingRecord:
+    plan, summary, earlier = job.plan, job.summary, job.plan.earlier
     lacking, group, time = summary.unlabelled.count, table.roles.group, table.roles.time
-    record = TrainingRecord(
+    before = judge_earlier(job, earlier) if earlier else None
+    return TrainingRecord(
         summary.n_lines,
-        replace(
-            final.trained.score(calibration),
-            unlabelled=lacking,
-            before=judge_earlier(job, earlier) if earlier else None,
-        ),
+        replace(final.trained.score(calibration), unlabelled=lacking, before=before),
         folds=folds and replace(folds, pooled=replace(folds.pooled, unlabelled=lacking)),
         choices=Choices(plan.class_weight, plan.settings.penalty),
         row_weights=summary.weighted,
@@ -81,30 +117,21 @@ def make_model(
         group=group.name if group else None,
         time=time.name if time else None,
     )
-    if prints and plan.holdout:
-        held = judge(job, final, prints)
-        MissingCells(unseen=held.unseen).report()
-        tested = replace(held.score(calibration), unlabelled=lacking)
-        record = record.with_tested(tested, "holdout")
-    if [column.kind for column in schema.features] == ["numeric"] * 2:
-        step = summary.n_lines // MAX_POINTS + 1
-        points, codes = zip(*parts.gather(_points, classes, step), strict=True)
-        record = replace(record, points=(np.concatenate(points), np.concatenate(codes)))
-    if record.trained.accuracy < 1 and _can_prove(table, summary, plan, final):
-        from rosenblatt.training.status import training_status  # It loads the solver.
 
-        status, lost_to_rounding = training_status(table.first, job, schema, final.encoder)
-        record = replace(record, status=status, lost_to_rounding=lost_to_rounding)
 
-    # Drop the features that affect no score.
-    encoder, classifier = final.encoder, final.fit.classifier
-    if isinstance(classifier, Linear):
-        encoder, w = encoder.pruned(classifier.w)
-        classifier = Linear(w, classifier.b)
-        record = replace(record, influence=Influence.measure(job.recent.sample, schema, encoder, w))
-    fitted = replace(final.fit, classifier=classifier, calibration=calibration)
-    model = Model(earlier.model.schema if earlier else schema, encoder, classes, fitted, record)
-    return model, prints.seen(job.split) if prints and tests else None
+def _advise_time(column: str) -> None:
+    warn(
+        f"Column {quoted(column)} holds dates, but rows were set aside at random. If the model is "
+        f"for later rows, that flatters it: give --time {quoted(column)}."
+    )
+
+
+def _some_points(job: Job, schema: Schema, parts: Parts[Parsed]) -> tuple[Array, Array] | None:
+    if [column.kind for column in schema.features] != ["numeric"] * 2:
+        return None
+    step = job.summary.n_lines // MAX_POINTS + 1
+    points, codes = zip(*parts.gather(_points, job.classes, step), strict=True)
+    return np.concatenate(points), np.concatenate(codes)
 
 
 def _job(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Job:
@@ -116,6 +143,8 @@ def _job(table: TrainingTable, plan: Plan, parts: Parts[Parsed]) -> Job:
     split = hold_out(keys, table.roles, plan)
     summary = Summary.of_all(parts, keys.by_partition(split))
     job = Job(parts, keys, split, summary, table.schema, _classes(summary, table, plan), plan)
+    if plan.earlier and plan.earlier.model.record.row_weights and not summary.weighted:
+        warn("The resumed model's rows had weights, and these have none. See --weights.")
     if plan.holdout:
         require_both_sides(job)
     if not plan.earlier and np.count_nonzero(job.recent.sizes) < 2 <= np.count_nonzero(job.sizes):

@@ -12,11 +12,11 @@ from rosenblatt.features.encoder import training_encoder
 from rosenblatt.features.inference import column_names, infer, label_position, unused_columns
 from rosenblatt.features.matching import match, open_like
 from rosenblatt.features.parsing import Parsed, fit_to_expand, parse_all
-from rosenblatt.features.roles import Roles
+from rosenblatt.features.roles import Roles, could_be_time
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.weights import weighted_table
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.options import Reading, find_column, find_columns, flat_names
+from rosenblatt.io.options import Reading, find_column, find_columns, flat_names, loose_name
 from rosenblatt.io.sources import open_table
 from rosenblatt.training.model import Model
 from rosenblatt.training.plan import Plan
@@ -29,6 +29,8 @@ class TrainingTable:
     first: Batch
     schema: Schema
     roles: Roles
+    dated: str | None
+    """A column of dates that could be the time, if none was given."""
 
 
 def read_training_rows(
@@ -44,13 +46,17 @@ def read_training_rows(
     earlier = plan.earlier.model if plan.earlier else None
     with _opened(data, reading, earlier) as (table, first, reading):
         table, first, reading = weighted_table(table, first, reading, weights)
+        if earlier:
+            group = _kept(group, earlier.record.group, table, first, reading)
+            time = _kept(time, earlier.record.time, table, first, reading)
         roles = Roles.find(table, first, reading, group, time)
         if earlier:
             schema = _as_before(earlier, table, first, reading, roles)
         else:
             expands = plan.may_expand and not plan.exports
             reading = _beside(roles, table, first, reading, expands)
-            schema, table = infer(table, first, reading, expands=expands)
+            schema, table = infer(table, first, reading, trains=True, expands=expands)
+        dated = None if roles.time else _dated(table, first, reading, schema)
         batches = table.batches
         if plan.may_expand and here and not isinstance(batches, Parts):
             batches = fit_to_expand(batches)
@@ -60,7 +66,30 @@ def read_training_rows(
             encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
             require_exportable(schema, encoder)
         parts = parse_all(batches, roles.parsed, schema)
-    return TrainingTable(table.name, first, schema, roles), parts
+    return TrainingTable(table.name, first, schema, roles, dated), parts
+
+
+def _kept(given: object, kept: str | None, table: Table, first: Batch, reading: Reading) -> object:
+    """A resumed model keeps its group and its time, unless that column is absent or ignored."""
+    if given is not None or kept is None:
+        return given
+    names = column_names(table, first)
+    ignored = find_columns(reading.ignore, names)
+    same = (
+        x for j, x in enumerate(names) if loose_name(x) == loose_name(kept) and j not in ignored
+    )
+    return next(same, None)
+
+
+def _dated(table: Table, first: Batch, reading: Reading, schema: Schema) -> str | None:
+    assert schema.label is not None
+    taken = {x.position for x in [*schema.features, schema.label] if x.kind != "date"}
+    taken |= set(find_columns(reading.ignore, names := column_names(table, first)))
+    chosen = find_columns(reading.columns, names) or range(len(first.columns))
+    for j in chosen:
+        if j not in taken and could_be_time(table, first, reading, j):
+            return names[j]
+    return None
 
 
 def _beside(roles: Roles, table: Table, first: Batch, reading: Reading, expands: bool) -> Reading:

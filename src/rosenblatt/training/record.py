@@ -11,14 +11,12 @@ from rosenblatt.core.errors import DataError, require_whole
 from rosenblatt.core.files import Json, PathLike
 from rosenblatt.core.labels import Label
 from rosenblatt.core.language import phrase, say, say_n
-from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
-from rosenblatt.rule.classifiers import Classifier, Dual
 from rosenblatt.rule.settings import Expansion, Penalty
 from rosenblatt.training.balance import Balance
 from rosenblatt.training.influence import Influence
-from rosenblatt.training.metrics import Measures, Score, amount
+from rosenblatt.training.metrics import Measures, Score
 
 MAX_SUSPECTS = 10_000
 
@@ -74,6 +72,7 @@ def require_suspects(count: int, cv: object) -> None:
 
 TestedOn = Literal["test", "holdout", "unseen"]
 """The last is for a model of format 1, which does not say which of the others it had."""
+Remedy = Literal["class_weight", "alpha", "kernel", "pairs"]
 _ROWS = {
     "test": phrase("the test rows"),
     "holdout": phrase("the held-out rows"),
@@ -147,6 +146,10 @@ class TrainingRecord:
     group: str | None = None
     time: str | None = None
     """The names of the columns that shaped the holdout and the folds."""
+    gaps: bool = False
+    """Whether some cells were missing."""
+    remedy: Remedy | None = None
+    """For a poor model, an option that did better on a sample."""
     influence: Influence | None = None
     """None for a kernel or a vote."""
     points: tuple[Array, Array] | None = None
@@ -186,70 +189,3 @@ class TrainingRecord:
                 "the unseen rows of {n} fold", "the unseen rows of {n} folds", len(self.folds.each)
             )
         return say(_ROWS[self.judged_on])
-
-
-IGNORED, FEW_ROWS = 0.2, 5
-"""A class is nearly ignored if under this share of its rows is found, and it has so many."""
-
-
-def quality_warnings(
-    record: TrainingRecord, classes: Sequence[str], classifier: Classifier
-) -> list[str]:
-    score, measures, found = record.judged, record.judged.measures(), []
-    by_class, sizes = bool(record.choices.class_weight), record.trained.totals
-    right, totals = score.confusion.diagonal(), score.totals
-    ignored = [k for k, n in enumerate(totals) if n >= FEW_ROWS and right[k] < IGNORED * n]
-    rare = any(1.5 * sizes[k] < sizes.max() for k in ignored or range(len(sizes)))
-
-    if rare and not by_class:
-        remedy = say("To give rare classes their due, use --class-weight balanced.")
-        if record.choices.penalty:
-            remedy += say(" Or try a smaller --alpha.")
-    elif record.choices.penalty:
-        remedy = say("Try a smaller --alpha.")
-    elif not isinstance(classifier, Dual):
-        remedy = say("Try --kernel rbf, or more telling columns.")
-    else:
-        remedy = say("Try another --gamma or --bound, or more telling columns.")
-
-    present = int((totals > 0).sum())
-    if present > 1 and by_class and measures.balanced_accuracy <= 1 / present:
-        found.append(
-            say(
-                "The model does not beat the baseline on {rows}: its balanced accuracy is "
-                "{own:.2%}, and any one answer gets {other:.2%}.",
-                rows=record.judged_rows,
-                own=measures.balanced_accuracy,
-                other=1 / present,
-            )
-        )
-    elif present > 1 and not by_class and measures.accuracy <= measures.baseline:
-        found.append(
-            say(
-                "The model does not beat the baseline on {rows}: it gets {own:.2%} right, and "
-                "always answering {label} gets {other:.2%}.",
-                rows=record.judged_rows,
-                own=measures.accuracy,
-                label=quoted(classes[int(totals.argmax())]),
-                other=measures.baseline,
-            )
-        )
-    if ignored:
-        caught = [
-            say(
-                "{label} ({right:,} of {n:,} found)",
-                label=quoted(classes[k]),
-                right=amount(right[k]),
-                n=amount(totals[k]),
-            )
-            for k in ignored
-        ]
-        found.append(
-            say_n(
-                "The model nearly ignores the class {which}.",
-                "The model nearly ignores {n} classes: {which}.",
-                len(ignored),
-                which=listed(caught, 5),
-            )
-        )
-    return [f"{doubt} {remedy}" for doubt in found]

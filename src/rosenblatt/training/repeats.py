@@ -1,6 +1,7 @@
 """Unseen rows that are not new, since a training row has the same features."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,11 +28,12 @@ class Seen:
 class Fingerprints:
     """Of every row of a table."""
 
-    prints: Array
+    parts: Parts[Parsed]
+    schema: Schema
 
-    @classmethod
-    def of(cls, parts: Parts[Parsed], schema: Schema) -> "Fingerprints":
-        return cls(np.concatenate(list(parts.gather(fingerprints, schema))))
+    @cached_property
+    def prints(self) -> Array:
+        return np.concatenate(list(self.parts.gather(fingerprints, self.schema)))
 
     def seen(self, split: Split) -> Seen:
         (prints := self.prints[split.training]).sort()

@@ -34,10 +34,10 @@ from rosenblatt.rule.settings import (
 from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.modelling import make_model
 from rosenblatt.training.plan import Plan
+from rosenblatt.training.quality import quality_warnings
 from rosenblatt.training.reading import read_training_rows
-from rosenblatt.training.record import Choices, quality_warnings
+from rosenblatt.training.record import Choices
 from rosenblatt.training.resume import Earlier
-from rosenblatt.training.scoring import Tester
 from rosenblatt.training.storage.models import load
 from rosenblatt.training.storage.onnx import require_linear, to_onnx
 
@@ -171,15 +171,12 @@ def train(
         table, parts = read_training_rows(
             data, options, weights, group, time, plan, here=workers is None and scheduler is None
         )
-        model, seen = run(parts, partial(make_model, table, plan, test is not None))
-        paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
-        names = table.name if paths[0] else None, paths[1]
-        record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
-        if seen:
-            tested = Tester(model, earlier, seen, table.roles.weights).score(test, options)
-            record = record.with_tested(tested, "test")
+        model = run(parts, partial(make_model, table, plan, test, options))
+    paths = [os.fspath(x) if is_path(x) else None for x in (data, test)]
+    names = table.name if paths[0] else None, paths[1]
+    record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
     model = replace(model, record=record)
-    for text in quality_warnings(record, model.target.spellings, model.fit.classifier):
+    for text in quality_warnings(model):
         warn(text)
     if onnx is not None:
         to_onnx(model, onnx)

@@ -25,7 +25,7 @@ from rosenblatt.report.text.model import (
 from rosenblatt.report.wording import rounded, sentence, short, short_names
 from rosenblatt.training.metrics import amount
 from rosenblatt.training.model import Model
-from rosenblatt.training.record import quality_warnings
+from rosenblatt.training.quality import quality_warnings
 
 MAX_CLASSES = 20
 MAX_FEATURES = 14
@@ -40,7 +40,7 @@ _MEANINGS = {
 
 
 def train_page(model: Model) -> str:
-    record, classes = model.record, model.target.spellings
+    record = model.record
     grids = [_classes(model), _confusion(model)]
     if model.metrics["thresholds"]:
         grids.append(_thresholds(model))
@@ -51,7 +51,7 @@ def train_page(model: Model) -> str:
         rows = suspect_rows(model, MAX_SUSPECTS)
         grids.append(Grid(say("Labels most in doubt"), [*map(say, SUSPECT_HEAD)], rows, note))
     with speaking("en", insist=True):
-        shown_apart = quality_warnings(record, classes, model.fit.classifier)
+        shown_apart = quality_warnings(model)
     return render(
         "train.html",
         subject=_subject(model),
@@ -60,7 +60,7 @@ def train_page(model: Model) -> str:
         lacking=record.judged.unlabelled and say("Accuracy: {score}.", score=record.judged),
         flattered=record.judged is record.trained,
         spread=model.metrics.get("spread", {}).get("accuracy") is not None,
-        quality=quality_warnings(record, classes, model.fit.classifier),
+        quality=quality_warnings(model),
         warnings=[text for text in model.warnings if text not in shown_apart],
         sentences=[sentence(line) for line in training_lines(model) + advice_lines(model)],
         grids=grids,

@@ -163,6 +163,9 @@ def advice_lines(model: Model) -> list[str]:
         return []
     if record.choices.penalty or record.earlier_rows:  # It did not try to get every row right.
         return []
+    apart = record.row_weights or record.group is not None or record.time is not None
+    if record.status == "undecided" and (apart or record.gaps or record.trained.unlabelled):
+        return []  # `check` would read other columns, or refuse the rows.
     rows = say("these rows") if record.judged is record.trained else say("the training rows")
     rows = rows if two else say("one pair of the training classes")
     more = [say("To make more, add --no-early-stop and raise --max-passes.")]

@@ -21,14 +21,15 @@ from rosenblatt.training.balance import Balance
 from rosenblatt.training.influence import Groups, Influence
 from rosenblatt.training.metrics import Measures, Score
 from rosenblatt.training.model import Model, model_in
+from rosenblatt.training.quality import quality_warnings
 from rosenblatt.training.record import (
     Choices,
     Chosen,
     Folds,
+    Remedy,
     Suspects,
     TestedOn,
     TrainingRecord,
-    quality_warnings,
 )
 from rosenblatt.training.storage.archive import Archive, open_archive, require
 from rosenblatt.training.storage.fits import get_fit, put_fit
@@ -127,18 +128,13 @@ def _get_model(archive: Archive) -> Model:
     encoder = Encoder([_loaded_term(archive, saved, kinds) for saved in meta.encoder])
     reads_pairs = any(not term.columns for term in encoder.terms)
     require(encoder.width and reads_pairs != bool(kinds), "the terms do not suit the columns")
-    fitted, record, warnings = (
-        get_fit(archive, k, encoder.width),
-        get_record(archive, k),
-        meta.warnings,
-    )
+    fitted, record = get_fit(archive, k, encoder.width), get_record(archive, k)
     if isinstance(fitted.classifier, Linear):
         record = replace(
             record, influence=_get_influence(archive, schema, encoder, fitted.classifier, k)
         )
-    if warnings is None:
-        warnings = quality_warnings(record, classes.spellings, fitted.classifier)
-    return Model(schema, encoder, classes, fitted, record, warnings=warnings)
+    model = Model(schema, encoder, classes, fitted, record)
+    return model.with_warnings(quality_warnings(model) if meta.warnings is None else meta.warnings)
 
 
 def _get_influence(
@@ -202,6 +198,8 @@ class _Record(msgspec.Struct):
     memory: _Amount | None = None
     group: str | None = None
     time: str | None = None
+    gaps: bool = False
+    remedy: Remedy | None = None
     n_rows: _Count | None = None
     """If it is not given, each row counted once."""
 
@@ -221,6 +219,8 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
         memory=float(record.memory),
         group=record.group,
         time=record.time,
+        gaps=record.gaps,
+        remedy=record.remedy,
         n_rows=record.n_rows,
     )
     if record.influence:
@@ -295,6 +295,8 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         meta.balance,
         meta.group,
         meta.time,
+        meta.gaps,
+        meta.remedy,
     )
 
 
