@@ -2,6 +2,7 @@
 
 import operator
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -68,25 +69,28 @@ class Judge:
 
     def __call__(self, part: Parsed, numbers: Array, repeats: Array, sizes: Array) -> Judged:
         """Each row has a known label and a number. For `sizes`, see `tally_rows`."""
+        judged = reduce(operator.add, self._in_blocks(part, numbers, repeats, sizes))
+        before = self.earlier.tally(part, self.classes, numbers, sizes) if self.earlier else None
+        return replace(judged, before=before, unseen=self.encoder.unseen(part))
+
+    def _in_blocks(
+        self, part: Parsed, numbers: Array, repeats: Array, sizes: Array
+    ) -> Iterator[Judged]:
         assert part.labels is not None
         X, truth = self.encoder.floats_of_new(part), self.classes.encode(part.labels)
         positions = numbers if part.places.positions is None else part.places.positions
-        weights, found = part.counts, []
+        weights = part.counts
         for some, scores in self.fit.scored(X):
-            scores = self.factor * scores
+            scores, suspects = self.factor * scores, None
             own = numbers[some], truth[some], weights[some], scores
             others = (column[~repeats[some]] for column in own)
             tallies = Tally.of(*own).thinned(sizes), Tally.of(*others).thinned(sizes)
-            suspects = None
             if self.finds_suspects:
                 if self.suspect_finder and len(scores):
                     scores = self.suspect_finder.scores(X[some])
                 rows = positions[some], part.places[some], truth[some]
                 suspects = Suspects(*rows, *_contest(scores, truth[some])).worst()
-            found.append(Judged(*tallies, None, suspects, Counter()))
-        before = self.earlier.tally(part, self.classes, numbers, sizes) if self.earlier else None
-        unseen = self.encoder.unseen(part)
-        return replace(reduce(operator.add, found), before=before, unseen=unseen)
+            yield Judged(*tallies, None, suspects, Counter())
 
 
 def judge(job: Job, learned: Learned, prints: Fingerprints, unit: float | None = None) -> Judged:
