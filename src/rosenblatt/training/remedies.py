@@ -52,7 +52,15 @@ def tried_remedy(model: Model, job: Job) -> Remedy | None:
         beats = own > chance if on_training else is_clearly_below(chance, own, n_rows)
         if beats and len(ignored(score)) < max(1, len(ignored(model.record.judged))):
             return remedy
+        if remedy == "alpha" and _ranks_better(score, model.record.judged):
+            return remedy
     return None
+
+
+def _ranks_better(score: Score, other: Score) -> bool:
+    if score.auc is None or other.auc is None:
+        return False
+    return is_clearly_below(max(other.auc, 0.5), score.auc, _rows_behind(score))
 
 
 def _rows_behind(score: Score) -> float:
