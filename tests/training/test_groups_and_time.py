@@ -277,3 +277,12 @@ def test_memory_a_stream_and_dask_judge_the_same_rows(roles, write, monkeypatch)
         found = rb.train(data, "buys", max_passes=5, **options)
         assert found.confusion.sum(axis=1).tolist() == want.confusion.sum(axis=1).tolist()
         assert sorted(found.suspects(999)) == sorted(want.suspects(999))
+
+
+def test_later_rows_of_one_class_calibrate_nothing():
+    table = {"x": [1, 2, 8, 9, 1, 2], "t": [1, 1, 1, 1, 2, 2], "y": list("aabbaa")}
+    with pytest.raises(rb.DataError, match="all of those have one class"):
+        rb.train(table, time="t", probabilities=True)
+    first = rb.train(table, ignore="t", probabilities=True)
+    resumed = rb.train(table, resume=first, time="t")
+    assert resumed.fit.calibration.slope == first.fit.calibration.slope

@@ -29,7 +29,7 @@ ENOUGH = 1000
 
 def count_folds(job: Job, roles: Roles) -> int:
     """Those of `cv`, or those that probabilities need, or 0."""
-    plan, keys, earlier = job.plan, job.keys, job.plan.earlier
+    plan, keys = job.plan, job.keys
     if plan.cv:
         _require_enough(job, roles, plan.cv)
     if plan.cv or not plan.probabilities:
@@ -37,13 +37,19 @@ def count_folds(job: Job, roles: Roles) -> int:
     most, has_rows = keys.most_folds(among := _dealt_rows(job)), np.sort(job.sizes)[-2] >= 2
     if has_rows and keys.can_hold_out(among):
         return min(CALIBRATION_FOLDS, most)
-    if earlier and earlier.model.fit.calibration and not earlier.gains(job.classes):
-        return 0  # It keeps the probabilities that it has.
+    if _has_probabilities(job):
+        return 0
     cause = "two classes must each have at least 2 training rows"
     raise DataError(
         "there are too few rows for probabilities, which are calibrated on folds: "
         + (scarcity(keys, roles, among) if has_rows else cause)
     )
+
+
+def _has_probabilities(job: Job) -> bool:
+    """A resumed model keeps its own if the new rows are too few to calibrate on."""
+    earlier = job.plan.earlier
+    return bool(earlier and earlier.model.fit.calibration and not earlier.gains(job.classes))
 
 
 def _require_enough(job: Job, roles: Roles, count: int) -> None:
@@ -70,21 +76,24 @@ def _dealt_rows(job: Job) -> Array:
 
 def cross_validate(
     job: Job, count: int, final: Learned, prints: Fingerprints
-) -> tuple[Folds, Calibration | None]:
+) -> tuple[Folds | None, Calibration | None]:
     each = list(_in_turn(job, count, final, prints))
+    has_two_classes = np.count_nonzero(sum(fold.tally.sizes for fold in each)) > 1
+    if not (has_two_classes or job.plan.cv) and _has_probabilities(job):
+        return None, None
     if len(each) < (job.plan.cv or 1):
         raise DataError(
             f"the groups overlap too much in time for {count} folds: each is judged on later rows "
             "of new groups, and some would have none; leave out --group or --time"
         )
-    each = each if job.keys.times is None else each[::-1]
-    pooled = reduce(operator.add, each)
-    if job.plan.probabilities and np.count_nonzero(pooled.tally.sizes) < 2:
+    if job.plan.probabilities and not (has_two_classes or _has_probabilities(job)):
         raise DataError(
             "probabilities are calibrated on later rows than a model saw, and all of those have "
             "one class"
         )
-    calibration = pooled.tally.calibration(job.recency) if job.plan.probabilities else None
+    each = each if job.keys.times is None else each[::-1]
+    pooled, calibrates = reduce(operator.add, each), job.plan.probabilities and has_two_classes
+    calibration = pooled.tally.calibration(job.recency) if calibrates else None
 
     tallies, measures = [fold.tally for fold in each], []
     for k, tally in enumerate(tallies):
