@@ -73,7 +73,7 @@ def true_shift(
 
     `trained` has the fit's scores. `inner` sets a share of each partition's rows aside.
     """
-    if np.count_nonzero(trained.confusion) == np.count_nonzero(trained.confusion.diagonal()):
+    if len(trained.cells) == np.count_nonzero(trained.confusion.diagonal()):
         return [0.0] * trained.scores.shape[1]
     totals, telling, factor = trained.sizes, trained, 1.0
     flatters = totals.sum() < ROWS_PER_FEATURE * data.width

@@ -4,7 +4,7 @@ import operator
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -27,9 +27,9 @@ from rosenblatt.training.splits import Split
 
 @dataclass(frozen=True)
 class Judged:
-    tally: Tally
+    repeated: Tally | None
     others: Tally
-    """Of the rows that repeat no training row."""
+    """Of the rows that have the features of a training row, and of the rest."""
     before: Tally | None
     """By the model that was resumed."""
     suspects: Suspects | None
@@ -38,19 +38,23 @@ class Judged:
 
     def __add__(self, other: "Judged") -> "Judged":
         return Judged(
-            self.tally + other.tally,
+            _either_or_both(self.repeated, other.repeated),
             self.others + other.others,
-            self.before + other.before if self.before and other.before else None,
+            _either_or_both(self.before, other.before),
             self.suspects + other.suspects if self.suspects and other.suspects else None,
             self.unseen + other.unseen,
         )
 
+    @cached_property
+    def tally(self) -> Tally:
+        return self.others + self.repeated if self.repeated else self.others
+
     def score(self, calibration: Calibration | None = None) -> Score:
         before = self.before.score() if self.before else None
         score = replace(self.tally.score(calibration), before=before)
-        if np.array_equal(self.others.sizes, self.tally.sizes):
+        if not self.repeated:
             return score
-        repeated = as_counts(self.tally.confusion.sum() - self.others.confusion.sum()).item()
+        repeated = as_counts(self.repeated.sums.sum()).item()
         others = self.others.score(calibration) if self.others.sizes.any() else None
         return replace(score, repeated=repeated, others=others)
 
@@ -82,15 +86,23 @@ class Judge:
         weights = part.counts
         for some, scores in self.fit.scored(X):
             scores, suspects = self.factor * scores, None
-            own = numbers[some], truth[some], weights[some], scores
-            others = (column[~repeats[some]] for column in own)
-            tallies = Tally.of(*own).thinned(sizes), Tally.of(*others).thinned(sizes)
+            own, again = (numbers[some], truth[some], weights[some], scores), repeats[some]
+            repeated = _tally(own, again, sizes) if again.any() else None
+            others = _tally(own, ~again, sizes)
             if self.finds_suspects:
                 if self.suspect_finder and len(scores):
                     scores = self.suspect_finder.scores(X[some])
                 rows = positions[some], part.places[some], truth[some]
                 suspects = Suspects(*rows, *_contest(scores, truth[some])).worst()
-            yield Judged(*tallies, None, suspects, Counter())
+            yield Judged(repeated, others, None, suspects, Counter())
+
+
+def _tally(columns: tuple[Array, ...], rows: Array, sizes: Array) -> Tally:
+    return Tally.of(*(x if rows.all() else x[rows] for x in columns)).thinned(sizes)
+
+
+def _either_or_both(first: Tally | None, second: Tally | None) -> Tally | None:
+    return first + second if first and second else first or second
 
 
 def judge(job: Job, learned: Learned, prints: Fingerprints, unit: float | None = None) -> Judged:

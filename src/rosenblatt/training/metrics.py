@@ -145,10 +145,12 @@ MAX_ROWS, MAX_SCORES = 2**17, 2**20
 
 @dataclass(frozen=True)
 class Tally:
-    confusion: Array
+    cells: Array
+    sums: Array
+    """The confusion matrix, as the places and the values of its cells other than 0."""
     sizes: Array
     """The rows in each class, whatever their weights."""
-    # Those two are of all the rows. The rest are of a sample of each class, or all if they are few.
+    # Those are of all the rows. The rest are of a sample of each class, or all if they are few.
     rows: Array
     truth: Array
     weights: Array
@@ -158,9 +160,9 @@ class Tally:
     def of(cls, rows: Array, truth: Array, weights: Array | None, scores: Array) -> "Tally":
         k = max(2, scores.shape[1])
         weights = np.ones(len(rows)) if weights is None else weights
-        cells = np.bincount(truth.astype(int) * k + winners(scores), weights, k * k)
+        cells = _filled(truth.astype(int) * k + winners(scores), weights)
         sizes, scores = np.bincount(truth, minlength=k), scores.astype("f4" if k > 2 else "f8")
-        return cls(cells.reshape(k, k), sizes, rows, truth, weights, scores)
+        return cls(*cells, sizes, rows, truth, weights, scores)
 
     def thinned(self, totals: Array) -> "Tally":
         """With the sample that suits so many rows in each class. It depends on their numbers."""
@@ -172,12 +174,17 @@ class Tally:
         np.minimum.at(lowest, self.truth, tickets)  # Every class keeps a row.
         kept = (tickets * totals[self.truth] < most) | (tickets == lowest[self.truth])
         rows, truth, weights, scores = (column[kept] for column in self._sample)
-        return Tally(self.confusion, self.sizes, rows, truth, weights, scores)
+        return Tally(self.cells, self.sums, self.sizes, rows, truth, weights, scores)
 
     def __add__(self, other: "Tally") -> "Tally":
         sample = map(np.concatenate, zip(self._sample, other._sample, strict=True))
-        both = Tally(self.confusion + other.confusion, self.sizes + other.sizes, *sample)
+        cells = _filled(np.append(self.cells, other.cells), np.append(self.sums, other.sums))
+        both = Tally(*cells, self.sizes + other.sizes, *sample)
         return both.thinned(both.sizes)
+
+    @property
+    def confusion(self) -> Array:
+        return np.bincount(self.cells, self.sums, len(self.sizes) ** 2).reshape(len(self.sizes), -1)
 
     @property
     def _sample(self) -> tuple[Array, Array, Array, Array]:
@@ -186,7 +193,7 @@ class Tally:
     @property
     def _stands_for(self) -> Array:
         """How many rows each one in the sample stands for."""
-        sampled = np.bincount(self.truth, minlength=len(self.confusion))
+        sampled = np.bincount(self.truth, minlength=len(self.sizes))
         return np.asarray(self.sizes[self.truth] / sampled[self.truth])
 
     @property
@@ -206,7 +213,7 @@ class Tally:
         return Calibration.learn(self.scores, self.truth, weights, self.sizes)
 
     def score(self, calibration: Calibration | None = None) -> Score:
-        if not np.isfinite(self.confusion.sum()):
+        if not np.isfinite(self.sums.sum()):
             raise DataError("the weights add up to more than a float can hold; scale them down")
         auc, curves = ranking(self.scores, self.truth, self._counts)
         score = Score(as_counts(self.confusion), auc=auc, curves=curves)
@@ -216,6 +223,11 @@ class Tally:
         errors[np.arange(len(errors)), self.truth] -= 1
         squares = np.square(errors).sum(axis=1) / (2 if errors.shape[1] == 2 else 1)
         return replace(score, brier=float(np.average(squares, weights=self._counts)))
+
+
+def _filled(cells: Array, weights: Array) -> tuple[Array, Array]:
+    sums = np.bincount(cells, weights).astype(float, copy=False)
+    return (filled := np.flatnonzero(sums)), sums[filled]
 
 
 def tally_rows(

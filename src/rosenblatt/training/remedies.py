@@ -32,10 +32,12 @@ from rosenblatt.training.summary import Summary
 
 MOST_ROWS, FEWEST_ROWS, HELD = 3000, 60, 0.4
 """Fewer rows are all trained on, and a remedy can then only mend the score on those."""
-MOST_FOR_A_KERNEL = 20_000
+MOST_FOR_A_KERNEL, MOST_CLASSES = 20_000, 50
 
 
 def tried_remedy(model: Model, job: Job) -> Remedy | None:
+    if len(model.classes) > MOST_CLASSES:  # The sample has too few rows of each.
+        return None
     if job.plan.earlier or not faults(model) or ranks_a_rare_class(model):
         return None  # A resumed model moves only part of the way, whatever the options.
     is_here, job = not job.parts.remote, _small(job)
