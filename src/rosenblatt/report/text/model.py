@@ -58,7 +58,7 @@ def training_lines(model: Model) -> list[str]:
         counted(model.passes, "pass", "passes"),
     )
     counts = say(
-        "By their weights they count as {n:,} rows, and so they do in every figure below.",
+        "By their weights they count as {n:,} rows, in the model and in its scores.",
         n=amount(model.record.trained.n_rows),
     )
     weighted = say(
