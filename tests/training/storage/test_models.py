@@ -63,12 +63,30 @@ LATER_KINDS = {
 }
 WRITTEN = bookings(300).assign(when=lambda table: table.when.dt.strftime("%d/%m/%Y %H:%M"))
 RARE = np.arange(150) % 10 == 0
+VISITS = patients(300).assign(n=0.5, ward=np.arange(300) // 10, day=np.arange(300))
+CELLS = pd.DataFrame({"plan": list("aabbc"), "n": [90, 10, 30, 70, 20], "left": [0, 1, 0, 1, 1]})
 NEWEST_KINDS = {
     "table-terms": lambda: (rb.train(TABLE.assign(a=TABLE.a.where(y > 0)), max_passes=5), TABLE),
     "table-pruned": lambda: (rb.train(TABLE, penalty="l1", alpha=0.01, max_passes=5), TABLE),
     "table-pairs": lambda: (rb.train(patients(1000), expand="pairs"), patients(60, 1)),
     "table-dates-names": lambda: (rb.train(WRITTEN), WRITTEN),
     "table-balance": lambda: (rb.train(patients(150).assign(state=RARE)), patients(60, 1)),
+    "table-updated": lambda: (
+        rb.train(
+            VISITS,
+            "state",
+            resume=rb.train(patients(150, 2)),
+            test=VISITS[280:].assign(dose=lambda table: table.dose + table.index % 2),
+            cv=2,
+            half_life=200,
+            weights="n",
+            group="ward",
+            time="day",
+        ),
+        patients(60, 1),
+    ),
+    "table-counts": lambda: (rb.train(CELLS, weights="n", probabilities=True), CELLS),
+    "perceptron-fading": lambda: (rb.Perceptron(half_life=9).partial_fit(X, y, [0, 1, 2]), X),
     "perceptron-units": lambda: (rb.Perceptron(max_iter=5).fit(X * [1, 1, 99], y), X),
 }
 SAVED, SAVED_2, SAVED_3 = (FIXTURES / f"models-{version}" for version in (1, 2, 3))
@@ -84,7 +102,8 @@ def expected(name):
 def facts(model):
     if not isinstance(model, rb.Model):
         return repr(model)
-    return model.to_dict(suspects=5 if model.record.folds else None)
+    folds = model.record.folds
+    return model.to_dict(suspects=5 if folds and folds.suspects else None)
 
 
 def scores(model, rows):
