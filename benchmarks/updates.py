@@ -1,6 +1,7 @@
 """Weekly updates, against retraining on everything. Run: python benchmarks/updates.py"""
 
 import warnings
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -49,7 +50,7 @@ def weekly(story, sizes, seed, **options):
 
 
 def updates():
-    header("weekly files", "rows", "resumed", "retrained", "worst week", "refused")
+    header("weekly files", "resumed", "retrained", "largest loss", "refused")
     for story in (
         "nothing changes",
         "new levels",
@@ -60,24 +61,25 @@ def updates():
         "thousands",
         "another currency",
     ):
-        for sizes in SIZES:
-            found, refused = [], 0
-            for seed in SEEDS:
-                try:
-                    for files, test, model in weekly(story, sizes, seed):
-                        whole = rb.train(pd.concat(files), test=test)
-                        found.append([model.test_accuracy, whole.test_accuracy])
-                except rb.DataError as error:
-                    assert "units" in str(error) and len(files) == CHANGE_AT + 1, error
-                    refused += 1
-            resumed, retrained = 100 * np.array(found).T
-            cells = f"{resumed.mean():.1f}%", f"{retrained.mean():.1f}%"
-            worst = f"{min(resumed - retrained):+.1f}"
-            row(story, "{:,} + {:,}".format(*sizes), *cells, worst, f"{refused} of {len(SEEDS)}")
+        found, refused = [], 0
+        for sizes, seed in product(SIZES, SEEDS):
+            try:
+                for files, test, model in weekly(story, sizes, seed):
+                    whole = rb.train(pd.concat(files), test=test)
+                    found.append([model.test_accuracy, whole.test_accuracy])
+            except rb.DataError as error:
+                assert "units" in str(error) and len(files) == CHANGE_AT + 1, error
+                refused += 1
+        resumed, retrained = 100 * np.array(found).T
+        cells = f"{resumed.mean():.1f}%", f"{retrained.mean():.1f}%"
+        runs = len(SIZES) * len(SEEDS)
+        row(story, *cells, f"{max(retrained - resumed):.1f}", f"{refused} of {runs}")
 
 
 def forgetting():
-    header("after the rule changes", "rows", "no half-life", "half-life", "fresh fit", "worst seed")
+    header(
+        "after the rule changes", "rows", "no half-life", "half-life", "fresh fit", "largest loss"
+    )
     for sizes in SIZES:
         found = []
         for seed in SEEDS:
@@ -109,7 +111,7 @@ def in_batches(sizes, seed):
 def report(name, sizes, found):
     plain, own, fresh = 100 * np.array(found).T
     cells = (f"{x.mean():.1f}%" for x in (plain, own, fresh))
-    row(name, "{:,} + {:,}".format(*sizes), *cells, f"{min(own - fresh):+.1f}")
+    row(name, "{:,} + {:,}".format(*sizes), *cells, f"{max(fresh - own):.1f}")
 
 
 if __name__ == "__main__":
