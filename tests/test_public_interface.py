@@ -71,7 +71,8 @@ def interface(shell, folder):
         ("check", three, "--label", "x1", "--multiclass", "joint"),
         ("check", FIXTURES / "separation" / "pairs_not_joint.csv", "--multiclass", "joint"),
         ("verify", three, "proof"),
-        ("train", three, "--test", three),
+        ("train", three, "--test", three, "--output", "model"),
+        ("train", three, "--test", three, "--resume", "model"),
         ("train", buyers, "--cv", 2, "--probabilities", "--suspects", 1),
         ("train", buyers, "--cv", 2, "--holdout", 0.5),
     ]:
