@@ -71,6 +71,14 @@ def test_other_units_are_refused_and_the_old_model_stays(factor, columns, shell,
     assert Path("m").read_bytes() == saved
 
 
+@pytest.mark.parametrize("factor", [0.1, 0.6, 1.7])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_file_shows_them_too(factor, seed):
+    later = orders(200, seed + 1).assign(price=lambda table: factor * table.price)
+    with pytest.raises(rb.DataError, match="'price', whose units seem to have changed"):
+        rb.train(later, resume=rb.train(orders(2000, 0)))
+
+
 def test_other_units_of_a_column_that_told_nothing_are_learned():
     first, unseen = rb.train(orders(3000, 0)), orders(5000, 2)
     later = orders(1000, 1).eval("noise = 1000 * noise")

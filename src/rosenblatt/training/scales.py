@@ -33,9 +33,9 @@ FAR, FAR_SHARE, FAR_ROWS = 10, 0.02, 3
 By Chebyshev's inequality, at most 1% of the earlier rows were."""
 RELIED_ON = 0.15
 """A column's importance, as a share of that of all of them."""
-SPREAD, COLLAPSED = 1.5, 0.1
-"""Factors on a column's standard deviation."""
-FEWEST_ROWS, GAIN, GAIN_IF_COLLAPSED = 20, (0.02, 4), (0.01, 1)
+SPREAD, ALIKE, COLLAPSED = 1.4, 1.25, 0.1
+"""Factors: one that is a change, between two that are the same, and one that leaves nothing."""
+FEWEST_ROWS, GAIN, GAIN_IF_TELLING = 20, (0.02, 4), (0.01, 1)
 """What undoing a change of units must gain, in the AUC or the accuracy and in standard errors."""
 
 
@@ -150,10 +150,13 @@ class _Shift:
         )
 
     @property
-    def has_collapsed(self) -> bool:
-        """Such values are evidence in themselves."""
+    def is_telling(self) -> bool:
+        """Such values are evidence in themselves: all near 0, or far off by one factor."""
         before, now = math.hypot(self.centre, self.scale), math.hypot(self.mean, self.deviation)
-        return now < COLLAPSED * before
+        if now < COLLAPSED * before:
+            return True
+        is_far = bool(self.centre) and abs(self.mean - self.centre) > self.scale
+        return is_far and 1 / ALIKE < self.mean / self.centre * self.scale / self.deviation < ALIKE
 
     def undone(self, part: Parsed) -> Parsed:
         numbers, j = part.numbers.copy(), part.numeric.index(self.name)
@@ -183,7 +186,7 @@ def require_same_units(model: Model, fitted: Fit, sample: Sample) -> None:
 
     as_given, aims_at_accuracy = scores([]), not model.record.choices.class_weight
     for some in [*([shift] for shift in shifts), *([shifts] if len(shifts) > 1 else [])]:
-        gain = GAIN_IF_COLLAPSED if all(shift.has_collapsed for shift in some) else GAIN
+        gain = GAIN_IF_TELLING if all(shift.is_telling for shift in some) else GAIN
         if is_better(sample, scores(some), as_given, gain, aims_at_accuracy):
             evidence = f"the values of {quoted(some[0].name)} are {some[0]}"
             raise _other_units([shift.name for shift in some], evidence)
