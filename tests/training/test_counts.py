@@ -75,6 +75,11 @@ def test_a_case_that_counts_many_times_does_not_judge_itself(kind):
     assert model.train_accuracy > 0.95 and model.metrics["accuracy"] < 0.6
 
 
+def test_nor_does_a_case_in_a_small_table_of_one_number():
+    table = {"x": np.random.default_rng(0).normal(size=40), "y": np.arange(40) % 2}
+    assert "repeated" not in rb.train(table, weights=np.full(40, 9), cv=3).metrics
+
+
 def test_the_copies_of_a_cell_stay_in_its_group():
     model = rb.train(counts("UCBAdmissions"), "Admit", weights="Freq", group="Dept", cv=6)
     sizes = counts("UCBAdmissions").groupby("Dept").Freq.sum()

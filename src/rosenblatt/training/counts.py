@@ -21,7 +21,7 @@ from rosenblatt.training.splits import Keys, keys_of
 
 MOST_ROWS, MOST_CELLS = 2**15, 2**22
 """A larger table stays as it is. Larger counts are shared among about so many rows."""
-FEW_VALUES, SMALL_GRID, FILLED = 100, 1024, 0.25
+FEW_VALUES, SMALL_GRID, FILLED = 12, 1024, 0.25
 
 
 def counted_out(parts: Parts[Parsed], schema: Schema) -> Parts[Parsed]:
@@ -72,7 +72,7 @@ def _fills_a_grid(table: Parsed) -> bool:
     grid = 1
     for values in columns:
         grid *= (count := len(np.unique(values)))
-        if count > FEW_VALUES or grid > max(SMALL_GRID, len(table) / FILLED):
+        if count > max(FEW_VALUES, len(table) / 2) or grid > max(SMALL_GRID, len(table) / FILLED):
             return False
     return True
 
