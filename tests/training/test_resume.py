@@ -191,3 +191,10 @@ def test_the_old_models_score_on_the_new_rows_stands_beside_the_new_ones(classes
         assert f"Before this update, the model's accuracy on them was {share:.2%}" in str(model)
     model.to_html(page := tmp_path / "p.html")
     assert "Accuracy before the update" in page.read_text("utf-8")
+
+
+def test_the_row_of_a_wild_cell_takes_no_step():
+    first, later = rb.train(customers(500)), customers(200, 2)
+    wild = pd.concat([later, later[:1].assign(age=1e6, buys="no")])
+    found, want = (rb.train(x, resume=first, keep="last", max_passes=3) for x in (wild, later))
+    assert found.weights == pytest.approx(want.weights, rel=1e-3)
