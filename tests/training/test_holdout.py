@@ -70,3 +70,9 @@ def test_the_only_row_of_a_class_is_trained_on_and_not_judged(options):
 def test_a_class_with_fewer_rows_than_folds_is_judged_in_some():
     table = {"x": [*range(20), *range(40, 60), 200, 201], "y": list("a" * 20 + "b" * 20 + "cc")}
     assert rb.train(table, cv=5).confusion.sum(axis=1).tolist() == [20, 20, 2]
+
+
+def test_a_class_that_gave_a_row_to_the_holdout_is_not_said_to_be_unjudged():
+    table = {"x": [0, 1] * 10 + [40, 41] * 10 + [200, 201], "y": list("a" * 20 + "b" * 20 + "cc")}
+    model = rb.train(table, holdout=0.5)
+    assert model.confusion[2].sum() == 1 and "not judged" not in " ".join(model.warnings)

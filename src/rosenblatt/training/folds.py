@@ -71,7 +71,7 @@ def _require_enough(job: Job, roles: Roles, count: int) -> None:
 
 
 def _dealt_rows(job: Job) -> Array:
-    return np.asarray(job.split.training & ~never_judged(job.keys, job.plan, job.split.training))
+    return np.asarray(job.split.training & ~never_judged(job.keys, job.plan))
 
 
 def cross_validate(

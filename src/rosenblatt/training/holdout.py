@@ -27,7 +27,7 @@ def hold_out(keys: Keys, roles: Roles, plan: Plan) -> Split:
         raise DataError(
             f"a holdout needs rows on both sides, but {scarcity(keys, roles, labelled)}"
         )
-    lone = never_judged(keys, plan, labelled)
+    lone = never_judged(keys, plan)
     split = keys.holdout(labelled & ~lone, plan.holdout, plan.settings.seed)
     split = Split(split.training | lone, split.judged)
     if count := int(np.sum(labelled & ~split.training & ~split.judged)):
@@ -38,16 +38,16 @@ def hold_out(keys: Keys, roles: Roles, plan: Plan) -> Split:
     return split
 
 
-def never_judged(keys: Keys, plan: Plan, among: Array) -> Array:
+def never_judged(keys: Keys, plan: Plan) -> Array:
     """No model that lacks the only row of a class can get it right, and the final one has it.
 
     A group or a time decides a row's side by itself, and against the rest a label is no class.
     """
-    return keys.lone(among) & (keys.are_plain and plan.positive is None)
+    return keys.lone() & (keys.are_plain and plan.positive is None)
 
 
 def report_never_judged(job: Job) -> None:
-    lone = never_judged(job.keys, job.plan, job.split.training)
+    lone = never_judged(job.keys, job.plan)
     if lone.any():
         found = job.parts.gather_with(job.keys.cut(lone), _labels_among)
         names = [quoted(label) for labels in found for label in labels]

@@ -84,6 +84,8 @@ def _kept(given: object, kept: str | None, table: Table, first: Batch, reading: 
 def _dated(table: Table, first: Batch, reading: Reading, schema: Schema) -> str | None:
     assert schema.label is not None
     taken = {x.position for x in [*schema.features, schema.label] if x.kind != "date"}
+    if len(taken) == len(first.columns):
+        return None
     taken |= set(find_columns(reading.ignore, names := column_names(table, first)))
     chosen = find_columns(reading.columns, names) or range(len(first.columns))
     for j in chosen:

@@ -87,10 +87,11 @@ class Keys:
         recency = repeat(None) if split.recency is None else self.cut(split.recency)
         return list(map(Split, *flags, self.starts, recency))
 
-    def lone(self, among: Array) -> Array:
+    def lone(self) -> Array:
         """The rows that are the only one of their class."""
-        counts = np.bincount(self.classes[among], minlength=self.classes.max() + 2)
-        return np.asarray(among & (counts == 1)[self.classes])
+        labelled = self.classes >= 0
+        counts = np.bincount(self.classes[labelled], minlength=self.classes.max() + 2)
+        return np.asarray(labelled & (counts == 1)[self.classes])
 
     def most_folds(self, among: Array) -> int:
         """Each needs a row, a group or a time of its own. The earliest time is only learned."""
