@@ -73,3 +73,8 @@ def test_a_path_that_ends_another_leaves_no_folder_behind(write, tmp_path, monke
     monkeypatch.chdir(tmp_path)
     found = rb.train("data/table.csv", test=write(TABLE, "data/table.csv")).warnings
     assert "Left out 1 test row with no label: table.csv, line 5." in found
+
+
+def test_a_warning_is_shown_once(shell, write):
+    path = write("x,x,g,y\n1,2,1,a\n3,4,2,b\n5,6,3,a\n")
+    assert shell("train", path, "--group", "g").stderr.count("The header repeats") == 1

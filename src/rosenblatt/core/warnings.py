@@ -42,14 +42,18 @@ AnyWarned = TypeVar("AnyWarned", bound=Warned)
 
 
 def warn(message: str) -> None:
+    """While a result is being made, each message is shown once."""
     collectors = _collectors.get()
+    is_new = not collectors
     for collector in reversed(collectors):
         for path in sorted(collector.names, key=len, reverse=True):  # One may end another.
             message = message.replace(path, collector.names[path])
         if message not in collector.found:
             collector.found.append(message)
-    with clear_of_progress():
-        warnings.warn(message, DataWarning, stacklevel=_callers_level())
+            is_new = True
+    if is_new:
+        with clear_of_progress():
+            warnings.warn(message, DataWarning, stacklevel=_callers_level())
 
 
 def call_by_name(source: str | os.PathLike[str]) -> None:
