@@ -56,10 +56,8 @@ def make_model(
     missing = reduce(operator.add, parts.gather(MissingCells.of, schema.names_of("date")))
     missing.report()
     _report_unused(table, schema, final)
-    if table.dated is not None and (
-        plan.holdout or n_folds or (schema.date_parts and final.chosen.n_rows)
-    ):
-        _advise_time(table.dated)
+    if plan.holdout or n_folds or (schema.date_parts and final.chosen.n_rows):
+        _advise_time(table)
     prints = Fingerprints(job.parts, schema)
     folds, calibration = cross_validate(job, n_folds, final, prints) if n_folds else (None, None)
     if earlier and plan.probabilities and (plan.blends(job.classes) or not calibration):
@@ -119,11 +117,12 @@ def _record(
     )
 
 
-def _advise_time(column: str) -> None:
-    warn(
-        f"Column {quoted(column)} holds dates, but rows were set aside at random. If the model is "
-        f"for later rows, that flatters it: give --time {quoted(column)}."
-    )
+def _advise_time(table: TrainingTable) -> None:
+    if not table.roles.time and (column := table.find_time()) is not None:
+        warn(
+            f"Column {quoted(column)} holds dates, but rows were set aside at random. If the model "
+            f"is for later rows, that flatters it: give --time {quoted(column)}."
+        )
 
 
 def _some_points(job: Job, schema: Schema, parts: Parts[Parsed]) -> tuple[Array, Array] | None:

@@ -1,8 +1,9 @@
 """Open the training table, choose its columns, and parse its rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
@@ -29,8 +30,8 @@ class TrainingTable:
     first: Batch
     schema: Schema
     roles: Roles
-    dated: str | None
-    """A column of dates that could be the time, if none was given."""
+    find_time: Callable[[], str | None]
+    """Gives a column of dates that could be the time. It parses them, so ask only if need be."""
 
 
 def read_training_rows(
@@ -56,7 +57,7 @@ def read_training_rows(
             expands = plan.may_expand and not plan.exports
             reading = _beside(roles, table, first, reading, expands)
             schema, table = infer(table, first, reading, trains=True, expands=expands)
-        dated = None if roles.time else _dated(table, first, reading, schema)
+        find_time = partial(_dated, table, first, reading, schema)
         batches = table.batches
         if plan.may_expand and here and not isinstance(batches, Parts):
             batches = fit_to_expand(batches)
@@ -66,7 +67,7 @@ def read_training_rows(
             encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
             require_exportable(schema, encoder)
         parts = parse_all(batches, roles.parsed, schema)
-    return TrainingTable(table.name, first, schema, roles, dated), parts
+    return TrainingTable(table.name, first, schema, roles, find_time), parts
 
 
 def _kept(given: object, kept: str | None, table: Table, first: Batch, reading: Reading) -> object:
@@ -84,7 +85,7 @@ def _kept(given: object, kept: str | None, table: Table, first: Batch, reading: 
 def _dated(table: Table, first: Batch, reading: Reading, schema: Schema) -> str | None:
     assert schema.label is not None
     taken = {x.position for x in [*schema.features, schema.label] if x.kind != "date"}
-    if len(taken) == len(first.columns):
+    if len(taken) == len(first.columns):  # Naming the columns of a wide table is slow.
         return None
     taken |= set(find_columns(reading.ignore, names := column_names(table, first)))
     chosen = find_columns(reading.columns, names) or range(len(first.columns))
