@@ -32,10 +32,11 @@ def count_folds(job: Job, roles: Roles) -> int:
     plan, keys = job.plan, job.keys
     if plan.cv:
         _require_enough(job, roles, plan.cv)
-    if plan.cv or not plan.probabilities:
-        return plan.cv or 0
-    most, has_rows = keys.most_folds(among := _dealt_rows(job)), np.sort(job.sizes)[-2] >= 2
-    if has_rows and keys.can_hold_out(among):
+        return plan.cv
+    if not plan.probabilities:
+        return 0
+    among, has_rows = _dealt_rows(job), np.sort(job.sizes)[-2] >= 2
+    if has_rows and (most := keys.most_folds(among)) >= keys.fewest_folds:
         return min(CALIBRATION_FOLDS, most)
     if _has_probabilities(job):
         return 0

@@ -33,8 +33,6 @@ class Judged:
     before: Tally | None
     """By the model that was resumed."""
     suspects: Suspects | None
-    unseen: Counter[str]
-    """By column, the cells that hold what no training row had."""
 
     def __add__(self, other: "Judged") -> "Judged":
         return Judged(
@@ -42,7 +40,6 @@ class Judged:
             self.others + other.others,
             _either_or_both(self.before, other.before),
             self.suspects + other.suspects if self.suspects and other.suspects else None,
-            self.unseen + other.unseen,
         )
 
     @cached_property
@@ -75,7 +72,7 @@ class Judge:
         """Each row has a known label and a number. For `sizes`, see `tally_rows`."""
         judged = reduce(operator.add, self._in_blocks(part, numbers, repeats, sizes))
         before = self.earlier.tally(part, self.classes, numbers, sizes) if self.earlier else None
-        return replace(judged, before=before, unseen=self.encoder.unseen(part))
+        return replace(judged, before=before)
 
     def _in_blocks(
         self, part: Parsed, numbers: Array, repeats: Array, sizes: Array
@@ -94,7 +91,7 @@ class Judge:
                     scores = self.suspect_finder.scores(X[some])
                 rows = positions[some], part.places[some], truth[some]
                 suspects = Suspects(*rows, *_contest(scores, truth[some])).worst()
-            yield Judged(repeated, others, None, suspects, Counter())
+            yield Judged(repeated, others, None, suspects)
 
 
 def _tally(columns: tuple[Array, ...], rows: Array, sizes: Array) -> Tally:
@@ -120,6 +117,15 @@ def _judged(part: Parsed, flags: tuple[Split, Array], judge: Judge, sizes: Array
     split, repeats = flags
     rows = np.flatnonzero(split.judged)
     return judge(excerpt(part, rows), split.start + rows, repeats[rows], sizes)
+
+
+def unseen_levels(job: Job, encoder: Encoder[Term]) -> Counter[str]:
+    """By column, the cells of the judged rows that hold what no training row had."""
+    return sum(job.parts.gather_with(job.splits, _unseen, encoder), Counter())
+
+
+def _unseen(part: Parsed, split: Split, encoder: Encoder[Term]) -> Counter[str]:
+    return encoder.unseen(excerpt(part, np.flatnonzero(split.judged)))
 
 
 def judge_earlier(job: Job, earlier: Earlier) -> Score:

@@ -24,7 +24,7 @@ from rosenblatt.training.folds import count_folds, cross_validate
 from rosenblatt.training.holdout import hold_out, report_never_judged, require_both_sides
 from rosenblatt.training.influence import Influence
 from rosenblatt.training.job import Job
-from rosenblatt.training.judging import judge, judge_earlier
+from rosenblatt.training.judging import judge, judge_earlier, unseen_levels
 from rosenblatt.training.learning import Learned, learn
 from rosenblatt.training.model import Model
 from rosenblatt.training.plan import Plan
@@ -82,7 +82,7 @@ def make_model(
     # Judge it.
     if plan.holdout:
         held = judge(job, final, prints)
-        MissingCells(unseen=held.unseen).report()
+        MissingCells(unseen=unseen_levels(job, final.encoder)).report()
         score = replace(held.score(calibration), unlabelled=record.trained.unlabelled)
         record = record.with_tested(score, "holdout")
     elif test is not None:

@@ -101,8 +101,13 @@ class Keys:
                 counts.append(len(np.unique(values[among])) - (self.times is not None))
         return min(counts)
 
+    @property
+    def fewest_folds(self) -> int:
+        """In time, one fold has the earliest rows to learn from."""
+        return 2 if self.times is None else 1
+
     def can_hold_out(self, among: Array) -> bool:
-        return self.most_folds(among) >= (2 if self.times is None else 1)
+        return self.most_folds(among) >= self.fewest_folds
 
     def can_compare(self, split: Split) -> bool:
         """Whether each side has two classes."""
