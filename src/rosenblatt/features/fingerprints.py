@@ -24,9 +24,8 @@ def fingerprints(part: Parsed, schema: Schema) -> Array:
             text, found = part.texts[column.name], scrambled(found)
             np.add.at(found, text.rows, digests(text.words)[text.codes] * text.counts.astype("u8"))
     if entries := part.entries:
-        rows = np.repeat(np.arange(len(part)), np.diff(entries.indptr))
         pairs = _mixed(entries.values, scrambled(entries.indices))
-        np.add.at(found, rows, np.where(entries.values == 0, 0, pairs))
+        np.add.at(found, entries.rows, np.where(entries.values == 0, 0, pairs))
     return found
 
 

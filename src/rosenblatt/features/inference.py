@@ -95,7 +95,7 @@ def infer(
             kind = "name"
         if kind in LEFT_OUT:
             if kind != "empty" or not table.header or table.header[j]:
-                warn(left_out(names[j], kind, _flags_to_use(kind, first.columns[j], trains)))
+                warn(left_out(names[j], kind, first.columns[j], trains))
             continue
         features.append(column_at(table, first, marks, names[j], j, cast(FeatureKind, kind)))
         leading = j == 0 and not table.header
@@ -157,19 +157,15 @@ def column_at(
     return Column(name, j, kind, marks=own, category=table.categories.get(j), typed=typed)
 
 
-def left_out(name: str, kind: str, flags: str | None = "--columns or --numeric") -> str:
-    text = f"Left out column {quoted(name)}: {LEFT_OUT[kind]}."
-    return f"{text} To use it, name it with {flags}." if flags else text
-
-
-def _flags_to_use(kind: str, cells: Cells, trains: bool) -> str | None:
+def left_out(name: str, kind: str, cells: "Cells | None" = None, trains: bool = False) -> str:
     """As categories, dates would teach a model what happened on days that never come again."""
+    text = f"Left out column {quoted(name)}: {LEFT_OUT[kind]}."
     if kind in ("list", "nested", "empty") or (kind == "date" and trains):
-        return None
-    if kind == "row id":
-        return "--columns or --numeric"
-    are_numbers = kind == "duration" or (kind == "id" and plain_floats(cells) is not None)
-    return "--categorical or --numeric" if are_numbers else "--categorical"
+        return text
+    flags = "--columns or --numeric" if kind == "row id" else "--categorical"
+    if kind == "duration" or (kind == "id" and plain_floats(cells) is not None):
+        flags += " or --numeric"
+    return f"{text} To use it, name it with {flags}."
 
 
 def label_position(table: Table, first: Batch, reading: Reading, names: list[str]) -> int:
@@ -178,6 +174,14 @@ def label_position(table: Table, first: Batch, reading: Reading, names: list[str
     passed_over = set_aside(table, first) | {*find_columns(reading.ignore, names)}
     passed_over |= {j for j, kind in first.declared.items() if kind == "list"}
     return max(set(range(len(names))) - passed_over, default=len(names) - 1)
+
+
+def role_position(role: str, given: str, names: list[str], reading: Reading) -> int:
+    """Of the column that holds the rows' weights, groups or times."""
+    j = find_column(given, names)
+    if reading.label is not None and find_column(reading.label, names) == j:
+        raise DataError(f"column {quoted(names[j])} cannot be both the label and the {role}")
+    return j
 
 
 def columns_at(

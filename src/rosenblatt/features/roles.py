@@ -9,13 +9,19 @@ from rosenblatt.core.errors import DataError, FlagError
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.scrambling import digests
 from rosenblatt.features.dates import DAY, UnreadableDate, is_day_first, read_instants
-from rosenblatt.features.inference import column_at, column_names, kind_at, with_decimals
+from rosenblatt.features.inference import (
+    column_at,
+    column_names,
+    kind_at,
+    role_position,
+    with_decimals,
+)
 from rosenblatt.features.kinds import number_mask
 from rosenblatt.features.parsing import Parsed, parse, table_numbers
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.weights import require_weights, weights_name
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.options import Reading, find_column
+from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import loosely
 
 NO_GROUP = digests([""])[0]
@@ -89,9 +95,7 @@ def _column(role: str, given: object, table: Table, first: Batch, reading: Readi
             f"{type(given).__name__}"
         )
     names = column_names(table, first)
-    j = find_column(str(given), names)
-    if reading.label is not None and find_column(reading.label, names) == j:
-        raise DataError(f"column {quoted(names[j])} cannot be both the label and the {role}")
+    j = role_position(role, str(given), names, reading)
     return column_at(table, first, reading.marks, names[j], j, "categorical")
 
 

@@ -16,11 +16,11 @@ from rosenblatt.core.partitions import Parts
 from rosenblatt.core.places import Occurrences
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.classes import Classes
-from rosenblatt.features.inference import column_names, columns_at
+from rosenblatt.features.inference import column_names, columns_at, role_position
 from rosenblatt.features.parsing import Parsed, table_numbers
 from rosenblatt.features.schema import Column
 from rosenblatt.io.batches import Batch, Table
-from rosenblatt.io.options import Reading, find_column, flat_names
+from rosenblatt.io.options import Reading, flat_names
 from rosenblatt.io.sources import looking_ahead
 from rosenblatt.io.spelling import PLAIN, key_of
 
@@ -65,9 +65,7 @@ def _weights_column(given: str, table: Table, first: Batch, reading: Reading) ->
     if first.entries is not None:
         raise DataError("a LIBSVM file has no column of weights")
     names = column_names(table, first)
-    name = names[find_column(given, names)]
-    if reading.label is not None and names[find_column(reading.label, names)] == name:
-        raise DataError(f"column {quoted(name)} cannot be both the label and the weights")
+    name = names[role_position("weights", given, names, reading)]
     as_number = replace(reading, numeric=name, categorical=(), text=())
     return columns_at(table, first, as_number, names, [name])[0]
 

@@ -53,6 +53,11 @@ class Entries:
             np.cumsum(np.concatenate([[0], *(np.diff(piece.indptr) for piece in pieces)])),
         )
 
+    @property
+    def rows(self) -> Array:
+        """The row of each pair."""
+        return np.repeat(np.arange(len(self.indptr) - 1), np.diff(self.indptr))
+
     def take(self, rows: Array) -> "Entries":
         pairs, indptr = runs_of(self.indptr, rows)
         return Entries(self.values.take(pairs), self.indices[pairs], indptr)

@@ -83,15 +83,24 @@ def ignored(score: Score) -> list[int]:
     return [k for k, n in enumerate(score.totals) if n >= FEW_ROWS and right[k] < IGNORED * n]
 
 
+def has_rare_class(record: TrainingRecord) -> bool:
+    sizes = record.trained.totals
+    return bool(RARE * sizes.min() < sizes.max())
+
+
 def ranks_a_rare_class(model: Model) -> bool:
     """Of two classes. Then only the threshold is amiss, and class weights are sure to move it."""
-    record = model.record
-    score, sizes = record.judged, record.trained.totals
-    if len(sizes) > 2 or record.choices.class_weight or record.earlier_rows or not score.auc:
+    record, score = model.record, model.record.judged
+    if (
+        len(model.classes) > 2
+        or record.choices.class_weight
+        or record.earlier_rows
+        or not score.auc
+    ):
         return False
     error = 1 / math.sqrt(12 * min(score.totals.min(), record.n_rows))  # Of an AUC, by chance
     errors = ERRORS + (math.sqrt(model.encoder.width) if score is record.trained else 0)
-    return bool(RARE * sizes.min() < sizes.max() and score.auc > 0.5 + errors * error)
+    return has_rare_class(record) and score.auc > 0.5 + errors * error
 
 
 def is_clearly_below(share: float, other: float, n_rows: float) -> bool:

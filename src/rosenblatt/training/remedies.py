@@ -18,9 +18,9 @@ from rosenblatt.training.metrics import Score
 from rosenblatt.training.model import Model
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.quality import (
-    RARE,
     aim,
     faults,
+    has_rare_class,
     ignored,
     is_clearly_below,
     ranks_a_rare_class,
@@ -90,8 +90,7 @@ def _small(job: Job) -> Job:
 def _changes(model: Model, plan: Plan, is_here: bool) -> Iterator[tuple[Remedy, Plan]]:
     """Those that the caller could add to the same call."""
     settings = plan.settings
-    sizes = model.record.trained.totals
-    if not plan.class_weight and RARE * sizes.min() < sizes.max():
+    if not plan.class_weight and has_rare_class(model.record):
         yield "class_weight", replace(plan, class_weight="balanced")
     if settings.penalty:
         yield "alpha", replace(plan, settings=replace(settings, penalty=None))

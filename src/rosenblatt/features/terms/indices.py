@@ -118,7 +118,7 @@ class Indices(Term, ExactTerm):
         entries, n = part.entries, len(part)
         at = np.searchsorted(self.indices, entries.indices).clip(max=self.width - 1)
         known = self.indices[at] == entries.indices
-        rows, at, values = _row_of_each(entries)[known], at[known], entries.values[known]
+        rows, at, values = entries.rows[known], at[known], entries.values[known]
 
         # A centred index has a value in every row.
         full, centred = np.flatnonzero(self.centre), self.centre[at] != 0
@@ -150,7 +150,7 @@ class Indices(Term, ExactTerm):
         values, cells = entry_numbers(table.batch, exact=True)
         at = np.searchsorted(self.indices, entries.indices)
         true = TypedPairs(in_one(cells), at, entries.indptr)
-        return ExactValues(Scattered(_row_of_each(entries), at, values), true, rounded=True)
+        return ExactValues(Scattered(entries.rows, at, values), true, rounded=True)
 
     def in_own_units(self, w: Array) -> tuple[Array, Array]:
         return unstandardised(w, self.centre, self.scale)
@@ -165,10 +165,6 @@ class Indices(Term, ExactTerm):
     def is_sound(self) -> bool:
         alike = self.indices.shape == self.centre.shape == self.scale.shape == (self.indices.size,)
         return alike and self.indices.dtype.kind in "iu" and bool(self.scale.all())
-
-
-def _row_of_each(entries: Entries) -> Array:
-    return np.repeat(np.arange(len(entries.indptr) - 1), np.diff(entries.indptr))
 
 
 def _index_range(seen: Array) -> Array:
