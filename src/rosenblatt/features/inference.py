@@ -47,7 +47,7 @@ def infer(
     """Guess what the user has not said, and report it. Read on from the table that is returned.
 
     `known` are the features of a hyperplane or a certificate, which are as good as asked for.
-    A model that it `trains`, and that `expands`, may use dates and names.
+    `trains` says that the columns are for a model. One that `expands` may use dates and names.
     """
     names, marks = column_names(table, first), reading.marks
     if first.entries is not None:

@@ -95,7 +95,7 @@ class Schema:
     """The position of the column of row weights, which new rows need not have."""
     splitting: Splitting = "unicode"
     spare: tuple[int, ...] = ()
-    """Those of the group and the time, unless they are features. Nor are these needed."""
+    """The positions of a group and a time that are no features. New rows need not have them."""
 
     def of_kind(self, kind: str) -> list[Column]:
         return [column for column in self.features if column.kind == kind]

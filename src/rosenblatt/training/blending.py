@@ -7,17 +7,20 @@ import numpy as np
 from rosenblatt.core.arrays import Array, Values, dense
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.training.forgetting import Evidence
-from rosenblatt.training.merits import is_better
+from rosenblatt.training.merits import Gain, is_better
 from rosenblatt.training.resume import WILD
 from rosenblatt.training.sample import Sample
 from rosenblatt.training.scales import Anew
 
 GROWTH = 1.5
+"""A file with a small share of the rows may make the weights so many times larger, at most."""
 MOST_ANEW = 100
+"""More new weights than this stay as the rule left them."""
 HALF_TRUSTED = 20
 """So many rows give a new weight half its value."""
-FOR_WEIGHTS, FOR_A_BIAS, FOR_BOTH = (0.0, 2.0), (0.01, 1.0), (0.01, 3.0)
-"""What each must gain, in the AUC or the accuracy and in standard errors."""
+FOR_WEIGHTS = Gain(least=0, errors=2)
+FOR_A_BIAS = Gain(least=0.01, errors=1)
+FOR_BOTH = Gain(least=0.01, errors=3)
 
 
 def in_like_units(
@@ -68,16 +71,16 @@ def settled(
         w[:, anew.features] = found[:-1].T * weights
         return Linear(w, held.b + found[-1] - anew.origins @ found[:-1])
 
-    def beats(own: Linear, other: Linear, gain: tuple[float, float]) -> bool:
+    def beats(own: Linear, other: Linear, gain: Gain) -> bool:
         return is_better(sample, own.scores(X), other.scores(X), gain)
 
     trust = n_rows / (n_rows + HALF_TRUSTED)
-    weights, bias, both = (
-        taking_up_the_rest(*free, trust) for free in ((True, False), (False, True), (True, True))
-    )
+    weights = taking_up_the_rest(weights=True, bias=False, trust=trust)
+    bias = taking_up_the_rest(weights=False, bias=True, trust=trust)
+    both = taking_up_the_rest(weights=True, bias=True, trust=trust)
     if beats(both, weights, FOR_A_BIAS) and beats(both, bias, FOR_BOTH):
         return both, True
-    neither = taking_up_the_rest(False, True, share)
+    neither = taking_up_the_rest(weights=False, bias=True, trust=share)  # As in any blend
     if anew.outgrown and beats(bias, neither, FOR_A_BIAS):
         neither = bias  # The old bias was offsetting a weight that is gone.
-    return weights if beats(weights, neither, FOR_WEIGHTS) else neither, False
+    return (weights if beats(weights, neither, FOR_WEIGHTS) else neither), False

@@ -22,6 +22,8 @@ from rosenblatt.training.splits import Keys, keys_of
 MOST_ROWS, MOST_CELLS = 2**15, 2**22
 """A larger table stays as it is. Larger counts are shared among about so many rows."""
 FEW_VALUES, SMALL_GRID, FILLED = 12, 1024, 0.25
+"""The values that a column of a grid may always have; the cells that a grid may always have; and
+the share of a larger one's cells that the rows must fill."""
 
 
 def counted_out(parts: Parts[Parsed], schema: Schema) -> Parts[Parsed]:

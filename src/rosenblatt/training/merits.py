@@ -14,6 +14,14 @@ STRETCHES = 10
 
 
 @dataclass(frozen=True)
+class Gain:
+    """What is clearly better: both this much AUC or accuracy, and so many standard errors."""
+
+    least: float
+    errors: float
+
+
+@dataclass(frozen=True)
 class Merits:
     """What each row adds to the AUC, or to the accuracy."""
 
@@ -45,12 +53,11 @@ class Merits:
     def mean(self) -> float:
         return float(np.sum(self._shares * self.values))
 
-    def beats(self, other: "Merits", least: float, errors: float) -> bool:
-        """Whether its mean is higher by `least`, and by so many standard errors."""
+    def beats(self, other: "Merits", needed: Gain) -> bool:
         gain = self.mean - other.mean
         deviations = self._shares * (self.values - other.values - gain)
         by_group = np.bincount(np.unique(self.groups, return_inverse=True)[1], deviations)
-        return bool(gain > max(least, errors * np.sqrt(np.sum(by_group**2))))
+        return bool(gain > max(needed.least, needed.errors * np.sqrt(np.sum(by_group**2))))
 
     @property
     def _shares(self) -> Array:
@@ -58,7 +65,7 @@ class Merits:
 
 
 def is_better(
-    sample: Sample, scores: Array, other: Array, gain: tuple[float, float], answers: bool = True
+    sample: Sample, scores: Array, other: Array, gain: Gain, answers: bool = True
 ) -> bool:
     """Whether these scores of all the sample's rows rank them better, or give better `answers`."""
     rows, found = np.arange(len(sample.labels)), []
@@ -66,7 +73,7 @@ def is_better(
         found.append([Merits.of_ranking(sample, rows, x[:, 0]) for x in (scores, other)])
     if answers or scores.shape[1] > 1:
         found.append([Merits.of_answers(sample, rows, winners(x)) for x in (scores, other)])
-    return any(own.beats(others, *gain) for own, others in found)
+    return any(own.beats(others, gain) for own, others in found)
 
 
 def _groups(sample: Sample, rows: Array) -> Array:

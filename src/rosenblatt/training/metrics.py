@@ -19,6 +19,7 @@ from rosenblatt.training.fit.fitted import Fit
 RECALLS = (0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 """A table of thresholds has the highest that reaches each of these."""
 MANY_REPEATS = 0.05
+"""The report speaks of repeated rows from this share of the unseen ones."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from rosenblatt.training.record import Remedy, TrainingRecord
 IGNORED, FEW_ROWS = 0.2, 5
 """A class is nearly ignored if under this share of its rows is found, and it has so many."""
 RARE = 1.5
+"""A class is rare if another has so many times its rows."""
 LEAST_GAP, ERRORS = 0.02, 2
 """Accuracies differ clearly by so much, and by so many standard errors."""
 

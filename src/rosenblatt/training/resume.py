@@ -27,6 +27,7 @@ from rosenblatt.training.model import Model
 from rosenblatt.training.summary import Summary
 
 WILD = 30.0
+"""No value within so many of the old standard deviations is wild."""
 
 
 @dataclass(frozen=True)

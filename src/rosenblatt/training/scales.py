@@ -23,7 +23,7 @@ from rosenblatt.features.terms.codes import Codes
 from rosenblatt.features.terms.indices import Indices
 from rosenblatt.features.terms.numbers import Moments, Numbers, standardised
 from rosenblatt.training.fit.fitted import Fit
-from rosenblatt.training.merits import is_better
+from rosenblatt.training.merits import Gain, is_better
 from rosenblatt.training.model import Model
 from rosenblatt.training.resume import WILD
 from rosenblatt.training.sample import Sample
@@ -33,10 +33,15 @@ FAR, FAR_SHARE, FAR_ROWS = 10, 0.02, 3
 By Chebyshev's inequality, at most 1% of the earlier rows were."""
 RELIED_ON = 0.15
 """A column's importance, as a share of that of all of them."""
-SPREAD, ALIKE, COLLAPSED = 1.4, 1.25, 0.1
-"""Factors: one that is a change, between two that are the same, and one that leaves nothing."""
-FEWEST_ROWS, GAIN, GAIN_IF_TELLING = 20, (0.02, 4), (0.01, 1)
-"""What undoing a change of units must gain, in the AUC or the accuracy and in standard errors."""
+SPREAD = 1.4
+"""A standard deviation has changed if it is so many times larger or smaller."""
+ALIKE = 1.25
+"""The mean and the spread changed by one factor if their own factors are within this."""
+COLLAPSED = 0.1
+"""Values are all near 0 if they have this share of their old size."""
+FEWEST_ROWS = 20
+GAIN, GAIN_IF_TELLING = Gain(least=0.02, errors=4), Gain(least=0.01, errors=1)
+"""From undoing a change of units."""
 
 
 @dataclass(frozen=True)

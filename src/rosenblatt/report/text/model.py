@@ -178,7 +178,7 @@ def advice_lines(model: Model) -> list[str]:
 def _measures(model: Model) -> list[str]:
     record, metrics = model.record, model.metrics
     lines = [say("Accuracy on the training rows: {score}.", score=record.trained)]
-    lines += beside(record.trained)
+    lines += _beside(record.trained)
     if folds := record.folds:
         if len(folds.each) == 1:
             line = say("Accuracy on unseen rows: {score}.", score=folds.pooled)
@@ -190,10 +190,10 @@ def _measures(model: Model) -> list[str]:
                 score=folds.pooled,
                 spread=100 * folds.spread()["accuracy"],
             )
-        lines += [line, *beside(folds.pooled)]
+        lines += [line, *_beside(folds.pooled)]
     if record.tested:
         lines.append(say("Accuracy on unseen rows: {score}.", score=record.tested))
-        lines += beside(record.tested)
+        lines += _beside(record.tested)
     commonest = quoted(model.target.spellings[record.judged.totals.argmax()])
     shown = [
         say(
@@ -209,7 +209,7 @@ def _measures(model: Model) -> list[str]:
     ]
 
 
-def beside(score: Score) -> list[str]:
+def _beside(score: Score) -> list[str]:
     """What to read a score against: the model that was resumed, and the rows that are new."""
     lines, counts = [], {"n": amount(score.repeated), "all": amount(score.n_rows)}
     if score.before:

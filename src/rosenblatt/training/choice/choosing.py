@@ -12,6 +12,7 @@ from rosenblatt.features.terms.base import Term
 from rosenblatt.rule.settings import Expansion
 from rosenblatt.training.choice.candidates import Candidates, pieces
 from rosenblatt.training.choice.trials import Terms, Trials
+from rosenblatt.training.merits import Gain
 from rosenblatt.training.plan import Plan
 from rosenblatt.training.record import Chosen
 from rosenblatt.training.sample import Sample
@@ -21,9 +22,8 @@ FEWEST_ROWS, FEWEST_IN_A_CLASS = 200, 10
 """A table with fewer, or without two such classes, is too small to tell."""
 FOLDS, ENOUGH = 3, 4000
 """Each is left out in turn, until so many rows have been. In time, all are."""
-GAIN = 0.001, 1.0
-"""More features must gain so much, and so many standard errors."""
-FOR_A_DATE_IN_TIME = 0.01, 2.0
+FOR_MORE_FEATURES = Gain(least=0.001, errors=1)
+FOR_A_DATE_IN_TIME = Gain(least=0.01, errors=2)
 """A smaller gain is lost in the drift from one period to the next."""
 MOST_WEIGHTS = 2**24
 """Pieces of words are not tried if they would take more."""
@@ -123,10 +123,10 @@ def _folds(sample: Sample, seed: int) -> list[Split]:
 def _best(trials: Trials, recipes: _Recipes, folds: Sequence[Split]) -> tuple[Recipe, Chosen]:
     plain = merits = trials.judged([trials.plain] * len(folds), folds)
 
-    def is_better(recipe: Recipe, gain: tuple[float, float] = GAIN) -> bool:
+    def is_better(recipe: Recipe, gain: Gain = FOR_MORE_FEATURES) -> bool:
         nonlocal merits
         own = trials.judged([recipe(fold.training) for fold in folds], folds)
-        if better := own.beats(merits, *gain):
+        if better := own.beats(merits, gain):
             merits = own
         return better
 
