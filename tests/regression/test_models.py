@@ -106,7 +106,8 @@ def test_weights_keep_to_their_rows_when_others_are_dropped():
     table = {"x": [None, 0, 0, 1, 1], "y": [1, 0, 1, 0, 1]}
     with pytest.warns(rb.DataWarning, match="Left out 1"):
         found = rb.find_separation(table, weights=[1, 1, 1, 0, 1], drop_incomplete=True)
-    assert (found.rows, found.lines, list(found.design.index)) == ([3], [4], [1, 2, 3, 4])
+    assert (found.rows, found.lines, list(found.design.index)) == ([4], [4], [1, 2, 3, 4])
+    assert found.keep.tolist() == [False, True, True, False, False]
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,16 @@ class Origin:
         numbers = np.asarray(rows, int)
         return Places(numbers, "row") if self.places is None else self.places[numbers]
 
+    def positions(self, rows: Sequence[int] | Array) -> list[int]:
+        """Of the sample's rows, among all those of the source. Results give these."""
+        numbers = np.asarray(rows, int)
+        return list((numbers if self.kept is None else self.kept[numbers]).tolist())
+
+    def rows_at(self, positions: Sequence[int]) -> Array:
+        """The inverse of `positions`."""
+        numbers = np.asarray(positions, int)
+        return numbers if self.kept is None else np.searchsorted(self.kept, numbers)
+
     def place(self, row: int) -> str:
         return self.of([row]).brief(0)
 

@@ -77,7 +77,11 @@ class Regression:
         """Whether it has the same rows and columns as the verdict beside it."""
         return not (self.design.formula or self.weighted)
 
-    def outcomes_of(self, rows: Sequence[int]) -> Array:
+    @property
+    def n_source_rows(self) -> int:
+        return self.design.matrix.shape[0] + self.origin.dropped + (self.origin.weightless or 0)
+
+    def outcomes_of(self, rows: Array) -> Array:
         return self.outcome[np.searchsorted(self.rows, rows)]
 
     def matrix(self) -> Matrix:
@@ -85,7 +89,7 @@ class Regression:
         whole = self.design.matrix
         return whole if len(self.rows) == whole.shape[0] else whole.take(self.rows)
 
-    def cells_at_fault(self, rows: Sequence[int]) -> list[str]:
+    def cells_at_fault(self, rows: Array) -> list[str]:
         """The levels of a formula, and combinations of them, that lack an outcome and hold only
         these decided rows. One is not named if those before it account for its rows."""
         factors, decided = self.design.factors, np.isin(self.rows, rows)

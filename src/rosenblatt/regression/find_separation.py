@@ -69,7 +69,7 @@ def separation_of(
     if found.rows is None and separating:
         found.rows, found.complete = np.arange(len(model.rows)), True
         columns = separating
-    rows = [] if found.rows is None else model.rows[found.rows].tolist()
+    rows = [] if found.rows is None else model.origin.positions(model.rows[found.rows])
     separation = Separation(
         "undecided"
         if found.rows is None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import require_extra
 from rosenblatt.core.files import Json, PathLike, require_unread, write_text
 from rosenblatt.core.labels import Label, label_text
@@ -33,7 +34,8 @@ class Separation(Warned):
     columns: list[Name]
     """Columns that are enough to decide the rows."""
     rows: list[int]
-    """The rows for which the fit drives a probability, or a Poisson mean, to its limit."""
+    """The rows for which the fit drives a probability, or a Poisson mean, to its limit, by their
+    positions in the source."""
     model: Regression = field(repr=False, compare=False)
     estimates: Tables[Estimate] | None = field(default=None, repr=False)
     weights: Tables[int] | None = field(default=None, repr=False, compare=False)
@@ -65,8 +67,21 @@ class Separation(Warned):
         return bool(self.fragile_columns)
 
     @property
+    def decided(self) -> Array:
+        """`rows`, as numbered in the design."""
+        return self.model.origin.rows_at(self.rows)
+
+    @property
+    def keep(self) -> Array:
+        """For each row of the source, whether it took part and is not decided."""
+        keep = np.zeros(self.model.n_source_rows, bool)
+        keep[self.model.origin.positions(self.model.rows)] = True
+        keep[self.rows] = False
+        return keep
+
+    @property
     def places(self) -> Places:
-        return self.model.origin.of(self.rows)
+        return self.model.origin.of(self.decided)
 
     @property
     def lines(self) -> list[int]:
@@ -76,7 +91,7 @@ class Separation(Warned):
     @property
     def only_class(self) -> str | None:
         """The outcome of the rows, if they all have the same."""
-        outcomes = np.unique(self.model.outcomes_of(self.rows))
+        outcomes = np.unique(self.model.outcomes_of(self.decided))
         return self.model.spellings[outcomes[0]] if len(outcomes) == 1 else None
 
     @property

@@ -174,7 +174,8 @@ def blocking_of(problem: Problem, deadline: Deadline, known: Status = "undecided
     else:  # Where the search would begin, with no time even to gather its rows.
         sides = problem.sides_rows()
         rows = min(sides, key=len) if problem.intercept else np.sort(np.concatenate(sides))
-    return Blocking(rows.tolist(), least, problem.sample.origin.of(rows), problem.intercept)
+    origin = problem.sample.origin
+    return Blocking(origin.positions(rows), least, origin.of(rows), problem.intercept)
 
 
 def _problem(

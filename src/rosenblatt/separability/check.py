@@ -140,7 +140,7 @@ def _jointly(pairs: list[Verdict], deadline: Deadline) -> JointVerdict:
         pair, core = min(cores, key=lambda x: len(x[1].points))
         rivals = [pair.classes[point.sign < 0] for point in core.points]
         return JointVerdict(
-            pairs, rows=core.rows, rivals=rivals, multipliers=core.multipliers(False)
+            pairs, cited=core.rows, rivals=rivals, multipliers=core.multipliers(False)
         )
     try:
         deadline.check()
@@ -149,7 +149,7 @@ def _jointly(pairs: list[Verdict], deadline: Deadline) -> JointVerdict:
         return JointVerdict(pairs)
     if isinstance(proof, Contest):
         rivals = [sample.classes[k] for k in proof.rivals]
-        return JointVerdict(pairs, rows=proof.rows, rivals=rivals, multipliers=proof.multipliers)
+        return JointVerdict(pairs, cited=proof.rows, rivals=rivals, multipliers=proof.multipliers)
     weights = [[plane.get(j, 0) for j in range(sample.width)] for plane in proof]
     return JointVerdict(pairs, weights=weights, bias=[plane.get(BIAS, 0) for plane in proof])
 
@@ -191,7 +191,7 @@ def verdict_on(problem: Problem, deadline: Deadline, parts: Parts[Block] | None 
     if isinstance(proof, Core):
         multipliers = proof.multipliers(problem.intercept)
         return Verdict(
-            "inseparable", Evidence(problem, proof), rows=proof.rows, multipliers=multipliers
+            "inseparable", Evidence(problem, proof), cited=proof.rows, multipliers=multipliers
         )
     evidence = Evidence(problem, find_margin=partial(_quick_margin, problem))
     return Verdict("separable", evidence, *simplest_plane(proof, problem.sample.width))

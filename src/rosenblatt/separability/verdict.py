@@ -66,9 +66,9 @@ class Verdict(Warned):
     weights: list[int] | None = None
     bias: int | Fraction | None = None
     """y·(w·x + b) > 0 on every row."""
-    rows: list[int] | None = None
+    cited: list[int] | None = None
     multipliers: list[Fraction] | None = None
-    """The two classes' means of these rows, so weighted, are the same point."""
+    """The two classes' means of these rows of the sample, so weighted, are the same point."""
     margin_sought: bool = False
     max_margin: Margin | None = None
     mistake_bound: MistakeBound | None = None
@@ -116,9 +116,14 @@ class Verdict(Warned):
         return chance_for_classes(sizes, problem.sample.width, self.intercept)
 
     @property
+    def rows(self) -> list[int] | None:
+        """The rows of the proof, by their positions in the source."""
+        return self.cited and self.evidence.problem.sample.origin.positions(self.cited)
+
+    @property
     def lines(self) -> list[int] | None:
         """Where the rows of the proof are in the source."""
-        return self.rows and self.evidence.problem.sample.origin.of(self.rows).numbers.tolist()
+        return self.cited and self.evidence.problem.sample.origin.of(self.cited).numbers.tolist()
 
     @cached_property
     def hyperplane(self) -> Hyperplane | None:
@@ -293,7 +298,7 @@ def _claim(verdict: Verdict) -> Json:
         "n_rows": verdict.n_rows,
         "weights": verdict.weights and texts(verdict.weights),
         "bias": None if verdict.bias is None else texts([verdict.bias])[0],
-        "rows": verdict.rows and list(verdict.rows),
+        "rows": verdict.cited and list(verdict.cited),
         "multipliers": verdict.multipliers and texts(verdict.multipliers),
     }
 
@@ -303,7 +308,7 @@ def _as_dict(verdict: Verdict) -> Json:
     found = {key: claim[key] for key in ("n_rows", "status")}
     found["classes"] = json_labels(verdict.classes)
     found |= {key: claim[key] for key in ("weights", "bias", "rows", "multipliers") if claim[key]}
-    found |= {"lines": verdict.lines} if verdict.rows else {}
+    found |= {"rows": verdict.rows, "lines": verdict.lines} if verdict.rows else {}
     found |= {"chance": verdict.chance, "timed_out": verdict.timed_out}
     for name in "max_margin", "mistake_bound", "blocking_rows", "separation":
         if finding := getattr(verdict, name):
@@ -318,23 +323,28 @@ class JointVerdict(PairVerdicts):
     weights: list[list[int]] | None = None
     bias: list[int] | None = None
     """For each of `classes`. On every row, w·x + b is highest for its own class alone."""
-    rows: list[int] | None = None
+    cited: list[int] | None = None
     rivals: list[Label] | None = None
     multipliers: list[Fraction] | None = None
     """In every model, these rows' leads over these classes, so weighted, sum to 0."""
 
     @property
     def status(self) -> Status:
-        return "separable" if self.weights else "inseparable" if self.rows else "undecided"
+        return "separable" if self.weights else "inseparable" if self.cited else "undecided"
 
     @property
     def timed_out(self) -> bool:
         return self.status == "undecided" or super().timed_out
 
     @property
+    def rows(self) -> list[int] | None:
+        """The rows of the proof, by their positions in the source."""
+        return self.cited and self.sample.origin.positions(self.cited)
+
+    @property
     def lines(self) -> list[int] | None:
         """Where the rows of the proof are in the source."""
-        return self.rows and self.sample.origin.of(self.rows).numbers.tolist()
+        return self.cited and self.sample.origin.of(self.cited).numbers.tolist()
 
     @property
     def certificate(self) -> Json:
@@ -346,9 +356,9 @@ class JointVerdict(PairVerdicts):
         """What `check --multiclass joint --json` prints."""
         found = {key: value for key, value in super().to_dict().items() if key != "lines"}
         found |= {key: value for key, value in self._claim().items() if value is not None}
-        return found | (
-            {"rivals": json_labels(self.rivals), "lines": self.lines} if self.rivals else {}
-        )
+        if self.rivals:
+            found |= {"rows": self.rows, "rivals": json_labels(self.rivals), "lines": self.lines}
+        return found
 
     def _claim(self) -> Json:
         texts = number_texts
@@ -358,7 +368,7 @@ class JointVerdict(PairVerdicts):
             "n_rows": self.n_rows,
             "weights": self.weights and list(map(texts, self.weights)),
             "bias": self.bias and texts(self.bias),
-            "rows": self.rows and list(self.rows),
+            "rows": self.cited and list(self.cited),
             "multipliers": self.multipliers and texts(self.multipliers),
         }
 

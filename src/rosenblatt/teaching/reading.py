@@ -159,7 +159,7 @@ def _of_hyperplanes(sample: Sample, sides: Sides, setup: Setup) -> QuickVerdict:
         with suppress(TimeoutError):
             oracle = problem.oracle(Deadline(QUICK_SECONDS))
             return QuickVerdict("separable", bound_of(oracle, setup.rate, setup.start.tolist()))
-    return QuickVerdict(verdict.status, None, verdict.rows or (), verdict.multipliers or ())
+    return QuickVerdict(verdict.status, None, verdict.cited or (), verdict.multipliers or ())
 
 
 def _of_classes(sample: Sample, setup: Setup) -> QuickVerdict:

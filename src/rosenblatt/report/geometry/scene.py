@@ -180,7 +180,7 @@ def separator(verdict: Verdict, margin: Margin | None) -> Hyperplane:
 
 def proof_rows(verdict: Verdict) -> Array:
     """Where the rows of the proof are in the verdict's own matrix."""
-    rows, shard = np.array(verdict.rows or [], int), verdict.evidence.shard
+    rows, shard = np.array(verdict.cited or [], int), verdict.evidence.shard
     return rows if shard is None else shard.locate(rows)
 
 

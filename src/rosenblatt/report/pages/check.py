@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import say
@@ -137,8 +135,8 @@ def _diagnosis(found: Separation) -> Json:
 def _decided(found: Separation, cells: int) -> list[Grid]:
     if not found.rows:
         return []
-    model, rows, matrix = found.model, np.array(found.rows), found.model.design.matrix
-    outcomes, named = model.outcomes_of(found.rows), set(found.columns)
+    model, rows, matrix = found.model, found.decided, found.model.design.matrix
+    outcomes, named = model.outcomes_of(rows), set(found.columns)
     first = [j for j in range(matrix.shape[1]) if matrix.name(j) in named]
     names = short_names(model.spellings)
     title = say("The {rows} that the separation decides", rows=counted(len(rows), "row"))
@@ -160,7 +158,8 @@ def _blocking(verdict: Verdict, cells: int) -> list[Grid]:
     sample, found = verdict.evidence.problem.sample, verdict.blocking_rows
     if not found or not found.rows or sample.blocks.remote:
         return []
-    whole, rows, names = sample.whole(), np.array(found.rows), short_names(sample.spellings)
+    whole, rows = sample.whole(), sample.origin.rows_at(found.rows)
+    names = short_names(sample.spellings)
     title = say("The {rows}", rows=counted(len(rows), "blocking row"))
     return [
         rows_grid(

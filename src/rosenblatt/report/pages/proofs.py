@@ -103,7 +103,7 @@ def _nearest(verdict: Verdict, plane: Hyperplane, title: str) -> list[Grid]:
 
 
 def _meeting(verdict: Verdict, cells: int) -> Grid:
-    shares, numbers = verdict.multipliers or [], verdict.rows or []
+    shares, numbers = verdict.multipliers or [], verdict.cited or []
     place, shard = verdict.evidence.problem.sample.origin.place, verdict.evidence.shard
     most = max(12, cells // (min(verdict.evidence.problem.sample.width, MAX_COLUMNS) + 4))
     heaviest = sorted(sorted(range(len(shares)), key=lambda i: -shares[i])[:most])

@@ -77,7 +77,8 @@ def _draw_findings(ax: Axes, verdict: Verdict, scene: Scene) -> None:
         (verdict.separation, phrase("decided rows"), "D", "#009E73"),
     ):
         if shard and found and 0 < len(found.rows) < len(shard):
-            points = scene.points[shard.locate(np.array(found.rows))]
+            rows = verdict.evidence.problem.sample.origin.rows_at(found.rows)
+            points = scene.points[shard.locate(rows)]
             if len(points) > MAX_ROWS:  # Of those that fall on one spot, one will do.
                 spots = np.rint(
                     200 * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-300)

@@ -163,7 +163,7 @@ def contest(found: JointVerdict) -> list[list[str]]:
     """The place, label, rival and multiplier of each row of the proof."""
     sample = found.sample
     codes, words = sample.whole().codes, dict(zip(sample.classes, sample.spellings, strict=True))
-    cited = zip(found.rows or [], found.rivals or [], found.multipliers or [], strict=True)
+    cited = zip(found.cited or [], found.rivals or [], found.multipliers or [], strict=True)
     return [
         [sample.origin.place(row), sample.spellings[codes[row]], words[rival], number(share)]
         for row, rival, share in cited

@@ -275,7 +275,7 @@ def remedies(found: Separation) -> list[str]:
         return []
     design = found.model.design
     if design.formula:
-        named = list(map(quoted, found.model.cells_at_fault(found.rows)))
+        named = list(map(quoted, found.model.cells_at_fault(found.decided)))
     else:
         levels = {design.matrix.name(j) for j in design.levels}
         named = [quoted(name) for name in found.columns if name in levels]

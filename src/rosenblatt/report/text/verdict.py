@@ -113,7 +113,7 @@ def reconciled(verdict: Verdict) -> list[str]:
 
 
 def _meeting(verdict: Verdict) -> list[str]:
-    sample, rows = verdict.evidence.problem.sample, verdict.rows or []
+    sample, rows = verdict.evidence.problem.sample, verdict.cited or []
     if sample.blocks.remote and (core := verdict.evidence.core):  # The cluster may be gone by now.
         labels = [str(verdict.classes[point.sign > 0]) for point in core.points]
     else:
