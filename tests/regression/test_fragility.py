@@ -54,3 +54,25 @@ def test_the_columns_at_fault_are_named(columns, y, kind, blamed):
         warnings.simplefilter("always")
         found = rb.find_separation(columns, y)
     assert (found.kind, found.fragile_columns, len(caught)) == (kind, blamed, bool(blamed))
+
+
+@pytest.mark.parametrize("formula", [None, "y ~ a + b", "y ~ I(3 * a) + b"])
+def test_the_test_of_digits_follows_single_precision(formula):
+    typed, stored = (FIXTURES / "regression" / x for x in ("shares.csv", "shares_float.dta"))
+    assert rb.find_separation(typed, formula="y ~ a + b", family="poisson").rows == [5, 6]
+    with pytest.warns(rb.DataWarning, match="about the sixth"):
+        assert rb.find_separation(stored, formula=formula, family="poisson").fragile
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_so_it_does_in_a_large_table_whatever_type_holds_the_numbers_now(dtype):
+    X = np.column_stack([A, A**2, B, A + B]).astype(np.float32).astype(dtype)
+    with pytest.warns(rb.DataWarning, match="about the sixth"):
+        assert rb.find_separation(X, COIN).fragile_columns == [0, 2, 3]
+    assert not rb.find_separation(X[:, :3], COIN).fragile
+    assert not rb.find_separation(X[:200, :3], COIN[:200]).fragile
+
+
+def test_whole_numbers_and_halves_in_single_precision_are_as_they_were_meant():
+    X = np.array([[16_000_001, 4_000_000.5], [16_000_002, 4_000_001], [16_000_003, 0]], np.float32)
+    assert not rb.find_separation(X, [0, 1, 1]).fragile

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
@@ -10,6 +11,7 @@ from rosenblatt.core.arrays import Array, dense
 from rosenblatt.core.labels import Label
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.sample import Origin, Sample
+from rosenblatt.regression.digits import SINGLE_DIGITS, trusted_digits
 
 MAX_FREE = 2000
 """Of the coefficients that the tied rows leave free, so many can be examined."""
@@ -49,6 +51,15 @@ class Design:
     """A formula's categories, which its columns need not show: a baseline has none."""
     crossings: Sequence[Sequence[str]] = ()
     """The factors of each term, the fewest first."""
+    single: frozenset[int] = frozenset()
+    """The columns that a formula made from numbers in single precision."""
+
+    @cached_property
+    def digits(self) -> Array:
+        """How many of each column's are trusted."""
+        digits = trusted_digits(self.matrix.values)
+        digits[list(self.single)] = SINGLE_DIGITS
+        return digits
 
     @property
     def columns(self) -> list[int]:

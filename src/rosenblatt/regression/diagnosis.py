@@ -13,7 +13,7 @@ from rosenblatt.core.matrix import Matrix
 from rosenblatt.regression import families
 from rosenblatt.regression.cone import Cone
 from rosenblatt.regression.design import TABLE_SECONDS, Design, Estimate, Regression
-from rosenblatt.regression.digits import suspects, to_twelve_digits
+from rosenblatt.regression.digits import doubt_of, rounded, suspects
 from rosenblatt.regression.estimates import aliased, signs
 from rosenblatt.regression.families import CoefficientLayout, Signed
 from rosenblatt.regression.ties import (
@@ -78,7 +78,8 @@ def diagnose(model: Regression, deadline: Deadline, table: bool) -> Diagnosis:
 
 
 def _find_rows(found: Diagnosis, design: Design, signed: Signed, deadline: Deadline) -> TiedRows:
-    parted = split(oracle_on(signed.shard, BIAS in found.layout.constants, deadline))
+    oracle = oracle_on(signed.shard, BIAS in found.layout.constants, deadline)
+    parted = split(oracle, found.layout.spread(doubt_of(design.digits)))
     found.rows = np.unique(signed.owners[parted.decided])
     found.complete = len(parted.decided) == len(signed.owners)
     found.columns, near = map(found.layout.sources, (parted.plane, parted.fragile))
@@ -135,7 +136,7 @@ def _changed_by_rounding(
 ) -> list[int]:
     """The columns whose rounding changes the answer, if it does."""
     design, layout = model.design, found.layout
-    X, changed = to_twelve_digits(X, suspects(X).tolist(), deadline)
+    X, changed = rounded(X, suspects(X).tolist(), design.digits, deadline)
     # A column that repeats others to its very last digit was made to, and rounding would hide that.
     repeats = layout.sources(j for j, x in found.estimates.items() if x == "aliased")
     if not changed or not set(changed).isdisjoint(repeats):

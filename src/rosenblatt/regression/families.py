@@ -44,6 +44,10 @@ class CoefficientLayout:
         first = self.starts[0]
         return sorted({(j - first) % self.width for j in columns if j >= first})
 
+    def spread(self, values: Array) -> Array:
+        """From a value for each column of X to one for each of the signed rows', or else 0."""
+        return np.concatenate([np.zeros(self.starts[0]), *[values] * len(self.starts)])
+
     def tables(self, columns: Sequence[int]) -> list[list[int]]:
         """For each copy, its constants and then these columns of X."""
         shares = [self.constants[k :: len(self.starts)] for k in range(len(self.starts))]

@@ -32,6 +32,7 @@ from rosenblatt.io.cells import Cells
 from rosenblatt.io.numbers import exact_numbers
 from rosenblatt.io.spelling import USUAL
 from rosenblatt.regression.design import Design, Factor
+from rosenblatt.regression.digits import DIGITS, trusted_digits
 from rosenblatt.regression.formulas import Formula, is_lookup
 from rosenblatt.regression.levels import categorical
 
@@ -167,7 +168,8 @@ def formula_design(
     if not columns:
         raise DataError(f"the formula {quoted(formula.text)} gives no column but the intercept")
     require_few_columns(len(columns), "the formula")
-    terms, levels, start = [], set[int](), 0
+    terms, levels, single, start = [], set[int](), set[int](), 0
+    coarse = {x for x in data.cells if trusted_digits(data.frame[[x]].to_numpy(float)) < DIGITS}
     for term, span in spans.items():
         deadline.check()
         factors, pattern = _exact_factors(formula, term, data), values[:, span]
@@ -183,6 +185,8 @@ def formula_design(
             terms.append(
                 FormulaTerm(factors, names, _finite(pattern, rows, names, place), deadline)
             )
+        if coarse.intersection(formula.variables([term])):
+            single.update(range(start, start + len(span)))
         start += len(span)
     matrix = Encoder(terms).exact(data).matrix
     if len(columns) < FEW_FEATURES:
@@ -196,6 +200,7 @@ def formula_design(
         formula=formula.text,
         factors={name: _factor(data.frame[name]) for names in crossings for name in names},
         crossings=sorted(crossings, key=len),
+        single=frozenset(single),
     )
 
 

@@ -36,7 +36,7 @@ class Overlap:
     span: Span = field(default_factory=Span)
     proved: bool = False
     near: frozenset[int] = frozenset()
-    """Columns that, on these rows, are dependent to about twelve digits."""
+    """Columns that, on these rows, are dependent in all the digits that are trusted."""
 
     def fragile_given(self, decided: Array, span: Span) -> frozenset[int]:
         """Those columns, if the exact answer is not the one that floats saw."""
@@ -44,8 +44,8 @@ class Overlap:
         return frozenset() if alike else self.near
 
 
-def overlap(oracle: Oracle, shard: Shard) -> Overlap:
-    """`shard` holds all the oracle's rows."""
+def overlap(oracle: Oracle, shard: Shard, doubt: Array) -> Overlap:
+    """`shard` holds all the oracle's rows. `doubt` is each column's relative error."""
     width = shard.values.shape[1]
     found = Overlap(np.empty(0, int))
     if width > MAX_WIDTH:
@@ -53,11 +53,11 @@ def overlap(oracle: Oracle, shard: Shard) -> Overlap:
     enough = max(SAMPLE_CELLS * len(shard) // max(1, shard.values.size), 20 * width)
     if 2 * enough < len(shard):  # The span of a sample is often that of all the tied rows.
         chosen = np.sort(np.random.default_rng(0).choice(len(shard), enough, replace=False))
-        found = _among(oracle, shard.take(chosen))
-    return found if found.proved and len(found.rows) > enough // 2 else _among(oracle, shard)
+        found = _among(oracle, shard.take(chosen), doubt)
+    return found if found.proved and len(found.rows) > enough // 2 else _among(oracle, shard, doubt)
 
 
-def _among(oracle: Oracle, shard: Shard) -> Overlap:
+def _among(oracle: Oracle, shard: Shard, doubt: Array) -> Overlap:
     nothing, deadline = Overlap(np.empty(0, int)), oracle.deadline
     floats = shard.floats(slice(None))
     Z, middle = _centred(oracle, floats)
@@ -76,7 +76,7 @@ def _among(oracle: Oracle, shard: Shard) -> Overlap:
     basis = np.setdiff1d(np.arange(Z.shape[1]), list(relations))
     seen = Overlap(shard.numbers, len(basis))
     if failed := [guesses[j] for j in guesses.keys() - planes.keys()]:
-        near = (np.flatnonzero(x[:-1]).tolist() for x in failed if nearly_holds(shard, x))
+        near = (nearly_related(shard, guess, doubt) for guess in failed)
         return replace(seen, near=frozenset().union(*near))
     if not _is_proved(middle, weights @ Z, weights, gram, scale, basis):
         return seen
@@ -131,8 +131,6 @@ def _is_proved(
     return not p or cholesky(gram[np.ix_(basis, basis)], -float(least)) is not None
 
 
-LAST_DIGITS = 5e-12
-"""The most by which rounding to twelve digits changes a number, relative to its size."""
 NEGLIGIBLE = 1e-9
 
 
@@ -214,9 +212,13 @@ def _solved(oracle: Oracle, shard: Shard, guess: Array) -> Vector:
     return primitive(dict(zip(used, factors, strict=True))) if factors else {}
 
 
-def nearly_holds(shard: Shard, guess: Array) -> bool:
-    """Whether a change in the last digits of its numbers would make each row score 0."""
+def nearly_related(shard: Shard, guess: Array, doubt: Array) -> list[int]:
+    """The guess's columns, if a change in their last digits would make each row score 0."""
     columns = np.flatnonzero(guess[:-1])
     values, weights = shard.values[:, columns].astype(np.float64), guess[columns]
-    room = LAST_DIGITS * (abs(values) @ abs(weights) + abs(guess[-1]))
-    return bool(np.count_nonzero(guess) > 1 and np.all(abs(values @ weights + guess[-1]) <= room))
+    sizes, least = abs(values), doubt[columns].min(initial=1)
+    room = sizes @ (abs(weights) * doubt[columns]) + abs(guess[-1]) * least
+    if np.count_nonzero(guess) < 2 or np.any(abs(values @ weights + guess[-1]) > room):
+        return []
+    terms = np.asarray(sizes.sum(axis=0)).ravel() * abs(weights)
+    return list(columns[terms > room.sum()].tolist())  # The others only fit the rounding.

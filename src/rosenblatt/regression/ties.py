@@ -33,10 +33,11 @@ class TiedRows:
     fragile: frozenset[int]
 
 
-def split(oracle: Oracle) -> TiedRows:
+def split(oracle: Oracle, doubt: Array) -> TiedRows:
+    """`doubt` is each column's relative error, which bears only on what is called fragile."""
     (shard,) = oracle.shards
     with progress("finding tied rows", "rounds") as advance:
-        known = overlap(oracle, shard)
+        known = overlap(oracle, shard, doubt)
         rows = shard.numbers
         if known.proved:
             rows = outside(oracle, known.span, np.delete(rows, known.rows))

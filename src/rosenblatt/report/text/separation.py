@@ -6,6 +6,7 @@ from itertools import chain
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.messages import counted, listed, quoted, through_origin
 from rosenblatt.regression.design import MAX_FREE, Estimate, Regression
+from rosenblatt.regression.digits import SINGLE_DIGITS
 from rosenblatt.regression.separation import Name, Separation, coefficient_names
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.separability.findings import time_ran_out
@@ -121,6 +122,15 @@ def about_a_pair(found: Separation) -> list[str]:
 
 
 def fragility(found: Separation) -> str:
+    design = found.model.design
+    single = {design.matrix.name(j) for j, n in enumerate(design.digits) if n == SINGLE_DIGITS}
+    if not single.isdisjoint(found.fragile_columns):
+        return say(
+            "Fragile: this answer rests on the last digits of {columns}, and a change in about "
+            "the sixth would alter it, which is all that single precision holds. Check the "
+            "numbers as they were typed or computed, before they were stored as floats.",
+            columns=_columns(found.fragile_columns),
+        )
     return say(
         "Fragile: this answer rests on the last digits of {columns}, and a change in about the "
         "twelfth would alter it. If those are rounded, expect a fit to behave as if the numbers "
