@@ -170,17 +170,17 @@ def test_a_formulas_remedy_names_the_levels_and_cells_whatever_their_coding(tmp_
     assert "<td>Yes</td><td>2nd</td><td>Child</td>" in page
 
 
-def test_an_ordinal_label_has_the_order_that_is_given_declared_or_evident():
+def test_an_ordinal_label_has_the_order_that_is_given_or_declared_or_of_its_numbers():
     X, words = [[1], [2], [3], [4]], ["low", "mid", "high", "high"]
     ranked = pd.Categorical(words, ["low", "mid", "high"], ordered=True)
     for found in (
         rb.find_separation(X, words, family="ordinal", order="low,mid,high"),
         rb.find_separation(X, ranked, family="ordinal"),
         rb.find_separation(pd.DataFrame({0: range(1, 5), "y": ranked}), family="ordinal"),
-        rb.find_separation(X, ["up to 5", "up to 10", "over 11", "over 11"], family="ordinal"),
+        rb.find_separation(X, ["5", "10", "11", "11"], family="ordinal"),
     ):
         assert (found.kind, list(found.coefficients.values())) == ("complete", ["+inf"] * 3)
-    assert list(found.coefficients) == ["up to 5|up to 10", "up to 10|over 11", 0]
+    assert list(found.coefficients) == ["5|10", "10|11", 0]
 
 
 def test_an_order_chooses_the_reference_or_the_event():

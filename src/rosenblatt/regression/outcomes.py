@@ -20,7 +20,7 @@ from rosenblatt.core.warnings import warn
 from rosenblatt.features.samples import named_class
 from rosenblatt.features.weights import as_amounts, require_no_gaps, require_one_each
 from rosenblatt.io.options import Names, flat_names
-from rosenblatt.io.spelling import key_of
+from rosenblatt.io.spelling import PLAIN, key_of
 from rosenblatt.regression.design import Family
 
 ABSENT = -1
@@ -96,7 +96,7 @@ def _sides(sample: Sample, seen: list[int], positive: Label, order: Names | None
 
 
 def _ranked(sample: Sample, seen: list[int], order: Names | None, needed: bool) -> list[int]:
-    """The classes in the order that is given, declared or evident."""
+    """The classes in the order that is given or declared, or else that of their numbers."""
     words = [sample.spellings[k] for k in seen]
     given = order.split(",") if isinstance(order, str) else None if order is None else order
     stated = sample.origin.label_order if given is None else flat_names(given)
@@ -109,21 +109,14 @@ def _ranked(sample: Sample, seen: list[int], order: Names | None, needed: bool) 
         if lacking := [quoted(word) for word in words if key_of(word) not in places]:
             raise DataError(f"the order of the classes leaves out {listed(lacking)}")
         return sorted(seen, key=lambda k: places[key_of(sample.spellings[k])])
-    numeric = not any(isinstance(sample.classes[k], str) for k in seen)
-    if (
-        not needed
-        or numeric
-        or len(seen) == 2
-        or all(re.fullmatch("[A-Za-z0-9]", x) for x in words)
-    ):
+    if not needed or not any(isinstance(sample.classes[k], str) for k in seen):
         return seen
-    numbers = [float(x[0]) if (x := re.search(r"-?\d+(\.\d+)?", word)) else None for word in words]
-    if len(set(numbers) - {None}) < len(seen):
+    if not all(re.fullmatch(PLAIN, word) for word in words):
         raise DataError(
             f"an ordinal model needs the order of its classes, and {listed([*map(quoted, words)])} "
-            "have none; list them from the lowest with order= (--order), or number them"
+            "state none; list them from the lowest with order= (--order), or code them as numbers"
         )
-    return [k for _, k in sorted(zip(numbers, seen, strict=True))]
+    return sorted(seen, key=lambda k: float(sample.spellings[k]))
 
 
 def of_counts(counts: Array, family: Family | None) -> Outcomes:
