@@ -44,3 +44,44 @@ def test_an_order_is_never_guessed(name, order):
 def test_codes_give_an_order(name, first):
     found = rb.find_separation(FILES / name, family="ordinal")
     assert (found.kind, next(iter(found.coefficients))) == ("complete", first)
+
+
+@pytest.mark.parametrize("term", ["a + b", "a - b", "-a + b", "(a > 0) + (b > 0)", "a.eq(1) + b"])
+def test_booleans_add_up_as_0_and_1_do(term):
+    table = pd.DataFrame({"a": [0, 0, 1, 1, 0, 0, 1, 1], "b": [0, 0, 0, 0, 1, 1, 1, 1]})
+    table["y"] = [0, 1, 0, 1, 0, 1, 1, 1]
+    sums = {"a - b": table.a - table.b, "-a + b": table.b - table.a}.get(term, table.a + table.b)
+    want = rb.find_separation(table.assign(s=sums), formula="y ~ C(s)")
+    for source in table, table.astype({"a": bool, "b": bool}):
+        found = rb.find_separation(source, formula=f"y ~ C(I({term}))")
+        assert (found.rows, found.design.values.tolist()) == (
+            want.rows,
+            want.design.values.tolist(),
+        )
+        either = rb.find_separation(source, formula="y ~ I((a > 0) | ~(b > 0))")
+        assert either.design.iloc[:, 1].tolist() == [1, 1, 1, 1, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("power", ["age^2", "age**2", "age*age", "age:age", "(age)^2"])
+def test_a_power_that_a_formula_would_lose_is_refused(power):
+    path = FILES / "formula_power.csv"
+    with pytest.raises(rb.DataError, match=r"write I\(age\*\*2\)"):
+        rb.find_separation(path, formula=f"y ~ age + {power}")
+    assert rb.find_separation(path, formula="y ~ age + I(age**2)").kind == "complete"
+
+
+def test_a_caret_is_never_an_exclusive_or_of_whole_numbers():
+    with pytest.raises(rb.DataError, match=r"a power as \*\*"):
+        rb.find_separation(FILES / "stage.csv", formula="y ~ C(stage) + I(stage^2)")
+
+
+@pytest.mark.parametrize(
+    ("term", "name"), [("C(`{}`)", "class"), ("C({})", "class"), ("log({} + 1)", "µg")]
+)
+def test_a_name_that_python_cannot_take_is_sent_to_q(term, name):
+    table = {"class": [1, 1, 2, 2], "µg": [1, 1, 2, 2], "\N{GREEK SMALL LETTER MU}g": [1, 2, 1, 2]}
+    table["y"] = [0, 1, 1, 1]
+    with pytest.raises(rb.DataError, match=rf"as Q\('{name}'\)"):
+        rb.find_separation(table, formula="y ~ " + term.format(name))
+    for right in name, term.replace("`", "").format(f"Q('{name}')"):
+        assert rb.find_separation(table, formula=f"y ~ {right}").rows == [2, 3]

@@ -34,6 +34,8 @@ class _Bounded(DefaultOperatorResolver):  # type: ignore[misc]
 
     def _product(self, usual: Operator, left: Any, right: Any) -> Any:
         self.n_products += max(1, len(left) * len(right))
+        if len(left) == 1 and list(left) == list(right):
+            raise _lost_power(left, "2")
         if self.n_products > MAX_PRODUCTS:
             raise ValueError(f"multiplying it out passes the limit of {MAX_PRODUCTS:,} products")
         return usual.to_terms(left, right)
@@ -42,9 +44,34 @@ class _Bounded(DefaultOperatorResolver):  # type: ignore[misc]
         times, terms = "+".join(map(str, exponent)), base
         if not times.isdecimal() or int(times) == 0:
             raise ValueError("a power must be a positive integer")
+        if len(base) == 1 and int(times) > 1:
+            raise _lost_power(base, times)
         for _ in range(int(times) - 1):
             terms = self._product(colon, terms, base)
         return terms
+
+
+def _lost_power(terms: Any, times: str) -> ValueError:
+    """In a formula a term times itself is that term, so the model would lack the power."""
+    (term,) = terms
+    base = "*".join(map(_as_code, term.factors))
+    base = base if len(term.factors) == 1 else f"({base})"
+    return ValueError(
+        f"{term} times itself is only {term} here; for its power write I({base}**{times})"
+    )
+
+
+def _as_code(factor: Any) -> str:
+    return (
+        f"`{factor.expr}`"
+        if is_lookup(factor) and not factor.expr.isidentifier()
+        else str(factor.expr)
+    )
+
+
+def is_lookup(factor: Any) -> bool:
+    """Whether it is a column as it stands."""
+    return bool(factor.eval_method.value == "lookup")
 
 
 def _redone(usual: Operator, to_terms: Any) -> Operator:

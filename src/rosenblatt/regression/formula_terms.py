@@ -33,7 +33,8 @@ from rosenblatt.io.numbers import exact_numbers
 from rosenblatt.io.spelling import USUAL
 from rosenblatt.regression.design import Design, Factor
 from rosenblatt.regression.digits import DIGITS, trusted_digits
-from rosenblatt.regression.formulas import Formula, is_lookup
+from rosenblatt.regression.expansion import is_lookup
+from rosenblatt.regression.formulas import Formula
 from rosenblatt.regression.levels import categorical
 
 FEW_FEATURES = 32

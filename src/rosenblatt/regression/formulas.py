@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import keyword
 import math
 import re
 import warnings
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, takewhile
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -24,11 +26,12 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.io.batches import MAX_COLUMNS
-from rosenblatt.regression.expansion import expanded
+from rosenblatt.regression.expansion import expanded, is_lookup
+from rosenblatt.regression.truths import Frame
 
 MAX_CELLS = 2**26
 
-_AS_CATEGORY = re.compile(r"C\(\s*`?(.+?)`?\s*(?:,.*)?\)")
+_AS_CATEGORY = re.compile(r"""C\(\s*(?:Q\(['"]|`)?(.+?)(?:['"]\)|`)?\s*(?:,.*)?\)""")
 _LEFT = (
     "the left of a formula is the label, or successes + failures, with a plus and with any "
     'arithmetic inside I(), as in "dead + I(n - dead) ~ dose"'
@@ -58,6 +61,7 @@ class Formula:
         if "cbind(" in text:
             raise DataError(_LEFT)
         with _blamed(text, "read"):
+            _require_python_names(text, names)
             parsed = expanded(text, spare)
             formula = cls(text, names, getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed))
             if isinstance(formula.right, tuple):
@@ -108,7 +112,7 @@ class Formula:
         """A computed term of the left side."""
         term = self.left[k]
         with _blamed(self.text, "evaluated"):
-            coded = type(self.left)([term]).get_model_matrix(frame, na_action="ignore")
+            coded = _matrix(type(self.left)([term]), frame)
             if coded.shape[1] != 1:
                 raise ValueError(f"{term} is not one column of numbers")
         return np.asarray(coded, np.float64)[:, 0]
@@ -132,19 +136,30 @@ class Formula:
         deadline.check()
         with _blamed(self.text, "evaluated"):
             warnings.simplefilter("error", DataMismatchWarning)  # A level that levels= leaves out
-            coded = type(self.right)(terms).get_model_matrix(
-                frame, output="sparse", na_action="ignore"
-            )
+            coded = _matrix(type(self.right)(terms), frame, output="sparse")
         return sparse.csc_array(coded.__wrapped__, dtype=np.float64), coded.model_spec
 
     def coded(self, spec: Any, frame: pd.DataFrame) -> "sparse.csc_array":
         with _blamed(self.text, "evaluated"):
-            return sparse.csc_array(spec.get_model_matrix(frame).__wrapped__, dtype=np.float64)
+            return sparse.csc_array(_matrix(spec, frame).__wrapped__, dtype=np.float64)
 
 
-def is_lookup(factor: Any) -> bool:
-    """Whether it is a column as it stands."""
-    return bool(factor.eval_method.value == "lookup")
+def _matrix(terms: Any, frame: pd.DataFrame, **options: str) -> Any:
+    return terms.get_model_matrix(
+        Frame(frame), materializer="pandas", na_action="ignore", **options
+    )
+
+
+def _require_python_names(text: str, names: Sequence[str]) -> None:
+    """Inside a call, Python takes `class` for a keyword, and µg for another name."""
+    code = " ".join(x.token for x in tokenize(text) if x.kind.value == "python")
+    code = re.sub(r"""'[^']*'|"[^"]*\"""", "", code)
+    ticked, bare = re.findall("`(.*?)`", code), re.findall(r"\w+", re.sub("`.*?`", " ", code))
+    alone = re.findall(r"[(,]\s*(\w+)\s*[),=<>!*/+-]", code)  # Where no keyword could stand
+    for name in {*ticked, *bare}.intersection(names):
+        is_keyword = keyword.iskeyword(name) and name in [*ticked, *alone]
+        if is_keyword or (name.isidentifier() and normalize("NFKC", name) != name):
+            raise ValueError(f"inside a function, write the column {name} as Q({name!r})")
 
 
 def _names_in(code: str, columns: Sequence[str]) -> list[str]:
