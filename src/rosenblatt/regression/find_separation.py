@@ -12,7 +12,8 @@ from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.io.options import Names, Reading
 from rosenblatt.regression.design import Family, Regression
 from rosenblatt.regression.diagnosis import Diagnosis, diagnose
-from rosenblatt.regression.reading import ModelOptions, read_observations, regression_of
+from rosenblatt.regression.model_table import ModelOptions
+from rosenblatt.regression.reading import read_observations, regression_of
 from rosenblatt.regression.separation import Name, Separation, Tables, Value, coefficient_names
 
 

@@ -98,7 +98,7 @@ def check(
         how, model = Reading.of(check, reading), None
         if separation or any(option is not None for option in model_options):
             from rosenblatt.regression import reading as regression
-            from rosenblatt.regression.reading import ModelOptions
+            from rosenblatt.regression.model_table import ModelOptions
 
             options = ModelOptions(bool(intercept), positive, *model_options)
             data = regression.read_observations(X, y, how, drop_incomplete, options)
