@@ -224,7 +224,9 @@ def test_an_order_chooses_the_reference_or_the_event():
         ({"formula": "n + dose - n ~ g"}, r"inside I\(\)"),
         ({"formula": "y / n ~ g"}, r"inside I\(\)"),
         ({"formula": "y | n ~ g"}, r"inside I\(\)"),
-        ({"formula": "y ~ g + offset(log(n))"}, r"leave the offset out"),
+        ({"formula": "y ~ g + offset(log(n - 1))"}, r"row 0: .* is -inf, not a finite number"),
+        ({"formula": "y ~ g * offset(n)"}, "an offset has no coefficient"),
+        ({"formula": "y ~ g + offset(log(dose - 1))", "family": "poisson"}, "row 5: the count"),
         ({"formula": "y ~ factor(dose)"}, r"as C\(name\)"),
         ({"formula": "y ~ dose + (1 | g)"}, r"no random effects"),
         ({"formula": "y ~ I(dose^2)"}, r"a power as \*\*"),
@@ -241,17 +243,20 @@ def test_a_bad_model_is_refused_with_the_cause(options, cause):
 
 
 @pytest.mark.parametrize(
-    ("formula", "cause"),
+    "model",
     [
-        ("y ~ C(gap)", "line 3, column 'gap': the number is missing"),
-        ("y + gap ~ x", "line 3, column 'gap': the response is missing"),
-        ("I(gap > 1) ~ x", "line 3, column 'I(gap > 1)': the response is missing"),
+        ("--separation",),
+        ("--weights", "gap"),
+        ("--weights", "gap", "--formula", "y ~ x"),
+        *(("--formula", x) for x in ("y ~ C(gap)", "y + gap ~ x", "I(gap > 1) ~ x")),
+        ("--formula", "y ~ x + offset(gap)"),
     ],
 )
-def test_a_gap_in_a_formulas_column_is_named_or_dropped(shell, write, formula, cause):
-    arguments = "check", write("x,gap,y\n1,1,0\n2,,1\n3,2,1\n"), "--formula", formula
-    assert cause in shell(*arguments, status=1).stderr
-    assert shell(*arguments, "--drop-incomplete", "--json").json["n_dropped_rows"] == 1
+def test_a_row_with_a_gap_in_a_column_of_the_model_is_left_out(shell, write, model):
+    result = shell("check", write("x,gap,y\n1,1,0\n2,,1\n3,2,1\n"), *model, "--json")
+    assert "Left out 1 incomplete row: table.csv, line 3" in result.stderr
+    assert result.json["n_dropped_rows"] == 1 and 1 not in result.json["separation"]["rows"]
+    assert "leaving out 1 row with a missing value" in result.json["separation"]["methods"]
 
 
 @pytest.mark.parametrize("formula", [None, "y ~ site", "y ~ C(site)"])
@@ -277,7 +282,7 @@ def test_a_negative_weight_in_a_file_is_named_by_its_line(shell, write):
 
 def test_no_saved_file_has_its_formula_evaluated(shell, write, tmp_path):
     path, trap = write(TABLE.to_csv(index=False)), "y ~ I(open('sprung', 'w') and dose)"
-    shell("check", path, "--formula", "y ~ C(dose) + log(n)", "--certificate", "proof")
+    shell("check", path, "--separation", "--certificate", "proof")
     proof = json.loads((tmp_path / "proof").read_text())
     assert "~" not in json.dumps(proof) and rb.verify(proof, path)
     assert rb.verify(proof | {"formula": trap}, path)

@@ -1,8 +1,10 @@
 """Models that are easily taken for another. Each is read as it was meant, or is refused."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from oracles import FIXTURES
+from scipy import sparse
 
 import rosenblatt as rb
 
@@ -85,3 +87,81 @@ def test_a_name_that_python_cannot_take_is_sent_to_q(term, name):
         rb.find_separation(table, formula="y ~ " + term.format(name))
     for right in name, term.replace("`", "").format(f"Q('{name}')"):
         assert rb.find_separation(table, formula=f"y ~ {right}").rows == [2, 3]
+
+
+@pytest.mark.parametrize("formula", [None, "y ~ site + exposed"])
+def test_a_missing_cell_is_no_level(formula):
+    table = pd.read_csv(path := FILES / "missing_hides.csv")
+    for source in path, table, table.astype({"site": "category"}):
+        found = rb.find_separation(source, formula=formula)
+        assert (found.coefficients["exposed"], found.rows) == ("+inf", [4, 5])
+        assert found.keep.tolist() == [True] * 4 + [False] * 4
+        assert "Left out 2 incomplete rows" in found.warnings[0]
+        assert "leaving out 2 rows with a missing value" in found.methods
+
+
+def test_a_gap_in_a_column_that_the_model_lacks_costs_no_row():
+    found = rb.find_separation(FILES / "missing_hides.csv", formula="y ~ exposed")
+    assert (found.kind, found.keep.all(), found.warnings) == ("none", True, [])
+
+
+@pytest.mark.parametrize("make", [list, np.array, pd.DataFrame, sparse.csr_array])
+def test_the_rows_of_an_array_are_the_complete_ones_too(make):
+    X = make([[np.nan], [0], [0], [1], [1], [1]])
+    found = rb.find_separation(X, [0, 0, 1, 1, None, 1])
+    assert (found.rows, found.keep.tolist()) == ([3, 5], [False, True, True, False, False, False])
+
+
+def test_dropping_the_rows_leaves_no_separation():
+    table = pd.read_csv(FILES / "missing_hides.csv")[::-1].reset_index(drop=True)
+    found = rb.find_separation(table, drop_incomplete=True)
+    assert rb.find_separation(table.drop(found.rows)).kind == "none"
+    assert rb.find_separation(table[found.keep]).kind == "none"
+
+
+def test_proportions_are_a_binomial_response_when_weights_give_the_trials():
+    table = pd.read_csv(path := FILES / "two_proportions.csv")
+    for found in (
+        rb.find_separation(path, formula="p ~ x", family="binomial", weights="n"),
+        rb.find_separation(table, formula="I(p * n / n) ~ x", weights="n"),
+        rb.find_separation(table, label="p", weights="n"),
+        rb.find_separation(table[["x", "p"]], weights=table.n),
+        rb.find_separation(table[["x"]].to_numpy(), table.p, weights=table.n),
+    ):
+        assert (found.family, found.kind) == ("binomial", "none")
+    table["p"] = [0, 0, 0.7, 1]
+    assert rb.find_separation(table, formula="p ~ x", weights="n").rows == [0, 1, 3]
+
+
+@pytest.mark.parametrize("family", [None, "binomial"])
+def test_without_the_trials_they_are_refused_unless_they_are_called_classes(family):
+    options = {"formula": "p ~ x", "family": family}
+    with pytest.raises(rb.DataError, match="give the number of trials"):
+        rb.find_separation(FILES / "two_proportions.csv", **options)
+    for classes in {"positive": 0.7, "weights": "n"}, {"order": "0.2,0.7"}:
+        found = rb.find_separation(FILES / "two_proportions.csv", **options, **classes)
+        assert found.kind == "complete"
+
+
+def test_a_row_with_no_exposure_is_absent():
+    formula = "events ~ x + offset(log(years))"
+    found = rb.find_separation(FILES / "zero_exposure.csv", formula=formula, family="poisson")
+    assert found.coefficients == {"Intercept": "-inf", "x": "+inf"}
+    assert found.keep.tolist() == [False, False, True, True, False]
+    assert "on 4 rows, without 1 with no exposure" in str(found)
+
+
+def test_a_verdict_on_other_columns_or_rows_is_absent(shell):
+    arguments = "check", FILES / "quad.csv", "--formula", "y ~ x + I(x**2)"
+    found = shell(*arguments, "--json").json
+    assert (found["status"], found["separation"]["kind"]) == (None, "complete")
+    assert "nseparable" not in shell(*arguments).stdout
+    assert "no certificate" in shell(*arguments, "--certificate", "proof", status=1).stderr
+    X, y = [[1], [2], [3]], [0, 1, 0]
+    assert rb.check(X, y, weights=[1, 2, 0]).status is None
+    assert rb.check(X, y, weights=[1, 2, 3]).status == "inseparable"
+
+
+def test_a_libsvm_file_takes_no_poisson_family(write):
+    with pytest.raises(rb.DataError, match="no Poisson family"):
+        rb.find_separation(write("0 1:1\n2 1:2\n", "t.svm"), family="poisson")

@@ -90,6 +90,10 @@ class Origin:
         return len(self.left_out or ())
 
     @property
+    def n_left_out(self) -> int:
+        return self.dropped + (self.weightless or 0)
+
+    @property
     def caveats(self) -> list[str]:
         """What any claim about the sample does not cover."""
         left = [counted(self.dropped, "incomplete row")] if self.dropped else []

@@ -10,7 +10,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, first_true
 from rosenblatt.core.errors import DataError
-from rosenblatt.core.files import is_path
+from rosenblatt.core.files import Json, is_path
 from rosenblatt.core.labels import Labels
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted, quoted
@@ -23,7 +23,14 @@ from rosenblatt.features.encoder import Encoder, ExactRows, exact_encoder
 from rosenblatt.features.exact import ExactColumns
 from rosenblatt.features.ids import may_be_id
 from rosenblatt.features.inference import infer, left_out, unused_columns
-from rosenblatt.features.schema import NO_LEVEL, Schema, is_category, level_name, plain_schema
+from rosenblatt.features.schema import (
+    NO_LEVEL,
+    Column,
+    Schema,
+    is_category,
+    level_name,
+    plain_schema,
+)
 from rosenblatt.features.survey import find_kinds
 from rosenblatt.features.terms.base import ExactTerm
 from rosenblatt.features.terms.levels import Levels
@@ -122,10 +129,16 @@ def table_sample(
     if present is not None:
         kept = np.flatnonzero(present)[slice(None) if origin.kept is None else origin.kept]
         origin = replace(origin, kept=kept, weightless=int(np.sum(~present)))
-    rows = parts.map(lambda part: part.rows)
-    if (label := schema.label) is None:
-        return assemble(rows, origin, lone=lone)
     options = reading.to_dict() | ({"drop_incomplete": True} if drop_incomplete else {})
+    return labelled_sample(parts.map(lambda part: part.rows), origin, schema.label, options, lone)
+
+
+def labelled_sample(
+    rows: Parts[Labelled], origin: Origin, label: Column | None, options: Json, lone: bool
+) -> Sample:
+    """The labels are those of a column that was read with these options, or else the caller's."""
+    if label is None:
+        return assemble(rows, origin, lone=lone)
     origin = replace(origin, reading=options, label=label.name, label_order=label.order)
     return assemble(
         rows,
@@ -273,10 +286,14 @@ def _first_fault(batch: Batch, coded: ExactRows, labelled: Array) -> str | None:
     return None
 
 
+def warn_of_incomplete(rows: Occurrences) -> None:
+    if rows.count:
+        warn(f"Left out {counted(rows.count, 'incomplete row')}: {rows}.")
+
+
 def _report(faults: _Faults, dropped: bool) -> None:
     if dropped:
-        if faults.either.count:
-            warn(f"Left out {counted(faults.either.count, 'incomplete row')}: {faults.either}.")
+        warn_of_incomplete(faults.either)
     elif rows := faults.incomplete.count:
         where = faults.incomplete.first.listed(rows)
         raise DataError(

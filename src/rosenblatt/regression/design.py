@@ -82,15 +82,12 @@ class Regression:
     origin: Origin
     response: str | None = None
     weighted: bool = False
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether it has the same rows and columns as the verdict beside it."""
-        return not (self.design.formula or self.weighted)
+    absent: Mapping[str, int] = field(default_factory=dict)
+    """How many of the design's rows take no part, by a phrase for the reason."""
 
     @property
     def n_source_rows(self) -> int:
-        return self.design.matrix.shape[0] + self.origin.dropped + (self.origin.weightless or 0)
+        return self.design.matrix.shape[0] + self.origin.n_left_out
 
     def outcomes_of(self, rows: Array) -> Array:
         return self.outcome[np.searchsorted(self.rows, rows)]

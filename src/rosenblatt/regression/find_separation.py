@@ -13,7 +13,7 @@ from rosenblatt.io.options import Names, Reading
 from rosenblatt.regression.design import Family, Regression
 from rosenblatt.regression.diagnosis import Diagnosis, diagnose
 from rosenblatt.regression.model_table import ModelOptions
-from rosenblatt.regression.reading import read_observations, regression_of
+from rosenblatt.regression.reading import read_question
 from rosenblatt.regression.separation import Name, Separation, Tables, Value, coefficient_names
 
 
@@ -30,21 +30,23 @@ def find_separation(
     weights: object = None,
     order: Names | None = None,
     time_limit: float | None = None,
-    drop_incomplete: bool = False,
+    drop_incomplete: bool = True,
     **reading: object,
 ) -> Separation:
     """Decide exactly which estimates of a regression are finite: all of them only with "none".
 
     Args:
-        X, y, intercept, positive, drop_incomplete, **reading: As in `check`.
+        X, y, intercept, positive, **reading: As in `check`.
         formula: The model in formulaic's syntax, such as "low ~ C(race) * smoke", or
             "dead + alive ~ dose" for successes and failures. It is run as Python code.
         family: "binomial", "multinomial", "ordinal" or "poisson". The default is binomial for two
             classes, and multinomial for more.
-        weights: A column or an array of frequencies. A row of weight 0 is absent.
+        weights: A column or an array of frequencies. A row of weight 0 is absent. For a response
+            of proportions, they are the numbers of trials.
         order: The classes of an ordinal model from the lowest, or a multinomial one's from its
             reference.
         time_limit: Seconds, after which whatever is not yet proved is "undecided".
+        drop_incomplete: As every verb takes it. A regression leaves such rows out in any case.
 
     >>> X = [[0, 1], [0, 2], [0, 3], [0, 4], [1, 1], [1, 3]]
     >>> found = find_separation(X, [0, 1, 1, 0, 1, 1])
@@ -55,9 +57,8 @@ def find_separation(
     """
     require_seconds(time_limit)
     options = ModelOptions(bool(intercept), positive, formula, family, weights, order)
-    data = read_observations(X, y, Reading.of(find_separation, reading), drop_incomplete, options)
-    deadline = Deadline(time_limit)
-    return separation_of(regression_of(data, options, deadline), deadline)
+    asked = read_question(X, y, Reading.of(find_separation, reading), options, time_limit)
+    return separation_of(asked.model, asked.deadline)
 
 
 def separation_of(

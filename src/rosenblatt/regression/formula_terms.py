@@ -53,6 +53,8 @@ class Variables(ExactColumns):
     frame: pd.DataFrame
     cells: dict[str, Cells]
     """The numeric ones as they were typed."""
+    gaps: Array
+    """Which rows lack one of them."""
     coded: Sequence[str] = ()
     """Numbers that stand for levels. If they are whole, their names should not end in ".0"."""
 
@@ -60,19 +62,22 @@ class Variables(ExactColumns):
     def read(
         cls, batch: Batch, columns: Sequence[Column], levels: Sequence[str] = ()
     ) -> "Variables":
-        series, cells = {}, {}
+        series, cells, gaps = {}, {}, np.zeros(len(batch), bool)
         for column in columns:
             name, stored = column.name, column.cells(batch)
-            if pa.types.is_boolean(stored.type) and not stored.null_count:
-                series[name] = stored.to_numpy(zero_copy_only=False)
+            if pa.types.is_boolean(stored.type):
+                series[name] = stored.fill_null(False).to_numpy(zero_copy_only=False)
+                gaps |= stored.is_null().to_numpy(zero_copy_only=False)
             elif column.kind == "numeric":
                 series[name], plain = next(exact_columns(batch, [column]))
                 cells[name] = in_one(plain)
+                gaps |= np.isnan(series[name])
             else:
                 series[name] = categorical(column, batch)
+                gaps |= series[name].isna()
         coded = [x for x in levels if x in cells and not pa.types.is_floating(cells[x].type)]
         schema = Schema(tuple(columns), None, len(batch.columns), True, None, USUAL)
-        return cls(batch, schema, pd.DataFrame(series), cells, coded)
+        return cls(batch, schema, pd.DataFrame(series, range(len(batch))), cells, gaps, coded)
 
     def numbers(self, names: Sequence[str]) -> Iterator[tuple[Array, Cells]]:
         return ((self.frame[name].to_numpy(), self.cells[name]) for name in names)
@@ -95,7 +100,7 @@ class Variables(ExactColumns):
         for name in self.coded:
             if ((frame[name] % 1 == 0) & (frame[name].abs() < 2**63)).all():
                 frame[name] = list(map(int, exact_numbers(cells[name])))
-        return Variables(self.batch.take(rows), self.schema, frame, cells)
+        return Variables(self.batch.take(rows), self.schema, frame, cells, self.gaps[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +171,7 @@ def formula_design(
         values = formula.coded(spec, data.frame)
     spans = {term: span for term, span in spec.term_indices.items() if str(term) != "1"}
     columns = [j for span in spans.values() for j in span]
+    has_intercept = len(spans) < len(spec.term_indices)
     if not columns:
         raise DataError(f"the formula {quoted(formula.text)} gives no column but the intercept")
     require_few_columns(len(columns), "the formula")
@@ -192,7 +198,6 @@ def formula_design(
     matrix = Encoder(terms).exact(data).matrix
     if len(columns) < FEW_FEATURES:
         matrix = replace(matrix, values=dense(matrix.values))
-    has_intercept = len(spans) < len(spec.term_indices)
     crossings = [*filter(None, dict.fromkeys(formula.factors(term, data.frame) for term in spans))]
     return Design(
         matrix,

@@ -16,6 +16,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+from formulaic import SimpleFormula
 from formulaic.errors import DataMismatchWarning
 from formulaic.parser.algos import tokenize
 from formulaic.transforms import TRANSFORMS
@@ -37,7 +38,6 @@ _LEFT = (
     'arithmetic inside I(), as in "dead + I(n - dead) ~ dose"'
 )
 _HABITS = {
-    r"\boffset\(": "leave the offset out, since it has no bearing on separation",
     r"\bfactor\(": "write a factor as C(name)",
     r"\|": "there are no random effects, so write a grouping as C(name)",
     r"[(\{][^()]*\^": "write a power as **",
@@ -51,7 +51,8 @@ class Formula:
     names: Sequence[str]
     left: Any
     right: Any
-    """The terms on each side, as formulaic has them."""
+    offsets: Any
+    """The terms on each side, and those inside offset(), as formulaic has them."""
 
     @classmethod
     def parse(cls, text: object, names: Sequence[str], spare: Sequence[str]) -> "Formula":
@@ -63,14 +64,16 @@ class Formula:
         with _blamed(text, "read"):
             _require_python_names(text, names)
             parsed = expanded(text, spare)
-            formula = cls(text, names, getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed))
-            if isinstance(formula.right, tuple):
+            left, right = getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed)
+            if isinstance(right, tuple):
                 raise ValueError("it has parts divided by |")
+            offsets = [term for term in right if _is_offset(term)]
+            formula = cls(text, names, left, [x for x in right if x not in offsets], offsets)
             # To formulaic, "dead + (n - dead)" is the two columns dead and n.
             operators = (x.token for x in tokenize(text) if x.kind.value == "operator")
             if "~" in text and set(takewhile(lambda x: "~" not in x, operators)) - {"+"}:
                 raise ValueError(_LEFT)
-            used = formula.variables([*formula.left, *formula.right])
+            used = formula.variables([*left, *right])
         if unknown := [quoted(name) for name in used if name not in names]:
             raise DataError(
                 f"the formula names {listed(unknown)}, but the columns are {listed(names, 20)}; "
@@ -108,11 +111,10 @@ class Formula:
         used, stated = self.variables([term]), self.categories
         return tuple(x for x in used if x in stated or frame[x].dtype.name in ("category", "bool"))
 
-    def response(self, k: int, frame: pd.DataFrame) -> Array:
-        """A computed term of the left side."""
-        term = self.left[k]
+    def values(self, term: Any, frame: pd.DataFrame) -> Array:
+        """Of a computed response, or of an offset."""
         with _blamed(self.text, "evaluated"):
-            coded = _matrix(type(self.left)([term]), frame)
+            coded = _matrix(SimpleFormula([term]), frame)
             if coded.shape[1] != 1:
                 raise ValueError(f"{term} is not one column of numbers")
         return np.asarray(coded, np.float64)[:, 0]
@@ -136,7 +138,7 @@ class Formula:
         deadline.check()
         with _blamed(self.text, "evaluated"):
             warnings.simplefilter("error", DataMismatchWarning)  # A level that levels= leaves out
-            coded = _matrix(type(self.right)(terms), frame, output="sparse")
+            coded = _matrix(SimpleFormula(terms), frame, output="sparse")
         return sparse.csc_array(coded.__wrapped__, dtype=np.float64), coded.model_spec
 
     def coded(self, spec: Any, frame: pd.DataFrame) -> "sparse.csc_array":
@@ -144,7 +146,15 @@ class Formula:
             return sparse.csc_array(_matrix(spec, frame).__wrapped__, dtype=np.float64)
 
 
-def _matrix(terms: Any, frame: pd.DataFrame, **options: str) -> Any:
+def _is_offset(term: Any) -> bool:
+    found = any(not is_lookup(x) and x.expr.startswith("offset(") for x in term.factors)
+    if found and len(term.factors) > 1:
+        raise ValueError(f"an offset has no coefficient, so it cannot be part of {term}")
+    return found
+
+
+def _matrix(terms: Any, frame: pd.DataFrame, **options: Any) -> Any:
+    options["context"] = {"offset": lambda values: values}
     return terms.get_model_matrix(
         Frame(frame), materializer="pandas", na_action="ignore", **options
     )

@@ -12,7 +12,7 @@ import pandas as pd
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.messages import quoted
-from rosenblatt.features.schema import NO_LEVEL, Column
+from rosenblatt.features.schema import Column
 from rosenblatt.io.batches import Batch
 from rosenblatt.io.cells import is_number
 from rosenblatt.io.spelling import PLAIN
@@ -45,7 +45,7 @@ class _Categorical(pd.Categorical):  # type: ignore[misc]
             levels = np.array(list(map(str, self.categories)), object)
         else:
             return getattr(super(), f"__{how.__name__}__")(other)
-        return how(levels, other)[self.codes]
+        return np.append(how(levels, other), False)[self.codes]  # A gap has the code -1.
 
     __eq__ = partialmethod(_compared, how=operator.eq)
     __ne__ = partialmethod(_compared, how=operator.ne)
@@ -60,15 +60,15 @@ class _Categorical(pd.Categorical):  # type: ignore[misc]
 
 def categorical(column: Column, batch: Batch) -> pd.Categorical:
     found, codes = column.levels(batch)
-    order = column.in_order(found)
+    order = column.in_order(list(filter(None, found)))
     places = {level: k for k, level in enumerate(order)}
-    levels: list[object] = [level or NO_LEVEL for level in order]
+    levels: list[object] = list(order)
     if column.category and column.category.codes:
-        levels = [_labelled(level or NO_LEVEL, column.category.codes) for level in order]
+        levels = [_labelled(level, column.category.codes) for level in order]
     elif is_number(column.cells(batch)) or not column.typed:
-        numbers = [_as_written_by_python(level) if level else NO_LEVEL for level in order]
+        numbers = list(map(_as_written_by_python, order))
         levels = levels if None in numbers else numbers
-    codes = np.array([places[level] for level in found])[codes]
+    codes = np.array([places.get(level, -1) for level in found])[codes]
     return _Categorical.from_codes(codes, pd.Index(levels, object))
 
 
@@ -94,8 +94,6 @@ def _number_of(level: object) -> float:
         return level.code
     if isinstance(level, int | float):
         return level
-    if level == NO_LEVEL:
-        return np.nan
     if not re.fullmatch(PLAIN, str(level)):
         raise ValueError(
             f"the level {quoted(level)} is no number, so it cannot be compared with one"

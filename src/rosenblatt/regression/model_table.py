@@ -1,5 +1,6 @@
 """A table whose columns have parts to play: the response, the weights and those of a formula."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,15 +9,21 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow.compute as pc
 
-from rosenblatt.core.arrays import Array, first_true
+from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError, FlagError, require_choice, require_extra
-from rosenblatt.core.labels import Label
-from rosenblatt.core.messages import listed, quoted
-from rosenblatt.core.sample import Sample
+from rosenblatt.core.files import is_path
+from rosenblatt.core.labels import Label, Labels
+from rosenblatt.core.matrix import Matrix
+from rosenblatt.core.messages import listed, log, quoted
+from rosenblatt.core.partitions import Memory
+from rosenblatt.core.places import Occurrences
+from rosenblatt.core.sample import Labelled, Origin, Sample
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.ids import may_be_id
 from rosenblatt.features.inference import (
+    column_at,
     column_names,
     columns_at,
     kind_at,
@@ -24,11 +31,10 @@ from rosenblatt.features.inference import (
     left_out,
     set_aside,
 )
-from rosenblatt.features.kinds import Tally, kind_of
+from rosenblatt.features.kinds import Tally, doubt, kind_of
 from rosenblatt.features.parsing import exact_columns
-from rosenblatt.features.schema import NO_LEVEL
-from rosenblatt.features.tables import DROP_FLAG, table_sample
-from rosenblatt.features.weights import require_amounts, unweighted
+from rosenblatt.features.tables import labelled_sample, table_sample, warn_of_incomplete
+from rosenblatt.features.weights import reporting_weightless, require_amounts, unweighted
 from rosenblatt.io.batches import Batch, Table
 from rosenblatt.io.options import Names, Reading, find_column, find_columns, flat_names
 from rosenblatt.regression import outcomes
@@ -57,6 +63,11 @@ class ModelOptions:
             raise DataError("give order= (--order) or positive= (--positive), not both")
 
     @property
+    def may_be_binomial(self) -> bool:
+        """Whether nothing says that the response is classes, or of another family."""
+        return self.family in (None, "binomial") and self.positive is None and self.order is None
+
+    @property
     def weights_column(self) -> str | None:
         return str(self.weights) if isinstance(self.weights, str | Integral) else None
 
@@ -66,23 +77,17 @@ class Observations:
     """The sample, and what was read beside it for each row of the source."""
 
     sample: Sample
+    """The complete rows. With a formula it has no columns."""
     counts: Array | None = None
     """In place of classes: a column of counts, or the successes and failures."""
-    present: Array | None = None
+    weights: Array | None = None
     formula: "tuple[Formula, Variables] | None" = None
     response: str | None = None
-    computed: bool = False
-    """Whether the labels are the formula's work."""
-
-    @property
-    def has_label(self) -> bool:
-        """Whether the sample's classes are the source's own, so that a verdict can be verified."""
-        return self.counts is None and not self.computed
 
 
 def presence(counts: Array) -> Array:
     """Labels that say only whether the response is missing."""
-    return np.asarray(0 * counts.sum(axis=1))
+    return np.where(np.isnan(counts).any(axis=1), np.nan, 0)
 
 
 @dataclass
@@ -94,43 +99,120 @@ class RegressionTable:
     first: Batch
     batch: Batch
     reading: Reading
-    drop_incomplete: bool
+    options: ModelOptions
 
     def __post_init__(self) -> None:
         self.names = column_names(self.table, self.first)
 
-    def observations(self, options: ModelOptions) -> Observations:
-        present, formula, poisson = None, None, options.family == "poisson"
-        if options.weights is not None:
+    def observations(self) -> Observations:
+        if self.batch.entries and (self.options.formula or self.options.family == "poisson"):
+            raise DataError("a LIBSVM file takes no formula and no Poisson family")
+        weights = self._weights()
+        formula = None if self.options.formula is None else self._formula(self.options.formula)
+        counts, response = self._response(formula)
+        gaps = np.zeros(len(self.batch), bool) if weights is None else np.isnan(weights)
+        lone = counts is not None or self.options.family == "poisson"
+        if formula is None:
+            return Observations(self._sample(gaps, lone), counts, weights, None, response)
+        data = self._variables(formula.variables([*formula.right, *formula.offsets]), formula)
+        sample = self._labels_alone(gaps | data.gaps, lone)
+        return Observations(sample, counts, weights, (formula, data), response)
+
+    def _weights(self) -> Array | None:
+        """Those of a column. Any that the caller gives replace the source's own."""
+        if self.options.weights is not None:
             self._drop_own_weights()
-        if options.weights_column is not None:
-            name = self._set_aside(options.weights_column)
-            place = partial(self._place, name)
-            weights = require_amounts(self._numbers(name, "weight"), "weight", place)
-            present = outcomes.present_rows(weights, len(self.batch), place)
-        if options.formula is not None:
-            formula = self._formula(options.formula)
-        terms = formula[0].responses if formula else []
+        if self.options.weights_column is None:
+            return None
+        name = self._set_aside(self.options.weights_column)
+        return require_amounts(self._numbers(name, "weight"), "weight", partial(self._place, name))
+
+    def _response(self, formula: "Formula | None") -> tuple[Array | None, str | None]:
+        """Any counts, and a name for a response that is not the label column."""
+        terms = formula.responses if formula else []
         if terms and (self.batch.labels is not None or self._other_label(terms)):
             raise DataError("the formula names the response, so give no other as y or label=")
-        if not terms and self.batch.labels is None and (poisson or formula):
-            terms = [self.names[label_position(self.table, self.first, self.reading, self.names)]]
-
-        counts, response = None, None
-        if len(terms) == 1 and terms[0] is not None and not poisson:
+        if self.batch.labels is not None or self.batch.entries is not None:
+            return None, None
+        terms = terms or [self.names[self._label_position()]]
+        are_counts = self.options.family == "poisson" or len(terms) == 2
+        if not are_counts and terms[0] is not None and not self._are_proportions(terms[0]):
             self.reading = replace(self.reading, label=terms[0])
-        elif terms:
-            values, response = self._response(terms, formula and formula[0], poisson)
-            counts = values if poisson or len(terms) == 2 else None
-            labels = values[:, 0] if counts is None else presence(counts)
-            self.batch = replace(self.batch, labels=labels)
-            self.reading = replace(self.reading, label=None)
-        table, labelled = replace(self.table, batches=[self.batch]), self.batch.labels is None
-        lone = poisson or counts is not None
-        sample = table_sample(
-            self.given, table, self.first, self.reading, self.drop_incomplete, labelled, lone=lone
+            return None, None
+
+        found = [self._amounts(name, k, formula) for k, name in enumerate(terms)]
+        values, counts = np.column_stack([x for _, x in found]), None
+        if are_counts:
+            for name, column in found:
+                require_amounts(column, "count", partial(self._place, name))
+            counts = values
+        elif self._gives_trials:
+            counts = outcomes.split_proportions(values[:, 0])
+        labels = values[:, 0] if counts is None else presence(counts)
+        self.batch = replace(self.batch, labels=labels)
+        self.reading = replace(self.reading, label=None)
+        return counts, " + ".join(name for name, _ in found)
+
+    def _amounts(self, name: str | None, k: int, formula: "Formula | None") -> tuple[str, Array]:
+        """The response's kth term, with NaN for a gap. It has no `name` if it is computed."""
+        if name is not None:
+            return name, self._numbers(self._set_aside(name), "count")
+        assert formula is not None
+        term = formula.left[k]
+        data = self._variables(formula.variables([term]))
+        return str(term), np.where(data.gaps, np.nan, formula.values(term, data.frame))
+
+    @property
+    def _gives_trials(self) -> bool:
+        return self.options.may_be_binomial and (
+            self.options.weights is not None or self.batch.weights is not None
         )
-        return Observations(sample, counts, present, formula, response, response is not None)
+
+    def _are_proportions(self, name: str) -> bool:
+        if not self._gives_trials:
+            return False
+        if kind_at(self.batch, self.names.index(name), self.reading.marks) != "numeric":
+            return False
+        return outcomes.are_proportions(self._numbers(name, "proportion"))
+
+    def _sample(self, gaps: Array, lone: bool) -> Sample:
+        """Of all the columns that are left. A row that lacks its weight loses its label."""
+        batch = self.batch
+        if gaps.any() and batch.labels is not None:
+            batch = replace(batch, labels=np.where(gaps, None, batch.labels))  # type: ignore[call-overload]
+        elif gaps.any():
+            columns, j = list(batch.columns), self._label_position()
+            columns[j] = pc.if_else(gaps, None, columns[j])
+            batch = replace(batch, columns=columns)
+        table, labelled = replace(self.table, batches=[batch]), batch.labels is None
+        return table_sample(self.given, table, self.first, self.reading, True, labelled, lone)
+
+    def _labels_alone(self, gaps: Array, lone: bool) -> Sample:
+        """The rows that have a label and no gap, without the columns that the formula makes."""
+        (batch,), label = reporting_weightless([self.batch]), None
+        if batch.labels is None:
+            j = self._label_position()
+            label = column_at(self.table, batch, self.reading.marks, self.names[j], j, "label")
+            labels = label.labels(batch)
+        else:
+            labels = Labels.given(batch.labels, may_lack=True)
+        present = np.ones(len(batch), bool) if batch.weights is None else batch.weights > 0
+        incomplete = present & (gaps | ~labels.present)
+        warn_of_incomplete(Occurrences.of(batch.places[incomplete]))
+        if not len(kept := np.flatnonzero(present & ~incomplete)):
+            raise DataError(f"{self.table.name} has no complete rows")
+        origin = Origin(
+            places=batch.places[kept],
+            path=os.fspath(self.given) if is_path(self.given) else None,
+            left_out=batch.places[incomplete],
+            weightless=None if batch.weights is None else int(np.sum(~present)),
+            kept=kept if len(kept) < len(batch) else None,
+        )
+        rows = Memory([Labelled(Matrix(np.zeros((len(kept), 0))), labels[kept])])
+        return labelled_sample(rows, origin, label, self.reading.to_dict(), lone)
+
+    def _label_position(self) -> int:
+        return label_position(self.table, self.first, self.reading, self.names)
 
     def _other_label(self, terms: Sequence[str | None]) -> bool:
         label = self.reading.label
@@ -158,20 +240,29 @@ class RegressionTable:
         except FlagError as error:
             raise DataError(f"{error.args[0]}, as a {what} must be") from None
 
-    def _variables(self, names: Sequence[str], levels: Sequence[str] = ()) -> "Variables":
+    def _variables(self, names: Sequence[str], formula: "Formula | None" = None) -> "Variables":
         from rosenblatt.regression.formula_terms import Variables
 
+        levels = formula.categories if formula else []
         columns = columns_at(self.table, self.batch, self.reading, self.names, names, levels)
+        stated = {*find_columns(self.reading.categorical, self.names)}
+        for x in columns:
+            guessed = x.position not in stated and self.batch.declared.get(x.position) != x.kind
+            is_doubted = guessed and x.kind == "categorical"
+            if is_doubted and (cause := doubt(x.name, x.kind, x.cells(self.batch), x.marks, False)):
+                warn(f"Column {quoted(x.name)} {cause}.")
         return Variables.read(self.batch, columns, levels)
 
-    def _formula(self, text: str) -> "tuple[Formula, Variables]":
+    def _formula(self, text: str) -> "Formula":
         require_extra("stats", "formulaic", "a formula")
         from rosenblatt.regression.formulas import Formula
 
+        if self.table.notes:
+            log.info("Reading %s: %s.", self.table.name, "; ".join(self.table.notes))
         reading, names = self.reading, self.names
         unwanted = set_aside(self.table, self.first) | {*find_columns(reading.ignore, names)}
         if self.batch.labels is None and not str(text).rpartition("~")[0].strip():
-            unwanted.add(label_position(self.table, self.first, reading, names))
+            unwanted.add(self._label_position())
         wanted = find_columns(reading.columns, names) or range(len(names))
         spare = [j for j in wanted if j not in unwanted]
         if not reading.columns and re.search(r"(?<![\w`)])\.(?!\w)", str(text)):
@@ -180,26 +271,7 @@ class RegressionTable:
         used = formula.variables(formula.right)
         if both := [quoted(name) for name in used if name in formula.responses]:
             raise DataError(f"the formula has {listed(both)} on both sides")
-        data = self._variables(used, formula.categories)
-        gaps = data.frame[formula.categories].isna().to_numpy(bool)
-        if gaps.any() and not self.drop_incomplete:
-            row, j = np.argwhere(gaps)[0].tolist()
-            raise DataError(
-                f"{self._place(formula.categories[j], row)}: the number is missing; see "
-                f"{DROP_FLAG}, or name the column with --categorical to make that a level"
-            )
-        # To state what would be guessed anyway would silence the warnings about misspelt levels.
-        kinds = {x: kind_at(self.batch, names.index(x), reading.marks) for x in formula.categories}
-        words = [name for name, kind in kinds.items() if kind != "categorical"]
-        self.reading = replace(
-            reading,
-            columns=tuple(used),
-            ignore=tuple(
-                names[j] for j in find_columns(reading.ignore, names) if names[j] not in used
-            ),
-            categorical=(*flat_names(reading.categorical), *words),
-        )
-        return formula, data
+        return formula
 
     def _is_row_id(self, j: int) -> bool:
         name, cells, marks = self.names[j], self.batch.columns[j], self.reading.marks
@@ -208,27 +280,3 @@ class RegressionTable:
         if found := kind_of(name, Tally(cells), self.batch.declared.get(j), marks) == "row id":
             warn(left_out(name, "row id"))
         return found
-
-    def _response(
-        self, terms: Sequence[str | None], formula: "Formula | None", poisson: bool
-    ) -> tuple[Array, str]:
-        """A column for each term, with NaN where it is missing, and a name for them."""
-        columns, titles = [], []
-        for k, name in enumerate(terms):
-            if name is not None:
-                values = self._numbers(self._set_aside(name), "count")
-            else:
-                assert formula is not None
-                name, frame = (
-                    str(formula.left[k]),
-                    self._variables(formula.variables([formula.left[k]])).frame,
-                )
-                gaps = (frame.isna() | frame.isin([NO_LEVEL])).any(axis=1).to_numpy()
-                values = np.where(gaps, np.nan, formula.response(k, frame))
-            place = partial(self._place, name)
-            if not self.drop_incomplete and (row := first_true(np.isnan(values))) is not None:
-                raise DataError(f"{place(row)}: the response is missing; see {DROP_FLAG}")
-            counts = poisson or len(terms) == 2
-            columns.append(require_amounts(values, "count", place) if counts else values)
-            titles.append(name)
-        return np.column_stack(columns), " + ".join(titles)

@@ -1,12 +1,14 @@
 """What each row's response means to a family, and which rows take part."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, is_sparse
+from rosenblatt.core.arrays import Array, first_true, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import (
     Label,
@@ -14,17 +16,18 @@ from rosenblatt.core.labels import (
     choose_sides,
     require_two_classes,
 )
-from rosenblatt.core.messages import listed, quoted
-from rosenblatt.core.sample import Sample
+from rosenblatt.core.language import phrase
+from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.samples import named_class
-from rosenblatt.features.weights import as_amounts, require_no_gaps, require_one_each
+from rosenblatt.features.weights import as_amounts
 from rosenblatt.io.options import Names, flat_names
 from rosenblatt.io.spelling import PLAIN, key_of
-from rosenblatt.regression.design import Family
+from rosenblatt.regression.design import Design, Family, Regression
 
 ABSENT = -1
-_GROUPED = 'for grouped data, write the successes and failures, as in "dead + I(n - dead) ~ dose"'
+WEIGHTLESS, UNEXPOSED = phrase("{n:,} of weight 0"), phrase("{n:,} with no exposure")
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,51 @@ class Outcomes:
     """As in `Regression.outcome`, for every row, and ABSENT for one that takes no part."""
     classes: Sequence[Label]
     spellings: Sequence[str]
+    absent: Mapping[str, int] = field(default_factory=dict)
 
-    def among(self, present: Array) -> "Outcomes":
-        return replace(self, codes=np.where(present, self.codes, ABSENT))
+    @property
+    def rows(self) -> Array:
+        """Those that take part."""
+        if not len(rows := np.flatnonzero(self.codes != ABSENT)):
+            raise DataError("no row has any weight, exposure, successes or failures")
+        return rows
+
+    def among(self, present: Array, reason: str = WEIGHTLESS) -> "Outcomes":
+        codes = np.where(present, self.codes, ABSENT)
+        count = int(np.sum(codes == ABSENT)) - sum(self.absent.values())
+        return replace(self, codes=codes, absent=Counter(self.absent) + Counter({reason: count}))
+
+    def with_offset(self, offset: Array, name: str, place: Callable[[int], str]) -> "Outcomes":
+        """A finite offset has no bearing on separation. With no exposure, a mean is always 0."""
+        unexposed = (offset == -np.inf) & (self.family == "poisson")
+        if (row := first_true(unexposed & (self.codes == 1))) is not None:
+            raise DataError(
+                f"{place(row)}: the count is above 0, which it cannot be with no exposure, and "
+                f"{quoted(name)} is -inf"
+            )
+        if (row := first_true(~np.isfinite(offset) & ~unexposed & (self.codes >= 0))) is not None:
+            raise DataError(f"{place(row)}: {quoted(name)} is {offset[row]}, not a finite number")
+        if count := int(np.sum(unexposed & (self.codes != ABSENT))):
+            warn(
+                f"Left out {counted(count, 'row')} with no exposure, where {quoted(name)} is -inf."
+            )
+        return self.among(~unexposed, UNEXPOSED)
+
+    def regression(
+        self, design: Design, origin: Origin, response: str | None, weighted: bool
+    ) -> Regression:
+        return Regression(
+            design,
+            self.family,
+            self.rows,
+            self.codes[self.rows],
+            self.classes,
+            self.spellings,
+            origin,
+            response,
+            weighted,
+            dict(self.absent),
+        )
 
 
 def spelled(sample: Sample, sides: Sides) -> tuple[str, str]:
@@ -53,20 +98,22 @@ def of_classes(
     seen = np.unique(codes[present]).tolist()
     classes = [sample.classes[k] for k in seen]
     require_two_classes(classes, "without the rows of weight 0, the label")
-    shares = all(isinstance(x, float) and 0 <= x <= 1 for x in classes)
+    amounts = np.array([x for x in classes if isinstance(x, int | float)], float)
+    unstated = family in (None, "binomial") and positive is None and order is None
+    if unstated and len(amounts) == len(classes) and are_proportions(amounts):
+        raise DataError(
+            f"the labels look like proportions ({listed(classes, 4)}); give the number of trials "
+            'with weights= (--weights), or write the successes and failures, as in "dead + '
+            'I(n - dead) ~ dose". If they are classes, list them with order= (--order)'
+        )
     if family is None and positive is None and len(seen) > 2:
         family = "multinomial"
-        if shares:
-            warn(f"The labels look like proportions, but each is taken as a class: {_GROUPED}.")
     if family in (None, "binomial"):
         if positive is None and len(seen) > 2:
-            advice = (
-                "name one with positive= (--positive), or choose the family multinomial, ordinal "
-                "or poisson"
-            )
             raise DataError(
                 f"a binomial model has two classes, but the label has {len(seen):,} "
-                f"({listed(classes)}); {_GROUPED if shares else advice}"
+                f"({listed(classes)}); name one with positive= (--positive), or choose the family "
+                "multinomial, ordinal or poisson"
             )
         sides = _sides(sample, seen, positive, order)
         successes = (sample.signs(sides) > 0).astype(np.int8)[codes]
@@ -129,20 +176,29 @@ def of_counts(counts: Array, family: Family | None) -> Outcomes:
     return Outcomes("binomial", codes, (), ("failures", "successes", "both"))
 
 
-def counts_in(y: object, family: Family | None) -> Array | None:
+def are_proportions(values: Array) -> bool:
+    """Whether they lie from 0 to 1, and not only at the ends. NaN is a missing one."""
+    return not np.any((values < 0) | (values > 1)) and bool(np.any((values > 0) & (values < 1)))
+
+
+def split_proportions(values: Array) -> Array | None:
+    """The shares of successes and of failures, if the values are proportions."""
+    return np.column_stack([values, 1 - values]) if are_proportions(values) else None
+
+
+def counts_in(y: object, family: Family | None, has_trials: bool) -> Array | None:
     """The caller's y if it is not classes: a column of counts, or the successes and failures."""
-    if getattr(y, "shape", ())[1:] != (2,):
-        return as_amounts(y, "count")[:, None] if family == "poisson" else None
-    columns = np.asarray(y.toarray() if is_sparse(y) else y).T
-    counts = np.column_stack([as_amounts(column, "count") for column in columns])
-    if np.isin(counts, (0, 1)).all() and (counts.sum(axis=1) == 1).all():
-        raise DataError("y marks each of two classes in a column; give the event's column alone")
-    return counts
-
-
-def present_rows(weights: Array, n_rows: int, place: Callable[[int], str]) -> Array:
-    require_one_each(weights, n_rows)
-    require_no_gaps(weights, place)
-    if not weights.any():
-        raise DataError("every weight is 0, so there are no rows")
-    return weights > 0
+    if getattr(y, "shape", ())[1:] == (2,):
+        columns = np.asarray(y.toarray() if is_sparse(y) else y).T
+        counts = np.column_stack([as_amounts(column, "count") for column in columns])
+        if np.isin(counts, (0, 1)).all() and (counts.sum(axis=1) == 1).all():
+            raise DataError(
+                "y marks each of two classes in a column; give the event's column alone"
+            )
+        return counts
+    if family == "poisson":
+        return as_amounts(y, "count")[:, None]
+    if has_trials:
+        with suppress(DataError):  # Words and negative numbers are no proportions.
+            return split_proportions(as_amounts(y, "proportion"))
+    return None

@@ -1,20 +1,20 @@
 """The caller's data and model options as a `Regression`. The source is read once."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, is_dask, is_sparse, is_table
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
-from rosenblatt.core.labels import Sides
+from rosenblatt.core.labels import Sides, is_missing
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.sample import Sample
 from rosenblatt.features.samples import read_sample, require_one_label
-from rosenblatt.features.weights import as_amounts
+from rosenblatt.features.weights import as_amounts, require_no_gaps, require_one_each
 from rosenblatt.io.batches import Batch
 from rosenblatt.io.memory import declared_order
 from rosenblatt.io.options import Reading
@@ -22,36 +22,47 @@ from rosenblatt.io.sources import open_table
 from rosenblatt.regression import outcomes
 from rosenblatt.regression.design import Design, Regression, plain_design
 from rosenblatt.regression.model_table import ModelOptions, Observations, RegressionTable, presence
-from rosenblatt.regression.outcomes import ABSENT
-
-if TYPE_CHECKING:
-    pass
+from rosenblatt.regression.outcomes import Outcomes
 
 
-def read_observations(
-    X: object, y: object, reading: Reading, drop_incomplete: bool, options: ModelOptions
-) -> Observations:
+@dataclass(frozen=True)
+class Question:
+    model: Regression
+    deadline: Deadline
+    """It began once the source was read."""
+    sample: Sample | None = None
+    """If the model's rows, columns and classes are the table's own, so that a verdict has them."""
+
+
+def read_question(
+    X: object, y: object, reading: Reading, options: ModelOptions, time_limit: float | None
+) -> Question:
+    data = _observations(X, y, reading, options)
+    model = _regression(data, options, deadline := Deadline(time_limit))
+    is_own = data.counts is None and data.formula is None and not model.absent
+    return Question(model, deadline, data.sample if is_own else None)
+
+
+def _observations(X: object, y: object, reading: Reading, options: ModelOptions) -> Observations:
     require_one_label(y, reading)
-    counts = None if y is None else outcomes.counts_in(y, options.family)
+    has_trials = options.weights is not None and options.may_be_binomial
+    counts = None if y is None else outcomes.counts_in(y, options.family, has_trials)
     labels = y if counts is None else presence(counts)
     named = options.formula is not None or options.weights_column is not None
-    named = named or (options.weights is not None and is_path(X))  # It may have weights of its own.
+    named = named or (options.weights is not None and (y is None or is_path(X)))
     if named or (options.family == "poisson" and y is None):
         with open_table(X, reading, y=labels) as (table, first):
             batch = Batch.joined(list(table.batches))
-        source = RegressionTable(
-            X, replace(table, batches=()), first, batch, reading, drop_incomplete
-        )
-        found = source.observations(options)
+        table = replace(table, batches=())
+        found = RegressionTable(X, table, first, batch, reading, options).observations()
     else:
-        found = Observations(
-            read_sample(X, labels, reading, drop_incomplete, lone=counts is not None)
-        )
+        drop = is_table(X) or is_path(X) or _has_gaps(X) or _has_gaps(labels)
+        found = Observations(read_sample(X, labels, reading, drop, lone=counts is not None))
     if options.weights is not None and options.weights_column is None:
-        origin = found.sample.origin
-        n_rows = found.sample.n_rows + origin.dropped + (origin.weightless or 0)
         weights = as_amounts(options.weights, "weight")
-        found = replace(found, present=outcomes.present_rows(weights, n_rows, "row {}".format))
+        require_one_each(weights, found.sample.n_rows + found.sample.origin.n_left_out)
+        require_no_gaps(weights, "row {}".format)
+        found = replace(found, weights=weights)
     if y is not None:
         origin = replace(found.sample.origin, label_order=declared_order(y))
         name = getattr(y, "name", None)
@@ -60,52 +71,53 @@ def read_observations(
     return found
 
 
-def regression_of(data: Observations, options: ModelOptions, deadline: Deadline) -> Regression:
+def _has_gaps(data: Any) -> bool:
+    """Rows without any are taken as they are, with no copy and with a design matrix's names."""
+    if data is None or is_dask(data):
+        return False
+    cells = data.tocsr().data if is_sparse(data) else data
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+        return np.ma.is_masked(cells) or bool(np.isnan(cells).any())
+    return any(map(is_missing, np.array(cells, object).flat))
+
+
+def _regression(data: Observations, options: ModelOptions, deadline: Deadline) -> Regression:
     sample = data.sample.in_memory()
     origin = sample.origin
     kept = np.arange(sample.n_rows) if origin.kept is None else origin.kept
-    present = np.ones(len(kept), bool) if data.present is None else data.present[kept]
-    if data.counts is None:
-        found = outcomes.of_classes(
-            sample, present, options.family, options.positive, options.order
-        )
-    elif options.positive is not None or options.order is not None:
-        raise DataError("positive= and order= (--positive, --order) name classes; counts have none")
-    else:
-        found = outcomes.of_counts(data.counts[kept], options.family).among(present)
-    if not len(rows := np.flatnonzero(found.codes != ABSENT)):
-        raise DataError("no row has any weight, successes or failures")
-
+    found = _outcomes(data, sample, kept, options)
     intercept = options.intercept or found.family == "ordinal"  # Its thresholds are intercepts.
     if data.formula is None:
-        design = plain_design(sample, rows, intercept)
+        design = plain_design(sample, found.rows, intercept)
         aside = [options.weights_column, data.response]
-        unused = [name for name in origin.unused if name not in aside]
+        origin = replace(origin, unused=[name for name in origin.unused if name not in aside])
     else:
         from rosenblatt.regression.formula_terms import formula_design
 
         formula, variables = data.formula[0], data.formula[1].take(kept)
+
+        def place(row: int) -> str:
+            return origin.of([row]).name(0)
+
+        for term in formula.offsets:
+            found = found.with_offset(formula.values(term, variables.frame), str(term), place)
         try:
-            design = formula_design(
-                formula, variables, rows, intercept, lambda i: origin.of([i]).name(0), deadline
-            )
+            design = formula_design(formula, variables, found.rows, intercept, place, deadline)
         except TimeoutError:  # With no time left, the diagnosis is undecided.
             design = Design(Matrix(np.zeros((len(kept), 0)), ()), intercept, formula=formula.text)
-        design, unused = (
-            replace(design, intercept=design.intercept or found.family == "ordinal"),
-            [],
-        )
-    return Regression(
-        design,
-        found.family,
-        rows,
-        found.codes[rows],
-        found.classes,
-        found.spellings,
-        replace(origin, unused=unused),
-        data.response or origin.label,
-        data.present is not None,
-    )
+        design = replace(design, intercept=design.intercept or found.family == "ordinal")
+    return found.regression(design, origin, data.response or origin.label, data.weights is not None)
+
+
+def _outcomes(data: Observations, sample: Sample, kept: Array, options: ModelOptions) -> Outcomes:
+    present = np.ones(len(kept), bool) if data.weights is None else data.weights[kept] > 0
+    if not present.any():
+        raise DataError("every weight is 0, so there are no rows")
+    if data.counts is None:
+        return outcomes.of_classes(sample, present, options.family, options.positive, options.order)
+    if options.positive is not None or options.order is not None:
+        raise DataError("positive= and order= (--positive, --order) name classes; counts have none")
+    return outcomes.of_counts(data.counts[kept], options.family).among(present)
 
 
 def regression_on_pair(

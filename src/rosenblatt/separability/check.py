@@ -30,7 +30,7 @@ from rosenblatt.separability.verdict import (
     PairVerdicts,
     RegressionCheck,
     Verdict,
-    no_classes,
+    no_verdict,
 )
 from rosenblatt.solver.decision import Core, decide
 from rosenblatt.solver.oracle import Problem
@@ -77,10 +77,10 @@ def check(
         multiclass: With "joint", more than two classes get a verdict on one linear model with a
             score for each class, as well as on each pair.
         formula, family, weights, order: The regression, as in `find_separation`. Each implies
-            `separation`. The verdict takes the formula's columns as they stand, and ignores the
-            weights. A response that is not a column of classes gets no verdict.
+            `separation`. A model has a verdict only if its rows, columns and classes are the
+            table's own, so not with a formula, counts or a weight of 0.
         workers, scheduler: Start a local Dask cluster, or join the one at this address.
-        drop_incomplete: Leave out the rows that have a missing cell.
+        drop_incomplete: Leave out the rows that have a missing cell, as a regression always does.
         lang: "en" or "zh", for the text, plot and page.
         **reading: `label`, and the other reading options of `train`.
 
@@ -97,17 +97,17 @@ def check(
     with runner(workers, scheduler) as run:
         how, model = Reading.of(check, reading), None
         if separation or any(option is not None for option in model_options):
-            from rosenblatt.regression import reading as regression
             from rosenblatt.regression.model_table import ModelOptions
+            from rosenblatt.regression.reading import read_question
 
             options = ModelOptions(bool(intercept), positive, *model_options)
-            data = regression.read_observations(X, y, how, drop_incomplete, options)
-            sample, deadline = data.sample, Deadline(time_limit)
-            model = regression.regression_of(data, options, deadline)
-            if not data.has_label:
+            asked = read_question(X, y, how, options, time_limit)
+            model, deadline = asked.model, asked.deadline
+            if asked.sample is None:
                 if margin or blocking or joint:
-                    raise no_classes("margin, blocking row or joint verdict")
+                    raise no_verdict("margin, blocking row or joint verdict")
                 return RegressionCheck(diagnosis_of(model, deadline), lang)
+            sample = asked.sample
         else:
             sample = read_sample(X, y, how, drop_incomplete)
             deadline = Deadline(time_limit)
@@ -233,15 +233,13 @@ def explained(
         for k, problem in in_turn("margins"):
             found[k] = _with_margin(found[k], problem, deadline)
     if model and len(found) == 1:
-        known = found[0] if model.is_plain else None
-        found[0] = replace(found[0], separation=diagnosis_of(model, deadline, known))
+        found[0] = replace(found[0], separation=diagnosis_of(model, deadline, found[0]))
     elif model:
         try:
             diagnosis = diagnosis_of(model, deadline)
         except TooLargeError as error:
             warn(f"Only the pairs are examined for separation: {error}.")
-    plain = model and len(found) > 1 and model.is_plain
-    if plain:
+    if model and len(found) > 1:
         for k, problem in in_turn("separation"):
             tied = _between(problem, deadline, found[k])
             found[k] = replace(found[k], separation=tied)

@@ -380,16 +380,16 @@ class JointVerdict(PairVerdicts):
         return f"<JointVerdict: {self.status}, {len(self.classes)} classes>"
 
 
-def no_classes(what: str) -> DataError:
+def no_verdict(what: str) -> DataError:
     return DataError(
-        f"there is no {what}, which needs a column of classes: this response is counts, or is "
-        "computed by the formula"
+        f"there is no {what}, which would be about the table's own rows, columns and classes, and "
+        "so not about this regression; for the table, check it without a formula, family or weights"
     )
 
 
 @dataclass(frozen=True, eq=False)
 class RegressionCheck(Warned):
-    """Counts have no two sides for a hyperplane, so there is a diagnosis but no verdict."""
+    """A diagnosis with no verdict, since one on the table would be about something else."""
 
     separation: Separation
     lang: str | None = None
@@ -404,7 +404,7 @@ class RegressionCheck(Warned):
 
     @property
     def certificate(self) -> NoReturn:
-        raise no_classes("certificate")
+        raise no_verdict("certificate")
 
     def to_dict(self) -> Json:
         """What `check --json` prints."""
@@ -425,7 +425,7 @@ class RegressionCheck(Warned):
             return str(self.separation)
 
     def save_plot(self, path: PathLike) -> None:
-        raise no_classes("plot")
+        raise no_verdict("plot")
 
     def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
         self.separation.to_html(path, lang=lang or self.lang)

@@ -151,10 +151,9 @@ def described(model: Regression) -> str:
         "ordinal": say("cumulative link, in the order {labels}", labels=listed(shown)),
         "poisson": say("log link"),
     }[model.family]
-    absent = model.design.matrix.shape[0] - len(model.rows)
     rows = counted(len(model.rows), "row")
-    if absent:
-        rows += say(", without {n:,} of weight 0", n=absent)
+    if model.absent:
+        rows += say(", without {what}", what=_absent(model))
     formula = (
         ""
         if model.design.formula is None
@@ -170,6 +169,10 @@ def described(model: Regression) -> str:
         )
         + formula
     )
+
+
+def _absent(model: Regression) -> str:
+    return listed([say(reason, n=n) for reason, n in model.absent.items()])
 
 
 def _model(model: Regression) -> str:
@@ -326,6 +329,8 @@ def methods_sentence(found: Separation) -> str | None:
         "We checked the {model} for separation in exact arithmetic (rosenblatt)",
         model=_model(found.model),
     )
+    if dropped := found.model.origin.dropped:
+        start += say(", leaving out {rows} with a missing value,", rows=counted(dropped, "row"))
     origin = through_origin(found.intercept)
     doubt = say(", though this rests on the last digits of the data") if found.fragile else ""
     if found.kind == "none":

@@ -93,13 +93,6 @@ def reconciled(verdict: Verdict) -> list[str]:
     """Why the verdict and the diagnosis may seem to differ."""
     if (found := verdict.separation) is None:
         return []
-    if not found.model.is_plain:
-        return [
-            say(
-                "That verdict is about the plain columns, with no weights and no terms made from "
-                "them, so it can differ from the regression's."
-            )
-        ]
     if verdict.status == "inseparable" and found.kind == "quasi-complete":
         return [
             say(
