@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -119,3 +120,73 @@ def bookings(n, seed=0):
     pull = 3 * (when.day_of_week >= 5) + 3 * (when.hour >= 18) + 3 * (endings == "ov") - 2.5
     late = np.where(pull + rng.logistic(size=n) / 3 > 0, "yes", "no")
     return pd.DataFrame({"x": rng.normal(size=n), "when": when, "guest": guests, "late": late})
+
+
+def signed_rows(family, X, y, intercept):
+    """Each signed row's number in X, and the rows, in the order of the table of coefficients."""
+    return map(np.array, zip(*_signed_rows(family, X, y, intercept), strict=True))
+
+
+def _signed_rows(family, X, y, intercept):
+    count = max(y) + 1
+    for i, (x, own) in enumerate(zip(X, y, strict=True)):
+        full = np.array([1] * intercept + list(x))
+        if family == "binomial":
+            yield i, full if own else -full
+        elif family == "poisson":
+            yield from [(i, -full), (i, full)][: 1 + (own > 0)]
+        elif family == "multinomial":
+            for other in set(range(count)) - {own}:
+                yield i, np.kron((np.eye(count)[own] - np.eye(count)[other])[1:], full)
+        else:
+            if own < count - 1:
+                yield i, np.append(np.eye(count - 1)[own], -x)
+            if own > 0:
+                yield i, np.append(-np.eye(count - 1)[own - 1], x)
+
+
+def dummies(groups):
+    return np.hstack([codes[:, None] == np.unique(codes) for codes in groups.T]).astype(int)
+
+
+def pairs_at_risk(X, start, end, events, strata):
+    """Each event less everyone else who is then at risk, and who that is."""
+    pairs = [
+        (i, j)
+        for i in np.flatnonzero(events)
+        for j in range(len(X))
+        if i != j and strata[i] == strata[j] and start[j] < end[i] <= end[j]
+    ]
+    ahead, behind = np.array(pairs or [(0, 0)]).T
+    return behind, X[ahead] - X[behind]
+
+
+def by_linear_programs(owners, Z, first=0):
+    """The kind, the rows, and the coefficients from the `first` on."""
+    ranks = [np.linalg.matrix_rank(Z[:, :j]) if j else 0 for j in range(Z.shape[1] + 1)]
+    kept, (m, p) = np.diff(ranks) > 0, Z.shape
+    lifted = linprog(
+        np.append(np.zeros(p), -np.ones(m)),
+        np.hstack([-Z, np.eye(m)]),
+        np.zeros(m),
+        bounds=[(None, None)] * p + [(0, 1)] * m,
+    )
+    decided = lifted.x[p:] > 0.5
+
+    def reaches(j, sign):
+        box = [(-1, 1) if keep else (0, 0) for keep in kept]
+        return (
+            decided.any() and -linprog(-sign * np.eye(p)[j], -Z, np.zeros(m), bounds=box).fun > 1e-7
+        )
+
+    fates = {(0, 0): "finite", (1, 0): "+inf", (0, 1): "-inf", (1, 1): "either"}
+    table = [
+        fates[reaches(j, 1), reaches(j, -1)] if kept[j] else "aliased" for j in range(first, p)
+    ]
+    kind = "complete" if decided.all() else "quasi-complete" if decided.any() else "none"
+    return kind, sorted(set(owners[decided].tolist())), table
+
+
+def flat(table):
+    inner = (x.values() if isinstance(x, dict) else [x] for x in table.values())
+    return [x for values in inner for x in values]

@@ -5,61 +5,13 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from scipy.optimize import linprog
+from oracles import by_linear_programs, flat, signed_rows
 
 import rosenblatt as rb
 from rosenblatt.regression import overlap
 from rosenblatt.regression.barrier import Balance
 
 TABLES = 30
-
-
-def signed_rows(family, X, y, intercept):
-    """Pairs of a row's number and a signed row, in the order of the table of coefficients."""
-    count = max(y) + 1
-    for i, (x, own) in enumerate(zip(X, y, strict=True)):
-        full = np.array([1] * intercept + list(x))
-        if family == "binomial":
-            yield i, full if own else -full
-        elif family == "poisson":
-            yield from [(i, -full), (i, full)][: 1 + (own > 0)]
-        elif family == "multinomial":
-            for other in set(range(count)) - {own}:
-                yield i, np.kron((np.eye(count)[own] - np.eye(count)[other])[1:], full)
-        else:
-            if own < count - 1:
-                yield i, np.append(np.eye(count - 1)[own], -x)
-            if own > 0:
-                yield i, np.append(-np.eye(count - 1)[own - 1], x)
-
-
-def by_linear_programs(owners, Z):
-    """The kind, the rows and the coefficients."""
-    ranks = [np.linalg.matrix_rank(Z[:, :j]) if j else 0 for j in range(Z.shape[1] + 1)]
-    kept, (m, p) = np.diff(ranks) > 0, Z.shape
-    lifted = linprog(
-        np.append(np.zeros(p), -np.ones(m)),
-        np.hstack([-Z, np.eye(m)]),
-        np.zeros(m),
-        bounds=[(None, None)] * p + [(0, 1)] * m,
-    )
-    decided = lifted.x[p:] > 0.5
-
-    def reaches(j, sign):
-        box = [(-1, 1) if keep else (0, 0) for keep in kept]
-        return (
-            decided.any() and -linprog(-sign * np.eye(p)[j], -Z, np.zeros(m), bounds=box).fun > 1e-7
-        )
-
-    fates = {(0, 0): "finite", (1, 0): "+inf", (0, 1): "-inf", (1, 1): "either"}
-    table = [fates[reaches(j, 1), reaches(j, -1)] if kept[j] else "aliased" for j in range(p)]
-    kind = "complete" if decided.all() else "quasi-complete" if decided.any() else "none"
-    return kind, sorted(set(owners[decided].tolist())), table
-
-
-def flat(table):
-    inner = (x.values() if isinstance(x, dict) else [x] for x in table.values())
-    return [x for values in inner for x in values]
 
 
 def random_table(family, random):
@@ -79,7 +31,7 @@ def compare(family, seed, tables):
     for _ in range(tables):
         X, y = random_table(family, random)
         intercept = family == "ordinal" or random.random() < 0.8
-        owners, Z = map(np.array, zip(*signed_rows(family, X, y, intercept), strict=True))
+        owners, Z = signed_rows(family, X, y, intercept)
         found = rb.find_separation(X, y, intercept, family=family)
         table = flat(found.coefficients)
         assert (found.kind, found.rows, table) == by_linear_programs(owners, Z), (X, y)

@@ -201,7 +201,6 @@ def test_an_order_chooses_the_reference_or_the_event():
         ({"formula": "y ~ log(dose - 1)"}, r"row 0: 'log\(dose - 1\)' is -inf"),
         ({"formula": "y ~ nope(dose)"}, "'nope' is not defined"),
         ({"formula": "y ~ C(g, levels=['u', 'v'])"}, "outside of the nominated levels"),
-        ({"formula": "y ~ dose | g"}, "parts divided by"),
         ({"formula": "y ~ 1"}, "no column on its right"),
         ({"formula": "y ~ y + n"}, "on both sides"),
         ({"formula": "cbind(y, n) ~ g"}, "with a plus"),

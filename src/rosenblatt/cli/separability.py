@@ -25,7 +25,7 @@ _DRAWING = "rosenblatt.report.pages.check", "rosenblatt.report.plots.verdict", "
 @click.option("--formula", metavar="TEXT", help="That regression, such as 'y ~ C(site) * age'.")
 @click.option(
     "--family",
-    type=click.Choice(["binomial", "multinomial", "ordinal", "poisson"]),
+    type=click.Choice(["binomial", "multinomial", "ordinal", "poisson", "cox"]),
     help="Its family. Default: binomial, or multinomial for many classes.",
 )
 @click.option("--weights", metavar="COLUMN", help="Its frequency weights.")

@@ -33,7 +33,9 @@ class Labels:
     def given(cls, labels: Array, first_row: int = 0, may_lack: bool = False) -> "Labels":
         """A caller's y, whose labels are taken as they are."""
         present: Array | slice = slice(None)
-        if may_lack:
+        if may_lack and labels.dtype.kind in "biuf":
+            present = np.isfinite(labels)
+        elif may_lack:
             present = ~np.array([_is_no_label(label) for label in labels.tolist()], bool)
         classes, codes = find_classes(labels[present], first_row), np.empty(len(labels), np.int16)
         codes[:] = NO_LABEL

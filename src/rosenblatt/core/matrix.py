@@ -76,7 +76,7 @@ class Matrix:
         return replace(self, values=self.values[rows], source=source)
 
     def reordered(self, columns: Sequence[int]) -> "Matrix":
-        """With all its columns, in this order."""
+        """With its columns in this order. Only one that is empty may be left out."""
         names, values = (
             self.names and tuple(self.names[j] for j in columns),
             self.values[:, columns],

@@ -1,7 +1,7 @@
 """A regression as its author means it: the coded columns, the family, and each row's outcome."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -16,16 +16,17 @@ from rosenblatt.regression.digits import SINGLE_DIGITS, trusted_digits
 MAX_FREE = 2000
 """Of the coefficients that the tied rows leave free, so many can be examined."""
 MAX_CELLS = 2**26
-"""The numbers, other than 0, in the signed rows of a multinomial model."""
+"""The numbers in the signed rows that are made for classes, fixed effects or risk sets."""
 TABLE_SECONDS = 60
 """With no time limit, what the table of coefficients may take once the rows are known."""
 
 
-Family = Literal["binomial", "multinomial", "ordinal", "poisson"]
+Family = Literal["binomial", "multinomial", "ordinal", "poisson", "cox"]
 FAMILIES = get_args(Family)
 Estimate = Literal["finite", "+inf", "-inf", "either", "aliased", "undecided"]
 
 INTERCEPT = "Intercept"
+CONSTANTS = INTERCEPT, "intercept", "(Intercept)", "const", "_cons"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Design:
     """A formula's categories, which its columns need not show: a baseline has none."""
     crossings: Sequence[Sequence[str]] = ()
     """The factors of each term, the fewest first."""
+    constant: str | int = INTERCEPT
+    """The intercept's name."""
     single: frozenset[int] = frozenset()
     """The columns that a formula made from numbers in single precision."""
 
@@ -75,7 +78,8 @@ class Regression:
     """The rows that take part."""
     outcome: Array
     """For each of them the place of its class. A binomial row has 0 for failures alone, 1 for
-    successes alone and 2 for both, and a Poisson row 1 for a count above 0."""
+    successes alone and 2 for both, a Poisson row 1 for a count above 0, and a Cox row 1 for an
+    event."""
     classes: Sequence[Label]
     spellings: Sequence[str]
     """Each outcome in words."""
@@ -84,6 +88,29 @@ class Regression:
     weighted: bool = False
     absent: Mapping[str, int] = field(default_factory=dict)
     """How many of the design's rows take no part, by a phrase for the reason."""
+    groups: Mapping[str, Array] = field(default_factory=dict)
+    """By the name of each fixed effect or stratum, the group of each row that takes part."""
+    periods: Array | None = None
+    """In Cox's model, each of those is at risk after one time, and up to another."""
+    link: str = "logit"
+    """That of a binomial model, for its name. Every distribution function has the same answer."""
+    thresholds: Sequence[str] = ()
+    """Their names in an ordinal model, if a fit has given them any."""
+
+    @property
+    def is_stratified(self) -> bool:
+        """Whether it is a conditional logit, or a Cox model with strata."""
+        return len(self.groups) == 1 and self.family != "poisson"
+
+    @property
+    def lacks_intercept(self) -> bool:
+        """Whether nothing stands in for one either."""
+        return not (self.design.intercept or self.groups or self.family == "cox")
+
+    def numbered_groups(self) -> Array:
+        """A column for each factor, or else one of zeros. No number is skipped."""
+        found = [np.unique(codes, return_inverse=True)[1] for codes in self.groups.values()]
+        return np.column_stack(found or [np.zeros(len(self.rows), int)])
 
     @property
     def n_source_rows(self) -> int:
@@ -119,17 +146,19 @@ class Regression:
 def plain_design(sample: Sample, rows: Array, intercept: bool) -> Design:
     """A level that none of these rows has is left out too."""
     matrix, categories = _levels_in_order(sample)
-    omitted = _own_intercept(matrix)
-    intercept = intercept or bool(omitted)
+    design = with_own_intercept(
+        Design(matrix, intercept), columns_of_ones(matrix, _constants(matrix))
+    )
+    omitted = set(design.omitted)
     present = np.zeros(matrix.shape[0])
     present[rows] = 1
     with np.errstate(all="ignore"):
         counts = present @ matrix.values if categories else present
     for k, columns in enumerate(categories):
         omitted |= {j for j in columns if not counts[j]}
-        if intercept or k:  # With no intercept, the first category stands in for it.
+        if design.intercept or k:  # With no intercept, the first category stands in for it.
             omitted.add(next(j for j in columns if counts[j]))
-    return Design(matrix, intercept, frozenset(omitted), frozenset().union(*categories))
+    return replace(design, omitted=frozenset(omitted), levels=frozenset().union(*categories))
 
 
 def _levels_in_order(sample: Sample) -> tuple[Matrix, list[list[int]]]:
@@ -141,12 +170,25 @@ def _levels_in_order(sample: Sample) -> tuple[Matrix, list[list[int]]]:
     return matrix, list(map(sorted, sample.origin.categories))
 
 
-def _own_intercept(matrix: Matrix) -> set[int]:
-    """The column of ones that formulaic and patsy put in a design matrix."""
-    named = [j for j, name in enumerate(matrix.names or ()) if name == INTERCEPT]
-    ones = (j for j in named if np.all(dense(matrix.values[:, [j]]) == 1))
-    return {
+def _constants(matrix: Matrix) -> list[int]:
+    """Where formulaic, patsy, statsmodels, R and Stata put an intercept, by its name or place."""
+    if matrix.names:
+        return [j for j, name in enumerate(matrix.names) if name in CONSTANTS]
+    return [0, matrix.shape[1] - 1] if matrix.values.dtype.kind == "f" else []
+
+
+def columns_of_ones(matrix: Matrix, among: Iterable[int]) -> list[int]:
+    ones = (j for j in among if np.all(dense(matrix.values[:, [j]]) == 1))
+    return [
         j
         for j in ones
         if matrix.holds_exactly(j) or all(x[j] == 1 for x in matrix.all_exact_rows())
-    }
+    ]
+
+
+def with_own_intercept(design: Design, ones: Sequence[int]) -> Design:
+    """The first of these columns is the intercept, under its own name."""
+    if not ones:
+        return design
+    name = design.matrix.name(ones[0])
+    return replace(design, intercept=True, omitted=frozenset(ones[:1]), constant=name)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.regression import families
 from rosenblatt.regression.cone import Cone
-from rosenblatt.regression.design import TABLE_SECONDS, Design, Estimate, Regression
-from rosenblatt.regression.digits import doubt_of, rounded, suspects
-from rosenblatt.regression.estimates import aliased, signs
+from rosenblatt.regression.design import TABLE_SECONDS, Estimate, Regression
+from rosenblatt.regression.digits import doubt_of, left_by_rounding, rounded, suspects
+from rosenblatt.regression.effects import absorbed
+from rosenblatt.regression.estimates import Relations, aliased, relations, signs
 from rosenblatt.regression.families import CoefficientLayout, Signed
+from rosenblatt.regression.risk_sets import risk_sets
 from rosenblatt.regression.ties import (
     TiedRows,
-    columns_of,
     filled,
     split,
     with_fewer_columns,
@@ -39,52 +41,64 @@ class Diagnosis:
     columns: list[int] = field(default_factory=list)
     """Columns of the design that are enough to decide them."""
     estimates: dict[int, Estimate] = field(default_factory=dict)
+    relations: Relations = field(default_factory=dict)
     direction: Vector | None = None
     fragile: list[int] = field(default_factory=list)
     """Columns of the design on whose last digits the answer rests."""
     timed_out: bool = False
 
 
-def signed_rows(model: Regression, X: Matrix) -> Signed:
+def signed_rows(model: Regression, X: Matrix, deadline: Deadline) -> Signed:
     outcome, count = model.outcome, len(model.classes)
     match model.family:
-        case "binomial":
-            return families.binomial(X, outcome != 0, outcome != 1)
-        case "poisson":
-            return families.poisson(X, outcome != 0)
         case "multinomial":
             return families.multinomial(X, outcome, count, model.design.intercept)
         case "ordinal":
             return families.ordinal(X, outcome, count)
+        case "cox":
+            assert model.periods is not None
+            strata = model.numbered_groups()[:, 0]
+            return risk_sets(X, outcome == 1, model.periods, strata, deadline)
+    successes, failures = outcome != 0, (outcome != 1) | (model.family == "poisson")
+    if model.groups:
+        return absorbed(X, model.numbered_groups(), successes, failures, deadline)
+    return families.binomial(X, successes, failures)
 
 
 def diagnose(model: Regression, deadline: Deadline, table: bool) -> Diagnosis:
     """Without `table`, only the rows and the columns."""
-    design, width = model.design, model.design.matrix.shape[1]
-    layout = CoefficientLayout.of(model.family, width, len(model.classes), design.intercept)
-    found = Diagnosis(layout, timed_out=True)
-    with suppress(TimeoutError), one_thread(len(model.rows) * width):
+    found = Diagnosis(CoefficientLayout.of(model), timed_out=True)
+    with suppress(TimeoutError), one_thread(len(model.rows) * model.design.matrix.shape[1]):
         deadline.check()
-        signed = signed_rows(model, X := model.matrix())
-        parted = _find_rows(found, design, signed, deadline)
-        for plane in _simpler_planes(layout, signed, parted):
-            found.columns = layout.sources(plane)
+        signed, parted = _find_rows(found, model, X := model.matrix(), deadline)
+        for plane in _simpler_planes(found.layout, signed, parted):
+            found.columns = found.layout.sources(plane)
         if table:
             own = deadline if deadline.remaining < math.inf else Deadline(TABLE_SECONDS)
-            _find_estimates(found, design, parted, own)
+            _find_estimates(found, model, X, parted, own)
             found.fragile = found.fragile or _changed_by_rounding(found, model, X, own)
         found.timed_out = False
     return found
 
 
-def _find_rows(found: Diagnosis, design: Design, signed: Signed, deadline: Deadline) -> TiedRows:
-    oracle = oracle_on(signed.shard, BIAS in found.layout.constants, deadline)
-    parted = split(oracle, found.layout.spread(doubt_of(design.digits)))
-    found.rows = np.unique(signed.owners[parted.decided])
-    found.complete = len(parted.decided) == len(signed.owners)
-    found.columns, near = map(found.layout.sources, (parted.plane, parted.fragile))
-    found.fragile = [j for j in near if j not in design.levels] or near
-    return parted
+def _find_rows(
+    found: Diagnosis, model: Regression, X: Matrix, deadline: Deadline
+) -> tuple[Signed, TiedRows]:
+    signed, doubt = signed_rows(model, X, deadline), doubt_of(model.design.digits)
+    found.layout = layout = CoefficientLayout.of(model, signed.effects or 0)
+    parted = _split(signed, layout, doubt, deadline)
+    found.rows, found.complete = signed.decided(parted.decided, parted.plane, deadline)
+    found.columns, near = map(layout.sources, (parted.plane, parted.fragile))
+    found.fragile = [j for j in near if j not in model.design.levels] or near
+    if signed.effects is not None:
+        tied = np.delete(np.arange(len(signed.shard)), parted.decided)
+        differences = signed.shard.values[tied][:, signed.effects :]
+        found.fragile = found.fragile or left_by_rounding(X.values, differences, doubt)
+    return signed, parted
+
+
+def _split(signed: Signed, layout: CoefficientLayout, doubt: Array, deadline: Deadline) -> TiedRows:
+    return split(oracle_on(signed.shard, BIAS in layout.constants, deadline), layout.spread(doubt))
 
 
 def _simpler_planes(
@@ -94,7 +108,7 @@ def _simpler_planes(
 
     To name the level itself, spare first the columns that are commonest among the tied rows.
     """
-    if not len(parted.decided):
+    if not len(parted.decided) or not layout.width:
         return ()
     (decided,) = parted.cone.oracle.shards
     everywhere, among_decided = (
@@ -105,14 +119,23 @@ def _simpler_planes(
     return with_fewer_columns(parted, list(map(layout.copies, order)))
 
 
-def _find_estimates(found: Diagnosis, design: Design, parted: TiedRows, deadline: Deadline) -> None:
-    omitted = {k for j in design.omitted for k in found.layout.copies(j)}
+def _find_estimates(
+    found: Diagnosis, model: Regression, X: Matrix, parted: TiedRows, deadline: Deadline
+) -> None:
+    omitted = {k for j in model.design.omitted for k in found.layout.copies(j)}
     oracle, plane = replace(parted.cone.oracle, deadline=deadline), parted.plane
     cone = parted.cone.narrowed(parted.cone.span.without(omitted, deadline), oracle)
-    columns = [j for j in columns_of(oracle) if j not in omitted]
+    columns = list(chain.from_iterable(found.layout.tables(model.design.columns)))
     found.estimates |= {j: "finite" for j in columns if cone.span.tails.get(j) == {}}
-    if (dependent := aliased(cone)) is None:
+    if not model.groups or model.family == "cox":
+        dependent = aliased(cone)
+    elif len(found.estimates) < len(columns):
+        dependent = _absorbed_columns(model, X, found.layout, deadline)
+    else:
+        dependent = {}
+    if dependent is None:
         return
+    found.relations = dependent
     found.estimates |= dict.fromkeys(dependent, "aliased")
     cone = cone.narrowed(cone.span.without(dependent, deadline))
     columns = [j for j in columns if j not in found.estimates]
@@ -123,6 +146,22 @@ def _find_estimates(found: Diagnosis, design: Design, parted: TiedRows, deadline
     if columns := [j for j in columns if j not in found.estimates]:
         for j, estimate in signs(cone, plane, columns):
             found.estimates[j] = estimate
+
+
+def _absorbed_columns(
+    model: Regression, X: Matrix, layout: CoefficientLayout, deadline: Deadline
+) -> Relations:
+    """As `aliased`. It takes all the rows again, since those of decided groups were set aside."""
+    every = np.ones(len(model.rows), bool)
+    signed = absorbed(X, model.numbered_groups(), every, every, deadline)
+    own = CoefficientLayout.of(model, first := signed.effects or 0)
+    span = _split(signed, own, np.zeros(own.width), deadline).cone.span
+    shift = layout.starts[0] - first
+    return {
+        j + shift: [k + shift for k in others or () if k >= first]
+        for j, others in relations(span, range(first + own.width)).items()
+        if j >= first
+    }
 
 
 def _inside(cone: Cone) -> Vector:
@@ -142,8 +181,8 @@ def _changed_by_rounding(
     if not changed or not set(changed).isdisjoint(repeats):
         return []
     other = Diagnosis(layout)
-    parted = _find_rows(other, design, signed_rows(model, X), deadline)
-    _find_estimates(other, design, parted, deadline)
+    _, parted = _find_rows(other, model, X, deadline)
+    _find_estimates(other, model, X, parted, deadline)
     assert found.rows is not None and other.rows is not None
     moved = [j for j, x in other.estimates.items() if found.estimates.get(j, x) != x]
     if not moved and other.complete == found.complete and np.array_equal(other.rows, found.rows):

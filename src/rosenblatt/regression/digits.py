@@ -40,6 +40,14 @@ def doubt_of(digits: Array) -> Array:
     return np.asarray(5 * 10.0**-digits)
 
 
+def left_by_rounding(X: Values, differences: Values, doubt: Array) -> list[int]:
+    """The columns that differ between rows, but only in their last digits."""
+    if 0 in differences.shape:
+        return []
+    sizes, rests = (dense(abs(x.astype(float)).max(axis=0)).ravel() for x in (X, differences))
+    return list(np.flatnonzero((rests > 0) & (rests < doubt * sizes)).tolist())
+
+
 def suspects(X: Matrix) -> Array:
     """All the columns of a small table. Of a large one, those whose first digits never change."""
     if X.shape[0] * X.shape[1] <= SMALL:

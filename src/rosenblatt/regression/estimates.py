@@ -14,8 +14,11 @@ from rosenblatt.regression.ties import columns_of, outside
 from rosenblatt.solver.rationals import BIAS, Point, Vector
 from rosenblatt.solver.shards import spread
 
+Relations = dict[int, list[int] | None]
+"""For each aliased column, those of which it is a combination. None if there are too few rows."""
 
-def aliased(cone: Cone) -> list[int] | None:
+
+def aliased(cone: Cone) -> Relations | None:
     """The columns that are combinations of earlier ones on all the rows. None past the limit."""
     oracle, span = cone.oracle, cone.span
     free = [j for j in columns_of(oracle) if j not in span.tails]
@@ -23,11 +26,14 @@ def aliased(cone: Cone) -> list[int] | None:
     if 0 < oracle.n_rows < len(free) and oracle.n_rows <= MAX_FREE:
         first, rest = free[: oracle.n_rows], free[oracle.n_rows :]
         if _with_all_rows(cone, span.without(rest, cone.deadline)).tails.keys() >= set(first):
-            return rest
+            return dict.fromkeys(rest)
     if oracle.n_rows and len(free) > MAX_FREE:
         return None
-    whole = _with_all_rows(cone, span)
-    return [j for j in free if j not in whole.tails]
+    return relations(_with_all_rows(cone, span), columns_of(oracle))
+
+
+def relations(span: Span, columns: Iterable[int]) -> Relations:
+    return {j: sorted(plane.keys() - {j}) for j, plane in span.planes(columns).items()}
 
 
 def _with_all_rows(cone: Cone, span: Span) -> Span:

@@ -2,18 +2,19 @@
 of those rows right and none wrong."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
 from rosenblatt.core.arrays import Array, Values, blocks, is_sparse
+from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import TooLargeError
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.numbers import negated
-from rosenblatt.regression.design import MAX_CELLS, Family
-from rosenblatt.solver.rationals import BIAS
+from rosenblatt.regression.design import MAX_CELLS, Family, Regression
+from rosenblatt.solver.rationals import BIAS, Vector
 from rosenblatt.solver.shards import Shard
 
 
@@ -28,9 +29,17 @@ class CoefficientLayout:
     width: int
 
     @classmethod
-    def of(cls, family: Family, width: int, count: int, intercept: bool) -> "CoefficientLayout":
-        if family in ("binomial", "poisson"):
-            return cls([BIAS] if intercept else [], [0], width)
+    def of(cls, model: Regression, effects: int = 0) -> "CoefficientLayout":
+        """So many fixed effects come first. They have no place in a table."""
+        width, intercept = model.design.matrix.shape[1], model.design.intercept
+        if model.family in ("multinomial", "ordinal"):
+            return cls.of_classes(model.family, width, len(model.classes), intercept)
+        return cls([BIAS] if intercept else [], [effects], width)
+
+    @classmethod
+    def of_classes(
+        cls, family: Family, width: int, count: int, intercept: bool
+    ) -> "CoefficientLayout":
         first, copies = (
             (count - 1, 1) if family == "ordinal" else (intercept * (count - 1), count - 1)
         )
@@ -61,10 +70,19 @@ class Signed:
     shard: Shard
     owners: Array
     """The row of X from which each signed row comes."""
+    effects: int | None = None
+    """If the rows are differences of those of X, the number of fixed effects that they keep."""
+
+    def decided(self, rows: Array, plane: Vector, deadline: Deadline) -> tuple[Array, bool]:
+        """The rows of X, when a hyperplane gets just these right; and whether that is complete."""
+        return np.unique(self.owners[rows]), len(rows) == len(self.owners)
 
 
 def binomial(X: Matrix, successes: Array, failures: Array) -> Signed:
-    """x for a row with a success, and -x for one with a failure."""
+    """x for a row with a success, and -x for one with a failure.
+
+    A Poisson count of 0 is like a failure, and any other like both.
+    """
     owners, sides = np.nonzero(np.column_stack([failures, successes]))
     rows = _compact(X)
     rows = rows if len(owners) == X.shape[0] else rows.take(owners)
@@ -72,14 +90,10 @@ def binomial(X: Matrix, successes: Array, failures: Array) -> Signed:
     return Signed(shard, owners)
 
 
-def poisson(X: Matrix, above_zero: Array) -> Signed:
-    """-x for a count of 0, and both x and -x for any other."""
-    return binomial(X, above_zero, np.ones(len(above_zero), bool))
-
-
 def multinomial(X: Matrix, classes: Array, count: int, intercept: bool) -> Signed:
     """A row's own class against each of the others."""
-    _require_room(2 * (count - 1) * (_stored(X.values) + len(classes)))
+    cells = 2 * (count - 1) * (_stored(X.values) + len(classes))
+    require_room(cells, "multinomial classes", "classes, or name one with positive=")
     owners, rivals = np.nonzero(classes[:, None] != np.arange(count))
     return against(X, owners, classes[owners], rivals, count, intercept)
 
@@ -152,14 +166,16 @@ def _as_sparse(values: Values, dtype: DTypeLike = np.float64) -> "sparse.csr_arr
 
 
 def _compact(X: Matrix) -> Matrix:
+    if is_sparse(X.values) and X.shape[1] < 32 and 3 * X.values.nnz > X.shape[0] * X.shape[1]:
+        return replace(X, values=X.values.toarray())
     if is_sparse(X.values) or _is_dense(X.values) or X.values.dtype == np.float16:
         return X
     return Matrix(_as_sparse(X.values, X.values.dtype), X.names, X.source, X.unrounded)
 
 
-def _require_room(cells: int) -> None:
+def require_room(cells: int, what: str, fewer: str) -> None:
     if cells > MAX_CELLS:
         raise TooLargeError(
-            f"a multinomial model of this table has {cells:,} numbers in its signed rows, and the "
-            f"limit is {MAX_CELLS:,}; take fewer rows or classes, or name one with positive="
+            f"the {what} of this table put at least {cells:,} numbers in its signed rows, and the "
+            f"limit is {MAX_CELLS:,}; take fewer rows or {fewer}"
         )

@@ -14,7 +14,14 @@ from rosenblatt.regression.design import Family, Regression
 from rosenblatt.regression.diagnosis import Diagnosis, diagnose
 from rosenblatt.regression.model_table import ModelOptions
 from rosenblatt.regression.reading import read_question
-from rosenblatt.regression.separation import Name, Separation, Tables, Value, coefficient_names
+from rosenblatt.regression.separation import (
+    Kind,
+    Name,
+    Separation,
+    Tables,
+    Value,
+    coefficient_names,
+)
 
 
 @keeps_warnings
@@ -36,11 +43,13 @@ def find_separation(
     """Decide exactly which estimates of a regression are finite: all of them only with "none".
 
     Args:
-        X, y, intercept, positive, **reading: As in `check`.
+        X, y, intercept, positive, **reading: As in `check`. X may also be a model of statsmodels,
+            or its result, which needs no other argument.
         formula: The model in formulaic's syntax, such as "low ~ C(race) * smoke", or
-            "dead + alive ~ dose" for successes and failures. It is run as Python code.
-        family: "binomial", "multinomial", "ordinal" or "poisson". The default is binomial for two
-            classes, and multinomial for more.
+            "dead + alive ~ dose" for successes and failures, or "Surv(days, died) ~ x".
+            Fixed effects or strata follow a bar: "y ~ x | firm + year". It is run as Python code.
+        family: "binomial", "multinomial", "ordinal", "poisson" or "cox". The default is
+            binomial for two classes, multinomial for more, and cox with Surv().
         weights: A column or an array of frequencies. A row of weight 0 is absent. For a response
             of proportions, they are the numbers of trials.
         order: The classes of an ordinal model from the lowest, or a multinomial one's from its
@@ -73,9 +82,7 @@ def separation_of(
         columns = separating
     rows = [] if found.rows is None else model.origin.positions(model.rows[found.rows])
     separation = Separation(
-        "undecided"
-        if found.rows is None
-        else ("complete" if found.complete else "quasi-complete" if rows else "none"),
+        _kind(model, found),
         columns,
         rows,
         model,
@@ -83,10 +90,33 @@ def separation_of(
         None if found.direction is None else _tables(model, found, found.direction, 0),
         list(map(name, found.fragile)),
         found.timed_out,
+        _aliases(model, found),
     )
     if separation.fragile and table:
         warn(report.fragility(separation))
     return separation
+
+
+def _kind(model: Regression, found: Diagnosis) -> Kind:
+    """A conditional logit has no effects to estimate, so a stratum of one outcome does no harm."""
+    if found.rows is None:
+        return "undecided"
+    if found.complete:
+        return "complete"
+    fates = [found.estimates.get(j) for j in found.layout.tables(model.design.columns)[0]]
+    in_strata = model.is_stratified and set(fates) <= {"finite", "aliased"}
+    return "quasi-complete" if len(found.rows) and not in_strata else "none"
+
+
+def _aliases(model: Regression, found: Diagnosis) -> dict[Name, list[Name]]:
+    """Each class of a multinomial model has the same."""
+    columns = found.layout.tables(model.design.columns)[0]
+    names = dict(zip(columns, coefficient_names(model), strict=True))
+    return {
+        names[j]: [names[k] for k in others]
+        for j, others in found.relations.items()
+        if j in names and others is not None
+    }
 
 
 def _tables(

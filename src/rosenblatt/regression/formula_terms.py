@@ -21,7 +21,6 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.matrix import Matrix, Row
 from rosenblatt.core.messages import quoted
-from rosenblatt.core.numbers import Number, nearest_float
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.exact import ExactColumns, TrueNumbers, in_one, is_unrounded
 from rosenblatt.features.parsing import exact_columns
@@ -36,14 +35,12 @@ from rosenblatt.regression.digits import DIGITS, trusted_digits
 from rosenblatt.regression.expansion import is_lookup
 from rosenblatt.regression.formulas import Formula
 from rosenblatt.regression.levels import categorical
+from rosenblatt.regression.sums import Ratios, as_ratios, nearest_floats
 
 FEW_FEATURES = 32
 """A design with fewer is dense."""
 STEP = 2**17
 """So many exact products are made between looks at the clock."""
-
-Ratios = tuple[Array, Array]
-"""Numerators and denominators, as Python's integers."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +81,7 @@ class Variables(ExactColumns):
 
     def ratios(self, name: str, rows: Array) -> Ratios:
         if name not in self._ratios:
-            self._ratios[name] = _as_ratios(exact_numbers(self.cells[name]))
+            self._ratios[name] = as_ratios(exact_numbers(self.cells[name]))
         numerators, denominators = self._ratios[name]
         return numerators[rows], denominators[rows]
 
@@ -138,20 +135,11 @@ class FormulaTerm(ExactTerm):
 
 
 def _nearest_products(values: Array, factors: Iterable[Ratios]) -> Array:
-    """Python divides two integers of any size to the nearest float."""
     distinct, places = np.unique(values, return_inverse=True)
-    above, below = (half[places] for half in _as_ratios(distinct.tolist()))
+    above, below = (half[places] for half in as_ratios(distinct.tolist()))
     for numerators, denominators in factors:
         above, below = above * numerators, below * denominators
-    try:
-        return np.asarray(above / below, float)
-    except OverflowError:
-        return np.array([nearest_float(Fraction(*x)) for x in zip(above, below, strict=True)])
-
-
-def _as_ratios(numbers: Sequence[Number]) -> Ratios:
-    above, below = np.array([x.as_integer_ratio() for x in numbers], object).reshape(-1, 2).T
-    return above, below
+    return nearest_floats(above, below)
 
 
 def formula_design(
@@ -172,6 +160,8 @@ def formula_design(
     spans = {term: span for term, span in spec.term_indices.items() if str(term) != "1"}
     columns = [j for span in spans.values() for j in span]
     has_intercept = len(spans) < len(spec.term_indices)
+    if not columns and formula.groups:
+        return Design(Matrix(np.zeros((len(data.frame), 0)), ()), False, formula=formula.text)
     if not columns:
         raise DataError(f"the formula {quoted(formula.text)} gives no column but the intercept")
     require_few_columns(len(columns), "the formula")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, takewhile
+from itertools import chain, takewhile, zip_longest
 from typing import Any
 from unicodedata import normalize
 
@@ -28,6 +28,7 @@ from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.io.batches import MAX_COLUMNS
 from rosenblatt.regression.expansion import expanded, is_lookup
+from rosenblatt.regression.levels import as_numbers
 from rosenblatt.regression.truths import Frame
 
 MAX_CELLS = 2**26
@@ -37,9 +38,10 @@ _LEFT = (
     "the left of a formula is the label, or successes + failures, with a plus and with any "
     'arithmetic inside I(), as in "dead + I(n - dead) ~ dose"'
 )
+_NOT_RANDOM = 'there are no random effects; fixed ones follow one bar, as in "y ~ x | firm + year"'
 _HABITS = {
     r"\bfactor\(": "write a factor as C(name)",
-    r"\|": "there are no random effects, so write a grouping as C(name)",
+    r"\bstrata\(": 'put strata after a bar, as in "Surv(days, died) ~ x | site"',
     r"[(\{][^()]*\^": "write a power as **",
 }
 """What R's formulas have, and what to write here."""
@@ -53,6 +55,8 @@ class Formula:
     right: Any
     offsets: Any
     """The terms on each side, and those inside offset(), as formulaic has them."""
+    groups: Sequence[tuple[str, ...]]
+    """After the bar: the columns that each fixed effect crosses."""
 
     @classmethod
     def parse(cls, text: object, names: Sequence[str], spare: Sequence[str]) -> "Formula":
@@ -63,17 +67,19 @@ class Formula:
             raise DataError(_LEFT)
         with _blamed(text, "read"):
             _require_python_names(text, names)
-            parsed = expanded(text, spare)
+            model, groups = _at_the_bar(text)
+            parsed = expanded(model, [x for x in spare if not any(x in group for group in groups)])
             left, right = getattr(parsed, "lhs", ()), getattr(parsed, "rhs", parsed)
             if isinstance(right, tuple):
-                raise ValueError("it has parts divided by |")
+                raise ValueError(_NOT_RANDOM)
             offsets = [term for term in right if _is_offset(term)]
-            formula = cls(text, names, left, [x for x in right if x not in offsets], offsets)
+            regressors = [term for term in right if term not in offsets]
+            formula = cls(text, names, left, regressors, offsets, groups)
             # To formulaic, "dead + (n - dead)" is the two columns dead and n.
             operators = (x.token for x in tokenize(text) if x.kind.value == "operator")
             if "~" in text and set(takewhile(lambda x: "~" not in x, operators)) - {"+"}:
                 raise ValueError(_LEFT)
-            used = formula.variables([*left, *right])
+            used = [*formula.variables([*left, *right]), *chain.from_iterable(groups)]
         if unknown := [quoted(name) for name in used if name not in names]:
             raise DataError(
                 f"the formula names {listed(unknown)}, but the columns are {listed(names, 20)}; "
@@ -81,7 +87,7 @@ class Formula:
             )
         if len(formula.left) > 2:
             raise DataError(_LEFT)
-        if not formula.variables(formula.right):
+        if not formula.variables(formula.right) and not groups:
             raise DataError(f"the formula {quoted(text)} has no column on its right")
         return formula
 
@@ -98,6 +104,17 @@ class Formula:
         """For each term on the left, the column that it is, unless it is computed."""
         found = [(term.factors[0].expr, self.variables([term])) for term in self.left]
         return [x[0] if x and expr in (x[0], f"C({x[0]})") else None for expr, x in found]
+
+    @property
+    def is_survival(self) -> bool:
+        return any(x.expr.startswith("Surv(") for term in self.left for x in term.factors)
+
+    def survival(self, frame: pd.DataFrame) -> Array:
+        """The columns of Surv(): any start, the time and the event."""
+        with _blamed(self.text, "evaluated"):
+            if len(self.left) > 1 or len(self.left[0].factors) > 1:
+                raise ValueError("Surv() must be alone on the left")
+            return np.asarray(_matrix(self.left, frame), np.float64)
 
     @cached_property
     def categories(self) -> list[str]:
@@ -124,6 +141,8 @@ class Formula:
     ) -> tuple["sparse.csc_array", Any]:
         """The right side's columns, and the levels, centres and knots with which they are made."""
         terms = [term for term in self.right if intercept or str(term) != "1"]
+        if self.groups or self.is_survival:  # They stand in for an intercept, in any case.
+            terms = [*expanded("1", ()), *(term for term in terms if str(term) != "1")]
         for term in terms:
             factors = self.factors(term, frame)
             if (width := math.prod(int(frame[x].nunique()) for x in factors)) > MAX_COLUMNS:
@@ -146,6 +165,40 @@ class Formula:
             return sparse.csc_array(_matrix(spec, frame).__wrapped__, dtype=np.float64)
 
 
+def _at_the_bar(text: str) -> tuple[str, list[tuple[str, ...]]]:
+    """The formula before any bar, and the fixed effects after it. a:b and a^b cross a and b."""
+    tokens, depth = list(tokenize(text)), 0
+    start = next((k for k, x in enumerate(tokens) if "~" in _operator(x)), 0)
+    for k, token in enumerate(tokens):
+        depth += (
+            (token.token in "([") - (token.token in ")]") if token.kind.value == "context" else 0
+        )
+        if k > start and "|" in _operator(token):
+            if depth:
+                raise ValueError(_NOT_RANDOM)
+            return text[: token.source_start], _fixed_effects([token, *tokens[k + 1 :]])
+    return text, []
+
+
+def _operator(token: Any) -> str:
+    return str(token.token) if token.kind.value == "operator" else ""
+
+
+def _fixed_effects(tokens: Sequence[Any]) -> list[tuple[str, ...]]:
+    """From the bar on."""
+    groups: list[tuple[str, ...]] = []
+    for k, (sign, token) in enumerate(zip_longest(tokens[::2], tokens[1::2])):
+        kind = token and token.kind.value
+        stated = _AS_CATEGORY.fullmatch(token.token) if kind == "python" else None
+        if not (kind == "name" or stated) or _operator(sign) not in (
+            ("+", ":", "^") if k else ("|",)
+        ):
+            raise ValueError("after the bar come only columns, joined by + or crossed by :")
+        crossed = groups.pop() if sign.token in ":^" else ()
+        groups.append((*crossed, stated[1] if stated else token.token))
+    return list(dict.fromkeys(groups))
+
+
 def _is_offset(term: Any) -> bool:
     found = any(not is_lookup(x) and x.expr.startswith("offset(") for x in term.factors)
     if found and len(term.factors) > 1:
@@ -153,8 +206,16 @@ def _is_offset(term: Any) -> bool:
     return found
 
 
+def _surv(*given: Any, **named: Any) -> dict[str, Array]:
+    """With the arguments of R's."""
+    columns = [*given, *(named.pop(x) for x in ("time", "time2", "event") if x in named)]
+    if named or len(columns) not in (2, 3) or not all(map(np.ndim, columns)):
+        raise ValueError("Surv takes the columns (time, event), or else (start, stop, event)")
+    return {str(k): as_numbers(column) for k, column in enumerate(columns)}
+
+
 def _matrix(terms: Any, frame: pd.DataFrame, **options: Any) -> Any:
-    options["context"] = {"offset": lambda values: values}
+    options["context"] = {"offset": lambda values: values, "Surv": _surv}
     return terms.get_model_matrix(
         Frame(frame), materializer="pandas", na_action="ignore", **options
     )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rosenblatt.core.arrays import Array
+from rosenblatt.core.arrays import Array, numbered
 from rosenblatt.core.messages import quoted
 from rosenblatt.features.schema import Column
 from rosenblatt.io.batches import Batch
@@ -70,6 +70,27 @@ def categorical(column: Column, batch: Batch) -> pd.Categorical:
         levels = levels if None in numbers else numbers
     codes = np.array([places.get(level, -1) for level in found])[codes]
     return _Categorical.from_codes(codes, pd.Index(levels, object))
+
+
+def as_numbers(values: Any) -> Array:
+    """A category gives its numbers or its codes."""
+    if not isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
+        return np.asarray(values, np.float64)
+    levels = pd.Categorical(values)
+    try:
+        return np.take([*map(_number_of, levels.categories), np.nan], np.asarray(levels.codes))
+    except ValueError:
+        name, last = getattr(values, "name", "status"), str(levels.categories[-1])
+        raise ValueError(
+            f"{name} holds words; if one of them is the event, say so, as in {name} == {last!r}"
+        ) from None
+
+
+def group_codes(column: Column, batch: Batch) -> Array:
+    """A number for each row's level, or -1 if it has none. 1.0 is 1, but 1.10 is not 1.1."""
+    levels, codes = column.levels(batch)
+    _, numbers = numbered(re.sub(r"^(-?[0-9]+)\.0+$", r"\1", level) for level in levels)
+    return np.asarray(np.where(list(map(bool, levels)), numbers, -1)[codes], np.int64)
 
 
 def _labelled(level: str, codes: Mapping[str, Any]) -> str:

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pyarrow.compute as pc
@@ -33,6 +34,7 @@ from rosenblatt.features.inference import (
 )
 from rosenblatt.features.kinds import Tally, doubt, kind_of
 from rosenblatt.features.parsing import exact_columns
+from rosenblatt.features.schema import Column
 from rosenblatt.features.tables import labelled_sample, table_sample, warn_of_incomplete
 from rosenblatt.features.weights import reporting_weightless, require_amounts, unweighted
 from rosenblatt.io.batches import Batch, Table
@@ -83,6 +85,9 @@ class Observations:
     weights: Array | None = None
     formula: "tuple[Formula, Variables] | None" = None
     response: str | None = None
+    groups: Mapping[str, Array] = field(default_factory=dict)
+    survival: Array | None = None
+    """In place of classes or counts: the start, the end and the event."""
 
 
 def presence(counts: Array) -> Array:
@@ -109,14 +114,21 @@ class RegressionTable:
             raise DataError("a LIBSVM file takes no formula and no Poisson family")
         weights = self._weights()
         formula = None if self.options.formula is None else self._formula(self.options.formula)
-        counts, response = self._response(formula)
+        survival = self._survival(formula)
+        if formula is None or survival is None:
+            counts, response = self._response(formula)
+        else:
+            counts, response = None, str(formula.left[0])
         gaps = np.zeros(len(self.batch), bool) if weights is None else np.isnan(weights)
-        lone = counts is not None or self.options.family == "poisson"
+        lone = counts is not None or self.options.family == "poisson" or survival is not None
         if formula is None:
             return Observations(self._sample(gaps, lone), counts, weights, None, response)
         data = self._variables(formula.variables([*formula.right, *formula.offsets]), formula)
-        sample = self._labels_alone(gaps | data.gaps, lone)
-        return Observations(sample, counts, weights, (formula, data), response)
+        groups = self._groups(formula)
+        sample = self._labels_alone(
+            np.any([gaps, data.gaps, *(x < 0 for x in groups.values())], 0), lone
+        )
+        return Observations(sample, counts, weights, (formula, data), response, groups, survival)
 
     def _weights(self) -> Array | None:
         """Those of a column. Any that the caller gives replace the source's own."""
@@ -130,8 +142,6 @@ class RegressionTable:
     def _response(self, formula: "Formula | None") -> tuple[Array | None, str | None]:
         """Any counts, and a name for a response that is not the label column."""
         terms = formula.responses if formula else []
-        if terms and (self.batch.labels is not None or self._other_label(terms)):
-            raise DataError("the formula names the response, so give no other as y or label=")
         if self.batch.labels is not None or self.batch.entries is not None:
             return None, None
         terms = terms or [self.names[self._label_position()]]
@@ -152,6 +162,34 @@ class RegressionTable:
         self.batch = replace(self.batch, labels=labels)
         self.reading = replace(self.reading, label=None)
         return counts, " + ".join(name for name, _ in found)
+
+    def _survival(self, formula: "Formula | None") -> Array | None:
+        stated, is_survival = self.options.family, bool(formula and formula.is_survival)
+        if stated == "cox" and not is_survival:
+            raise DataError('a Cox model needs a formula such as "Surv(days, died) ~ x"')
+        if formula is None or not is_survival:
+            return None
+        if stated not in (None, "cox"):
+            raise DataError(f"Surv() makes a Cox model, not a {stated} one")
+        data = self._variables(formula.variables(formula.left))
+        columns = np.where(data.gaps[:, None], np.nan, formula.survival(data.frame))
+        self.batch = replace(self.batch, labels=presence(columns))
+        return outcomes.as_periods(columns, partial(self._place, str(formula.left[0])))
+
+    def _groups(self, formula: "Formula") -> dict[str, Array]:
+        """Each row's group in each fixed effect, or -1. A Cox model's strata are all crossed."""
+        from rosenblatt.regression.levels import group_codes
+
+        groups = {}
+        names = list(dict.fromkeys(chain.from_iterable(formula.groups)))
+        codes = {x: group_codes(self._column(x, "categorical"), self.batch) for x in names}
+        for first, *others in [names] if formula.is_survival and names else formula.groups:
+            crossed = codes[first]
+            for other in map(codes.__getitem__, others):
+                cells = np.unique(crossed * len(other) + other, return_inverse=True)[1]
+                crossed = np.where((crossed < 0) | (other < 0), -1, cells)
+            groups[":".join([first, *others])] = crossed
+        return groups
 
     def _amounts(self, name: str | None, k: int, formula: "Formula | None") -> tuple[str, Array]:
         """The response's kth term, with NaN for a gap. It has no `name` if it is computed."""
@@ -191,8 +229,7 @@ class RegressionTable:
         """The rows that have a label and no gap, without the columns that the formula makes."""
         (batch,), label = reporting_weightless([self.batch]), None
         if batch.labels is None:
-            j = self._label_position()
-            label = column_at(self.table, batch, self.reading.marks, self.names[j], j, "label")
+            label = self._column(self.names[self._label_position()], "label")
             labels = label.labels(batch)
         else:
             labels = Labels.given(batch.labels, may_lack=True)
@@ -210,6 +247,10 @@ class RegressionTable:
         )
         rows = Memory([Labelled(Matrix(np.zeros((len(kept), 0))), labels[kept])])
         return labelled_sample(rows, origin, label, self.reading.to_dict(), lone)
+
+    def _column(self, name: str, kind: Literal["label", "categorical"]) -> Column:
+        j = self.names.index(name)
+        return column_at(self.table, self.batch, self.reading.marks, name, j, kind)
 
     def _label_position(self) -> int:
         return label_position(self.table, self.first, self.reading, self.names)
@@ -268,8 +309,11 @@ class RegressionTable:
         if not reading.columns and re.search(r"(?<![\w`)])\.(?!\w)", str(text)):
             spare = [j for j in spare if not self._is_row_id(j)]
         formula = Formula.parse(text, names, [names[j] for j in spare])
-        used = formula.variables(formula.right)
-        if both := [quoted(name) for name in used if name in formula.responses]:
+        terms = formula.responses
+        if terms and (self.batch.labels is not None or self._other_label(terms)):
+            raise DataError("the formula names the response, so give no other as y or label=")
+        used = [*formula.variables(formula.right), *chain.from_iterable(formula.groups)]
+        if both := [quoted(name) for name in used if name in terms]:
             raise DataError(f"the formula has {listed(both)} on both sides")
         return formula
 

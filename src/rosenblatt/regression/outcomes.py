@@ -18,6 +18,7 @@ from rosenblatt.core.labels import (
 )
 from rosenblatt.core.language import phrase
 from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.numbers import number
 from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.samples import named_class
@@ -68,19 +69,35 @@ class Outcomes:
         return self.among(~unexposed, UNEXPOSED)
 
     def regression(
-        self, design: Design, origin: Origin, response: str | None, weighted: bool
+        self,
+        design: Design,
+        origin: Origin,
+        response: str | None,
+        weighted: bool,
+        groups: Mapping[str, Array],
+        periods: Array | None,
     ) -> Regression:
+        """The groups and the periods are those of all the design's rows."""
+        if groups and self.family in ("multinomial", "ordinal"):
+            terms = " + ".join(":".join(f"C({x})" for x in name.split(":")) for name in groups)
+            raise DataError(
+                f"the {self.family} family takes no fixed effects after the bar, as the binomial, "
+                f"Poisson and Cox families do; write them among the terms, as {terms}"
+            )
+        absorbs, rows = bool(groups) or self.family == "cox", self.rows
         return Regression(
-            design,
+            replace(design, intercept=False) if absorbs else design,
             self.family,
-            self.rows,
-            self.codes[self.rows],
+            rows,
+            self.codes[rows],
             self.classes,
             self.spellings,
             origin,
             response,
             weighted,
             dict(self.absent),
+            {name: codes[rows] for name, codes in groups.items()},
+            None if periods is None else periods[rows],
         )
 
 
@@ -174,6 +191,28 @@ def of_counts(counts: Array, family: Family | None) -> Outcomes:
         raise DataError(f"successes and failures make a binomial model, not a {family} one")
     codes = np.array([ABSENT, 1, 0, 2], np.int8)[(counts > 0) @ np.array([1, 2])]
     return Outcomes("binomial", codes, (), ("failures", "successes", "both"))
+
+
+def as_periods(columns: Array, place: Callable[[int], str]) -> Array:
+    """The start, the end and the event, from the columns of a Surv(). NaN is a missing cell."""
+    *start, end, event = columns.T
+    if (row := first_true(np.isinf(columns).sum(axis=1) > 0)) is not None:
+        raise DataError(f"{place(row)}: a number is infinite")
+    if (row := first_true(~np.isin(event, (0, 1)) & ~np.isnan(event))) is not None:
+        raise DataError(
+            f"{place(row)}: the event is {number(event[row])}, but it must be 1, or 0 for a "
+            "censored time; put it last, and say which code it is, as in Surv(days, status == 2)"
+        )
+    if (row := first_true(end <= start[0] if start else end < 0)) is not None:
+        cause = f"is not after the start, {number(start[0][row])}" if start else "is negative"
+        raise DataError(f"{place(row)}: the time, {number(end[row])}, {cause}")
+    return np.column_stack([*(start or [np.full(len(end), -np.inf)]), end, event])
+
+
+def of_events(events: Array, present: Array) -> Outcomes:
+    if not events[present].any():
+        raise DataError("every time is censored, and a Cox model needs an event")
+    return Outcomes("cox", events.astype(np.int8), (), ("censored", "event")).among(present)
 
 
 def are_proportions(values: Array) -> bool:

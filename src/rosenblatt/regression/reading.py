@@ -50,7 +50,7 @@ def _observations(X: object, y: object, reading: Reading, options: ModelOptions)
     labels = y if counts is None else presence(counts)
     named = options.formula is not None or options.weights_column is not None
     named = named or (options.weights is not None and (y is None or is_path(X)))
-    if named or (options.family == "poisson" and y is None):
+    if named or (options.family == "poisson" and y is None) or options.family == "cox":
         with open_table(X, reading, y=labels) as (table, first):
             batch = Batch.joined(list(table.batches))
         table = replace(table, batches=())
@@ -106,18 +106,26 @@ def _regression(data: Observations, options: ModelOptions, deadline: Deadline) -
         except TimeoutError:  # With no time left, the diagnosis is undecided.
             design = Design(Matrix(np.zeros((len(kept), 0)), ()), intercept, formula=formula.text)
         design = replace(design, intercept=design.intercept or found.family == "ordinal")
-    return found.regression(design, origin, data.response or origin.label, data.weights is not None)
+    groups = {name: codes[kept] for name, codes in data.groups.items()}
+    periods = None if data.survival is None else data.survival[kept, :2]
+    response, weighted = data.response or origin.label, data.weights is not None
+    return found.regression(design, origin, response, weighted, groups, periods)
 
 
 def _outcomes(data: Observations, sample: Sample, kept: Array, options: ModelOptions) -> Outcomes:
     present = np.ones(len(kept), bool) if data.weights is None else data.weights[kept] > 0
     if not present.any():
         raise DataError("every weight is 0, so there are no rows")
-    if data.counts is None:
+    if data.counts is None and data.survival is None:
         return outcomes.of_classes(sample, present, options.family, options.positive, options.order)
     if options.positive is not None or options.order is not None:
-        raise DataError("positive= and order= (--positive, --order) name classes; counts have none")
-    return outcomes.of_counts(data.counts[kept], options.family).among(present)
+        raise DataError(
+            "positive= and order= (--positive, --order) name classes; times and counts have none"
+        )
+    if data.counts is not None:
+        return outcomes.of_counts(data.counts[kept], options.family).among(present)
+    assert data.survival is not None
+    return outcomes.of_events(data.survival[kept, 2], present)
 
 
 def regression_on_pair(

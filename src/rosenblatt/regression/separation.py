@@ -1,8 +1,9 @@
 """Whether a regression has finite estimates, and if not, which rows and columns are at fault."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -16,13 +17,14 @@ from rosenblatt.core.numbers import json_labels
 from rosenblatt.core.places import Places
 from rosenblatt.core.reporting import report
 from rosenblatt.core.warnings import Warned
-from rosenblatt.regression.design import INTERCEPT, Estimate, Family, Regression
+from rosenblatt.regression.design import Estimate, Family, Regression
 from rosenblatt.solver.rationals import number_texts
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Value = TypeVar("Value")
+Kind = Literal["complete", "quasi-complete", "none", "undecided"]
 Name: TypeAlias = str | int
 Tables: TypeAlias = dict[Label, dict[Name, Value]]
 """By class and then by coefficient. Only a multinomial model has a class other than None."""
@@ -30,7 +32,7 @@ Tables: TypeAlias = dict[Label, dict[Name, Value]]
 
 @dataclass(frozen=True)
 class Separation(Warned):
-    kind: Literal["complete", "quasi-complete", "none", "undecided"]
+    kind: Kind
     columns: list[Name]
     """Columns that are enough to decide the rows."""
     rows: list[int]
@@ -43,6 +45,8 @@ class Separation(Warned):
     """The columns on whose last digits the answer rests."""
     timed_out: bool = field(default=False, repr=False)
     """Then the kind or some coefficients are undecided, or some columns may be needless."""
+    aliases: Mapping[Name, Sequence[Name]] = field(default_factory=dict, repr=False, compare=False)
+    """For an aliased coefficient, the others whose columns make up its own, where that is known."""
 
     @property
     def family(self) -> Family:
@@ -80,6 +84,15 @@ class Separation(Warned):
         return keep
 
     @property
+    def groups(self) -> dict[str, int]:
+        """For each fixed effect, how many of its groups have only decided rows."""
+        tied = ~np.isin(self.model.rows, self.decided)
+        return {
+            name: len(np.unique(codes)) - len(np.unique(codes[tied]))
+            for name, codes in self.model.groups.items()
+        }
+
+    @property
     def places(self) -> Places:
         return self.model.origin.of(self.decided)
 
@@ -109,13 +122,14 @@ class Separation(Warned):
         values = design.matrix.floats()[:, design.columns]
         if design.intercept and self.family != "ordinal":
             values = np.column_stack([np.ones(len(values)), values])
-        return pd.DataFrame(values, self.model.origin.kept, names[-values.shape[1] :])
+        return pd.DataFrame(values, self.model.origin.kept, names[len(names) - values.shape[1] :])
 
     def to_dict(self) -> Json:
         names = "kind", "columns", "rows", "lines", "timed_out", "warnings"
         found = {name: getattr(self, name) for name in names}
         if self.estimates is not None:
             found |= {"family": self.family, "classes": json_labels(self.model.classes)}
+            found |= {"groups": self.groups} if self.model.groups else {}
             found["coefficients"] = _as_json(self.estimates, str)
             found["direction"] = self.weights and _as_json(self.weights, _integer_text)
             found |= {
@@ -137,9 +151,9 @@ class Separation(Warned):
 def coefficient_names(model: Regression) -> list[Name]:
     """The intercept or the thresholds, and then the columns. No two are the same."""
     design, words = model.design, model.spellings
-    names: list[Name] = [INTERCEPT] if design.intercept else []
+    names: list[Name] = [design.constant] if design.intercept else []
     if model.family == "ordinal":
-        names = [f"{words[k]}|{words[k + 1]}" for k in range(len(words) - 1)]
+        names = [*(model.thresholds or map("|".join, pairwise(words)))]
     distinct: dict[Name, None] = {}
     for name in [*names, *map(design.matrix.name, design.columns)]:
         while name in distinct:
@@ -149,7 +163,7 @@ def coefficient_names(model: Regression) -> list[Name]:
 
 
 def _shown(tables: Tables[Value] | None) -> Mapping[Name, Value] | Tables[Value] | None:
-    return tables and tables.get(None, tables)
+    return None if tables is None else tables.get(None, tables)
 
 
 def _integer_text(x: int) -> str:

@@ -34,7 +34,7 @@ def decide_jointly(sample: Sample, intercept: bool, deadline: Deadline) -> list[
     whole, members, count = sample.whole(), sample.members, len(sample.classes)
     shards = (Shard.of_signed(whole.matrix.take(rows)) for rows in members)
     oracles = [oracle_on(shard, intercept, deadline) for shard in shards]
-    layout = CoefficientLayout.of("multinomial", sample.width, count, intercept)
+    layout = CoefficientLayout.of_classes("multinomial", sample.width, count, intercept)
     pairs, share = list(permutations(range(count), 2)), min(2 * sample.width // count + 4, 100)
     pool = {(int(row), rival) for own, rival in pairs for row in spread(members[own], share)}
     with progress("checking all classes at once", "rounds") as advance:

@@ -106,6 +106,17 @@ class Verdict(Warned):
         lacking = self.status == "undecided" or unmeasured or self.findings_skipped
         return lacking or any(finding.timed_out for finding in found)
 
+    @property
+    def has_findings(self) -> bool:
+        """Whether any was asked for that rests on the verdict, as a diagnosis does not."""
+        return self.margin_sought or self.blocking_rows is not None
+
+    @property
+    def only_diagnosis(self) -> Separation | None:
+        """The regression's, if nothing else was asked for. It is then all the text and the page."""
+        is_whole = self.separation and self.separation.estimates is not None
+        return self.separation if is_whole and not self.has_findings else None
+
     @cached_property
     def chance(self) -> float | None:
         """The probability that random labels, on classes of these sizes, would be separable."""
@@ -223,6 +234,12 @@ class PairVerdicts(Warned):
     @property
     def lang(self) -> str | None:
         return self.pairs[0].lang
+
+    @property
+    def only_diagnosis(self) -> Separation | None:
+        """As for a `Verdict`."""
+        asked = isinstance(self, JointVerdict) or any(pair.has_findings for pair in self.pairs)
+        return None if asked else self.separation
 
     @property
     def sample(self) -> Sample:

@@ -31,6 +31,8 @@ SECONDS_A_ROW = 2e-6
 
 
 def check_page(found: Verdict | PairVerdicts) -> str:
+    if found.only_diagnosis:
+        return separation_page(found.only_diagnosis)
     several = found if isinstance(found, PairVerdicts) else None
     verdicts = found.pairs if isinstance(found, PairVerdicts) else [found]
     sample, separation = verdicts[0].evidence.problem.sample, found.separation
@@ -121,7 +123,7 @@ def _diagnosis(found: Separation) -> Json:
         [*words.legend(found), *([say("{n:,} more are in --json.", n=hidden)] if hidden else [])]
     )
     grids = []
-    if found.kind != "undecided":
+    if found.kind != "undecided" and (rows or hidden):
         grids = [Grid(say("Coefficients"), [*map(short, head)], cells, note, narrow=len(head) <= 4)]
     return {
         "status": {"none": "separable", "undecided": "undecided"}.get(found.kind, "inseparable"),

@@ -39,6 +39,8 @@ def joint_line(found: JointVerdict) -> str:
 
 
 def pairs_text(found: PairVerdicts) -> str:
+    if found.only_diagnosis:
+        return str(found.only_diagnosis)
     parts = [[pairs_summary(found), _matrix(found), *remarks(found)]]
     if isinstance(found, JointVerdict):
         parts.insert(0, [str(found), *_joint_proof(found)])

@@ -1,23 +1,21 @@
 """A regression's diagnosis in plain sentences: the answer, the table, and what to do."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
+
+import numpy as np
 
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.messages import counted, listed, quoted, through_origin
 from rosenblatt.regression.design import MAX_FREE, Estimate, Regression
 from rosenblatt.regression.digits import SINGLE_DIGITS
 from rosenblatt.regression.separation import Name, Separation, coefficient_names
+from rosenblatt.report.text.regression import described, title
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.separability.findings import time_ran_out
 
 SHOWN = 40
-MODELS = {
-    "binomial": phrase("logistic regression"),
-    "multinomial": phrase("multinomial regression"),
-    "ordinal": phrase("ordinal regression"),
-    "poisson": phrase("Poisson regression"),
-}
+RANKS = {"+inf": 0, "-inf": 0, "either": 1, "undecided": 2, "aliased": 3, "finite": 4}
 MEANINGS: dict[Estimate, str] = {
     "+inf": phrase("grows without limit"),
     "-inf": phrase("falls without limit"),
@@ -31,10 +29,6 @@ TERMS = (
     phrase("aliased"),
     phrase("complete"),
     phrase("quasi-complete"),
-    phrase("binomial"),
-    phrase("multinomial"),
-    phrase("ordinal"),
-    phrase("poisson"),
 )
 """The values in JSON that are shown as words too."""
 
@@ -43,7 +37,7 @@ def separation_text(found: Separation) -> str:
     if found.estimates is None:
         return "\n".join(about_a_pair(found))
     parts = [[*answer(found), *found.model.origin.caveats]]
-    if found.kind != "undecided" and set(_estimates(found)) != {"finite"}:
+    if found.kind != "undecided" and set(_estimates(found)) - {"finite"}:
         parts.append([*_table(found), *legend(found)])
     if advice := remedies(found):
         parts.append([say("What to do:"), *(f"  - {line}" for line in advice)])
@@ -54,41 +48,18 @@ def separation_text(found: Separation) -> str:
 
 def answer(found: Separation) -> list[str]:
     """The first line is all that a reader in a hurry needs."""
-    model = _model(found.model)
     if found.kind == "undecided":
-        return [
-            time_ran_out(
-                say("it was decided whether this {model} has finite coefficients", model=model)
-            )
-        ]
-    if found.kind == "none":
-        lines = [
-            say(
-                "The estimates are finite: there is no separation{origin}, complete or "
-                "quasi-complete, so this {model} has finite coefficients.",
-                origin=through_origin(found.intercept),
-                model=model,
-            )
-        ]
-    else:
-        lines = [
-            say(
-                "{infinite}, so this {model} cannot converge.",
-                infinite=_infinite(found),
-                model=model,
-            )
-        ]
-        if undetermined := _names(found, "either"):
-            lines.append(
-                say(
-                    "The data do not determine {estimates}.", estimates=_estimates_for(undetermined)
-                )
-            )
-        lines.append(_decided(found))
-    if repeated := _names(found, "aliased"):
-        lines.append(
-            say("Left out as a combination of earlier columns: {names}.", names=listed(repeated))
+        what = say(
+            "it was decided whether this {model} has finite coefficients", model=title(found.model)
         )
+        return [time_ran_out(what)]
+    lines = [_headline(found)]
+    if undetermined := _names(found, "either"):
+        estimates = _estimates_for(undetermined)
+        lines.append(say("The data do not determine {estimates}.", estimates=estimates))
+    if found.kind != "none":
+        lines.append(_decided(found))
+    lines += [*_groups(found), *_aliases(found)]
     if found.fragile:
         lines.append(fragility(found))
     if found.timed_out:
@@ -102,7 +73,7 @@ def answer(found: Separation) -> list[str]:
 
 def about_a_pair(found: Separation) -> list[str]:
     """Two classes may be apart in a model of all the classes that has finite estimates."""
-    origin = through_origin(found.intercept)
+    origin = _origin(found)
     if found.kind == "undecided":
         return [
             time_ran_out(
@@ -140,45 +111,90 @@ def fragility(found: Separation) -> str:
     )
 
 
-def described(model: Regression) -> str:
-    label = "" if model.response is None else say(" of {response}", response=quoted(model.response))
-    shown = list(map(quoted, model.spellings))
-    detail = {
-        "binomial": say(
-            "the chance of {label}", label=shown[1] if model.classes else say("a success")
-        ),
-        "multinomial": say("each class against {label}", label=shown[0]),
-        "ordinal": say("cumulative link, in the order {labels}", labels=listed(shown)),
-        "poisson": say("log link"),
-    }[model.family]
-    rows = counted(len(model.rows), "row")
-    if model.absent:
-        rows += say(", without {what}", what=_absent(model))
-    formula = (
-        ""
-        if model.design.formula is None
-        else say(" Its formula is {formula}", formula=model.design.formula)
-    )
-    return (
-        say(
-            "The model{label} is {family} ({detail}), on {rows}.",
-            label=label,
-            family=say(model.family),
-            detail=detail,
-            rows=rows,
+def _origin(found: Separation) -> str:
+    return through_origin(not found.model.lacks_intercept)
+
+
+def _headline(found: Separation) -> str:
+    model = title(found.model)
+    if found.kind == "none":
+        where = say(" within the strata") if found.model.is_stratified else _origin(found)
+        return say(
+            "The estimates are finite: there is no separation{origin}, complete or "
+            "quasi-complete, so this {model} has finite coefficients.",
+            origin=where,
+            model=model,
         )
-        + formula
+    if names := _names(found, "+inf", "-inf"):
+        infinite = say("The estimates for {names} are infinite", names=listed(names))
+    elif not _only_effects(found):
+        infinite = say("Some estimates are infinite")
+    else:
+        infinite = say("Only fixed effects are infinite, and no regressor's estimate is")
+    return say(
+        "{infinite}: the {likelihood} of this {model} has no finite maximum, although software "
+        "may report convergence.",
+        infinite=infinite,
+        likelihood=say("partial likelihood") if found.family == "cox" else say("likelihood"),
+        model=model,
     )
 
 
-def _absent(model: Regression) -> str:
-    return listed([say(reason, n=n) for reason, n in model.absent.items()])
+def _only_effects(found: Separation) -> bool:
+    return bool(found.model.groups) and set(_estimates(found)) <= {"finite", "aliased"}
 
 
-def _model(model: Regression) -> str:
-    return say(MODELS[model.family]) + (
-        say(" with no intercept") if not model.design.intercept else ""
-    )
+def _groups(found: Separation) -> list[str]:
+    """How many groups of each factor are decided whole."""
+    if not any((decided := found.groups).values()):
+        return []
+    counts = [
+        say(
+            "{n:,} of {all:,} groups of {factor}",
+            n=decided[name],
+            all=len(np.unique(codes)),
+            factor=quoted(name),
+        )
+        for name, codes in found.model.groups.items()
+    ]
+    if found.kind != "none":
+        return [say("Every row is decided in {groups}.", groups=listed(counts))]
+    return [
+        say(
+            "There is only one outcome in {groups} ({places}). Such a group says nothing about "
+            "the regressors: a conditional logit leaves it out, and its fixed effect is infinite.",
+            groups=counts[0],
+            places=found.places.listed(),
+        )
+    ]
+
+
+def _aliases(found: Separation) -> list[str]:
+    """Which columns depend on one another."""
+    if not (repeated := _names(found, "aliased")):
+        return []
+    lines = [say("Left out as a combination of earlier columns: {names}.", names=listed(repeated))]
+    absorbs = bool(found.model.groups) or found.family == "cox"
+    for name, others in islice(found.aliases.items(), 5):
+        words = {"name": _title(name), "others": listed(list(map(_title, others)))}
+        if others and absorbs:
+            text = phrase(
+                "Once the groups or risk sets are allowed for, {name} is a combination of "
+                "{others}, so each of those estimates holds some of its effect."
+            )
+        elif others:
+            text = phrase(
+                "{name} is a combination of {others}, so each of those estimates holds some of "
+                "its effect."
+            )
+        elif found.family == "cox":
+            text = phrase("{name} does not vary within any risk set.")
+        elif absorbs:
+            text = phrase("{name} is absorbed by the fixed effects.")
+        else:
+            text = phrase("{name} is 0 on every row.")
+        lines.append("  " + say(text, **words))
+    return lines
 
 
 def _decided(found: Separation) -> str:
@@ -190,17 +206,25 @@ def _decided(found: Separation) -> str:
     which += (
         "" if found.only_class is None else say(" (all {label})", label=quoted(found.only_class))
     )
-    n = max(1, len(found.columns))
+    n = len(found.columns) or (2 if found.model.groups else 1)
     effect = say_n("decides the label of {rows}", "decide the label of {rows}", n, rows=which)
     if found.family == "poisson":
         effect = say_n("forces a mean of 0 on {rows}", "force a mean of 0 on {rows}", n, rows=which)
+    elif found.family == "cox":
+        effect = say_n(
+            "forces the relative hazard towards 0 for {rows}",
+            "force the relative hazard towards 0 for {rows}",
+            n,
+            rows=which,
+        )
     elif _is_partial(found):
         effect = say_n("rules out a class for {rows}", "rule out a class for {rows}", n, rows=which)
     return say(
         "The separation{origin} is {kind}, through {columns}, which {effect}.",
-        origin=through_origin(found.intercept),
+        origin=_origin(found),
         kind=say(found.kind),
-        columns=_columns(found.columns) or say("the intercept"),
+        columns=_columns(found.columns)
+        or (say("the fixed effects") if found.model.groups else say("the intercept")),
         effect=effect,
     )
 
@@ -218,7 +242,7 @@ def _names(found: Separation, *wanted: Estimate) -> list[str]:
     """A coefficient that is so for only some classes has them beside it."""
     tables, names = list((found.estimates or {}).values()), []
     if tables:
-        for name in tables[0]:
+        for name in _levels_last(found):
             chosen = [k + 1 for k, table in enumerate(tables) if table[name] in wanted]
             if len(chosen) == len(tables):
                 names.append(_title(name))
@@ -249,23 +273,29 @@ def _estimates_for(names: Sequence[str]) -> str:
     )
 
 
-def _infinite(found: Separation) -> str:
-    if not (names := _names(found, "+inf", "-inf")):
-        return say("Some estimates are infinite")
-    return say("The estimates for {names} are infinite", names=listed(names))
-
-
 def table_rows(found: Separation, most: int) -> tuple[list[str], list[list[str]], int]:
-    """The head, the rows, and how many are left out. The finite ones are the first to go."""
-    tables, names = found.estimates or {}, coefficient_names(found.model)
+    """The head, the rows, and how many are left out. The infinite come first, and are all there."""
+    tables, names = found.estimates or {}, _levels_last(found)
     head = [
         say("coefficient"),
         *(found.model.spellings[1:] if None not in tables else [say("estimate")]),
     ]
+    ranks = {name: min(RANKS[table[name]] for table in tables.values()) for name in names}
+    names.sort(key=ranks.__getitem__)
+    if len(names) > most:
+        running = sum(rank <= RANKS["either"] for rank in ranks.values())
+        names = [name for name in names if ranks[name] < RANKS["finite"]][: max(most, running)]
     rows = [[_title(name), *(say(table[name]) for table in tables.values())] for name in names]
-    if len(rows) > most:
-        rows = [row for row in rows if set(row[1:]) != {say("finite")}][:most]
-    return head, rows, len(names) - len(rows)
+    return head, rows, len(ranks) - len(rows)
+
+
+def _levels(found: Separation) -> set[Name]:
+    return set(map(found.model.design.matrix.name, found.model.design.levels))
+
+
+def _levels_last(found: Separation) -> list[Name]:
+    """The coefficients, so that many dummies do not bury the one regressor that matters."""
+    return sorted(coefficient_names(found.model), key=_levels(found).__contains__)
 
 
 def _table(found: Separation) -> list[str]:
@@ -284,42 +314,71 @@ def legend(found: Separation) -> list[str]:
 
 
 def remedies(found: Separation) -> list[str]:
-    if not found.rows:
+    """Only those that this model allows."""
+    model, lines = found.model, []
+    if found.kind in ("none", "undecided"):
         return []
-    design = found.model.design
-    if design.formula:
-        named = list(map(quoted, found.model.cells_at_fault(found.decided)))
+    if model.design.factors:
+        named = list(map(quoted, model.cells_at_fault(found.decided)))
     else:
-        levels = {design.matrix.name(j) for j in design.levels}
-        named = [quoted(name) for name in found.columns if name in levels]
-    merge = (
-        say_n("the level {names}", "the levels {names}", len(named), names=listed(named))
-        if named
-        else say("any level at fault")
-    )
-    lines = [
-        say(
-            "Merge {levels} with a similar one, or coarsen or drop a column that is named above.",
-            levels=merge,
-        )
-    ]
-    if len(found.rows) < len(found.model.rows):
+        named = [quoted(name) for name in found.columns if name in _levels(found)]
+    if named:
+        levels = say_n("the level {names}", "the levels {names}", len(named), names=listed(named))
+        lines.append(say("Merge {levels} with a similar one.", levels=levels))
+    if found.columns:
+        lines.append(say("Coarsen or drop a column that is named above."))
+    if found.family == "cox":
         lines.append(
             say(
-                "Drop the {rows}, with any column that is then constant or aliased, and report "
-                "the infinite estimates as such. ",
-                rows=counted(len(found.rows), "decided row"),
-            )
-            + (
-                say("The finite ones stay as they are.")
-                if found.family in ("binomial", "poisson")
-                else say("That loses what those rows say about the other classes.")
+                "If such a column has few values, make it a stratum. Its own estimate is then not "
+                "needed."
             )
         )
-    return [
-        *lines,
-        say("Keep every row and use Firth's penalty, which holds the estimates finite."),
-    ]
+    elif len(found.rows) < len(model.rows):
+        lines.append(_dropping(found))
+    if _has_firth(model):
+        lines.append(
+            say(
+                "Keep every row and use Firth's penalty, as the package firthmodels does, which "
+                "holds the estimates finite."
+            )
+        )
+    return lines
+
+
+def _dropping(found: Separation) -> str:
+    rows = counted(len(found.rows), "decided row")
+    if _only_effects(found):
+        return say("Drop the {rows}. The regressors' estimates stay as they are.", rows=rows)
+    return say(
+        "Drop the {rows}, with any column that is then constant or aliased, and report the "
+        "infinite estimates as such. ",
+        rows=rows,
+    ) + (
+        say("The finite ones stay as they are.")
+        if found.family in ("binomial", "poisson")
+        else say("That loses what those rows say about the other classes.")
+    )
+
+
+def _has_firth(model: Regression) -> bool:
+    """Whether firthmodels can fit it."""
+    if model.groups:
+        return False
+    if model.periods is not None:
+        return not model.weighted and model.periods[:, 0].max() < model.periods[:, 1].min()
+    return model.family == "binomial" and model.link == "logit"
+
+
+def _fate(found: Separation, names: list[str], fate: str) -> str:
+    """Of very many, only those that are not the levels of a category are named."""
+    if len(names) <= 10:
+        words = {"estimates": _estimates_for(names), "fate": fate}
+        return say_n("{estimates} is {fate}", "{estimates} are {fate}", len(names), **words)
+    text = say("the estimates for {n:,} terms are {fate}", n=len(names), fate=fate)
+    levels = tuple(map(_title, _levels(found)))
+    others = [name for name in names if not name.startswith(levels)]
+    return text + (say(" (among them {names})", names=listed(others)) if others else "")
 
 
 def methods_sentence(found: Separation) -> str | None:
@@ -327,11 +386,11 @@ def methods_sentence(found: Separation) -> str | None:
         return None
     start = say(
         "We checked the {model} for separation in exact arithmetic (rosenblatt)",
-        model=_model(found.model),
+        model=title(found.model),
     )
     if dropped := found.model.origin.dropped:
         start += say(", leaving out {rows} with a missing value,", rows=counted(dropped, "row"))
-    origin = through_origin(found.intercept)
+    origin = say(" within the strata") if found.model.is_stratified else _origin(found)
     doubt = say(", though this rests on the last digits of the data") if found.fragile else ""
     if found.kind == "none":
         apart = say(", apart from aliased columns,") if "aliased" in _estimates(found) else ""
@@ -344,21 +403,13 @@ def methods_sentence(found: Separation) -> str | None:
             doubt=doubt,
         )
     fates = [
-        say("the estimates for {n:,} terms are {fate}", n=len(names), fate=fate)
-        if len(names) > 10
-        else say_n(
-            "{estimates} is {fate}",
-            "{estimates} are {fate}",
-            len(names),
-            estimates=_estimates_for(names),
-            fate=fate,
-        )
+        _fate(found, names, fate)
         for names, fate in (
             (_names(found, "+inf", "-inf"), say("infinite")),
             (_names(found, "either"), say("not determined")),
         )
         if names
-    ]
+    ] or [say("some fixed effects are infinite, but no regressor's estimate is")]
     weighted = found.model.weighted or found.model.origin.weightless is not None
     grouped = weighted or (found.family == "binomial" and not found.model.classes)
     rows = say("{n:,} of {rows}", n=len(found.rows), rows=counted(len(found.model.rows), "row"))
@@ -369,6 +420,14 @@ def methods_sentence(found: Separation) -> str | None:
         if _is_partial(found)
         else say(" in {rows}", rows=rows)
     )
+    if found.family == "cox":
+        return say(
+            "{start} and found monotone likelihood, so under maximum partial likelihood "
+            "{fates}{doubt}.",
+            start=start,
+            fates=say(", and ").join(fates),
+            doubt=doubt,
+        )
     return say(
         "{start} and found {kind} separation{where}, so under maximum likelihood {fates}{doubt}.",
         start=start,

@@ -48,6 +48,8 @@ def verdict_line(verdict: Verdict) -> str:
 
 def verdict_text(verdict: Verdict) -> str:
     """A diagnosis comes first, and leaves the fractions of a proof to the certificate."""
+    if verdict.only_diagnosis:
+        return str(verdict.only_diagnosis)
     found = verdict.separation if verdict.separation and verdict.separation.estimates else None
     proof = [] if found and verdict.rows else proof_text(verdict)
     text = "\n".join([str(verdict), *proof, *reconciled(verdict), *findings(verdict)])
