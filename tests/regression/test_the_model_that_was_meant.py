@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from oracles import FIXTURES
 from scipy import sparse
+from statsmodels.tools import add_constant
 
 import rosenblatt as rb
 
@@ -165,3 +166,13 @@ def test_a_verdict_on_other_columns_or_rows_is_absent(shell):
 def test_a_libsvm_file_takes_no_poisson_family(write):
     with pytest.raises(rb.DataError, match="no Poisson family"):
         rb.find_separation(write("0 1:1\n2 1:2\n", "t.svm"), family="poisson")
+
+
+def test_a_constant_that_was_added_is_the_intercept():
+    X, y = pd.DataFrame({"x": [1, 2, 3, 4]}), [0, 0, 1, 1]
+    for intercept in True, False:
+        found = rb.find_separation(add_constant(X), y, intercept)
+        assert found.coefficients == {"const": "-inf", "x": "+inf"}
+    assert found.design.equals(add_constant(X).astype(float))
+    assert rb.find_separation(add_constant(X.to_numpy()), y).coefficients == {0: "-inf", 1: "+inf"}
+    assert rb.find_separation(X.assign(female=1), y).coefficients["female"] == "aliased"

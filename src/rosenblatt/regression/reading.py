@@ -21,6 +21,7 @@ from rosenblatt.io.options import Reading
 from rosenblatt.io.sources import open_table
 from rosenblatt.regression import outcomes
 from rosenblatt.regression.design import Design, Regression, plain_design
+from rosenblatt.regression.fitted import is_fit, regression_of_fit
 from rosenblatt.regression.model_table import ModelOptions, Observations, RegressionTable, presence
 from rosenblatt.regression.outcomes import Outcomes
 
@@ -37,6 +38,15 @@ class Question:
 def read_question(
     X: object, y: object, reading: Reading, options: ModelOptions, time_limit: float | None
 ) -> Question:
+    if is_fit(X):
+        stated = (
+            options.weights is not None or options.order is not None or options != ModelOptions()
+        )
+        if y is not None or stated or reading != Reading():
+            raise DataError(
+                "a fit has its own response, rows, columns and weights, so give no others"
+            )
+        return Question(regression_of_fit(X), Deadline(time_limit))
     data = _observations(X, y, reading, options)
     model = _regression(data, options, deadline := Deadline(time_limit))
     is_own = data.counts is None and data.formula is None and not model.absent

@@ -280,13 +280,19 @@ def table_rows(found: Separation, most: int) -> tuple[list[str], list[list[str]]
         say("coefficient"),
         *(found.model.spellings[1:] if None not in tables else [say("estimate")]),
     ]
-    ranks = {name: min(RANKS[table[name]] for table in tables.values()) for name in names}
+    ranks = _ranks(found)
     names.sort(key=ranks.__getitem__)
     if len(names) > most:
         running = sum(rank <= RANKS["either"] for rank in ranks.values())
         names = [name for name in names if ranks[name] < RANKS["finite"]][: max(most, running)]
     rows = [[_title(name), *(say(table[name]) for table in tables.values())] for name in names]
     return head, rows, len(ranks) - len(rows)
+
+
+def _ranks(found: Separation) -> dict[Name, int]:
+    """For each coefficient, its worst fate in any class."""
+    tables = list((found.estimates or {}).values())
+    return {name: min(RANKS[table[name]] for table in tables) for name in tables[0]}
 
 
 def _levels(found: Separation) -> set[Name]:
@@ -301,7 +307,8 @@ def _levels_last(found: Separation) -> list[Name]:
 def _table(found: Separation) -> list[str]:
     head, rows, hidden = table_rows(found, SHOWN)
     table = aligned([["", *row] for row in [head, *rows]], range(len(head) + 1))
-    rest = say("which are finite") if len(rows) < SHOWN else say("which --json and --html list")
+    finite = sum(rank == RANKS["finite"] for rank in _ranks(found).values())
+    rest = say("which are finite") if hidden == finite else say("which --json and --html list")
     return [table, *([say("  … and {n:,} more, {which}", n=hidden, which=rest)] if hidden else [])]
 
 
