@@ -30,8 +30,13 @@ from rosenblatt.regression.overlap import MAX_WIDTH
 from rosenblatt.regression.sums import WHOLE, Addend, rational, summed
 from rosenblatt.solver.rationals import Vector
 
+ROOM_OF_A_FRACTION = 8
+"""About how many floats would fit where one exact number is kept."""
 FEW_PAIRS = 4
 """A group with no more pairs than this for each of its rows is always paired."""
+
+Effect = dict[int, int | Fraction]
+"""A combination of the coefficients of X and, in the columns after them, of the free effects."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,25 +55,28 @@ def absorbed(
     X: Matrix, groups: Array, successes: Array, failures: Array, deadline: Deadline
 ) -> Signed:
     """`groups` has a column for each factor, whose levels are numbered from 0."""
-    width, both = X.shape[1], successes & failures
-    levels = groups + np.cumsum([0, *groups.max(axis=0)[:-1] + 1])
-    addends = _substituted(X, levels, np.flatnonzero(both), deadline)
-    rows = summed(addends, deadline)
+    width, levels = X.shape[1], groups + np.cumsum([0, *groups.max(axis=0)[:-1] + 1])
+    solved, n_free = _substituted(X, levels, np.flatnonzero(successes & failures), deadline)
     owners, sides = np.nonzero(np.column_stack([failures, successes]))
     signs = 2 * sides - 1
-    effects = sparse.diags_array(signs.astype(float)) @ sparse.csr_array(
-        rows.values[:, width:][owners]
-    )
-    left = _not_decided_by_one_effect(effects, deadline)
 
-    parents = left[_paired(effects[left], width)]
-    first, second = parents.T
+    free = _as_matrix(
+        [{j: x for j, x in row.items() if j >= width} for row in solved], width + n_free
+    )
+    effects = summed([Addend(free, x[owners], signs) for x in levels.T], deadline).values
+    left = _not_decided_by_one_effect(sparse.csr_array(effects), deadline)
+    parents = left[_paired(sparse.csr_array(effects[left]), width)]
+
+    whole, (first, second) = _as_matrix(solved, width + n_free), parents.T
+    addends = [Addend.of(X, np.arange(len(levels))), *(Addend.of(whole, x) for x in levels.T)]
     if np.any(paired := first != second):
         halves = (owners[first], signs[first]), (owners[second], signs[second] * paired)
         rows = summed([x.take(*half) for half in halves for x in addends], deadline)
         signs = np.ones(len(first), int)
-    else:
-        rows, signs = rows.take(owners[first]), signs[first]
+    else:  # A row with both outcomes is added up once.
+        needed, places = np.unique(owners[first], return_inverse=True)
+        rows = summed([x.take(needed) for x in addends], deadline).take(places)
+        signs = signs[first]
     used = np.flatnonzero((rows.values[:, width:] != 0).sum(axis=0)) + width
     if len(used) > max(0, MAX_WIDTH - width):
         raise TooLargeError(
@@ -79,12 +87,14 @@ def absorbed(
     return Absorbed(shard, owners, len(used), parents=parents)
 
 
-def _substituted(X: Matrix, levels: Array, equations: Array, deadline: Deadline) -> list[Addend]:
-    """Their sum is X and then the effects that stay free, once these rows must score 0."""
+def _substituted(
+    X: Matrix, levels: Array, equations: Array, deadline: Deadline
+) -> tuple[list[Effect], int]:
+    """Each level's effect once these rows must score 0, and how many effects stay free."""
     steps, width = list(_in_solvable_order(levels[equations], int(levels.max()) + 1)), X.shape[1]
     solving = equations[[row for _, row in steps if row is not None]]
     own = zip(X.exact_rows(solving), levels[solving].tolist(), strict=True)
-    effects: list[dict[int, int | Fraction]] = [{}] * len(steps)
+    effects: list[Effect] = [{}] * len(steps)
     n_free = n_cells = 0
     for level, row in steps:
         deadline.check()
@@ -97,12 +107,12 @@ def _substituted(X: Matrix, levels: Array, equations: Array, deadline: Deadline)
             for j, x in effects[other].items():
                 effect[j] = effect[j] - x if j in effect else -x
         effects[level] = {j: x for j, x in effect.items() if x}
-        require_room(n_cells := n_cells + len(effect), "fixed effects", "factors")
+        n_cells += len(effect)
+        require_room(ROOM_OF_A_FRACTION * n_cells, "fixed effects", "factors")
 
     sizes = np.fromiter(map(len, effects), int, len(effects))
     require_room(int(sizes[levels].sum()) // levels.shape[1], "fixed effects", "factors")
-    solved = _as_matrix(effects, width + n_free)
-    return [Addend.of(X, np.arange(len(levels))), *(Addend.of(solved, x) for x in levels.T)]
+    return effects, n_free
 
 
 def _in_solvable_order(levels: Array, count: int) -> Iterator[tuple[int, int | None]]:
@@ -131,7 +141,7 @@ def _in_solvable_order(levels: Array, count: int) -> Iterator[tuple[int, int | N
                 ready.append(row)
 
 
-def _as_matrix(rows: list[dict[int, int | Fraction]], width: int) -> Matrix:
+def _as_matrix(rows: list[Effect], width: int) -> Matrix:
     columns = np.fromiter(chain.from_iterable(rows), np.int64)
     cells = list(chain.from_iterable(row.values() for row in rows))
     floats = np.fromiter(map(nearest_float, cells), np.float64)

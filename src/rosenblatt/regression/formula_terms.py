@@ -240,7 +240,9 @@ class _Products(TrueNumbers):
         numbers = [exact_numbers(cells.take(taken)) for cells in self.factors]
         for i, own in enumerate(Matrix(self.pattern).exact_rows(rows)):
             for j, x in own.items():
-                if numbers:
+                if len(numbers) == 1 and x == 1:
+                    x = numbers[0][i]
+                elif numbers:
                     x = math.prod((Fraction(column[i]) for column in numbers), start=Fraction(x))
                 found[i][start + j] = x
 

@@ -56,7 +56,7 @@ class Addend:
     def of(cls, X: Matrix, rows: Array, signs: Array | int = 1) -> "Addend":
         return cls(X, rows, np.broadcast_to(signs, len(rows)))
 
-    def take(self, some: Array, signs: Array) -> "Addend":
+    def take(self, some: Array, signs: Array | int = 1) -> "Addend":
         return Addend(self.X, self.rows[some], self.signs[some] * signs)
 
     def floats(self, width: int) -> tuple["sparse.csr_array", Array]:
