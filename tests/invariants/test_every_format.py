@@ -169,6 +169,4 @@ def test_codes_weights_dates_strings_and_ids_give_what_the_frame_gives(tmp_path,
     proved, verdict = rb.check(FRAME, **WEIGHTED), rb.check(path, separation=True, **options)
     assert (verdict.status, verdict.columns) == (proved.status, proved.columns)
     assert verdict.separation.kind == proved.separation.kind == "quasi-complete"
-    assert verdict.separation.rows == [
-        np.count_nonzero(STORED.n[:row]) if not options else row for row in proved.separation.rows
-    ]
+    assert verdict.separation.rows == proved.separation.rows

@@ -134,7 +134,12 @@ def test_the_exact_verbs_agree(road):
     certificate = json.loads(json.dumps(verdict.certificate))
     assert rb.verify(certificate, road.data) is True
 
-    found, want = rb.find_separation(road.data, **options), rb.find_separation(rows, signs)
+    kept = np.delete(np.arange(N), list(road.case.incomplete))
+    whole = [
+        k for k, i in enumerate(kept) if all(x[i] is not None for x in road.case.table.values())
+    ]
+    found = rb.find_separation(road.data, **road.options)
+    want = rb.find_separation([rows[k] for k in whole], [signs[k] for k in whole])
     assert (found.kind, len(found.rows)) == (road.case.separation, len(want.rows))
     blocking = rb.blocking_rows(road.data, time_limit=0, **options)
     assert len(blocking.rows) == min(signs.count(1), signs.count(-1))
@@ -150,12 +155,12 @@ def test_the_exact_verbs_agree(road):
     assert road.names(run.columns) == names
     if road.container not in REORDERED:
         w, b, updated, _ = naive_perceptron(rows, signs, run.passes)
-        assert (list(run.weights), run.bias, run.rows.tolist()) == (w, b, updated)
-        assert found.rows == want.rows
+        assert (list(run.weights), run.bias, run.rows.tolist()) == (w, b, kept[updated].tolist())
+        assert found.rows == kept[whole][want.rows].tolist()
         assert rb.verify(certificate | {"columns": None}, rows, [int(s > 0) for s in signs])
 
 
-@pytest.mark.parametrize("verb", [rb.trace, rb.check, rb.max_margin, rb.find_separation])
+@pytest.mark.parametrize("verb", [rb.trace, rb.check, rb.max_margin])
 @pytest.mark.parametrize("way", [x for x in ROADS if CASES[x[1]].incomplete], ids=" - ".join)
 def test_a_missing_cell_is_the_same_error(way, verb, tmp_path):
     road = road_to(*way, tmp_path)

@@ -72,7 +72,7 @@ def test_a_proof_gives_the_rows_of_a_frame_from_which_some_were_dropped():
     frame = pd.DataFrame({"x": [None, 1, 2, 3], "y": list("baba")})
     with pytest.warns(rb.DataWarning):
         verdict = rb.check(frame, drop_incomplete=True)
-    assert (verdict.rows, verdict.lines) == ([0, 1, 2], [1, 2, 3])
+    assert (verdict.rows, verdict.lines) == ([1, 2, 3], [1, 2, 3])
 
 
 def test_labels_are_given_once():

@@ -93,7 +93,7 @@ _ALIASES |= {"weight": "w", "weights": "w"}
 
 def figures(step: Step) -> list[Any]:
     """All that a line may state in numbers."""
-    return [*step.numbers, *step.alpha.tolist(), step.loss, len(step.misclassified)]
+    return [*step.numbers, *step.alpha.tolist(), step.loss, len(step.wrong)]
 
 
 @dataclass

@@ -45,9 +45,13 @@ class Step:
     loss: float | Fraction
     misclassified: list[int]
     row: int | None
+    """Both are positions in the source."""
     alpha: Array
     rival: Label = field(repr=False)
     """Under the joint rule, the class that the update takes the row from."""
+    wrong: list[int] = field(repr=False)
+    index: int | None = field(repr=False)
+    """The same rows as numbered in the exercise, which lacks any that were left out."""
     state: Array = field(repr=False)
     exercise: "Exercise" = field(repr=False)
 
@@ -148,7 +152,12 @@ class Exercise:
 
     def named(self, row: SupportsInt) -> int:
         """A row's number for people."""
-        return int(row) + self.options.first
+        return self.origin.positions([int(row)])[0] + self.options.first
+
+    def numbered(self, name: int) -> int:
+        """The row that people call so, or -1."""
+        row = int(self.origin.rows_at([name - self.options.first])[0])
+        return row if 0 <= row < len(self.setup.y) and self.named(row) == name else -1
 
     @np.errstate(all="ignore")
     def step(
@@ -156,14 +165,16 @@ class Exercise:
     ) -> Step:
         """`counts` holds the updates on each row so far, and `row` is that of the next."""
         setup = self.setup
-        scores = setup.scores(state)
+        wrong = setup.mistakes(scores := setup.scores(state))
         return Step(
             k=k,
             weights=setup.weights(state),
             bias=state[:, -1] if setup.joint else state[-1:].tolist()[0],
             loss=perceptron_loss(setup.margins(scores)),
-            misclassified=setup.mistakes(scores).tolist(),
-            row=row,
+            misclassified=self.origin.positions(wrong),
+            row=None if row is None else self.origin.positions([row])[0],
+            wrong=wrong.tolist(),
+            index=row,
             alpha=abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype),
             rival=None if rival is None else self.classes[rival],
             state=state,
@@ -186,6 +197,10 @@ class Record(Exercise):
     @cached_property
     def verdict(self) -> QuickVerdict:
         return self.find_verdict(self.setup, self.last.state)
+
+    def hardest(self, count: int) -> list[int]:
+        alpha = self.last.alpha
+        return [int(i) for i in np.argsort(-alpha, kind="stable")[:count] if alpha[i]]
 
     def require_few_steps(self, every: int, each: float, most: int, what: str) -> None:
         """Refuse an output of `each` numbers for a step, before any of it is made."""

@@ -57,6 +57,7 @@ class TraceOptions:
         cls,
         shape: tuple[int, int],
         n_joint: int = 0,
+        kept: Array | None = None,
         *,
         form: Form,
         order: Order | Iterable[int],
@@ -75,7 +76,7 @@ class TraceOptions:
         max_passes: int | None = None,
         max_updates: int | None = None,
     ) -> "TraceOptions":
-        """`n_joint` is the number of classes, under the joint rule."""
+        """`n_joint` is the number of classes, under the joint rule. `kept` is as in `Origin`."""
         require_choice("form", form, FORMS)
         require_choice("ties", ties, TIES)
         require_choice("keep", keep, TRACE_KEEPS)
@@ -97,7 +98,7 @@ class TraceOptions:
         begin = _random_start(fixed, *size) if at_random else given_start(start, *size)
         if form == "dual" and any(begin):
             raise DataError("the dual form starts from α = 0, so it takes no other start")
-        name, listed = _order(order, shape[0], int(bool(from_one)), repeat)
+        name, listed = _order(order, shape[0], kept, int(bool(from_one)), repeat)
         return cls(
             form=form,
             order=name,
@@ -157,7 +158,9 @@ def _random_start(seed: int, width: int, intercept: bool, n_joint: int) -> list[
     return [Fraction(round(200 * draw()) - 100, 100) * x for x in used]
 
 
-def _order(order: Order | Iterable[int], n: int, first: int, repeat: bool) -> tuple[str, Array]:
+def _order(
+    order: Order | Iterable[int], n: int, kept: Array | None, first: int, repeat: bool
+) -> tuple[str, Array]:
     if not is_listed(order):
         require_choice("order, unless it is a list of rows,", order, ORDERS)
         if repeat:
@@ -166,14 +169,23 @@ def _order(order: Order | Iterable[int], n: int, first: int, repeat: bool) -> tu
                 'use order="permuted"'
             )
         return str(order), np.empty(0, np.uint32)
-    given = list(order)
+    given, end = list(order), n if kept is None else int(kept[-1]) + 1
     for row in given:
-        if not isinstance(row, int | np.integer) or not first <= row < n + first:
+        if not isinstance(row, int | np.integer) or not first <= row < end + first:
             raise DataError(
-                f"the order names row {row}, but the rows run from {first} to {n - 1 + first}"
-                + ("; to count from 1, see from_one (--from-one)" if row == n and not first else "")
+                f"the order names row {row}, but the rows run from {first} to {end - 1 + first}"
+                + (
+                    "; to count from 1, see from_one (--from-one)"
+                    if row == end and not first
+                    else ""
+                )
             )
-    rows = (np.array(given, int) - first).astype(np.uint32)
+    rows = np.array(given, int) - first
+    if kept is not None:
+        if len(absent := np.setdiff1d(rows, kept)):
+            raise DataError(f"the order names row {absent[0] + first}, which was left out")
+        rows = np.searchsorted(kept, rows)
+    rows = rows.astype(np.uint32)
     if repeat and (len(rows) != n or len(np.unique(rows)) != n):
         raise DataError(f"an order that is repeated must name each of the {n:,} rows once")
     return "repeated" if repeat else "cyclic", rows

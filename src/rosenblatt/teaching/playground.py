@@ -215,6 +215,7 @@ def playground(
         raise DataError("an order that names rows cannot go with a sample of them")
     options = TraceOptions.checked(
         (n, found.width),
+        kept=found.origin.kept,
         form=form,
         order=order,
         rate=rate,

@@ -35,4 +35,10 @@ def plot(
         sides = known_sides(sample, positive)
         codes, classes = (sample.signs(sides) > 0)[codes], sides.pair
     with speaking(lang):
-        return report.plot_rows(block.matrix, codes, classes, ax=ax, first=int(bool(from_one)))
+        return report.plot_rows(
+            block.matrix,
+            codes,
+            classes,
+            ax=ax,
+            name=lambda row: sample.origin.positions([row])[0] + bool(from_one),
+        )

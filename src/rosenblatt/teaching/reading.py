@@ -53,7 +53,9 @@ def exercise_of(
     else:
         sides = known_sides(sample, positive)
         names, labels = sides.pair, sample.signs(sides)[block.codes]
-    options = TraceOptions.checked(block.matrix.shape, 0 if sides else len(names), **settings)
+    options = TraceOptions.checked(
+        block.matrix.shape, 0 if sides else len(names), sample.origin.kept, **settings
+    )
 
     number = Fraction if exact else nearest_float
     for name, value in ("the rate", options.rate), ("gamma", options.gamma):

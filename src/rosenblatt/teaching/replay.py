@@ -45,9 +45,8 @@ class Marker:
         """An average depends on the visits, which only `trace`'s own order tells."""
         if kept.kept != self.exercise.options.keep:
             return False
-        first = self.exercise.options.first
-        rows = [line.row - first for line in lines if line.row is not None]
-        return kept.kept == "pocket" or rows == self.own.rows.tolist()
+        rows = [self.exercise.numbered(line.row) for line in lines if line.row is not None]
+        return kept.kept == "pocket" or rows == self.own.record.rows.tolist()
 
     def _readings(
         self, lines: Sequence[AnswerLine], kept: Sequence[AnswerLine]
@@ -76,7 +75,7 @@ class Marker:
         counts, lead = np.zeros(len(setup.y), int), 0
         step = exercise.step(setup.first_state, counts, 1)
         for line in lines[:2]:
-            row = -1 if line.row is None else line.row - exercise.options.first
+            row = -1 if line.row is None else exercise.numbered(line.row)
             if not 0 <= row < len(counts):
                 break
             lead += len([*_slips(line, step, 0)])
@@ -126,8 +125,9 @@ class _Replay:
                         if self.carried:
                             step = exercise.step(_as_written(line, step), counts, step.k)
                     elif line.row is not None:
-                        row = line.row - exercise.options.first
-                        if isinstance(update := self._update(row, line.rival, step, walk), Fault):
+                        row = exercise.numbered(line.row)
+                        update = self._update(line.row, line.rival, step, walk)
+                        if isinstance(update, Fault):
                             return update
                         seen.add(_position(step))
                         rows.append(row)
@@ -139,11 +139,11 @@ class _Replay:
 
     def _early_stop(self, step: Step, rows: list[int], seen: set[object]) -> Fault | None:
         exercise = self.exercise
-        may_stop = not step.misclassified or _position(step) in seen
+        may_stop = not step.wrong or _position(step) in seen
         may_stop = may_stop or len(rows) == exercise.options.max_updates
-        if not (may_stop or rows == self.marker.own.rows.tolist()):
+        if not (may_stop or rows == self.marker.own.record.rows.tolist()):
             text = phrase("the run stopped while these rows were wrong: {rows}")
-            wrong = shortened([f"x{exercise.named(i)}" for i in step.misclassified], SHOWN)
+            wrong = shortened([f"x{exercise.named(i)}" for i in step.wrong], SHOWN)
             return Fault(step.k, "stopped_early", text, {"rows": wrong})
         return None
 
@@ -155,13 +155,15 @@ class _Replay:
                 return replace(faults[0], hints=[phrase("that is in the state that is kept")])
         return None
 
-    def _update(self, row: int, rival: int | None, step: Step, walk: Walk) -> Update | Fault:
+    def _update(self, name: int, rival: int | None, step: Step, walk: Walk) -> Update | Fault:
         """The one that the rule makes, if the student was right to ask for it."""
         exercise, setup = self.exercise, self.exercise.setup
-        words: dict[str, object] = {"row": exercise.named(row)}
-        if not 0 <= row < len(setup.y):
+        words: dict[str, object] = {"row": name}
+        if (row := exercise.numbered(name)) < 0:
             text = phrase("there is no row {row}, since the rows run from {first} to {last}")
             ends = {"first": exercise.named(0), "last": exercise.named(len(setup.y) - 1)}
+            if ends["first"] < name < ends["last"]:
+                text = phrase("row {row} was left out of the data")
             return Fault(step.k, "no_such_row", text, words | ends)
         if (update := self.stepper.update(step.state, row, rival)) is None:
             text = phrase("row {row} was not a mistake, since y·score = {margin}")
@@ -169,7 +171,7 @@ class _Replay:
                 text = phrase("row {row} was not a mistake, since its class leads by {margin}")
             margin = setup.margins(setup.scores(step.state))[row]
             return Fault(step.k, "not_a_mistake", text, words | {"margin": number(margin)})
-        if self.marker.ordered and (due := walk.to(set(step.misclassified))[-1]) != row:
+        if self.marker.ordered and (due := walk.to(set(step.wrong))[-1]) != row:
             text = phrase("row {row} was a mistake, but this order comes to row {due} first")
             return Fault(step.k, "out_of_order", text, words | {"due": exercise.named(due)})
         if step.k - 1 == exercise.options.max_updates:
@@ -186,7 +188,7 @@ def _slips(line: AnswerLine, step: Step, k: int) -> Iterator[Fault]:
     for j, (name, written) in line.numbers.items():
         if not _fits(written, true[j], exercise.setup):
             yield _slipped(k, name, written.text, _to_compare(true[j], written))
-    if line.misclassified not in (None, set(wrong := [*map(exercise.named, step.misclassified)])):
+    if line.misclassified not in (None, set(wrong := [*map(exercise.named, step.wrong)])):
         sets = (f"{{{shortened(x, SHOWN)}}}" for x in (sorted(line.misclassified or ()), wrong))
         yield _slipped(k, "misclassified", *sets)
 
@@ -206,8 +208,8 @@ def _fits(written: Written, true: float | Fraction, setup: Setup) -> bool:
 
 def _fewest_wrong(steps: list[Step]) -> list[Step]:
     """Courses differ on which of these is the pocket, so any will do."""
-    fewest = min(len(step.misclassified) for step in steps)
-    return [step for step in steps if len(step.misclassified) == fewest]
+    fewest = min(len(step.wrong) for step in steps)
+    return [step for step in steps if len(step.wrong) == fewest]
 
 
 def _to_compare(true: float | Fraction, written: Written) -> str:

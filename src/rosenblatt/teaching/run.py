@@ -44,8 +44,9 @@ class Run(Warned):
 
     @property
     def rows(self) -> Array:
-        """The row of each update, counted from 0."""
-        return self.record.rows
+        """The row of each update, by its position in the source, from 0."""
+        kept = self.record.origin.kept
+        return self.record.rows if kept is None else kept[self.record.rows]
 
     @property
     def weights(self) -> Any:
@@ -99,7 +100,7 @@ class Run(Warned):
 
     @property
     def updates(self) -> int:
-        return len(self.rows)
+        return len(self.record.rows)
 
     @property
     def passes(self) -> int:
@@ -118,8 +119,7 @@ class Run(Warned):
 
     def hardest(self, count: int = 5) -> list[int]:
         """The rows with the most updates, hardest first."""
-        alpha = self.last.alpha
-        return [int(i) for i in np.argsort(-alpha, kind="stable")[:count] if alpha[i]]
+        return self.record.origin.positions(self.record.hardest(count))
 
     def scores(self, X: object) -> Array:
         """Of any rows. Under the joint rule, each has a score for each class."""
@@ -219,7 +219,7 @@ class Run(Warned):
                     record.setup.codes,
                     record.classes,
                     ax=ax,
-                    first=record.options.first,
+                    name=record.named,
                 )
             return report.plot_run_passes(self, ax, kind == "loss")
 

@@ -48,7 +48,7 @@ class StepData:
     @cached_property
     def rows(self) -> Array:
         """The rows that are drawn."""
-        hardest = np.array(self.run.hardest(50))
+        hardest = np.array(self.run.record.hardest(50))
         return rows_to_draw(self.scene.points, self.run.record.setup.y, hardest, MAX_ROWS)
 
     @cached_property
@@ -109,13 +109,13 @@ class StepData:
             "cells": [
                 say("end") if after is None else str(step.k),
                 *_state(step),
-                f"{len(step.misclassified):,}",
+                f"{len(step.wrong):,}",
                 number(step.loss, 4),
-                "" if step.row is None else str(run.record.named(step.row)),
+                "" if step.index is None else str(run.record.named(step.index)),
             ],
             "alpha": [number(step.alpha[i]) for i in self.gram_rows],
             "growth": _digits(growth),
-            "wrong": _digits(np.isin(self.rows, step.misclassified)),
+            "wrong": _digits(np.isin(self.rows, step.wrong)),
             "side": self._pixels(view, view.positive_side(line)) if line else [],
             "remark": remark,
         }
@@ -124,9 +124,13 @@ class StepData:
             frame["regions"] = [
                 [k, "".join(self._path(view, x) for x in outlines)] for k, outlines in found
             ]
-        if after is None or step.row is None:
+        if after is None or step.index is None:
             return frame | {"heading": say("The end"), "story": outcome(run), "work": []}
-        x, y, row = vector(setup.X[step.row]), int(setup.y[step.row]), run.record.named(step.row)
+        x, y, row = (
+            vector(setup.X[step.index]),
+            int(setup.y[step.index]),
+            run.record.named(step.index),
+        )
         label = self.labels[y] if setup.joint else f"{y:+}"
         following = None if scene.projected else scene.line(after.plane)
         if following and view.reach(following) < 1:
@@ -136,8 +140,8 @@ class StepData:
             "story": say("Row {row} is a mistake: x = {x}, y\xa0=\xa0{y}.", row=row, x=x, y=label),
             "work": worked(step, after, self.subscripts),
             "row": row,
-            "kind": int(setup.codes[step.row]),
-            "at": self._pixels(view, scene.points[step.row]),
+            "kind": int(setup.codes[step.index]),
+            "at": self._pixels(view, scene.points[step.index]),
         }
 
     def _path(self, view: Viewport, outline: Array) -> str:
@@ -181,7 +185,7 @@ PLAIN = Notation(_factor, "·", "…", most=6, few=3)
 
 def worked(before: Step, after: Step, subscripts: list[str]) -> list[tuple[str, str]]:
     """The test that found the mistake, and what it changed: each a formula and its numbers."""
-    setup, i = before.exercise.setup, before.row
+    setup, i = before.exercise.setup, before.index
     assert i is not None
     if setup.joint:
         return _jointly(before, after, i, subscripts)

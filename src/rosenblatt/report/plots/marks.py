@@ -86,12 +86,12 @@ def draw_region(ax: Axes, outlines: Sequence[Array], k: int) -> None:
     )
 
 
-def number_rows(ax: Axes, points: Array, sizes: Array, first: int) -> None:
+def number_rows(ax: Axes, points: Array, sizes: Array, name: Callable[[int], int]) -> None:
     """Beside each marker, its row's number in the step table."""
     for point in np.unique(points, axis=0):
         rows = np.flatnonzero((points == point).all(axis=1))
         clear = max(0.6 * math.sqrt(sizes[rows].max()) + 6, 16)  # Clear of any ring, too.
-        text = say("row {n}", n=", ".join(map(str, rows + first)))
+        text = say("row {n}", n=", ".join(str(name(row)) for row in rows.tolist()))
         style: Any = {"color": grey(ax), "fontsize": "small", "gid": "detail", "in_layout": False}
         make_plain(
             ax.annotate(

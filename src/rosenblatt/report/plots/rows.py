@@ -1,6 +1,6 @@
 """Rows and hyperplanes that belong to no run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -28,7 +28,7 @@ def plot_rows(
     plane: Hyperplane | None = None,
     ax: Axes | None = None,
     label: str | None = None,
-    first: int = 0,
+    name: Callable[[int], int] = int,
 ) -> Axes:
     """`codes` holds the number of each row's class, and `first` is the number of the first row."""
     ax, signs = canvas.axes_or_new(ax), np.where(codes, 1, -1)
@@ -38,7 +38,7 @@ def plot_rows(
     marks.frame(ax, scene, view)
     marks.draw_classes(ax, scene.points[rows], codes[rows], classes, marks.base_size(len(rows)))
     if len(codes) <= MAX_NUMBERED:
-        marks.number_rows(ax, scene.points, np.zeros(len(codes)), first)
+        marks.number_rows(ax, scene.points, np.zeros(len(codes)), name)
     notes = [*projection_note(matrix, scene), *marks.sampled(len(rows), len(codes))]
     if plane:
         draw_boundary(ax, scene, view, plane, _name(plane, label))

@@ -44,7 +44,7 @@ def plot_run(run: Run, ax: Axes | None = None, label: str | None = None) -> Axes
 
 def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name: str) -> list[str]:
     """Draw one state of the run. Returns the notes that help to read the picture."""
-    record, codes, wrong = run.record, run.record.setup.codes, np.array(step.misclassified, int)
+    record, codes, wrong = run.record, run.record.setup.codes, np.array(step.wrong, int)
     rows = _rows(run, scene)
     sizes = np.full(len(codes), marks.base_size(len(rows)))
     if run.updates:
@@ -54,7 +54,7 @@ def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name
         ax, scene.points[rows], codes[rows], record.classes, sizes[rows], record.setup.joint
     )
     if len(codes) <= MAX_NUMBERED:
-        marks.number_rows(ax, scene.points, sizes, record.options.first)
+        marks.number_rows(ax, scene.points, sizes, record.named)
     if len(wrong := np.intersect1d(wrong, rows)):
         marks.draw_rings(
             ax,
@@ -90,7 +90,9 @@ def name_of(step: Step) -> str:
 
 def _rows(run: Run, scene: Scene) -> Array:
     return rows_to_draw(
-        scene.points, run.record.setup.y, np.array(run.hardest(50) + run.misclassified[:50])
+        scene.points,
+        run.record.setup.y,
+        np.array(run.record.hardest(50) + run.record.kept.wrong[:50]),
     )
 
 
@@ -193,7 +195,7 @@ def plot_step(run: Run, k: int, ax: Axes | None = None) -> Axes:
             np.vstack([view.centre + np.outer([-0.4, 0.4], view.size), tips]), True
         )
     notes = [*draw_step(ax, run, step, scene, view, name_of(step)), *notes]
-    if step.row is not None:
+    if step.index is not None:
         ring_next(ax, step, scene)
         if not scene.projected and (line := scene.line(after.plane)):
             style = {"color": COLOURS[2], "linestyle": "--", "linewidth": 1.3}
@@ -205,7 +207,7 @@ def plot_step(run: Run, k: int, ax: Axes | None = None) -> Axes:
             (say("new w"), origin, new, ink(ax), 1.5),
             ("η·y·x", old, new, COLOURS[2], 1.5),
         ]
-        for name, tail, tip, colour, width in arrows[: 1 if step.row is None else 3]:
+        for name, tail, tip, colour, width in arrows[: 1 if step.index is None else 3]:
             look = {
                 "arrowstyle": "-|>",
                 "color": colour,
@@ -223,7 +225,7 @@ def plot_step(run: Run, k: int, ax: Axes | None = None) -> Axes:
 
 
 def ring_next(ax: Axes, step: Step, scene: Scene) -> None:
-    current = scene.points[[] if step.row is None else [step.row]]
+    current = scene.points[[] if step.index is None else [step.index]]
     marks.draw_rings(
         ax, current, 220, edgecolors=COLOURS[2], linewidths=2.5, label=say("next update")
     )
@@ -232,10 +234,10 @@ def ring_next(ax: Axes, step: Step, scene: Scene) -> None:
 def title_of(run: Run, step: Step) -> str:
     when = (
         say("The end")
-        if step.row is None
+        if step.index is None
         else say("Before update {k:,} of {n:,}", k=step.k, n=run.updates)
     )
-    return say("{when}: {n:,} wrong", when=when, n=len(step.misclassified))
+    return say("{when}: {n:,} wrong", when=when, n=len(step.wrong))
 
 
 def _tips(step: Step, after: Step, scene: Scene, view: Viewport) -> tuple[Array, list[str]]:

@@ -189,13 +189,11 @@ def _table(page: Markdown, run: Run) -> None:
     numbers = sorted({*range(1, min(run.last.k, MAX_LINES) + 1), run.last.k})
     lines = []
     for step in run.record.steps(numbers):
-        row = math(f"x_{{{run.record.named(run.rows[step.k - 2])}}}") if step.k > 1 else ""
+        row = math(f"x_{{{run.record.named(run.record.rows[step.k - 2])}}}") if step.k > 1 else ""
         parts = _columns(step)
         if len(run.classes) > 3:  # So many columns would not fit.
             parts = {r"w, b": r"; \; ".join(parts.values())}
-        lines.append(
-            [str(step.k - 1), row, *map(math, parts.values()), str(len(step.misclassified))]
-        )
+        lines.append([str(step.k - 1), row, *map(math, parts.values()), str(len(step.wrong))])
     page.table([["$k$", say("mistake"), *map(math, parts), say("rows wrong")], *lines])
     if hidden := run.last.k - len(numbers):
         page.paragraph(

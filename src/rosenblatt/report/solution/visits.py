@@ -28,7 +28,7 @@ def write_visits(page: Markdown, run: Run) -> None:
                 )
             )
             return
-        *right, wrong = walk.to([run.rows[before.k - 1]])
+        *right, wrong = walk.to([run.record.rows[before.k - 1]])
         page.heading(say("Update {k:,}", k=before.k), 2)
         page.bullets(
             [
@@ -51,7 +51,7 @@ def first_parting(run: Run) -> int | None:
     paper, walk, visits = record.on_paper.setup, Walk(record.options, len(run.alpha)), 0
     state, stepper = paper.first_state, record.on_paper.stepper()
     for k, row in enumerate(
-        [*run.rows[: MAX_VISITS + 1].tolist(), *([None] if run.converged else [])], 1
+        [*run.record.rows[: MAX_VISITS + 1].tolist(), *([None] if run.converged else [])], 1
     ):
         if visits > MAX_VISITS:
             break

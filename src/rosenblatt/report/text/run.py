@@ -98,9 +98,11 @@ def state_lines(step: Step) -> list[str]:
 
 def step_line(step: Step) -> str:
     when = say("At the end")
-    if step.row is not None:
-        when = say("Before update {k:,}, on row {row}", k=step.k, row=step.exercise.named(step.row))
-    wrong = counted(len(step.misclassified), "row")
+    if step.index is not None:
+        when = say(
+            "Before update {k:,}, on row {row}", k=step.k, row=step.exercise.named(step.index)
+        )
+    wrong = counted(len(step.wrong), "row")
     return say(
         "{when}: {state}, with {rows} wrong.",
         when=when,
@@ -113,15 +115,17 @@ def _findings(run: Run) -> list[str]:
     record, lines = run.record, []
 
     def described(row: int) -> str:
-        places = record.origin.of([row])
-        obvious = places.unit == "row" and places.numbers[0] == row and not places.several_files
+        places, (position,) = record.origin.of([row]), record.origin.positions([row])
+        obvious = (
+            places.unit == "row" and places.numbers[0] == position and not places.several_files
+        )
         alpha = f"α = {number(run.last.alpha[row])}"
         if obvious:
             return say("{row} ({alpha})", row=record.named(row), alpha=alpha)
         words = {"row": record.named(row), "place": places.brief(0), "alpha": alpha}
         return say("{row} ({place}, {alpha})", **words)
 
-    if hardest := run.hardest(3):
+    if hardest := run.record.hardest(3):
         lines.append(say("Hardest rows: {rows}.", rows=listed(list(map(described, hardest)))))
     if bound := record.verdict.bound:
         name = say("Novikoff's bound") if bound.from_zero else say("The general bound")

@@ -57,13 +57,13 @@ def step_rows(run: Run, steps: Iterable[Step | None], most: int | None) -> Itera
         joined = (x for *w, b in lines for x in (shortened(w, 3, show), show(b)))
         yield [
             str(step.k)
-            if step.row is not None
+            if step.index is not None
             else say(_KEPT["last" if step is run.last else record.options.keep]),
             *([shortened(step.alpha.tolist(), limit, show)] if setup.dual else []),
             *(map(show, numbers) if apart else joined),
             show(step.loss),
-            "" if step.row is None else str(record.named(step.row)),
-            *(["" if step.row is None else str(step.rival)] if setup.joint else []),
+            "" if step.index is None else str(record.named(step.index)),
+            *(["" if step.index is None else str(step.rival)] if setup.joint else []),
             shortened([i + record.options.first for i in step.misclassified], limit),
         ]
 
@@ -80,9 +80,9 @@ def steps_frame(run: Run, every: int) -> "pd.DataFrame":
             *([step.alpha.tolist()] if setup.dual else []),
             *step.numbers,
             step.loss,
-            None if step.row is None else record.named(step.row),
+            None if step.index is None else record.named(step.index),
             *([step.rival] if setup.joint else []),
-            list(map(record.named, step.misclassified)),
+            list(map(record.named, step.wrong)),
         ]
         for step in chain(run.steps(every), [run.last])
     ]
