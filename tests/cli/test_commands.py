@@ -169,7 +169,9 @@ def test_control_characters_do_not_reach_the_terminal(shell, write):
     path = write("\x1b]0;x\x07,y\n1,\x1b[2Ja\n2,b\x9b\u202e\n3,\x1b[2Ja\n")
     for arguments in [
         ("trace", path),
-        ("check", path, "--separation"),
+        ("check", path, "--separation", "--blocking"),
+        ("check", write("a,\x1b[2Jb,y\n1,2,0\n2,4,1\n", "aliased.csv"), "--separation"),
+        ("check", path, "--formula", "y ~ `\x1b]0;x\x07`"),
         ("train", path, "--test", path, "--output", "m"),
         ("predict", "m", path, "--copy", "all"),
     ]:

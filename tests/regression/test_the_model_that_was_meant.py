@@ -160,6 +160,11 @@ def test_a_verdict_on_other_columns_or_rows_is_absent(shell):
     assert "no certificate" in shell(*arguments, "--certificate", "proof", status=1).stderr
     X, y = [[1], [2], [3]], [0, 1, 0]
     assert rb.check(X, y, weights=[1, 2, 0]).status is None
+    assert rb.check(X, y, weights=[1, 2, 0], time_limit=0).status is None
+    assert rb.check([*X, [4]], [*y, 2], weights=[1, 2, 3, 0]).status is None
+    with pytest.raises(rb.DataError, match="no margin, blocking row"):
+        rb.check(X, y, weights=[1, 2, 0], blocking=True)
+    assert rb.check([*X, [4]], [*y, 1], weights=[1, 2, 3, 0]).status == "inseparable"
     assert rb.check(X, y, weights=[1, 2, 3]).status == "inseparable"
 
 

@@ -32,8 +32,8 @@ def test_the_coefficients_and_all_the_rows_responsible_are_shown(tmp_path):
     verdict = rb.check(TABLE, separation=True, blocking=True)
     page, found = tables(verdict, tmp_path)
     assert found["Coefficients"][1:] == [
-        ["Intercept", "finite"],
         ["<flag>", "+inf"],
+        ["Intercept", "finite"],
         ["x", "finite"],
     ]
     decided = found["The 30 rows that the separation decides"]

@@ -76,7 +76,7 @@ def test_rows_and_columns_that_were_left_out_are_stated(shell, write):
 
 
 def test_each_finding_on_a_page_names_its_pair(shell, write):
-    shell("check", write(TABLES["three classes"]), "--separation", "--html", "page")
+    shell("check", write(TABLES["three classes"]), "--separation", "--margin", "--html", "page")
     found = [x.split(":")[0] for x in paragraphs("page") if "The separation" in x]
     assert found[1:] == ["b against a", "c against a", "c against b"]
     assert found[0].startswith("The separation is complete")  # That of all three classes

@@ -37,7 +37,7 @@ def find_separation(
     weights: object = None,
     order: Names | None = None,
     time_limit: float | None = None,
-    drop_incomplete: bool = True,
+    drop_incomplete: bool = False,
     **reading: object,
 ) -> Separation:
     """Decide exactly which estimates of a regression are finite: all of them only with "none".

@@ -32,7 +32,7 @@ class Question:
     deadline: Deadline
     """It began once the source was read."""
     sample: Sample | None = None
-    """If the model's rows, columns and classes are the table's own, so that a verdict has them."""
+    """If the model's columns and classes are the table's own, so that a verdict has them too."""
 
 
 def read_question(
@@ -49,7 +49,7 @@ def read_question(
         return Question(regression_of_fit(X), Deadline(time_limit))
     data = _observations(X, y, reading, options)
     model = _regression(data, options, deadline := Deadline(time_limit))
-    is_own = data.counts is None and data.formula is None and not model.absent
+    is_own = data.counts is None and data.formula is None
     return Question(model, deadline, data.sample if is_own else None)
 
 

@@ -77,8 +77,8 @@ def check(
         multiclass: With "joint", more than two classes get a verdict on one linear model with a
             score for each class, as well as on each pair.
         formula, family, weights, order: The regression, as in `find_separation`. Each implies
-            `separation`. A model has a verdict only if its rows, columns and classes are the
-            table's own, so not with a formula, counts or a weight of 0.
+            `separation`. There is no verdict with a formula or with counts, or where rows of
+            weight 0 could change it.
         workers, scheduler: Start a local Dask cluster, or join the one at this address.
         drop_incomplete: Leave out the rows that have a missing cell, as a regression always does.
         lang: "en" or "zh", for the text, plot and page.
@@ -103,9 +103,9 @@ def check(
             options = ModelOptions(bool(intercept), positive, *model_options)
             asked = read_question(X, y, how, options, time_limit)
             model, deadline = asked.model, asked.deadline
-            if asked.sample is None:
-                if margin or blocking or joint:
-                    raise no_verdict("margin, blocking row or joint verdict")
+            if (asked.sample is None or model.absent) and (margin or blocking or joint):
+                raise no_verdict("margin, blocking row or joint verdict")
+            if asked.sample is None or (model.absent and len(asked.sample.classes) > 2):
                 return RegressionCheck(diagnosis_of(model, deadline), lang)
             sample = asked.sample
         else:
@@ -122,6 +122,10 @@ def check(
         found = _jointly(verdicts, deadline) if paired and joint else PairVerdicts(verdicts)
         if margin or blocking or model:
             found = explained(found, deadline, margin, blocking, model)
+    if model and model.absent and (own := found.pairs[0].separation):
+        is_known = own.kind in ("none", "quasi-complete") or found.status == "separable"
+        if not is_known:  # Only the rows of weight 0 may stand in the way.
+            return RegressionCheck(own, lang)
     if time_limit is not None or lang:
         spare = deadline.remaining
         pairs = [

@@ -1,7 +1,7 @@
 """The model that was diagnosed, in words, so that readers can see if it is the one they meant."""
 
 from rosenblatt.core.language import phrase, say
-from rosenblatt.core.messages import counted, listed, quoted
+from rosenblatt.core.messages import counted, listed, plain, quoted
 from rosenblatt.regression.design import Regression
 
 MODELS = {
@@ -46,7 +46,9 @@ def described(model: Regression) -> str:
         rows=rows,
     )
     formula = model.design.formula
-    return text if formula is None else text + say(" Its formula is {formula}", formula=formula)
+    return (
+        text if formula is None else text + say(" Its formula is {formula}", formula=plain(formula))
+    )
 
 
 def _detail(model: Regression) -> str:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 import numpy as np
 
 from rosenblatt.core.language import phrase, say, say_n
-from rosenblatt.core.messages import counted, listed, quoted, through_origin
+from rosenblatt.core.messages import counted, listed, plain, quoted, through_origin
 from rosenblatt.regression.design import MAX_FREE, Estimate, Regression
 from rosenblatt.regression.digits import SINGLE_DIGITS
 from rosenblatt.regression.separation import Name, Separation, coefficient_names
@@ -176,7 +176,7 @@ def _aliases(found: Separation) -> list[str]:
     lines = [say("Left out as a combination of earlier columns: {names}.", names=listed(repeated))]
     absorbs = bool(found.model.groups) or found.family == "cox"
     for name, others in islice(found.aliases.items(), 5):
-        words = {"name": _title(name), "others": listed(list(map(_title, others)))}
+        words = {"name": plain(_title(name)), "others": listed(list(map(_title, others)))}
         if others and absorbs:
             text = phrase(
                 "Once the groups or risk sets are allowed for, {name} is a combination of "
