@@ -109,7 +109,9 @@ def test_a_sum_has_the_floats_nearest_its_true_numbers():
     floats = random.normal(size=(30, 2)) * 10.0 ** random.integers(-20, 20, (30, 2))
     tenths = [[Fraction(int(x), 10), 10**400 + int(x)] for x in random.integers(-9, 9, 30)]
     long = Matrix(2**60 + random.integers(-9, 9, (30, 2)))
-    for X in Matrix(floats), as_matrix(tenths), long, Matrix(random.integers(-9, 9, (30, 2))):
+    coprime = as_matrix([[Fraction(1, 10**90 + k), k] for k in range(30)])
+    small = Matrix(random.integers(-9, 9, (30, 2)))
+    for X in Matrix(floats), as_matrix(tenths), long, coprime, small:
         for signs in [1, -1], [1, 1, -1, -1]:
             rows = random.integers(0, 30, (len(signs), 200))
             found = summed([*map(Addend.of, [X] * 4, rows, signs)], Deadline())

@@ -10,12 +10,12 @@ Each step leaves the regressors the same hyperplanes that they have beside all t
 The effects that remain come before the regressors, as ordinary columns.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
-from typing import cast
+from itertools import chain, filterfalse
 
 import numpy as np
 from scipy import sparse
@@ -24,19 +24,13 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import TooLargeError
 from rosenblatt.core.matrix import Matrix, Row
-from rosenblatt.core.numbers import nearest_float, negated
 from rosenblatt.regression.families import Signed, binomial, require_room
 from rosenblatt.regression.overlap import MAX_WIDTH
-from rosenblatt.regression.sums import WHOLE, Addend, rational, summed
+from rosenblatt.regression.sums import WHOLE, Addend, as_ratios, nearest_floats, summed
 from rosenblatt.solver.rationals import Vector
 
-ROOM_OF_A_FRACTION = 8
-"""About how many floats would fit where one exact number is kept."""
 FEW_PAIRS = 4
 """A group with no more pairs than this for each of its rows is always paired."""
-
-Effect = dict[int, int | Fraction]
-"""A combination of the coefficients of X and, in the columns after them, of the free effects."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,19 +50,18 @@ def absorbed(
 ) -> Signed:
     """`groups` has a column for each factor, whose levels are numbered from 0."""
     width, levels = X.shape[1], groups + np.cumsum([0, *groups.max(axis=0)[:-1] + 1])
-    solved, n_free = _substituted(X, levels, np.flatnonzero(successes & failures), deadline)
+    solved = _substituted(X, levels, np.flatnonzero(successes & failures), deadline)
     owners, sides = np.nonzero(np.column_stack([failures, successes]))
     signs = 2 * sides - 1
 
-    free = _as_matrix(
-        [{j: x for j, x in row.items() if j >= width} for row in solved], width + n_free
-    )
-    effects = summed([Addend(free, x[owners], signs) for x in levels.T], deadline).values
-    left = _not_decided_by_one_effect(sparse.csr_array(effects), deadline)
-    parents = left[_paired(sparse.csr_array(effects[left]), width)]
+    free = _columns_from(solved, width)
+    sums = summed([Addend.of(free, x) for x in levels.T], deadline)
+    effects, _ = Addend(sums, owners, signs).floats(free.shape[1])
+    left = _not_decided_by_one_effect(effects, deadline)
+    parents = left[_paired(effects[left], width)]
 
-    whole, (first, second) = _as_matrix(solved, width + n_free), parents.T
-    addends = [Addend.of(X, np.arange(len(levels))), *(Addend.of(whole, x) for x in levels.T)]
+    first, second = parents.T
+    addends = [Addend.of(X, np.arange(len(levels))), *(Addend.of(solved, x) for x in levels.T)]
     if np.any(paired := first != second):
         halves = (owners[first], signs[first]), (owners[second], signs[second] * paired)
         rows = summed([x.take(*half) for half in halves for x in addends], deadline)
@@ -87,32 +80,47 @@ def absorbed(
     return Absorbed(shard, owners, len(used), parents=parents)
 
 
-def _substituted(
-    X: Matrix, levels: Array, equations: Array, deadline: Deadline
-) -> tuple[list[Effect], int]:
-    """Each level's effect once these rows must score 0, and how many effects stay free."""
-    steps, width = list(_in_solvable_order(levels[equations], int(levels.max()) + 1)), X.shape[1]
+def _substituted(X: Matrix, levels: Array, equations: Array, deadline: Deadline) -> Matrix:
+    """Each level's effect, once these rows must score 0.
+
+    It is a combination of the coefficients of X and, in further columns, of the effects that stay
+    free. The work is in integers, with each column of X over one denominator.
+    """
+    factors = levels.shape[1]
+    steps = list(_in_solvable_order(levels[equations], int(levels.max()) + 1))
     solving = equations[[row for _, row in steps if row is not None]]
-    own = zip(X.exact_rows(solving), levels[solving].tolist(), strict=True)
-    effects: list[Effect] = [{}] * len(steps)
-    n_free = n_cells = 0
+    rows, scales = _in_integers(X, solving, deadline)
+    others, own = levels[solving].ravel().tolist(), iter(range(len(solving)))
+    effects: list[Vector] = [{}] * len(steps)
+    n_cells, room = 0, 8 + max(scales, default=1).bit_length() // 64  # As so many floats would take
     for level, row in steps:
         deadline.check()
         if row is None:
-            effects[level], n_free = {width + n_free: 1}, n_free + 1
+            effects[level] = {len(scales): 1}
+            scales.append(1)
             continue
-        cells, others = next(own)
-        effect = {j: rational(negated(x)) for j, x in cells.items()}
-        for other in others:
+        effect = rows[k := next(own)]
+        for other in others[k * factors : (k + 1) * factors]:
             for j, x in effects[other].items():
-                effect[j] = effect[j] - x if j in effect else -x
-        effects[level] = {j: x for j, x in effect.items() if x}
-        n_cells += len(effect)
-        require_room(ROOM_OF_A_FRACTION * n_cells, "fixed effects", "factors")
+                effect[j] = effect.get(j, 0) + x
+        effects[level] = {j: -x for j, x in effect.items() if x}
+        require_room(n_cells := n_cells + room * len(effect), "fixed effects", "factors")
 
     sizes = np.fromiter(map(len, effects), int, len(effects))
-    require_room(int(sizes[levels].sum()) // levels.shape[1], "fixed effects", "factors")
-    return effects, n_free
+    require_room(int(sizes[levels].sum()) // factors, "fixed effects", "factors")
+    return _as_matrix(effects, scales)
+
+
+def _in_integers(X: Matrix, rows: Array, deadline: Deadline) -> tuple[list[Vector], list[int]]:
+    """The numerators of these rows, and the denominator of each column."""
+    exact, scales = X.exact_rows(rows), [1] * X.shape[1]
+    cells = as_ratios([x for row in exact for x in row.values()])
+    columns = list(chain.from_iterable(exact))
+    for j, denominator in set(zip(columns, cells[1], strict=True)):
+        deadline.check()
+        scales[j] = math.lcm(scales[j], denominator)
+    numerators = iter(cells[0] * (np.array(scales, object)[columns] // cells[1]))
+    return [{j: next(numerators) for j in row} for row in exact], scales
 
 
 def _in_solvable_order(levels: Array, count: int) -> Iterator[tuple[int, int | None]]:
@@ -120,41 +128,49 @@ def _in_solvable_order(levels: Array, count: int) -> Iterator[tuple[int, int | N
 
     That happens only when no row has just one level to go, and then to the commonest level.
     """
-    sizes = np.bincount(levels.ravel(), minlength=count)
-    members = (np.argsort(levels.ravel(), kind="stable") // levels.shape[1]).tolist()
+    sizes, factors = np.bincount(levels.ravel(), minlength=count), levels.shape[1]
+    members = (np.argsort(levels.ravel(), kind="stable") // factors).data
     ends, known = [0, *np.cumsum(sizes).tolist()], [False] * count
-    unknowns = [levels.shape[1]] * len(levels)
-    sums = levels.sum(axis=1).tolist()  # Of the unknown levels, so the last one is there to read.
-    ready = deque(range(len(levels)) if levels.shape[1] == 1 else ())
-    commonest = (level for level in np.argsort(-sizes, kind="stable").tolist() if not known[level])
+    cells, unknowns = levels.ravel().data, [factors] * len(levels)
+    ready = deque(range(len(levels)) if factors == 1 else ())
+    commonest = iter(np.argsort(-sizes, kind="stable").tolist())
     for _ in range(count):
         while ready and not unknowns[ready[0]]:
             ready.popleft()
         solver = ready.popleft() if ready else None
-        level = next(commonest) if solver is None else sums[solver]
-        yield level, solver
+        among = commonest if solver is None else cells[solver * factors : (solver + 1) * factors]
+        yield (level := next(filterfalse(known.__getitem__, among))), solver
         known[level] = True
         for row in members[ends[level] : ends[level + 1]]:
-            sums[row] -= level
-            unknowns[row] -= 1
-            if unknowns[row] == 1:
+            unknowns[row] = left = unknowns[row] - 1
+            if left == 1:
                 ready.append(row)
 
 
-def _as_matrix(rows: list[Effect], width: int) -> Matrix:
+def _as_matrix(rows: list[Vector], scales: list[int]) -> Matrix:
+    """From numerators, and the denominator of each column."""
     columns = np.fromiter(chain.from_iterable(rows), np.int64)
-    cells = list(chain.from_iterable(row.values() for row in rows))
-    floats = np.fromiter(map(nearest_float, cells), np.float64)
-    exact = np.ones(width, bool)
-    exact[columns[np.array([type(x) is not int for x in cells], bool) | (abs(floats) >= WHOLE)]] = 0
-    values = sparse.csr_array(
-        (floats, columns, np.cumsum([0, *map(len, rows)])), (len(rows), width)
-    )
+    above = np.fromiter(chain.from_iterable(row.values() for row in rows), object)
+    floats = nearest_floats(above, np.array(scales, object)[columns])
+    exact = np.array([scale == 1 for scale in scales], bool)
+    exact[columns[abs(floats) >= WHOLE]] = False
+    ends = np.cumsum([0, *map(len, rows)])
 
     def source(some: Array) -> list[Row]:
-        return cast(list[Row], [rows[i] for i in some.tolist()])
+        return [
+            {j: x if scales[j] == 1 else Fraction(x, scales[j]) for j, x in rows[i].items()}
+            for i in some.tolist()
+        ]
 
+    values = sparse.csr_array((floats, columns, ends), (len(rows), len(scales)))
     return Matrix(values, None, source, exact.__getitem__)
+
+
+def _columns_from(X: Matrix, first: int) -> Matrix:
+    def source(some: Array) -> list[Row]:
+        return [{j - first: x for j, x in row.items() if j >= first} for row in X.exact_rows(some)]
+
+    return Matrix(X.values[:, first:], None, source, lambda j: X.holds_exactly(first + j))
 
 
 def _not_decided_by_one_effect(effects: "sparse.csr_array", deadline: Deadline) -> Array:

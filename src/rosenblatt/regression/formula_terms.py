@@ -90,6 +90,7 @@ class Variables(ExactColumns):
         return {}
 
     def take(self, rows: Array) -> "Variables":
+        """The rows ascend."""
         frame = self.frame.iloc[rows].reset_index(drop=True)
         for name in frame.select_dtypes("category"):
             frame[name] = frame[name].cat.remove_unused_categories()
@@ -97,7 +98,8 @@ class Variables(ExactColumns):
         for name in self.coded:
             if ((frame[name] % 1 == 0) & (frame[name].abs() < 2**63)).all():
                 frame[name] = list(map(int, exact_numbers(cells[name])))
-        return Variables(self.batch.take(rows), self.schema, frame, cells, self.gaps[rows])
+        batch = self.batch if len(rows) == len(self.batch) else self.batch.take(rows)
+        return Variables(batch, self.schema, frame, cells, self.gaps[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -238,13 +240,15 @@ class _Products(TrueNumbers):
     def fill(self, found: list[Row], rows: Array, start: int) -> None:
         taken = pa.array(np.asarray(rows, np.int64))
         numbers = [exact_numbers(cells.take(taken)) for cells in self.factors]
-        for i, own in enumerate(Matrix(self.pattern).exact_rows(rows)):
-            for j, x in own.items():
-                if len(numbers) == 1 and x == 1:
-                    x = numbers[0][i]
-                elif numbers:
-                    x = math.prod((Fraction(column[i]) for column in numbers), start=Fraction(x))
-                found[i][start + j] = x
+        cells = self.pattern[rows].tocoo()
+        for i, j, x in zip(
+            cells.row.tolist(), cells.col.tolist(), cells.data.tolist(), strict=True
+        ):
+            if len(numbers) == 1 and x == 1:
+                x = numbers[0][i]
+            elif numbers:
+                x = math.prod((Fraction(column[i]) for column in numbers), start=Fraction(x))
+            found[i][start + j] = x
 
     def is_float(self, feature: int) -> bool:
         return not self.factors

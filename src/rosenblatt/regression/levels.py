@@ -17,6 +17,8 @@ from rosenblatt.io.batches import Batch
 from rosenblatt.io.cells import is_number
 from rosenblatt.io.spelling import PLAIN
 
+_WHOLE = re.compile(r"(-?[0-9]+)\.0+")
+
 
 class _Label(str):
     """A value label, which is also equal to its code."""
@@ -89,7 +91,7 @@ def as_numbers(values: Any) -> Array:
 def group_codes(column: Column, batch: Batch) -> Array:
     """A number for each row's level, or -1 if it has none. 1.0 is 1, but 1.10 is not 1.1."""
     levels, codes = column.levels(batch)
-    _, numbers = numbered(re.sub(r"^(-?[0-9]+)\.0+$", r"\1", level) for level in levels)
+    _, numbers = numbered(x[1] if (x := _WHOLE.fullmatch(level)) else level for level in levels)
     return np.asarray(np.where(list(map(bool, levels)), numbers, -1)[codes], np.int64)
 
 

@@ -1,7 +1,8 @@
 """Sums and differences of rows, in which each float is still the one nearest its true number."""
 
+import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -17,6 +18,7 @@ from rosenblatt.core.numbers import Number, nearest_float
 
 WHOLE = 2**53
 """Floats hold every whole number up to this."""
+LONG_BITS = 4096
 STEP = 2**17
 """So many exact sums are made between looks at the clock."""
 
@@ -37,7 +39,7 @@ def nearest_floats(above: Array, below: Array) -> Array:
         return np.array([nearest_float(Fraction(*x)) for x in zip(above, below, strict=True)])
 
 
-def rational(x: Number) -> int | Fraction:
+def _rational(x: Number) -> int | Fraction:
     if isinstance(x, int | Fraction):
         return x
     above, below = x.as_integer_ratio()
@@ -62,7 +64,8 @@ class Addend:
     def floats(self, width: int) -> tuple["sparse.csr_array", Array]:
         """With any further columns of zeros, and whether each column has its true numbers."""
         values = sparse.csr_array(self.X.values.astype(np.float64, copy=False))[self.rows]
-        values.data *= np.repeat(self.signs, np.diff(values.indptr))
+        if np.any(self.signs != 1):
+            values.data *= np.repeat(self.signs, np.diff(values.indptr))
         values.resize((len(self.rows), width))
         exact = np.array(
             [j >= self.X.shape[1] or self.X.holds_exactly(j) for j in range(width)], bool
@@ -71,17 +74,12 @@ class Addend:
             exact[values.indices[abs(values.data) >= WHOLE]] = False
         return values, exact
 
-    def ratios(self, some: Array, columns: list[int]) -> Iterator[Ratios]:
-        """For each of these columns, its true numbers in some rows of the sum."""
-        rows, places = np.unique(self.rows[some], return_inverse=True)
+    def numbers(self, rows: Array, columns: list[int]) -> list[list[Number]]:
+        """For each of these columns, its true numbers in some rows of X."""
         if all(map(self.X.holds_exactly, columns)):
-            found = dense(self.X.values[rows][:, columns]).T.tolist()
-        else:
-            exact = self.X.exact_rows(rows)
-            found = [[row.get(j, 0) for row in exact] for j in columns]
-        for above, below in map(as_ratios, found):
-            above, signs = above[places], self.signs[some]
-            yield above if np.all(signs == 1) else above * signs.astype(object), below[places]
+            return list(dense(self.X.values[rows][:, columns]).T.tolist())
+        exact = self.X.exact_rows(rows)
+        return [[row.get(j, 0) for row in exact] for j in columns]
 
 
 def difference(X: Matrix, first: Array, second: Array, deadline: Deadline) -> Matrix:
@@ -118,17 +116,28 @@ def _exactly(
     parts, zero, height = [], np.ones(len(columns), bool), len(addends[0].rows)
     for some in np.array_split(np.arange(height), height * len(columns) // STEP + 1):
         part = np.empty((len(some), len(columns)))
-        for k, ratios in enumerate(zip(*(x.ratios(some, columns) for x in addends), strict=True)):
+        needed = [np.unique(addend.rows[some], return_inverse=True) for addend in addends]
+        found = (x.numbers(rows, columns) for x, (rows, _) in zip(addends, needed, strict=True))
+        for k, terms in enumerate(zip(*found, strict=True)):
             deadline.check()
-            above, below = reduce(_add, ratios)
-            part[:, k] = nearest_floats(above, below)
-            zero[k] &= not above.any()
+            numerators, denominator = _over_one_denominator(terms)
+            total = np.zeros(len(some), object)
+            for addend, (_, places), above in zip(addends, needed, numerators, strict=True):
+                np.add(total, above[places], out=total, where=addend.signs[some] > 0)
+                np.subtract(total, above[places], out=total, where=addend.signs[some] < 0)
+            part[:, k] = nearest_floats(total, np.full(len(some), denominator, object))
+            zero[k] &= not total.any()
         parts.append(sparse.csr_array(part))
     return sparse.vstack(parts, format="csr"), zero
 
 
-def _add(a: Ratios, b: Ratios) -> Ratios:
-    return a[0] * b[1] + b[0] * a[1], a[1] * b[1]
+def _over_one_denominator(terms: Sequence[list[Number]]) -> tuple[list[Array], int]:
+    """Decimals and floats have a short one. Fractions that have none stay as they are, over 1."""
+    ratios, common = list(map(as_ratios, terms)), 1
+    for denominator in set().union(*(below for _, below in ratios)):
+        if (common := math.lcm(common, denominator)).bit_length() > LONG_BITS:
+            return [np.array([Fraction(x) for x in numbers], object) for numbers in terms], 1
+    return [above * (common // below) for above, below in ratios], common
 
 
 @dataclass(frozen=True)
@@ -143,6 +152,6 @@ class _Sums:
             exact, signs = addend.X.exact_rows(addend.rows[rows]), addend.signs[rows].tolist()
             for total, sign, row in zip(totals, signs, exact, strict=True):
                 for j, cell in row.items() if sign else ():
-                    x = rational(cell) if sign > 0 else -rational(cell)
+                    x = _rational(cell) if sign > 0 else -_rational(cell)
                     total[j] = total[j] + x if j in total else x
         return [{j: x for j, x in total.items() if x} for total in totals]
