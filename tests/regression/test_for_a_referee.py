@@ -51,6 +51,7 @@ def test_infinite_estimates_come_first_and_are_never_cut_off(tmp_path):
         ("k ~ x", "multinomial", {"Coarsen", "Drop the"}),
         ("k ~ x", "ordinal", {"Coarsen", "Drop the"}),
         ("Surv(t, y) ~ x", None, {"Coarsen", "a stratum", "Firth"}),
+        ("Surv(t, y) ~ log(t)", None, {"Coarsen", "Firth"}),
         ("Surv(t, y) ~ x | g", None, {"Coarsen", "a stratum"}),
         ("Surv(t - 2, t, y) ~ x", None, {"Coarsen", "a stratum"}),
     ],

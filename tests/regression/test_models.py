@@ -224,6 +224,7 @@ def test_an_order_chooses_the_reference_or_the_event():
         ({"formula": "y / n ~ g"}, r"inside I\(\)"),
         ({"formula": "y | n ~ g"}, r"inside I\(\)"),
         ({"formula": "y ~ g + offset(log(n - 1))"}, r"row 0: .* is -inf, not a finite number"),
+        ({"formula": "n ~ g + offset(log(dose))"}, "name the family"),
         ({"formula": "y ~ g * offset(n)"}, "an offset has no coefficient"),
         ({"formula": "y ~ g + offset(log(dose - 1))", "family": "poisson"}, "row 5: the count"),
         ({"formula": "y ~ factor(dose)"}, r"as C\(name\)"),

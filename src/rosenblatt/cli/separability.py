@@ -22,13 +22,13 @@ _DRAWING = "rosenblatt.report.pages.check", "rosenblatt.report.plots.verdict", "
 @click.option(
     "--separation", is_flag=True, help="Say which estimates of a regression are infinite."
 )
-@click.option("--formula", metavar="TEXT", help="That regression, such as 'y ~ C(site) * age'.")
+@click.option("--formula", metavar="TEXT", help="That regression, such as 'y ~ x * age | site'.")
 @click.option(
     "--family",
     type=click.Choice(["binomial", "multinomial", "ordinal", "poisson", "cox"]),
-    help="Its family. Default: binomial, or multinomial for many classes.",
+    help="Its family. Default: binomial, multinomial for many classes, or cox with Surv().",
 )
-@click.option("--weights", metavar="COLUMN", help="Its frequency weights.")
+@click.option("--weights", metavar="COLUMN", help="Its frequencies, or the trials of a proportion.")
 @click.option("--order", metavar="LABELS", help="Its classes in order, such as low,mid,high.")
 @click.option(
     "--multiclass",

@@ -82,7 +82,8 @@ class Outcomes:
             terms = " + ".join(":".join(f"C({x})" for x in name.split(":")) for name in groups)
             raise DataError(
                 f"the {self.family} family takes no fixed effects after the bar, as the binomial, "
-                f"Poisson and Cox families do; write them among the terms, as {terms}"
+                f"Poisson and Cox families do; write them among the terms, as {terms}, or for "
+                "counts give family='poisson' (--family poisson)"
             )
         absorbs, rows = bool(groups) or self.family == "cox", self.rows
         return Regression(

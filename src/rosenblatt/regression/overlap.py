@@ -48,7 +48,7 @@ def overlap(oracle: Oracle, shard: Shard, doubt: Array) -> Overlap:
     """`shard` holds all the oracle's rows. `doubt` is each column's relative error."""
     width = shard.values.shape[1]
     found = Overlap(np.empty(0, int))
-    if width > MAX_WIDTH:
+    if width > MAX_WIDTH or not len(shard):
         return found
     enough = max(SAMPLE_CELLS * len(shard) // max(1, shard.values.size), 20 * width)
     if 2 * enough < len(shard):  # The span of a sample is often that of all the tied rows.

@@ -109,6 +109,11 @@ def _regression(data: Observations, options: ModelOptions, deadline: Deadline) -
         def place(row: int) -> str:
             return origin.of([row]).name(0)
 
+        if formula.offsets and found.family == "multinomial" and options.family is None:
+            raise DataError(
+                "an offset suggests counts, but by default each value of the response would be a "
+                "class; name the family, as with family='poisson' (--family poisson)"
+            )
         for term in formula.offsets:
             found = found.with_offset(formula.values(term, variables.frame), str(term), place)
         try:

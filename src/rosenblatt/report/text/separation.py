@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from rosenblatt.core.arrays import dense
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.messages import counted, listed, plain, quoted, through_origin
 from rosenblatt.regression.design import MAX_FREE, Estimate, Regression
@@ -15,6 +16,7 @@ from rosenblatt.report.text.tables import aligned
 from rosenblatt.separability.findings import time_ran_out
 
 SHOWN = 40
+FEW_VALUES = 5
 RANKS = {"+inf": 0, "-inf": 0, "either": 1, "undecided": 2, "aliased": 3, "finite": 4}
 MEANINGS: dict[Estimate, str] = {
     "+inf": phrase("grows without limit"),
@@ -335,12 +337,9 @@ def remedies(found: Separation) -> list[str]:
     if found.columns:
         lines.append(say("Coarsen or drop a column that is named above."))
     if found.family == "cox":
-        lines.append(
-            say(
-                "If such a column has few values, make it a stratum. Its own estimate is then not "
-                "needed."
-            )
-        )
+        if few := _with_few_values(found):
+            text = phrase("Make a stratum of {columns}, which then needs no estimate.")
+            lines.append(say(text, columns=_columns(few)))
     elif len(found.rows) < len(model.rows):
         lines.append(_dropping(found))
     if _has_firth(model):
@@ -351,6 +350,14 @@ def remedies(found: Separation) -> list[str]:
             )
         )
     return lines
+
+
+def _with_few_values(found: Separation) -> list[Name]:
+    matrix = found.model.matrix()
+    named = (j for j in range(matrix.shape[1]) if matrix.name(j) in found.columns)
+    return [
+        matrix.name(j) for j in named if len(np.unique(dense(matrix.values[:, [j]]))) <= FEW_VALUES
+    ]
 
 
 def _dropping(found: Separation) -> str:
@@ -375,6 +382,14 @@ def _has_firth(model: Regression) -> bool:
     if model.periods is not None:
         return not model.weighted and model.periods[:, 0].max() < model.periods[:, 1].min()
     return model.family == "binomial" and model.link == "logit"
+
+
+def _method(model: Regression) -> str:
+    if model.family == "cox":
+        return say("maximum partial likelihood")
+    return (
+        say("conditional maximum likelihood") if model.is_stratified else say("maximum likelihood")
+    )
 
 
 def _fate(found: Separation, names: list[str], fate: str) -> str:
@@ -402,8 +417,9 @@ def methods_sentence(found: Separation) -> str | None:
     if found.kind == "none":
         apart = say(", apart from aliased columns,") if "aliased" in _estimates(found) else ""
         return say(
-            "{start} and found none{origin}, so{apart} its maximum likelihood estimates exist and "
-            "are finite{doubt}.",
+            "{start} and found none{origin}, so{apart} its {method} estimates exist and are "
+            "finite{doubt}.",
+            method=_method(found.model),
             start=start,
             origin=origin,
             apart=apart,
