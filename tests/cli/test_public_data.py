@@ -125,13 +125,18 @@ def test_titanic_has_no_separation_on_its_complete_rows(data):
     assert (found.kind, found.keep.sum()) == ("none", 889)
 
 
-def test_the_manuals_recipe_gives_firths_estimate_for_the_endometrial_data(data, monkeypatch):
+def test_the_manuals_recipes_work_on_the_endometrial_data(data, monkeypatch):
     page = (ROOT / "docs" / "regression.md").read_text(encoding="utf-8")
-    (recipe,) = re.findall(r"(?s)```python\n(.*?)```", page)
+    three_lines, firth = re.findall(r"(?s)```python\n(.*?)```", page)
     monkeypatch.chdir(data(""))
-    exec(recipe, names := {})
+    exec(firth, names := {})
     assert names["found"].coefficients["NV"] == "+inf"
     assert names["estimates"]["NV"] == pytest.approx(2.93, abs=0.005)
+
+    exec("import statsmodels.api as sm, statsmodels.formula.api as smf\n" + three_lines, names)
+    fit, refit = names["fit"], names["refit"]
+    assert fit.converged and round(fit.params["NV"]) == 22 and refit.nobs == 66
+    assert refit.params.tolist() == pytest.approx(fit.params.drop("NV").tolist(), abs=1e-5)
 
 
 def page_of(shell, *arguments):
