@@ -152,7 +152,8 @@ class Exercise:
 
     def named(self, row: SupportsInt) -> int:
         """A row's number for people."""
-        return self.origin.positions([int(row)])[0] + self.options.first
+        kept = self.origin.kept
+        return int(row if kept is None else kept[int(row)]) + self.options.first
 
     def numbered(self, name: int) -> int:
         """The row that people call so, or -1."""
@@ -165,15 +166,15 @@ class Exercise:
     ) -> Step:
         """`counts` holds the updates on each row so far, and `row` is that of the next."""
         setup = self.setup
-        wrong = setup.mistakes(scores := setup.scores(state))
+        wrong = setup.mistakes(scores := setup.scores(state)).tolist()
         return Step(
             k=k,
             weights=setup.weights(state),
             bias=state[:, -1] if setup.joint else state[-1:].tolist()[0],
             loss=perceptron_loss(setup.margins(scores)),
-            misclassified=self.origin.positions(wrong),
+            misclassified=wrong if self.origin.kept is None else self.origin.positions(wrong),
             row=None if row is None else self.origin.positions([row])[0],
-            wrong=wrong.tolist(),
+            wrong=wrong,
             index=row,
             alpha=abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype),
             rival=None if rival is None else self.classes[rival],
