@@ -259,7 +259,7 @@ def test_a_row_with_a_gap_in_a_column_of_the_model_is_left_out(shell, write, mod
     assert "leaving out 1 row with a missing value" in result.json["separation"]["methods"]
 
 
-@pytest.mark.parametrize("formula", [None, "y ~ site", "y ~ C(site)"])
+@pytest.mark.parametrize("formula", [None, "y ~ site", "y ~ C(site)", "y ~ 1 | site"])
 def test_a_misspelt_level_that_decides_its_row_brings_a_warning(write, formula):
     path = write("site,y\nnorth,0\nnorth,1\nNorth,1\nsouth,0\nsouth,1\n")
     with pytest.warns(rb.DataWarning, match="differ only in case"):

@@ -25,6 +25,7 @@ from rosenblatt.io.numbers import are_marks, are_numbers, plain_floats, plain_wi
 from rosenblatt.io.spelling import AMONG_WORDS, USUAL, MissingMarks, loosely
 
 FEATURES = ("numeric", "categorical", "text")
+NEARLY_ALIKE = "has levels that differ only in case, spacing or a full stop, kept apart here"
 LEFT_OUT = {
     "date": "it holds dates or times",
     "duration": "it holds durations",
@@ -273,5 +274,5 @@ def doubt(name: str, kind: str, cells: Cells, marks: MissingMarks, leading: bool
         if numbers.any():
             return "mixes numbers and words, and is read as categories"
         if len({*map(loosely, levels)}) < len(levels):
-            return "has levels that differ only in case, spacing or a full stop, kept apart here"
+            return NEARLY_ALIKE
     return None

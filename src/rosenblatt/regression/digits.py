@@ -32,6 +32,8 @@ def trusted_digits(values: Values) -> Array:
             found = bits % 2**29 > 0, (bits % 2**34 > 0) & (16 * cells != np.rint(16 * cells))
         for columns, marked in zip((double, long), found, strict=True):
             columns[part.indices[marked] if is_sparse(part) else marked.any(axis=0)] = True
+        if double.all():
+            break
     return np.where(long & ~double, SINGLE_DIGITS, DIGITS)
 
 

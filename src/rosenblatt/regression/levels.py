@@ -12,10 +12,12 @@ import pandas as pd
 
 from rosenblatt.core.arrays import Array, numbered
 from rosenblatt.core.messages import quoted
+from rosenblatt.core.warnings import warn
+from rosenblatt.features.kinds import NEARLY_ALIKE
 from rosenblatt.features.schema import Column
 from rosenblatt.io.batches import Batch
 from rosenblatt.io.cells import is_number
-from rosenblatt.io.spelling import PLAIN
+from rosenblatt.io.spelling import PLAIN, loosely
 
 _WHOLE = re.compile(r"(-?[0-9]+)\.0+")
 
@@ -91,7 +93,11 @@ def as_numbers(values: Any) -> Array:
 def group_codes(column: Column, batch: Batch) -> Array:
     """A number for each row's level, or -1 if it has none. 1.0 is 1, but 1.10 is not 1.1."""
     levels, codes = column.levels(batch)
-    _, numbers = numbered(x[1] if (x := _WHOLE.fullmatch(level)) else level for level in levels)
+    distinct, numbers = numbered(
+        x[1] if (x := _WHOLE.fullmatch(level)) else level for level in levels
+    )
+    if len({*map(loosely, distinct)}) < len(distinct):
+        warn(f"Column {quoted(column.name)} {NEARLY_ALIKE}.")
     return np.asarray(np.where(list(map(bool, levels)), numbers, -1)[codes], np.int64)
 
 

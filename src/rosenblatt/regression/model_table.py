@@ -237,7 +237,7 @@ class RegressionTable:
         incomplete = present & (gaps | ~labels.present)
         warn_of_incomplete(Occurrences.of(batch.places[incomplete]))
         if not len(kept := np.flatnonzero(present & ~incomplete)):
-            raise DataError(f"{self.table.name} has no complete rows")
+            raise DataError(f"{self.table.name} has no row that is complete in the model's columns")
         origin = Origin(
             places=batch.places[kept],
             path=os.fspath(self.given) if is_path(self.given) else None,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, is_dask, is_sparse, is_table
+from rosenblatt.core.arrays import Array, is_dask, is_sparse, is_table, numpy_types
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
@@ -66,7 +66,8 @@ def _observations(X: object, y: object, reading: Reading, options: ModelOptions)
         table = replace(table, batches=())
         found = RegressionTable(X, table, first, batch, reading, options).observations()
     else:
-        drop = is_table(X) or is_path(X) or _has_gaps(X) or _has_gaps(labels)
+        drop = y is None or reading != Reading() or is_path(X)
+        drop = drop or _may_have_gaps(X) or _may_have_gaps(labels)
         found = Observations(read_sample(X, labels, reading, drop, lone=counts is not None))
     if options.weights is not None and options.weights_column is None:
         weights = as_amounts(options.weights, "weight")
@@ -81,10 +82,13 @@ def _observations(X: object, y: object, reading: Reading, options: ModelOptions)
     return found
 
 
-def _has_gaps(data: Any) -> bool:
+def _may_have_gaps(data: Any) -> bool:
     """Rows without any are taken as they are, with no copy and with a design matrix's names."""
+    if is_table(data) and len(numpy_types(data)) != 1:
+        return True
     if data is None or is_dask(data):
         return False
+    data = data.to_numpy() if is_table(data) else data
     cells = data.tocsr().data if is_sparse(data) else data
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return np.ma.is_masked(cells) or bool(np.isnan(cells).any())
