@@ -89,6 +89,8 @@ def compare_with_pairs(late, seed, tables=2 * TABLES):
         start = end - random.integers(1, random.choice([3, 15, 40]), n) if late else 0 * end
         events, strata = random.random(n) < 0.6, random.integers(0, random.choice([1, 3]), n)
         events[0] = True
+        if late and random.random() < 0.5:  # Then no event is at risk at the time of another.
+            start = np.where(events, end - 1, 0)
         formula = f"Surv({'start, ' if late else ''}end, e) ~ {' + '.join(table)} | s"
         table |= {"start": start, "end": end, "e": events, "s": strata}
         found = rb.find_separation(table, formula=formula)
