@@ -170,9 +170,8 @@ def _at_the_bar(text: str) -> tuple[str, list[tuple[str, ...]]]:
     tokens, depth = list(tokenize(text)), 0
     start = next((k for k, x in enumerate(tokens) if "~" in _operator(x)), 0)
     for k, token in enumerate(tokens):
-        depth += (
-            (token.token in "([") - (token.token in ")]") if token.kind.value == "context" else 0
-        )
+        if token.kind.value == "context":
+            depth += 1 if token.token in "([" else -1
         if k > start and "|" in _operator(token):
             if depth:
                 raise ValueError(_NOT_RANDOM)
@@ -190,9 +189,8 @@ def _fixed_effects(tokens: Sequence[Any]) -> list[tuple[str, ...]]:
     for k, (sign, token) in enumerate(zip_longest(tokens[::2], tokens[1::2])):
         kind = token and token.kind.value
         stated = _AS_CATEGORY.fullmatch(token.token) if kind == "python" else None
-        if not (kind == "name" or stated) or _operator(sign) not in (
-            ("+", ":", "^") if k else ("|",)
-        ):
+        joiners = ("+", ":", "^") if k else ("|",)
+        if not (kind == "name" or stated) or _operator(sign) not in joiners:
             raise ValueError("after the bar come only columns, joined by + or crossed by :")
         crossed = groups.pop() if sign.token in ":^" else ()
         groups.append((*crossed, stated[1] if stated else token.token))

@@ -39,10 +39,8 @@ def read_question(
     X: object, y: object, reading: Reading, options: ModelOptions, time_limit: float | None
 ) -> Question:
     if is_fit(X):
-        stated = (
-            options.weights is not None or options.order is not None or options != ModelOptions()
-        )
-        if y is not None or stated or reading != Reading():
+        arrays = y, options.weights, options.order
+        if any(x is not None for x in arrays) or options != ModelOptions() or reading != Reading():
             raise DataError(
                 "a fit has its own response, rows, columns and weights, so give no others"
             )
@@ -88,7 +86,7 @@ def _may_have_gaps(data: Any) -> bool:
         return True
     if data is None or is_dask(data):
         return False
-    data = data.to_numpy() if is_table(data) else data
+    data = data.to_numpy() if hasattr(data, "iloc") else data
     cells = data.tocsr().data if is_sparse(data) else data
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return np.ma.is_masked(cells) or bool(np.isnan(cells).any())
