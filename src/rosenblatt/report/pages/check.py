@@ -17,6 +17,7 @@ from rosenblatt.report.pages.markup import MAX_BYTES, Cell, Grid, data_url, fits
 from rosenblatt.report.pages.proofs import joint_grid, proof_grids, rows_grid, runs, side_names
 from rosenblatt.report.text import separation as words
 from rosenblatt.report.text.pairs import MARKS, pairs_summary, remarks, statuses
+from rosenblatt.report.text.regression_remedies import remedies
 from rosenblatt.report.text.verdict import findings, reconciled
 from rosenblatt.report.wording import sentence, short, short_names
 from rosenblatt.separability.findings import time_ran_out
@@ -129,7 +130,7 @@ def _diagnosis(found: Separation) -> Json:
         "status": {"none": "separable", "undecided": "undecided"}.get(found.kind, "inseparable"),
         "answer": list(map(sentence, words.answer(found))),
         "grids": grids + _decided(found, CELLS // 2),
-        "remedies": list(map(sentence, words.remedies(found))),
+        "remedies": list(map(sentence, remedies(found))),
         "methods": found.methods and sentence(found.methods),
     }
 

@@ -1,8 +1,12 @@
-"""The model that was diagnosed, in words, so that readers can see if it is the one they meant."""
+"""The model that was diagnosed, and its coefficients, in words."""
+
+from collections.abc import Sequence
+from itertools import chain
 
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import counted, listed, plain, quoted
-from rosenblatt.regression.design import Regression
+from rosenblatt.regression.design import Estimate, Regression
+from rosenblatt.regression.separation import Name, Separation
 
 MODELS = {
     "binomial": phrase("binomial regression"),
@@ -69,3 +73,27 @@ def _detail(model: Regression) -> str:
                 "proportional hazards, with {events}",
                 events=counted(int(model.outcome.sum()), "event"),
             )
+
+
+def coefficient_title(name: Name) -> str:
+    return say("column {j}", j=name) if isinstance(name, int) else name
+
+
+def column_names(names: Sequence[Name]) -> str:
+    return listed(
+        [coefficient_title(x) if isinstance(x, int) else quoted(x) for x in names[:20]],
+        20,
+        len(names),
+    )
+
+
+def level_names(found: Separation) -> set[Name]:
+    return set(map(found.model.design.matrix.name, found.model.design.levels))
+
+
+def all_fates(found: Separation) -> list[Estimate]:
+    return list(chain.from_iterable(table.values() for table in (found.estimates or {}).values()))
+
+
+def only_effects(found: Separation) -> bool:
+    return bool(found.model.groups) and set(all_fates(found)) <= {"finite", "aliased"}

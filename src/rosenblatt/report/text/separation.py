@@ -1,22 +1,29 @@
 """A regression's diagnosis in plain sentences: the answer, the table, and what to do."""
 
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
-from rosenblatt.core.arrays import dense
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.messages import counted, listed, plain, quoted, through_origin
 from rosenblatt.regression.design import MAX_FREE, Estimate, Regression
 from rosenblatt.regression.digits import SINGLE_DIGITS
 from rosenblatt.regression.separation import Name, Separation, coefficient_names
-from rosenblatt.report.text.regression import described, title
+from rosenblatt.report.text.regression import (
+    all_fates,
+    coefficient_title,
+    column_names,
+    described,
+    level_names,
+    only_effects,
+    title,
+)
+from rosenblatt.report.text.regression_remedies import remedies
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.separability.findings import time_ran_out
 
 SHOWN = 40
-FEW_VALUES = 5
 RANKS = {"+inf": 0, "-inf": 0, "either": 1, "undecided": 2, "aliased": 3, "finite": 4}
 MEANINGS: dict[Estimate, str] = {
     "+inf": phrase("grows without limit"),
@@ -39,7 +46,7 @@ def separation_text(found: Separation) -> str:
     if found.estimates is None:
         return "\n".join(about_a_pair(found))
     parts = [[*answer(found), *found.model.origin.caveats]]
-    if found.kind != "undecided" and set(_estimates(found)) - {"finite"}:
+    if found.kind != "undecided" and set(all_fates(found)) - {"finite"}:
         parts.append([*_table(found), *legend(found)])
     if advice := remedies(found):
         parts.append([say("What to do:"), *(f"  - {line}" for line in advice)])
@@ -66,7 +73,7 @@ def answer(found: Separation) -> list[str]:
         lines.append(fragility(found))
     if found.timed_out:
         lines.append(time_ran_out(say("the diagnosis was whole, so some columns may be needless")))
-    elif "undecided" in _estimates(found):
+    elif "undecided" in all_fates(found):
         lines.append(
             say("Over {n:,} coefficients are in doubt, which is too many to examine.", n=MAX_FREE)
         )
@@ -102,14 +109,14 @@ def fragility(found: Separation) -> str:
             "Fragile: this answer rests on the last digits of {columns}, and a change in about "
             "the sixth would alter it, which is all that single precision holds. Check the "
             "numbers as they were typed or computed, before they were stored as floats.",
-            columns=_columns(found.fragile_columns),
+            columns=column_names(found.fragile_columns),
         )
     return say(
         "Fragile: this answer rests on the last digits of {columns}, and a change in about the "
         "twelfth would alter it. If those are rounded, expect a fit to behave as if the numbers "
         "that nearly agree did agree; code factors as 0 and 1, not by polynomial contrasts, and "
         "let a formula make the products.",
-        columns=_columns(found.fragile_columns),
+        columns=column_names(found.fragile_columns),
     )
 
 
@@ -129,7 +136,7 @@ def _headline(found: Separation) -> str:
         )
     if names := _names(found, "+inf", "-inf"):
         infinite = say("The estimates for {names} are infinite", names=listed(names))
-    elif not _only_effects(found):
+    elif not only_effects(found):
         infinite = say("Some estimates are infinite")
     else:
         infinite = say("Only fixed effects are infinite, and no regressor's estimate is")
@@ -140,10 +147,6 @@ def _headline(found: Separation) -> str:
         likelihood=say("partial likelihood") if found.family == "cox" else say("likelihood"),
         model=model,
     )
-
-
-def _only_effects(found: Separation) -> bool:
-    return bool(found.model.groups) and set(_estimates(found)) <= {"finite", "aliased"}
 
 
 def _groups(found: Separation) -> list[str]:
@@ -178,7 +181,10 @@ def _aliases(found: Separation) -> list[str]:
     lines = [say("Left out as a combination of earlier columns: {names}.", names=listed(repeated))]
     absorbs = bool(found.model.groups) or found.family == "cox"
     for name, others in islice(found.aliases.items(), 5):
-        words = {"name": plain(_title(name)), "others": listed(list(map(_title, others)))}
+        words = {
+            "name": plain(coefficient_title(name)),
+            "others": listed(list(map(coefficient_title, others))),
+        }
         if others and absorbs:
             text = phrase(
                 "Once the groups or risk sets are allowed for, {name} is a combination of "
@@ -225,7 +231,7 @@ def _decided(found: Separation) -> str:
         "The separation{origin} is {kind}, through {columns}, which {effect}.",
         origin=_origin(found),
         kind=say(found.kind),
-        columns=_columns(found.columns)
+        columns=column_names(found.columns)
         or (say("the fixed effects") if found.model.groups else say("the intercept")),
         effect=effect,
     )
@@ -236,10 +242,6 @@ def _is_partial(found: Separation) -> bool:
     return found.family in ("multinomial", "ordinal") and found.kind != "complete"
 
 
-def _estimates(found: Separation) -> list[Estimate]:
-    return list(chain.from_iterable(table.values() for table in (found.estimates or {}).values()))
-
-
 def _names(found: Separation, *wanted: Estimate) -> list[str]:
     """A coefficient that is so for only some classes has them beside it."""
     tables, names = list((found.estimates or {}).values()), []
@@ -247,26 +249,16 @@ def _names(found: Separation, *wanted: Estimate) -> list[str]:
         for name in _levels_last(found):
             chosen = [k + 1 for k, table in enumerate(tables) if table[name] in wanted]
             if len(chosen) == len(tables):
-                names.append(_title(name))
+                names.append(coefficient_title(name))
             elif chosen:
                 names.append(
                     say(
                         "{name} (for {labels})",
-                        name=_title(name),
+                        name=coefficient_title(name),
                         labels=listed([found.model.spellings[k] for k in chosen], 3),
                     )
                 )
     return names
-
-
-def _title(name: Name) -> str:
-    return say("column {j}", j=name) if isinstance(name, int) else name
-
-
-def _columns(names: Sequence[Name]) -> str:
-    return listed(
-        [_title(x) if isinstance(x, int) else quoted(x) for x in names[:20]], 20, len(names)
-    )
 
 
 def _estimates_for(names: Sequence[str]) -> str:
@@ -287,7 +279,10 @@ def table_rows(found: Separation, most: int) -> tuple[list[str], list[list[str]]
     if len(names) > most:
         running = sum(rank <= RANKS["either"] for rank in ranks.values())
         names = [name for name in names if ranks[name] < RANKS["finite"]][: max(most, running)]
-    rows = [[_title(name), *(say(table[name]) for table in tables.values())] for name in names]
+    rows = [
+        [coefficient_title(name), *(say(table[name]) for table in tables.values())]
+        for name in names
+    ]
     return head, rows, len(ranks) - len(rows)
 
 
@@ -297,13 +292,9 @@ def _ranks(found: Separation) -> dict[Name, int]:
     return {name: min(RANKS[table[name]] for table in tables) for name in tables[0]}
 
 
-def _levels(found: Separation) -> set[Name]:
-    return set(map(found.model.design.matrix.name, found.model.design.levels))
-
-
 def _levels_last(found: Separation) -> list[Name]:
     """The coefficients, so that many dummies do not bury the one regressor that matters."""
-    return sorted(coefficient_names(found.model), key=_levels(found).__contains__)
+    return sorted(coefficient_names(found.model), key=level_names(found).__contains__)
 
 
 def _table(found: Separation) -> list[str]:
@@ -315,73 +306,11 @@ def _table(found: Separation) -> list[str]:
 
 
 def legend(found: Separation) -> list[str]:
-    used = set(_estimates(found))
+    used = set(all_fates(found))
     meanings = [
         f"{say(word)}: {say(meaning)}" for word, meaning in MEANINGS.items() if word in used
     ]
     return [f"({'; '.join(meanings)})"] if meanings else []
-
-
-def remedies(found: Separation) -> list[str]:
-    """Only those that this model allows."""
-    model, lines = found.model, []
-    if found.kind in ("none", "undecided"):
-        return []
-    if model.design.factors:
-        named = list(map(quoted, model.cells_at_fault(found.decided)))
-    else:
-        named = [quoted(name) for name in found.columns if name in _levels(found)]
-    if named:
-        levels = say_n("the level {names}", "the levels {names}", len(named), names=listed(named))
-        lines.append(say("Merge {levels} with a similar one.", levels=levels))
-    if found.columns:
-        lines.append(say("Coarsen or drop a column that is named above."))
-    if found.family == "cox":
-        if few := _with_few_values(found):
-            text = phrase("Make a stratum of {columns}, which then needs no estimate.")
-            lines.append(say(text, columns=_columns(few)))
-    elif len(found.rows) < len(model.rows):
-        lines.append(_dropping(found))
-    if _has_firth(model):
-        lines.append(
-            say(
-                "Keep every row and use Firth's penalty, as the package firthmodels does, which "
-                "holds the estimates finite."
-            )
-        )
-    return lines
-
-
-def _with_few_values(found: Separation) -> list[Name]:
-    matrix = found.model.matrix()
-    named = (j for j in range(matrix.shape[1]) if matrix.name(j) in found.columns)
-    return [
-        matrix.name(j) for j in named if len(np.unique(dense(matrix.values[:, [j]]))) <= FEW_VALUES
-    ]
-
-
-def _dropping(found: Separation) -> str:
-    rows = counted(len(found.rows), "decided row")
-    if _only_effects(found):
-        return say("Drop the {rows}. The regressors' estimates stay as they are.", rows=rows)
-    return say(
-        "Drop the {rows}, with any column that is then constant or aliased, and report the "
-        "infinite estimates as such. ",
-        rows=rows,
-    ) + (
-        say("The finite ones stay as they are.")
-        if found.family in ("binomial", "poisson")
-        else say("That loses what those rows say about the other classes.")
-    )
-
-
-def _has_firth(model: Regression) -> bool:
-    """Whether firthmodels can fit it."""
-    if model.groups:
-        return False
-    if model.periods is not None:
-        return not model.weighted and model.periods[:, 0].max() < model.periods[:, 1].min()
-    return model.family == "binomial" and model.link == "logit"
 
 
 def _method(model: Regression) -> str:
@@ -398,13 +327,13 @@ def _fate(found: Separation, names: list[str], fate: str) -> str:
         words = {"estimates": _estimates_for(names), "fate": fate}
         return say_n("{estimates} is {fate}", "{estimates} are {fate}", len(names), **words)
     text = say("the estimates for {n:,} terms are {fate}", n=len(names), fate=fate)
-    levels = tuple(map(_title, _levels(found)))
+    levels = tuple(map(coefficient_title, level_names(found)))
     others = [name for name in names if not name.startswith(levels)]
     return text + (say(" (among them {names})", names=listed(others)) if others else "")
 
 
 def methods_sentence(found: Separation) -> str | None:
-    if found.estimates is None or found.timed_out or "undecided" in _estimates(found):
+    if found.estimates is None or found.timed_out or "undecided" in all_fates(found):
         return None
     start = say(
         "We checked the {model} for separation in exact arithmetic (rosenblatt)",
@@ -415,7 +344,7 @@ def methods_sentence(found: Separation) -> str | None:
     origin = say(" within the strata") if found.model.is_stratified else _origin(found)
     doubt = say(", though this rests on the last digits of the data") if found.fragile else ""
     if found.kind == "none":
-        apart = say(", apart from aliased columns,") if "aliased" in _estimates(found) else ""
+        apart = say(", apart from aliased columns,") if "aliased" in all_fates(found) else ""
         return say(
             "{start} and found none{origin}, so{apart} its {method} estimates exist and are "
             "finite{doubt}.",
