@@ -197,6 +197,9 @@ def without_data(t):
         (lambda t: smf.poisson("x ~ z", t), "cannot be negative"),
         (lambda t: smf.phreg("t ~ x", t, status="k"), "but one here is 2"),
         (lambda t: sm.Poisson(t.k.mask(t.z == 1), t[["x"]]), "row 1: the response is NaN"),
+        (lambda t: MODELS["Logit"](t).fit_regularized(alpha=1, disp=0), "or a penalty"),
+        (lambda t: MODELS["GLM Poisson"](t).fit_regularized(alpha=1), "or a penalty"),
+        (lambda t: MODELS["GLM Poisson"](t).fit_constrained("x = z"), "has constraints"),
         (without_data, "remove_data"),
     ],
 )

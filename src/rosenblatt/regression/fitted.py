@@ -36,6 +36,11 @@ def regression_of_fit(fit: Any) -> Regression:
             f"{name} is not a model that can be diagnosed; give the table and a formula, or one of "
             f"statsmodels' {listed(list(_READERS))}"
         )
+    if hasattr(fit, "constraints") or type(fit).__name__.startswith(("L1", "Regularized")):
+        raise DataError(
+            "this fit has constraints or a penalty, which can hold its estimates finite; to "
+            "diagnose the model without them, give fit.model"
+        )
     if model.endog is None or model.exog is None:
         raise DataError(f"this {name} has no regressors, or has lost its data to remove_data()")
     origin = _origin(model)
