@@ -112,8 +112,11 @@ class Origin:
         numbers = np.asarray(rows, int)
         return Places(numbers, "row") if self.places is None else self.places[numbers]
 
+    def position(self, row: int) -> int:
+        """Of a row of the sample, among all those of the source. Results give these."""
+        return row if self.kept is None else int(self.kept[row])
+
     def positions(self, rows: Sequence[int] | Array) -> list[int]:
-        """Of the sample's rows, among all those of the source. Results give these."""
         numbers = np.asarray(rows, int)
         return list((numbers if self.kept is None else self.kept[numbers]).tolist())
 

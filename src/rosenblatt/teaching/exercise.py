@@ -152,8 +152,7 @@ class Exercise:
 
     def named(self, row: SupportsInt) -> int:
         """A row's number for people."""
-        kept = self.origin.kept
-        return int(row if kept is None else kept[int(row)]) + self.options.first
+        return self.origin.position(int(row)) + self.options.first
 
     def numbered(self, name: int) -> int:
         """The row that people call so, or -1."""
@@ -166,14 +165,15 @@ class Exercise:
     ) -> Step:
         """`counts` holds the updates on each row so far, and `row` is that of the next."""
         setup = self.setup
-        wrong = setup.mistakes(scores := setup.scores(state)).tolist()
+        scores = setup.scores(state)
+        wrong = setup.mistakes(scores).tolist()
         return Step(
             k=k,
             weights=setup.weights(state),
             bias=state[:, -1] if setup.joint else state[-1:].tolist()[0],
             loss=perceptron_loss(setup.margins(scores)),
             misclassified=wrong if self.origin.kept is None else self.origin.positions(wrong),
-            row=None if row is None else self.origin.positions([row])[0],
+            row=None if row is None else self.origin.position(row),
             wrong=wrong,
             index=row,
             alpha=abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype),

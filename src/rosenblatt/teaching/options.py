@@ -172,13 +172,10 @@ def _order(
     given, end = list(order), n if kept is None else int(kept[-1]) + 1
     for row in given:
         if not isinstance(row, int | np.integer) or not first <= row < end + first:
+            is_one_past = row == end and not first
             raise DataError(
                 f"the order names row {row}, but the rows run from {first} to {end - 1 + first}"
-                + (
-                    "; to count from 1, see from_one (--from-one)"
-                    if row == end and not first
-                    else ""
-                )
+                + ("; to count from 1, see from_one (--from-one)" if is_one_past else "")
             )
     rows = np.array(given, int) - first
     if kept is not None:

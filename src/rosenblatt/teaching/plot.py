@@ -40,5 +40,5 @@ def plot(
             codes,
             classes,
             ax=ax,
-            name=lambda row: sample.origin.positions([row])[0] + bool(from_one),
+            name=lambda row: sample.origin.position(row) + bool(from_one),
         )

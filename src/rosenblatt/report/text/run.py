@@ -115,10 +115,9 @@ def _findings(run: Run) -> list[str]:
     record, lines = run.record, []
 
     def described(row: int) -> str:
-        places, (position,) = record.origin.of([row]), record.origin.positions([row])
-        obvious = (
-            places.unit == "row" and places.numbers[0] == position and not places.several_files
-        )
+        places, position = record.origin.of([row]), record.origin.position(row)
+        is_counted = places.unit == "row" and not places.several_files
+        obvious = is_counted and places.numbers[0] == position
         alpha = f"α = {number(run.last.alpha[row])}"
         if obvious:
             return say("{row} ({alpha})", row=record.named(row), alpha=alpha)
