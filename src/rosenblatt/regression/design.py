@@ -103,9 +103,13 @@ class Regression:
         return len(self.groups) == 1 and self.family != "poisson"
 
     @property
+    def absorbs_intercept(self) -> bool:
+        """Whether fixed effects or a baseline hazard stand in for one."""
+        return bool(self.groups) or self.family == "cox"
+
+    @property
     def lacks_intercept(self) -> bool:
-        """Whether nothing stands in for one either."""
-        return not (self.design.intercept or self.groups or self.family == "cox")
+        return not (self.design.intercept or self.absorbs_intercept)
 
     def numbered_groups(self) -> Array:
         """A column for each factor, or else one of zeros. No number is skipped."""
@@ -146,9 +150,7 @@ class Regression:
 def plain_design(sample: Sample, rows: Array, intercept: bool) -> Design:
     """A level that none of these rows has is left out too."""
     matrix, categories = _levels_in_order(sample)
-    design = with_own_intercept(
-        Design(matrix, intercept), columns_of_ones(matrix, _constants(matrix))
-    )
+    design = with_own_intercept(Design(matrix, intercept), _constants(matrix))
     omitted = set(design.omitted)
     present = np.zeros(matrix.shape[0])
     present[rows] = 1
@@ -177,18 +179,12 @@ def _constants(matrix: Matrix) -> list[int]:
     return [0, matrix.shape[1] - 1] if matrix.values.dtype.kind == "f" else []
 
 
-def columns_of_ones(matrix: Matrix, among: Iterable[int]) -> list[int]:
-    ones = (j for j in among if np.all(dense(matrix.values[:, [j]]) == 1))
-    return [
-        j
-        for j in ones
-        if matrix.holds_exactly(j) or all(x[j] == 1 for x in matrix.all_exact_rows())
-    ]
-
-
-def with_own_intercept(design: Design, ones: Sequence[int]) -> Design:
-    """The first of these columns is the intercept, under its own name."""
-    if not ones:
-        return design
-    name = design.matrix.name(ones[0])
-    return replace(design, intercept=True, omitted=frozenset(ones[:1]), constant=name)
+def with_own_intercept(design: Design, among: Iterable[int]) -> Design:
+    """The first of these columns that is all ones is the intercept, under its own name."""
+    matrix = design.matrix
+    for j in among:
+        if np.all(dense(matrix.values[:, [j]]) == 1) and (
+            matrix.holds_exactly(j) or all(x[j] == 1 for x in matrix.all_exact_rows())
+        ):
+            return replace(design, intercept=True, omitted=frozenset([j]), constant=matrix.name(j))
+    return design

@@ -16,7 +16,7 @@ from rosenblatt.core.places import Occurrences, Places
 from rosenblatt.core.sample import Origin
 from rosenblatt.features.tables import warn_of_incomplete
 from rosenblatt.regression import outcomes
-from rosenblatt.regression.design import Design, Regression, columns_of_ones, with_own_intercept
+from rosenblatt.regression.design import Design, Regression, with_own_intercept
 from rosenblatt.regression.outcomes import Outcomes
 
 CONCORDANT = phrase("{n:,} in groups of one outcome")
@@ -93,7 +93,7 @@ def _design(model: Any) -> Design:
     )
     if type(model).__name__ == "PHReg":  # It has no intercept for such a column to be.
         return design
-    return with_own_intercept(design, columns_of_ones(design.matrix, range(X.shape[1])))
+    return with_own_intercept(design, range(X.shape[1]))
 
 
 def _link(model: Any) -> str:

@@ -65,9 +65,8 @@ class ModelOptions:
             raise DataError("give order= (--order) or positive= (--positive), not both")
 
     @property
-    def may_be_binomial(self) -> bool:
-        """Whether nothing says that the response is classes, or of another family."""
-        return self.family in (None, "binomial") and self.positive is None and self.order is None
+    def may_be_proportions(self) -> bool:
+        return outcomes.may_be_proportions(self.family, self.positive, self.order)
 
     @property
     def weights_column(self) -> str | None:
@@ -202,7 +201,7 @@ class RegressionTable:
 
     @property
     def _gives_trials(self) -> bool:
-        return self.options.may_be_binomial and (
+        return self.options.may_be_proportions and (
             self.options.weights is not None or self.batch.weights is not None
         )
 

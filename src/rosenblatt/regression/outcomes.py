@@ -85,9 +85,9 @@ class Outcomes:
                 f"Poisson and Cox families do; write them among the terms, as {terms}, or for "
                 "counts give family='poisson' (--family poisson)"
             )
-        absorbs, rows = bool(groups) or self.family == "cox", self.rows
-        return Regression(
-            replace(design, intercept=False) if absorbs else design,
+        rows = self.rows
+        model = Regression(
+            design,
             self.family,
             rows,
             self.codes[rows],
@@ -100,6 +100,9 @@ class Outcomes:
             {name: codes[rows] for name, codes in groups.items()},
             None if periods is None else periods[rows],
         )
+        if model.absorbs_intercept:
+            return replace(model, design=replace(design, intercept=False))
+        return model
 
 
 def spelled(sample: Sample, sides: Sides) -> tuple[str, str]:
@@ -117,8 +120,8 @@ def of_classes(
     classes = [sample.classes[k] for k in seen]
     require_two_classes(classes, "without the rows of weight 0, the label")
     amounts = np.array([x for x in classes if isinstance(x, int | float)], float)
-    unstated = family in (None, "binomial") and positive is None and order is None
-    if unstated and len(amounts) == len(classes) and are_proportions(amounts):
+    look_like_proportions = len(amounts) == len(classes) and are_proportions(amounts)
+    if look_like_proportions and may_be_proportions(family, positive, order):
         raise DataError(
             f"the labels look like proportions ({listed(classes, 4)}); give the number of trials "
             'with weights= (--weights), or write the successes and failures, as in "dead + '
@@ -214,6 +217,11 @@ def of_events(events: Array, present: Array) -> Outcomes:
     if not events[present].any():
         raise DataError("every time is censored, and a Cox model needs an event")
     return Outcomes("cox", events.astype(np.int8), (), ("censored", "event")).among(present)
+
+
+def may_be_proportions(family: Family | None, positive: Label, order: Names | None) -> bool:
+    """Whether nothing says that the response is classes, or of another family."""
+    return family in (None, "binomial") and positive is None and order is None
 
 
 def are_proportions(values: Array) -> bool:

@@ -53,7 +53,7 @@ def read_question(
 
 def _observations(X: object, y: object, reading: Reading, options: ModelOptions) -> Observations:
     require_one_label(y, reading)
-    has_trials = options.weights is not None and options.may_be_binomial
+    has_trials = options.weights is not None and options.may_be_proportions
     counts = None if y is None else outcomes.counts_in(y, options.family, has_trials)
     labels = y if counts is None else presence(counts)
     named = options.formula is not None or options.weights_column is not None

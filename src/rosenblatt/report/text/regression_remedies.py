@@ -23,7 +23,8 @@ def remedies(found: Separation) -> list[str]:
     if model.design.factors:
         named = list(map(quoted, model.cells_at_fault(found.decided)))
     else:
-        named = [quoted(name) for name in found.columns if name in level_names(found)]
+        dummies = level_names(found)
+        named = [quoted(name) for name in found.columns if name in dummies]
     if named:
         levels = say_n("the level {names}", "the levels {names}", len(named), names=listed(named))
         lines.append(say("Merge {levels} with a similar one.", levels=levels))

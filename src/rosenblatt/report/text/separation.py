@@ -124,14 +124,18 @@ def _origin(found: Separation) -> str:
     return through_origin(not found.model.lacks_intercept)
 
 
+def _scope(found: Separation) -> str:
+    """What qualifies a finding of no separation."""
+    return say(" within the strata") if found.model.is_stratified else _origin(found)
+
+
 def _headline(found: Separation) -> str:
     model = title(found.model)
     if found.kind == "none":
-        where = say(" within the strata") if found.model.is_stratified else _origin(found)
         return say(
             "The estimates are finite: there is no separation{origin}, complete or "
             "quasi-complete, so this {model} has finite coefficients.",
-            origin=where,
+            origin=_scope(found),
             model=model,
         )
     if names := _names(found, "+inf", "-inf"):
@@ -179,13 +183,12 @@ def _aliases(found: Separation) -> list[str]:
     if not (repeated := _names(found, "aliased")):
         return []
     lines = [say("Left out as a combination of earlier columns: {names}.", names=listed(repeated))]
-    absorbs = bool(found.model.groups) or found.family == "cox"
     for name, others in islice(found.aliases.items(), 5):
         words = {
             "name": plain(coefficient_title(name)),
             "others": listed(list(map(coefficient_title, others))),
         }
-        if others and absorbs:
+        if others and found.model.absorbs_intercept:
             text = phrase(
                 "Once the groups or risk sets are allowed for, {name} is a combination of "
                 "{others}, so each of those estimates holds some of its effect."
@@ -197,7 +200,7 @@ def _aliases(found: Separation) -> list[str]:
             )
         elif found.family == "cox":
             text = phrase("{name} does not vary within any risk set.")
-        elif absorbs:
+        elif found.model.groups:
             text = phrase("{name} is absorbed by the fixed effects.")
         else:
             text = phrase("{name} is 0 on every row.")
@@ -341,7 +344,6 @@ def methods_sentence(found: Separation) -> str | None:
     )
     if dropped := found.model.origin.dropped:
         start += say(", leaving out {rows} with a missing value,", rows=counted(dropped, "row"))
-    origin = say(" within the strata") if found.model.is_stratified else _origin(found)
     doubt = say(", though this rests on the last digits of the data") if found.fragile else ""
     if found.kind == "none":
         apart = say(", apart from aliased columns,") if "aliased" in all_fates(found) else ""
@@ -350,7 +352,7 @@ def methods_sentence(found: Separation) -> str | None:
             "finite{doubt}.",
             method=_method(found.model),
             start=start,
-            origin=origin,
+            origin=_scope(found),
             apart=apart,
             doubt=doubt,
         )
