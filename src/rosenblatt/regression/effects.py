@@ -29,6 +29,8 @@ from rosenblatt.regression.overlap import MAX_WIDTH
 from rosenblatt.regression.sums import WHOLE, Addend, as_ratios, nearest_floats, summed
 from rosenblatt.solver.rationals import Vector
 
+FLOATS_AN_INTEGER = 8
+"""About how many floats would fit where a dict keeps one short integer."""
 FEW_PAIRS = 4
 """A group with no more pairs than this for each of its rows is always paired."""
 
@@ -60,16 +62,8 @@ def absorbed(
     left = _not_decided_by_one_effect(effects, deadline)
     parents = left[_paired(effects[left], width)]
 
-    first, second = parents.T
     addends = [Addend.of(X, np.arange(len(levels))), *(Addend.of(solved, x) for x in levels.T)]
-    if np.any(paired := first != second):
-        halves = (owners[first], signs[first]), (owners[second], signs[second] * paired)
-        rows = summed([x.take(*half) for half in halves for x in addends], deadline)
-        signs = np.ones(len(first), int)
-    else:  # A row with both outcomes is added up once.
-        needed, places = np.unique(owners[first], return_inverse=True)
-        rows = summed([x.take(needed) for x in addends], deadline).take(places)
-        signs = signs[first]
+    rows, signs = _added_up(addends, owners[parents], signs[parents], deadline)
     used = np.flatnonzero((rows.values[:, width:] != 0).sum(axis=0)) + width
     if len(used) > max(0, MAX_WIDTH - width):
         raise TooLargeError(
@@ -78,6 +72,20 @@ def absorbed(
         )
     shard = binomial(rows.reordered([*used.tolist(), *range(width)]), signs > 0, signs < 0).shard
     return Absorbed(shard, owners, len(used), parents=parents)
+
+
+def _added_up(
+    addends: list[Addend], rows: Array, signs: Array, deadline: Deadline
+) -> tuple[Matrix, Array]:
+    """A row for each pair of signed rows, and the sign that it has yet to be given."""
+    (first, second), (sign, other_sign) = rows.T, signs.T
+    paired = (first != second) | (sign != other_sign)
+    if not paired.any():  # Then a row with both outcomes need be added up only once.
+        needed, places = np.unique(first, return_inverse=True)
+        return summed([x.take(needed) for x in addends], deadline).take(places), sign
+    halves = [x.take(first, sign) for x in addends]
+    halves += [x.take(second, other_sign * paired) for x in addends]
+    return summed(halves, deadline), np.ones(len(first), int)
 
 
 def _substituted(X: Matrix, levels: Array, equations: Array, deadline: Deadline) -> Matrix:
@@ -90,24 +98,26 @@ def _substituted(X: Matrix, levels: Array, equations: Array, deadline: Deadline)
     steps = list(_in_solvable_order(levels[equations], int(levels.max()) + 1))
     solving = equations[[row for _, row in steps if row is not None]]
     rows, scales = _in_integers(X, solving, deadline)
-    others, own = levels[solving].ravel().tolist(), iter(range(len(solving)))
+    levels_of_rows = levels[solving].ravel().tolist()  # Flat, since a list for each row is slow.
     effects: list[Vector] = [{}] * len(steps)
-    n_cells, room = 0, 8 + max(scales, default=1).bit_length() // 64  # As so many floats would take
+    floats_a_cell = FLOATS_AN_INTEGER + max(scales, default=1).bit_length() // 64
+    n_solved = n_cells = 0
     for level, row in steps:
         deadline.check()
         if row is None:
             effects[level] = {len(scales): 1}
             scales.append(1)
             continue
-        effect = rows[k := next(own)]
-        for other in others[k * factors : (k + 1) * factors]:
+        rest = rows[n_solved]  # The row's score without this level, whose effect is still empty
+        for other in levels_of_rows[n_solved * factors : (n_solved + 1) * factors]:
             for j, x in effects[other].items():
-                effect[j] = effect.get(j, 0) + x
-        effects[level] = {j: -x for j, x in effect.items() if x}
-        require_room(n_cells := n_cells + room * len(effect), "fixed effects", "factors")
+                rest[j] = rest.get(j, 0) + x
+        effects[level] = {j: -x for j, x in rest.items() if x}
+        n_solved, n_cells = n_solved + 1, n_cells + len(rest)
+        _require_room(n_cells * floats_a_cell)
 
     sizes = np.fromiter(map(len, effects), int, len(effects))
-    require_room(int(sizes[levels].sum()) // factors, "fixed effects", "factors")
+    _require_room(int(sizes[levels].sum()) // factors)
     return _as_matrix(effects, scales)
 
 
@@ -129,6 +139,7 @@ def _in_solvable_order(levels: Array, count: int) -> Iterator[tuple[int, int | N
     That happens only when no row has just one level to go, and then to the commonest level.
     """
     sizes, factors = np.bincount(levels.ravel(), minlength=count), levels.shape[1]
+    # A memoryview gives Python's integers, without the cost of a list.
     members = (np.argsort(levels.ravel(), kind="stable") // factors).data
     ends, known = [0, *np.cumsum(sizes).tolist()], [False] * count
     cells, unknowns = levels.ravel().data, [factors] * len(levels)
@@ -187,25 +198,36 @@ def _not_decided_by_one_effect(effects: "sparse.csr_array", deadline: Deadline) 
 
 def _paired(effects: "sparse.csr_array", width: int) -> Array:
     """Pairs of rows in whose sum an effect cancels. A row that stays is paired with itself."""
+    taken = sparse.csr_array(effects[:, _effects_to_pair(effects, width)])
+    meeting = ((taken > 0).astype(np.int8) @ (taken < 0).astype(np.int8).T).tocoo()
+    staying = np.flatnonzero(np.diff(taken.indptr) == 0)
+    return np.column_stack([np.append(side, staying) for side in (meeting.row, meeting.col)])
+
+
+def _effects_to_pair(effects: "sparse.csr_array", width: int) -> Array:
+    """No two of them share a row, and each is 1 or -1 in all its rows."""
     cells, (height, count) = effects.tocoo(), effects.shape
-    above, below = (
-        np.bincount(cells.col[x], minlength=count) for x in (cells.data > 0, cells.data < 0)
-    )
+    above = np.bincount(cells.col[cells.data > 0], minlength=count)
+    below = np.bincount(cells.col[cells.data < 0], minlength=count)
     pairs, sizes = above * below, above + below
+
     # Each row goes with the one of its effects that has the fewest pairs. All of them must agree.
     order = np.argsort(pairs, kind="stable")
     ranks, best = np.argsort(order)[cells.col], np.full(height, count)
     np.minimum.at(best, cells.row, ranks)
     chosen = sizes > 0
     chosen[cells.col[(ranks != best[cells.row]) | (abs(cells.data) != 1)]] = False
-    room = MAX_WIDTH - width - np.count_nonzero(sizes) + np.count_nonzero(chosen)
-    if np.count_nonzero(chosen) <= min(room, np.count_nonzero(sizes) / 3):  # Too few to be worth it
-        chosen[:] = False
-    costly = order[(chosen & (pairs > FEW_PAIRS * sizes))[order]]
-    chosen[costly[::-1][: max(0, room)]] = False
-    require_room(int(pairs[chosen].sum()) * max(1, width), "fixed effects", "factors")
 
-    taken = sparse.csr_array(effects[:, np.flatnonzero(chosen)])
-    meeting = ((taken > 0).astype(np.int8) @ (taken < 0).astype(np.int8).T).tocoo()
-    staying = np.flatnonzero(np.diff(taken.indptr) == 0)
-    return np.column_stack([np.append(side, staying) for side in (meeting.row, meeting.col)])
+    # Some of those are cheaper as columns, as far as there is room beside the others.
+    n_effects, n_chosen = np.count_nonzero(sizes), np.count_nonzero(chosen)
+    room = MAX_WIDTH - width - (n_effects - n_chosen)
+    if n_chosen <= min(room, n_effects / 3):  # So few are not worth a second sum.
+        return order[:0]
+    costliest_first = order[(chosen & (pairs > FEW_PAIRS * sizes))[order]][::-1]
+    chosen[costliest_first[: max(0, room)]] = False
+    _require_room(int(pairs[chosen].sum()) * max(1, width))
+    return np.flatnonzero(chosen)
+
+
+def _require_room(cells: int) -> None:
+    require_room(cells, "fixed effects", "factors")

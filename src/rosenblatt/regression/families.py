@@ -166,6 +166,7 @@ def _as_sparse(values: Values, dtype: DTypeLike = np.float64) -> "sparse.csr_arr
 
 
 def _compact(X: Matrix) -> Matrix:
+    """Dense or sparse, as suits it. Sums of rows come sparse, however full they are."""
     if is_sparse(X.values) and X.shape[1] < 32 and 3 * X.values.nnz > X.shape[0] * X.shape[1]:
         return replace(X, values=X.values.toarray())
     if is_sparse(X.values) or _is_dense(X.values) or X.values.dtype == np.float16:
