@@ -16,7 +16,7 @@ from rosenblatt.core.labels import Label, Sides, choose_sides
 from rosenblatt.core.language import checked_language
 from rosenblatt.core.partitions import Memory, Parts
 from rosenblatt.core.progress import progress
-from rosenblatt.core.sample import Block, Sample
+from rosenblatt.core.sample import Block, Sample, Status
 from rosenblatt.core.warnings import keeps_warnings, warn
 from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Names, Reading
@@ -122,10 +122,8 @@ def check(
         found = _jointly(verdicts, deadline) if paired and joint else PairVerdicts(verdicts)
         if margin or blocking or model:
             found = explained(found, deadline, margin, blocking, model)
-    if model and model.absent and (own := found.pairs[0].separation):
-        is_known = own.kind in ("none", "quasi-complete") or found.status == "separable"
-        if not is_known:  # Only the rows of weight 0 may stand in the way.
-            return RegressionCheck(own, lang)
+    if (own := found.pairs[0].separation) and _may_rest_on_absent_rows(found.status, own):
+        return RegressionCheck(own, lang)
     if time_limit is not None or lang:
         spare = deadline.remaining
         pairs = [
@@ -133,6 +131,13 @@ def check(
         ]
         found = replace(found, pairs=pairs)
     return found if paired else found.pairs[0]
+
+
+def _may_rest_on_absent_rows(status: Status, diagnosis: Separation) -> bool:
+    """A verdict counts rows of weight 0. It holds without them if they are not all that is in the
+    way of a hyperplane, as the diagnosis shows, or if nothing is."""
+    holds = status == "separable" or diagnosis.kind in ("none", "quasi-complete")
+    return bool(diagnosis.model.absent) and not holds
 
 
 def _jointly(pairs: list[Verdict], deadline: Deadline) -> JointVerdict:
