@@ -107,7 +107,7 @@ class Verdict(Warned):
         return lacking or any(finding.timed_out for finding in found)
 
     @property
-    def has_findings(self) -> bool:
+    def findings_sought(self) -> bool:
         """Whether any was asked for that rests on the verdict, as a diagnosis does not."""
         return self.margin_sought or self.blocking_rows is not None
 
@@ -115,7 +115,7 @@ class Verdict(Warned):
     def only_diagnosis(self) -> Separation | None:
         """The regression's, if nothing else was asked for. It is then all the text and the page."""
         is_whole = self.separation and self.separation.estimates is not None
-        return self.separation if is_whole and not self.has_findings else None
+        return self.separation if is_whole and not self.findings_sought else None
 
     @cached_property
     def chance(self) -> float | None:
@@ -238,7 +238,7 @@ class PairVerdicts(Warned):
     @property
     def only_diagnosis(self) -> Separation | None:
         """As for a `Verdict`."""
-        asked = isinstance(self, JointVerdict) or any(pair.has_findings for pair in self.pairs)
+        asked = isinstance(self, JointVerdict) or any(pair.findings_sought for pair in self.pairs)
         return None if asked else self.separation
 
     @property
