@@ -54,7 +54,7 @@ def test_a_bound_and_a_penalty_plug_in_and_the_log_holds_the_steps_taken():
     rows, log = BoundedAndDecaying(X, np.full(12, 1.5)), empty_log(len(order) + 1)
     data = rows, (y > 0).astype(int), np.zeros(0), order, np.arange(1)
     uncached = numba.njit(sweep.py_func)
-    _, updates = uncached(*data, learner.rule, learner.state, np.zeros((1, 3)), log)
+    _, updates = uncached(*data, learner.rule, learner.state, np.zeros((1, 3)), log, None)
     assert log[["row", "step"]][:updates].tolist() == steps
     assert {abs(step) for _, step in steps} == {1, 0.5}
     assert (learner.state.w[0].tolist(), learner.state.b[0]) == (w.tolist(), b)

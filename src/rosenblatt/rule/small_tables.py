@@ -41,10 +41,12 @@ def sweep_repeatedly(
         if seed >= 0:
             _shuffle(order, seed, draw + made)
         if scores is None:
-            visits, _ = _sweep(rows, labels, importance, order, machines, rule, state, tally, log)
+            visits, _ = _sweep(
+                rows, labels, importance, order, machines, rule, state, tally, log, None
+            )
         else:
             visits, _ = _joint_sweep(
-                rows, labels, importance, order, scores, rule, state, tally, log
+                rows, labels, importance, order, scores, rule, state, tally, log, None
             )
         if visits < len(order):
             return made, visits

@@ -26,18 +26,20 @@ def sweep(
     state: State,
     tally: Array,
     log: Array,
+    held: State | None,
 ) -> tuple[int, int]:
     """Visit the rows in `order`, and return the number of visits and of updates.
 
     It stops early at a score that is not finite, and once a log that has any room is full.
+    If a state is `held`, that one scores every row, so the updates add up to the whole gradient.
     """
-    updates = 0
+    judge, updates = state if held is None else held, 0
     t = seek(rows, order, 0)
     while t < len(order):
         i = order[t]
         for k in machines:
             y = sign(labels[i], k, len(state.b))
-            s = signed_score(rows, state.w[k], state.b[k], i, y, rule.margin)
+            s = signed_score(rows, judge.w[k], judge.b[k], i, y, rule.margin)
             if s - s != 0:
                 return t, updates
             shrink(rows, state.w[k])
@@ -67,13 +69,14 @@ def joint_sweep(
     state: State,
     tally: Array,
     log: Array,
+    held: State | None,
 ) -> tuple[int, int]:
     """Like `sweep`: add a wrong row to its own class, and take it from the best of the others."""
-    updates = 0
+    judge, updates = state if held is None else held, 0
     for t in range(len(order)):
         i = order[seek(rows, order, t)]
         own = class_of(labels, i)
-        rival, lead = best_rival(rows, state.w, state.b, i, own, rule.margin, scores)
+        rival, lead = best_rival(rows, judge.w, judge.b, i, own, rule.margin, scores)
         if lead - lead != 0:
             return t, updates
         for k in range(len(scores)):

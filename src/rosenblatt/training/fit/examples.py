@@ -331,7 +331,7 @@ def visit(
     for part in slices(order, data.row_cost * len(extra)):
         room = _NO_LOG if log is None else empty_log(len(part) * len(extra))
         visits, updates = loop(
-            rows, data.labels, data.importance, part, extra, learner.rule, state, tally, room
+            rows, data.labels, data.importance, part, extra, learner.rule, state, tally, room, None
         )
         if visits < len(part):
             raise data.failure(int(part[visits]))
