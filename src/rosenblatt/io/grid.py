@@ -74,13 +74,16 @@ def _of_table(source: object, reading: Reading, most: int) -> Grid:
 def _of_text(text: str, name: str, most: int, marks: Sequence[str]) -> Grid:
     lines = text.split("\n")
 
-    def agreeing(mark: str) -> int:
-        """How many lines it cuts into the same number of cells."""
+    def agreeing(mark: str) -> tuple[int, int]:
+        """How many lines it cuts into the same number of cells, and how many cells they hold."""
         counts = Counter(len(cells) for _, cells in _split(lines[:200], mark) if len(cells) > 1)
-        return max(counts.values(), default=0)
+        return max(((n, n * width) for width, n in counts.items()), default=(0, 0))
 
     try:
-        mark = max(marks, key=agreeing)
+        fits = {mark: agreeing(mark) for mark in marks}
+        mark = max(marks, key=lambda mark: fits[mark][0])
+        if mark == "," and fits.get("  ", (0, 0))[1] > 2 * fits[mark][1]:
+            mark = "  "  # The commas are those of sentences around a short table.
         return Grid(name, _tidied(_split(lines, mark), name, most), mark)
     except OWN_CSV.Error as error:
         raise DataError(f"{name} is not a table: {error}") from None
