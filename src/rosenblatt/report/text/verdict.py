@@ -14,6 +14,8 @@ from rosenblatt.separability.findings import time_ran_out
 from rosenblatt.separability.verdict import Verdict
 
 SHOWN = 12
+PENCIL_ROWS = 20
+"""So few points in a plane are an exercise, and no sample from which to infer anything."""
 
 
 def verdict_line(verdict: Verdict) -> str:
@@ -129,7 +131,12 @@ def _meeting(verdict: Verdict) -> list[str]:
 def findings(verdict: Verdict, separation: bool = True) -> list[str]:
     """Of a separation, only that of a pair among others."""
     sample, lines = verdict.evidence.problem.sample, []
-    if verdict.status == "separable" and (share := verdict.chance or 0) >= 0.5:
+    is_for_pencil = sample.width <= 2 and verdict.n_rows <= PENCIL_ROWS
+    if (
+        verdict.status == "separable"
+        and not is_for_pencil
+        and (share := verdict.chance or 0) >= 0.5
+    ):
         chance = f"{share:.0%}" if share < 0.995 else say("over 99%")
         text = phrase(
             "Take care: with so few rows for {columns}, random labels would probably be "
@@ -167,8 +174,10 @@ def findings(verdict: Verdict, separation: bool = True) -> list[str]:
     if verdict.status == "inseparable" and whole_file and not (lines or verdict.separation):
         lines.append(
             say(
-                "Add --blocking for the rows in the way, or --separation for whether a logistic "
-                "regression has finite coefficients."
+                "Add --blocking for the rows in the way."
+                if is_for_pencil
+                else "Add --blocking for the rows in the way, or --separation for whether a "
+                "logistic regression has finite coefficients."
             )
         )
     return lines
