@@ -14,18 +14,15 @@ PETS = "age,coat,kind\n1,short,cat\n2,long,cat\n8,short,dog\n9,long,dog\n20,none
 
 def test_trace_prints_each_step_and_the_bound(shell):
     out = shell("trace", THREE, "--form", "dual", "--order", "first").stdout
-    assert out.splitlines()[5].split() == [
-        "5",
-        "1,",
-        "0,",
-        "3",
+    assert re.split("  +", out.splitlines()[5]) == [
+        "4",
+        "2",
+        "1, 0, 3",
         "0",
         "0",
         "-2",
         "4",
-        "0",
-        "0,",
-        "1",
+        "0, 1",
     ]
     assert "Novikoff's bound is 117 updates" in out and "made 7 updates" in out
     assert "Hardest rows: 2 (line 4, α = 5)" in out
@@ -41,7 +38,7 @@ def test_trace_takes_the_rate_and_the_file_as_typed_when_exact(shell):
 
 def test_a_long_trace_is_shortened_on_screen_and_whole_in_a_file(shell):
     out = shell("trace", IRIS, "--table", "steps.csv").stdout
-    assert len(out.splitlines()) < 45 and "steps are not shown" in out
+    assert len(out.splitlines()) < 45 and "lines are not shown" in out
     rows = list(csv.DictReader(Path("steps.csv").read_text().splitlines()))
     assert [row["k"] for row in rows] == [*map(str, range(1, len(rows))), "end"]
     assert f"{len(rows) - 1:,} updates" in out
@@ -51,11 +48,12 @@ def test_handouts_keep_column_names_as_text(shell, write):
     path = write("a_b|c,$\\x%,y\n3,3,1\n4,3,1\n1,1,-1\n")
     shell("trace", path, "--table", "t.md", "--every", 5), shell("trace", path, "--table", "t.tex")
     assert Path("t.md").read_text().splitlines()[::2] == [
-        r"| k | w\[a\_b\|c\] | w\[\$\\x%\] | b | loss | row | misclassified |",
-        "| 5 | 0 | 0 | -2 | 4 | 0 | 0, 1 |",
+        r"| k | row | w\[a\_b\|c\] | w\[\$\\x%\] | b | loss | misclassified |",
+        "| 0 |  | 0 | 0 | 0 | 0 | 0, 1, 2 |",
+        "| 7 | 2 | 1 | 1 | -3 | 0 |  |",
     ]
     assert r"w[a\_b\textbar{}c] & w[\$\textbackslash{}x\%]" in Path("t.tex").read_text()
-    assert "5 & 0 & 0 & $-2$ & 4 & 0" in Path("t.tex").read_text()
+    assert "4 & 2 & 0 & 0 & $-2$ & 4 & 0, 1" in Path("t.tex").read_text()
 
 
 def test_a_trace_that_ends_with_rows_wrong_says_whether_more_passes_could_help(shell):

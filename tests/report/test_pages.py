@@ -43,7 +43,7 @@ def test_the_arrow_keys_step_through_the_textbooks_weights(visit, form):
     textbook = [(0, 0), (3, 1), (2, 0), (1, -1), (0, -2), (3, -1), (2, -2), (1, -3)]
     for done, (w, b) in enumerate(textbook):
         assert texts(tab, "#weights, #bias, #done") == [f"({w}, {w})", str(b), str(done)]
-        assert texts(tab, "#steps [aria-current=true] td")[1:3] == [f"({w}, {w})", str(b)]
+        assert texts(tab, "#steps [aria-current=true] td")[-4:-2] == [f"({w}, {w})", str(b)]
         tab.keyboard.press("ArrowRight")
     assert texts(tab, "#gram tbody tr") == ["0\t2\t18\t21\t6", "1\t0\t21\t25\t7", "2\t5\t6\t7\t2"]
     assert "7 of at most 117" in tab.inner_text("main")
@@ -101,7 +101,7 @@ def test_a_long_run_is_sampled_says_so_and_keeps_its_numbers_right(visit):
     tab = visit(markup)
     assert "of 40,405 updates" in tab.inner_text("main")
     tab.locator("#slider").fill("1000")
-    k = int(tab.inner_text("#steps [aria-current=true] td"))
+    k = int(tab.inner_text("#steps [aria-current=true] td")) + 1
     step = next(run.steps(every=k))
     assert texts(tab, "#weights, #bias") == [f"({step.weights[0]:.0f})", f"{step.bias:.0f}"]
     tab.keyboard.press("End")

@@ -59,7 +59,7 @@ def test_every_visit_is_written_and_each_sum_in_it_is_true(problem, form, rate):
 def test_the_books_example_in_the_dual_form():
     text = solution(rb.trace(*THREE_POINTS, "dual", from_one=True))
     assert "18 & 21 & 6 \\\\\n21 & 25 & 7 \\\\\n6 & 7 & 2" in text
-    assert r"| 7 | $x_{3}$ | $(2, 0, 5)$ | $(1, 1)$ | $-3$ | 0 |" in text
+    assert r"| 7 | 3 | $(2, 0, 5)$ | $(1, 1)$ | $-3$ | $0$ |  |" in text
     assert r"\operatorname{sign}(x^{(1)} + x^{(2)} - 3)" in text and "is at most 117." in text
     assert "x_{0}" not in text and "x_{0}" in solution(rb.trace(*THREE_POINTS))
 
@@ -114,6 +114,9 @@ RUNS = {
     ),
     "a kernel": lambda: rb.trace(*rb.example("xor"), kernel="rbf", ties="positive", keep="average"),
     "joint": lambda: rb.trace([[1e-9], [2e9], [3e9], [4e9]], ["a_", "b", "a_", "c"], max_updates=5),
+    "a batch": lambda: rb.trace(
+        *THREE_POINTS, order="batch", margin=2, start=[1, 0, 0], visits=True
+    ),
     "long": lambda: rb.trace(
         *rb.example("random", rows=60, features=12, noise=0.3), max_updates=90
     ),

@@ -31,6 +31,12 @@ def _above_zero(_: click.Context, option: click.Parameter, text: str) -> Fractio
     return value
 
 
+def _not_negative(_: click.Context, option: click.Parameter, text: str) -> Fraction:
+    if (value := _number(text)) < 0:
+        raise click.BadParameter(f"the {option.name} must be 0 or more, not {text}")
+    return value
+
+
 def _start(_: click.Context, __: click.Parameter, text: str | None) -> str | list[Fraction] | None:
     if text is None or text == "random":
         return text
@@ -72,7 +78,7 @@ order_option = click.option(
     "--order",
     metavar="ORDER",
     callback=_order,
-    help="cyclic (trace's default), first, random, shuffle, permuted, or rows such as 0,2,2.",
+    help="cyclic (trace's default), first, random, shuffle, permuted, batch, or rows: 0,2,2.",
 )
 run_options = shared.together(
     click.option("--form", type=click.Choice(FORMS), default="primal", help="Default: primal."),
@@ -89,6 +95,14 @@ run_options = shared.together(
     shared.lang_option,
 )
 variant_options = shared.together(
+    click.option(
+        "--margin",
+        default="0",
+        metavar="M",
+        callback=_not_negative,
+        help="Update if y·score <= M.",
+    ),
+    click.option("--visits", is_flag=True, help="A line for each visit, with its score."),
     click.option("--repeat", is_flag=True, help="Make every pass in the order that is listed."),
     click.option("--ties", type=click.Choice(TIES), help="What a score of 0 is. Default: mistake."),
     click.option("--keep", type=click.Choice(TRACE_KEEPS), help="The result. Default: last."),

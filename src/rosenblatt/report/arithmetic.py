@@ -54,3 +54,15 @@ def contestants(step: Step, row: int) -> tuple[int, int]:
     others = np.delete(np.arange(len(step.state)), setup.y[row])
     (best,) = setup.choices(setup.scores(step.state[others], setup.X[[row]]))
     return int(setup.y[row]), int(others[best])
+
+
+def moved_by(step: Step) -> dict[int, dict[int, int]]:
+    """For each line of the weights that the next update moves, the sign of each row it gains."""
+    setup = step.exercise.setup
+    if not setup.joint:
+        return {0: {row: int(setup.y[row]) for row in step.used}}
+    moved: dict[int, dict[int, int]] = {}
+    for row in step.used:
+        for k, sign in zip(contestants(step, row), (1, -1), strict=True):
+            moved.setdefault(k, {})[row] = sign
+    return moved

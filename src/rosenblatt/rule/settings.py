@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rosenblatt.core.arrays import Array, Values
 
 Form = Literal["primal", "dual"]
-Order = Literal["cyclic", "first", "random", "shuffle", "permuted"]
+Order = Literal["cyclic", "first", "random", "shuffle", "permuted", "batch"]
 Ties = Literal["mistake", "positive", "negative"]
 TraceKeep = Literal["last", "pocket", "average"]
 KeepName = Literal["auto", "last", "average", "vote", "pocket"]

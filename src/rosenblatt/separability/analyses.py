@@ -24,7 +24,7 @@ from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Reading
 from rosenblatt.rule.state import given_start
 from rosenblatt.separability.blocking import Blockers
-from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
+from rosenblatt.separability.findings import Blocking, Margin, MistakeBound, Stepping
 from rosenblatt.separability.hyperplane import Hyperplane
 from rosenblatt.separability.margin import squared_radius, widest
 from rosenblatt.solver.decision import Core, decide
@@ -110,28 +110,27 @@ def mistake_bound(
     first = given_start(start, problem.sample.width, intercept)
     oracle = problem.oracle(Deadline(time_limit))
     _require_separable(oracle, "mistake bound")
-    return bound_of(oracle, step, first)
+    return bound_of(oracle, Stepping(step, first))
 
 
-def bound_of(oracle: Oracle, rate: Number = 1, start: Iterable[Number] = ()) -> MistakeBound:
+def bound_of(oracle: Oracle, run: Stepping) -> MistakeBound:
     best = widest(oracle, free_bias=False)
     largest, columns = max(map(abs, best.plane.values())), range(len(oracle.coordinates.low))
     unit = np.array([best.plane.get(j, 0) / largest for j in (*columns, BIAS)])
     unit /= math.hypot(*unit)
-    found = novikoff(squared_radius(oracle), best.lower, rate, start, oracle.intercept)
+    found = novikoff(squared_radius(oracle), best.lower, run, oracle.intercept)
     return replace(found, weights=unit[:-1], bias=float(unit[-1]))
 
 
 def novikoff(
-    radius_square: Fraction,
-    gamma_square: Fraction,
-    rate: Number,
-    start: Iterable[Number],
-    intercept: bool,
+    radius_square: Fraction, gamma_square: Fraction, run: Stepping, intercept: bool
 ) -> MistakeBound:
-    start_square = sum((Fraction(x) ** 2 for x in start), Fraction(0))
-    detour = 2 * root_bounds(start_square / gamma_square)[1] / Fraction(rate)
-    bound = float_above(radius_square / gamma_square + detour)
+    """(N·R² + 2M/η)/γ² + 2‖start‖/(ηγ), with the margin M and N rows in an update."""
+    rate = Fraction(run.rate)
+    growth = run.rows_at_once * radius_square + 2 * Fraction(run.margin) / rate
+    start_square = sum((Fraction(x) ** 2 for x in run.start), Fraction(0))
+    detour = 2 * root_bounds(start_square / gamma_square)[1] / rate
+    bound = float_above(growth / gamma_square + detour)
     radius, gamma = root_bounds(radius_square)[1], root_bounds(gamma_square)[0]
     return MistakeBound(float_above(radius), float_below(gamma), bound, not start_square, intercept)
 

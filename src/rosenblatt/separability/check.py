@@ -23,7 +23,7 @@ from rosenblatt.io.options import Names, Reading
 from rosenblatt.regression.design import Family, Regression
 from rosenblatt.regression.separation import Separation
 from rosenblatt.separability.analyses import BLOCKING_SECONDS, blocking_of, bound_of, margin_of
-from rosenblatt.separability.findings import Margin
+from rosenblatt.separability.findings import Margin, Stepping
 from rosenblatt.separability.verdict import (
     Evidence,
     JointVerdict,
@@ -295,5 +295,5 @@ def _with_margin(verdict: Verdict, problem: Problem, deadline: Deadline) -> Verd
         with suppress(TimeoutError):
             oracle = problem.oracle(deadline)
             verdict = replace(verdict, max_margin=margin_of(problem, oracle))
-            verdict = replace(verdict, mistake_bound=bound_of(oracle))
+            verdict = replace(verdict, mistake_bound=bound_of(oracle, Stepping()))
     return verdict

@@ -8,7 +8,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import say, speaking
 from rosenblatt.core.messages import counted, through_origin
-from rosenblatt.core.numbers import json_number, most_updates, number
+from rosenblatt.core.numbers import Number, json_number, most_updates, number
 from rosenblatt.core.places import Places
 from rosenblatt.core.sample import Status
 from rosenblatt.core.warnings import Warned
@@ -46,6 +46,17 @@ class Margin(Warned):
             lower=self.lower,
             upper=self.upper,
         )
+
+
+@dataclass(frozen=True)
+class Stepping:
+    """The settings of a run that its bound depends on."""
+
+    rate: Number = 1
+    start: Sequence[Number] = ()
+    margin: Number = 0
+    rows_at_once: int = 1
+    """The most that one update adds."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.core.warnings import warn
-from rosenblatt.teaching.exercise import Exercise
+from rosenblatt.teaching.exercise import Exercise, Log
 from rosenblatt.teaching.setup import Setup, converted
 from rosenblatt.teaching.stepper import Stepper
 from rosenblatt.teaching.trace import exercise_with
@@ -100,17 +100,17 @@ class Draw:
         while self.spent < EFFORT:
             X, best, longest = self.separable(), None, 0
             for _ in range(PATIENCE):
-                rows, passes = self._run(model, X, most + 1, (EFFORT - self.spent) // cost + 1)
+                log, passes = self._run(model, X, most + 1, (EFFORT - self.spent) // cost + 1)
                 self.spent += cost * (TRY_COST + passes)
                 if self.spent >= EFFORT:
                     return
                 if len(np.unique(self.signs(X))) == 2:
-                    if fewest <= len(rows) <= most:
-                        yield X, len(rows)
-                    if len(rows) >= longest:
-                        best, longest = X, min(len(rows), fewest)
-                if best is None or (len(rows) > most and best is X):
-                    X = self.filled(X, np.unique(rows[most:]))
+                    if fewest <= len(log) <= most:
+                        yield X, len(log)
+                    if len(log) >= longest:
+                        best, longest = X, min(len(log), fewest)
+                if best is None or (len(log) > most and best is X):
+                    X = self.filled(X, np.unique(log.rows_of(min(most, len(log)), len(log))))
                 else:
                     X = self.filled(best, self.below(self.n, 1))
 
@@ -118,14 +118,14 @@ class Draw:
         rows = converted(X, Fraction) if model.setup.exact else X.astype(float)
         return replace(model.setup, X=rows, y=self.signs(X))
 
-    def _run(self, model: Exercise, X: Array, updates: int, passes: int) -> tuple[Array, int]:
-        """The row of each update, and the number of passes, within these limits and the model's."""
+    def _run(self, model: Exercise, X: Array, updates: int, passes: int) -> tuple[Log, int]:
+        """The updates, and the number of passes, within these limits and the model's."""
         options = model.options
         updates = min(updates, options.max_updates or updates)
         passes = min(passes, options.max_passes or passes)
         tracer = Tracer(Stepper(self._setup(model, X)), updates)
-        _, mistakes = make_run(tracer, replace(options, max_passes=passes))
-        return tracer.update_rows(), len(mistakes)
+        ending = make_run(tracer, replace(options, max_passes=passes))
+        return tracer.log(), len(ending.mistakes)
 
     def flipped(self, y: Array, count: int) -> Array:
         y = y.copy()
@@ -150,11 +150,11 @@ def may_end_within(setup: Setup, updates: int) -> bool:
     changes = np.array([setup.scores(stepper.change(row)) for row in range(n)])
     reached = setup.scores(setup.first_state)[None]
     for _ in range(updates):
-        states, rows = np.divmod(setup.mistakes(reached), n)
+        states, rows = np.divmod(setup.due(reached), n)
         if len(set(states)) < len(reached) or len(rows) * n > MAX_SCORES:
             return True
         reached = np.array([*{tuple(x) for x in (reached[states] + changes[rows]).tolist()}])
-    return len(set(setup.mistakes(reached) // n)) < len(reached)
+    return len(set(setup.due(reached) // n)) < len(reached)
 
 
 def span_of(updates: object) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """An exercise, its states, and the log from which a run rebuilds any of them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """The state before update k, and the row that the update used."""
+    """The state before update k, and the rows that the update used."""
 
     k: int
     weights: Any
@@ -44,16 +44,23 @@ class Step:
     bias: Any
     loss: float | Fraction
     misclassified: list[int]
-    row: int | None
-    """Both are positions in the source."""
+    rows: list[int]
+    """Both are positions in the source. A batch uses several rows, and the end none."""
     alpha: Array
     rival: Label = field(repr=False)
     """Under the joint rule, the class that the update takes the row from."""
     wrong: list[int] = field(repr=False)
-    index: int | None = field(repr=False)
+    used: list[int] = field(repr=False)
     """The same rows as numbered in the exercise, which lacks any that were left out."""
+    due: list[int] = field(repr=False)
+    """Those that call for an update, numbered likewise."""
     state: Array = field(repr=False)
     exercise: "Exercise" = field(repr=False)
+
+    @property
+    def row(self) -> int | None:
+        """The one of `rows`. A batch and the end have None."""
+        return self.rows[0] if self.rows and not self.exercise.setup.batch else None
 
     @property
     def plane(self) -> Hyperplane | None:
@@ -83,7 +90,8 @@ class Step:
 
     def to_dict(self) -> Json:
         rival = {"rival": json_labels([self.rival])[0]} if self.rival is not None else {}
-        return {"k": self.k, "row": self.row, **rival, **self.state_to_dict()}
+        rows = {"rows": self.rows} if self.exercise.setup.batch else {}
+        return {"k": self.k, "row": self.row, **rows, **rival, **self.state_to_dict()}
 
     def state_to_dict(self) -> Json:
         def each(show: Callable[[Number], object]) -> Json:
@@ -144,6 +152,7 @@ class Exercise:
             X=self.matrix.decimals(),
             start=np.array([*map(as_printed, options.start)]).reshape(setup.start.shape),
             rate=as_printed(options.rate),
+            margin=as_printed(options.margin),
             kernel=setup.kernel and replace(setup.kernel, gamma=as_printed(options.gamma)),
         )
         return Exercise(exact, self.matrix, self.classes, self.origin, options, self.find_verdict)
@@ -159,9 +168,14 @@ class Exercise:
 
     @np.errstate(all="ignore")
     def step(
-        self, state: Array, counts: Array, k: int, row: int | None = None, rival: int | None = None
+        self,
+        state: Array,
+        counts: Array,
+        k: int,
+        used: Sequence[int] = (),
+        rival: int | None = None,
     ) -> Step:
-        """`counts` holds the updates on each row so far, and `row` is that of the next."""
+        """`counts` holds the updates on each row so far, and `used` the rows of the next."""
         setup = self.setup
         scores = setup.scores(state)
         wrong = setup.mistakes(scores).tolist()
@@ -169,11 +183,12 @@ class Exercise:
             k=k,
             weights=setup.weights(state),
             bias=state[:, -1] if setup.joint else state[-1:].tolist()[0],
-            loss=perceptron_loss(setup.margins(scores)),
+            loss=perceptron_loss(setup.margins(scores) - setup.margin),
             misclassified=wrong if self.origin.kept is None else self.origin.positions(wrong),
-            row=None if row is None else self.origin.position(row),
+            rows=list(used) if self.origin.kept is None else self.origin.positions(list(used)),
             wrong=wrong,
-            index=row,
+            used=list(used),
+            due=setup.due(scores).tolist() if setup.margin else wrong,
             alpha=abs(state[:-1]) if setup.dual else setup.rate * counts.astype(state.dtype),
             rival=None if rival is None else self.classes[rival],
             state=state,
@@ -182,13 +197,48 @@ class Exercise:
 
 
 @dataclass(frozen=True, eq=False)
+class Log:
+    """The updates of a run. Its length is their number."""
+
+    rows: Array
+    """Those of each update in turn."""
+    rivals: Array
+    """Under the joint rule, the class that each of them was taken from."""
+    starts: Array | None
+    """Where each batch begins among them, and where the last ends. None if there are no batches."""
+
+    def __len__(self) -> int:
+        return len(self.rows) if self.starts is None else len(self.starts) - 1
+
+    def rows_of(self, first: int, end: int) -> Array:
+        """Those of a range of the updates, which count from 0 here."""
+        if self.starts is None:
+            return self.rows[first:end]
+        return self.rows[self.starts[first] : self.starts[min(end, len(self))]]
+
+    def sweeps(self, first: int, end: int) -> list[Array]:
+        """The same rows, with each batch apart."""
+        if self.starts is None:
+            return [self.rows_of(first, end)]
+        return [self.rows_of(k, k + 1) for k in range(first, end)]
+
+    def rival_of(self, k: int) -> int | None:
+        """A batch has no one rival."""
+        return int(self.rivals[k]) if self.starts is None and k < len(self.rivals) else None
+
+    def updates_of(self, rows: int) -> int:
+        """How many of them hold the first so many rows."""
+        return rows if self.starts is None else int(np.searchsorted(self.starts, rows))
+
+
+@dataclass(frozen=True, eq=False)
 class Record(Exercise):
     """All that a run's steps, tables and pictures are rebuilt from."""
 
-    rows: Array
-    """The row of each update."""
-    rivals: Array
-    """Under the joint rule, the class that each update took its row from."""
+    log: Log
+    visits: int
+    repeats: int | None
+    """In a cycle, the number of updates after which the run was in its last state before."""
     last: Step
     kept: Step
     """The last state, the pocket or the average."""
@@ -204,7 +254,7 @@ class Record(Exercise):
     def require_few_steps(self, every: int, each: float, most: int, what: str) -> None:
         """Refuse an output of `each` numbers for a step, before any of it is made."""
         require_whole("every", every, 1)
-        updates = len(self.rows)
+        updates = self.visits if self.options.visits else len(self.log)
         if (total := updates // every * each) > most:
             enough = 10 ** math.ceil(math.log10(updates * each / most))
             raise DataError(
@@ -217,9 +267,9 @@ class Record(Exercise):
         state, counts, done = self.setup.first_state, np.zeros(len(self.setup.y), int), 0
         stepper = self.stepper()
         for k in numbers:
-            some, done = self.rows[done : k - 1], k - 1
-            state = stepper.after(state, some)
-            np.add.at(counts, some, 1)  # bincount would copy them all as int64.
-            row = int(self.rows[done]) if done < len(self.rows) else None
-            rival = int(self.rivals[done]) if done < len(self.rivals) else None
-            yield self.step(state, counts, int(k), row, rival)
+            for rows in self.log.sweeps(done, k - 1):
+                state = stepper.after(state, rows)
+                np.add.at(counts, rows, 1)  # bincount would copy them all as int64.
+            done = k - 1
+            used, rival = self.log.rows_of(done, k).tolist(), self.log.rival_of(done)
+            yield self.step(state, counts, int(k), used, rival)

@@ -37,6 +37,7 @@ class TraceOptions:
     lists_a_pass: bool
     """Whether `listed` names each row once, and so is the first pass."""
     rate: Number
+    margin: Number
     start: Sequence[Number]
     """The weights and then the bias; under the joint rule, of each class in turn."""
     intercept: bool
@@ -52,6 +53,8 @@ class TraceOptions:
     max_updates: int | None
     first: int
     """The number that people give to the first row."""
+    visits: bool
+    """Whether a table has a line for each visit."""
     lang: str | None
 
     @classmethod
@@ -72,6 +75,8 @@ class TraceOptions:
         gamma: Number,
         from_one: bool,
         lang: str | None,
+        margin: Number = 0,
+        visits: bool = False,
         repeat: bool = False,
         ties: Ties = "mistake",
         keep: TraceKeep = "last",
@@ -107,6 +112,7 @@ class TraceOptions:
             listed=listed,
             lists_a_pass=_is_a_pass(listed, shape[0]),
             rate=_above_zero("the rate", rate),
+            margin=_not_negative("the margin", margin),
             start=begin,
             intercept=bool(intercept),
             seed=fixed,
@@ -119,6 +125,7 @@ class TraceOptions:
             max_passes=max_passes and int(max_passes),
             max_updates=max_updates and int(max_updates),
             first=int(bool(from_one)),
+            visits=bool(visits),
             lang=checked_language(lang),
         )
 
@@ -157,6 +164,12 @@ def not_above_zero(name: str, value: Number) -> DataError:
 def _above_zero(name: str, value: Number) -> Number:
     if (number := as_number(value, name)) <= 0:
         raise not_above_zero(name, value)
+    return number
+
+
+def _not_negative(name: str, value: Number) -> Number:
+    if (number := as_number(value, name)) < 0:
+        raise DataError(f"{name} must be a finite number of 0 or more, not {value}")
     return number
 
 

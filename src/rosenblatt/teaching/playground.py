@@ -96,6 +96,8 @@ def playground_of(
         return exactly(exact)
 
     n, d = matrix.shape
+    if options.order == "batch" or options.margin:
+        raise DataError("the playground updates on one mistake at a time; for a batch, use trace")
     if options.kernel == "poly" and options.degree > MAX_DEGREE:
         raise DataError(
             f"the playground takes a degree of up to {MAX_DEGREE}, not {options.degree}"

@@ -23,7 +23,7 @@ from rosenblatt.features.samples import read_sample, sides_of
 from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import key_of
 from rosenblatt.rule.state import is_listed
-from rosenblatt.separability.findings import QuickVerdict
+from rosenblatt.separability.findings import QuickVerdict, Stepping
 from rosenblatt.teaching.exercise import Exercise
 from rosenblatt.teaching.options import TraceOptions, not_above_zero
 from rosenblatt.teaching.setup import FEW_ROWS, JointSetup, Setup, TextbookKernel, converted
@@ -56,7 +56,8 @@ def exercise_of(
         sides = known_sides(sample, positive)
         names, labels = sides.pair, sample.signs(sides)[block.codes]
     if exact:
-        settings |= {name: _as_decimals(settings[name]) for name in ("rate", "start", "gamma")}
+        numeric = "rate", "margin", "start", "gamma"
+        settings |= {name: _as_decimals(settings[name]) for name in numeric}
     options = TraceOptions.checked(
         block.matrix.shape, 0 if sides else len(names), sample.origin.kept, **settings
     )
@@ -65,6 +66,8 @@ def exercise_of(
     for name, value in ("the rate", options.rate), ("gamma", options.gamma):
         if not 0 < number(value) < math.inf:
             raise not_above_zero(name, value)
+    if options.margin and not 0 < number(options.margin) < math.inf:
+        raise DataError("the margin is outside the range of floats; use exact arithmetic")
     kernel = _kernel(options, sample.n_rows, exact, number(options.gamma))
     rows = block.matrix.decimals() if exact else block.matrix.floats().copy()
     start = np.array([number(x) for x in options.start])
@@ -77,6 +80,8 @@ def exercise_of(
         options.intercept,
         {"mistake": 0, "positive": 1, "negative": -1}[options.ties],
         kernel,
+        number(options.margin),
+        options.order == "batch",
     )
     if exact:
         matrix = replace(as_matrix(rows), names=block.matrix.names)
@@ -174,7 +179,7 @@ def _of_hyperplanes(sample: Sample, sides: Sides, setup: Setup) -> QuickVerdict:
     if verdict.status == "separable":
         with suppress(TimeoutError):
             oracle = problem.oracle(Deadline(QUICK_SECONDS))
-            return QuickVerdict("separable", bound_of(oracle, setup.rate, setup.start.tolist()))
+            return QuickVerdict("separable", bound_of(oracle, _stepping(setup)))
     return QuickVerdict(verdict.status, None, verdict.cited or (), verdict.multipliers or ())
 
 
@@ -206,5 +211,10 @@ def _shown_by(last: Array, setup: Setup) -> QuickVerdict | None:
     else:
         radius = exact.whole_gram.diagonal().max() + setup.intercept
         norm = state[:-1] @ exact.whole_gram @ state[:-1] + state[-1] ** 2
-    bound = novikoff(radius, least**2 / norm, exact.rate, exact.start.ravel(), setup.intercept)
+    bound = novikoff(radius, least**2 / norm, _stepping(setup), setup.intercept)
     return QuickVerdict("separable", bound)
+
+
+def _stepping(setup: Setup) -> Stepping:
+    rows_at_once = len(setup.y) if setup.batch else 1
+    return Stepping(setup.rate, setup.start.ravel().tolist(), setup.margin, rows_at_once)

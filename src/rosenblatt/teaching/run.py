@@ -21,6 +21,7 @@ from rosenblatt.core.warnings import Warned
 from rosenblatt.separability.hyperplane import Hyperplane, aligned_rows
 from rosenblatt.teaching.exercise import Record, Step
 from rosenblatt.teaching.setup import RunStop
+from rosenblatt.teaching.visits import visits_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,14 +40,14 @@ class Run(Warned):
 
     stop_reason: RunStop
     mistakes: Array
-    """The number of updates in each pass."""
+    """The number of rows that were updated in each pass."""
     record: Record
 
     @property
     def rows(self) -> Array:
-        """The row of each update, by its position in the source, from 0."""
-        kept = self.record.origin.kept
-        return self.record.rows if kept is None else kept[self.record.rows]
+        """The row of each update, by its position in the source, from 0. A batch has several."""
+        rows, kept = self.record.log.rows, self.record.origin.kept
+        return rows if kept is None else kept[rows]
 
     @property
     def weights(self) -> Any:
@@ -100,7 +101,7 @@ class Run(Warned):
 
     @property
     def updates(self) -> int:
-        return len(self.record.rows)
+        return len(self.record.log)
 
     @property
     def passes(self) -> int:
@@ -164,6 +165,9 @@ class Run(Warned):
             found["seed"] = self.seed
         if every is not None:
             found["steps"] = [*map(Step.to_dict, self.steps(every))]
+        if record.options.visits:
+            numbers = range(every or 1, record.visits + 1, every or 1)
+            found["visits"] = [visit.to_dict() for visit in visits_of(record, numbers)]
         return found
 
     def to_frame(self, every: int = 1) -> "pd.DataFrame":
@@ -268,4 +272,4 @@ class Run(Warned):
 
 def usually_wrong(run: Run) -> float:
     """About how many rows are misclassified at a step."""
-    return max(len(run.last.misclassified), run.updates / max(1, run.passes))
+    return max(len(run.last.misclassified), len(run.record.log.rows) / max(1, run.passes))

@@ -48,6 +48,10 @@ class Setup:
     tie: int = 0
     """The class that a score of 0 predicts, or 0 if that is always a mistake."""
     kernel: TextbookKernel | None = None
+    margin: float | Fraction = 0
+    """A row is updated until its y·score is above this."""
+    batch: bool = False
+    """Whether one update takes all the rows that are due."""
 
     @property
     def exact(self) -> bool:
@@ -55,8 +59,9 @@ class Setup:
 
     @cached_property
     def whole(self) -> bool:
-        """Whether the data, the start and the rate are whole numbers."""
-        return not (np.any(self.X % 1) or np.any(self.start % 1) or self.rate % 1)
+        """Whether the data, the start, the rate and the margin are whole numbers."""
+        settings = np.array([*self.start.ravel(), self.rate, self.margin])
+        return not (np.any(self.X % 1) or np.any(settings % 1))
 
     @cached_property
     def largest(self) -> float | Fraction:
@@ -75,7 +80,8 @@ class Setup:
         """The same, in floats or in Fractions."""
         kernel = self.kernel and replace(self.kernel, gamma=number(self.kernel.gamma))
         X, start = (converted(x, number) for x in (self.X, self.start))
-        return replace(self, X=X, start=start, rate=number(self.rate), kernel=kernel)
+        rate, margin = number(self.rate), number(self.margin)
+        return replace(self, X=X, start=start, rate=rate, margin=margin, kernel=kernel)
 
     def products(self, X: Array, j: int) -> Array:
         """Of some rows with row j of the data."""
@@ -129,6 +135,12 @@ class Setup:
     def mistakes(self, scores: Array) -> Array:
         right = self.choices(scores) == self.codes if self.tie else self.margins(scores) > 0
         return np.flatnonzero(~right)
+
+    def due(self, scores: Array) -> Array:
+        """The rows that call for an update: the mistakes, and any others within the margin."""
+        if self.margin:
+            return np.flatnonzero(~(self.margins(scores) > self.margin))
+        return self.mistakes(scores)
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,9 @@ _ONE_MACHINE, _NO_WEIGHTS = np.zeros(1, int), frozen(np.zeros(0))
 class Update(NamedTuple):
     state: Array
     """The one that it leads to."""
-    rival: int | None
-    """Under the joint rule, the class that it takes the row from."""
+    rows: list[int]
+    rival: int | None = None
+    """Under the joint rule, the class that it takes its one row from."""
 
 
 class Stepper:
@@ -40,17 +41,32 @@ class Stepper:
         self.slice = max(1, 2**26 // self.row_cost)  # Ctrl-C is heard between slices.
         self.entries = 2 if setup.joint else 1
         """In the log, for each update."""
-        numbers = np.array([setup.rate, 0 * setup.rate, int(setup.intercept)])
+        numbers = np.array([setup.rate, setup.margin, int(setup.intercept)])
         rate, margin, bias_step = self._inward(numbers)
-        self._rule = Rule(rate, margin, bias_step, setup.tie)
+        self._rule = Rule(rate, margin, bias_step, 0 if setup.margin else setup.tie)
         self._labels = frozen(setup.codes)
 
     def after(self, state: Array, rows: Array) -> Array:
-        """The state once these rows have been visited in turn."""
+        """The state once these rows have been visited in turn, or in a batch all at once."""
         working, no_log = self.begin(state), empty_log(0, self.setup.X.dtype)
+        held = self.held(working)
         for start in range(0, len(rows), self.slice):
-            self.visit(working, rows[start : start + self.slice].astype(np.uint32), no_log)
+            self.visit(working, rows[start : start + self.slice].astype(np.uint32), no_log, held)
         return self.end(working.w, working.b)
+
+    def held(self, working: State) -> State | None:
+        """In a batch, the state that is to judge all its rows."""
+        if not self.setup.batch:
+            return None
+        return working._replace(w=working.w.copy(), b=working.b.copy())
+
+    def whole_update(self, state: Array) -> Update | None:
+        """The one that a batch makes, or None if no row is due."""
+        working, n = self.begin(state), len(self.setup.y)
+        log = empty_log(self.entries * n + 1, self.setup.X.dtype)
+        _, logged = self.visit(working, np.arange(n, dtype=np.uint32), log, self.held(working))
+        rows = log["row"][: logged : self.entries].tolist()
+        return Update(self.end(working.w, working.b), rows) if rows else None
 
     def update(self, state: Array, row: int, rival: int | None = None) -> Update | None:
         """The one that the rule makes on this row, or None if the row is right.
@@ -63,12 +79,12 @@ class Stepper:
             classes = np.array([rival, *(k for k in range(len(state)) if k != rival)])
             state, labels = state[classes], frozen(np.argsort(classes).astype(np.uint16)[labels])
         working, log = self.begin(state), empty_log(self.entries, self.setup.X.dtype)
-        if not self.visit(working, np.array([row], np.uint32), log, labels)[1]:
+        if not self.visit(working, np.array([row], np.uint32), log, None, labels)[1]:
             return None
         state, taken = self.end(working.w, working.b), int(log["machine"][-1])
         if classes is not None:
-            return Update(state[np.argsort(classes)], int(classes[taken]))
-        return Update(state, taken if self.setup.joint else None)
+            return Update(state[np.argsort(classes)], [row], int(classes[taken]))
+        return Update(state, [row], taken if self.setup.joint else None)
 
     def change(self, row: int) -> Array:
         """What an update on this row adds to a state of one class against the other."""
@@ -87,7 +103,12 @@ class Stepper:
         return State(w, b, np.zeros(len(b), int), lag_w, lag_b)
 
     def visit(
-        self, working: State, order: Array, log: Array, labels: Array | None = None
+        self,
+        working: State,
+        order: Array,
+        log: Array,
+        held: State | None,
+        labels: Array | None = None,
     ) -> tuple[int, int]:
         """Call the rule. It stops once a log that has any room is full."""
         setup = self.setup
@@ -103,6 +124,7 @@ class Stepper:
             working,
             np.zeros((1, 3), setup.X.dtype),
             log,
+            held,
         )
         if visits < len(order) and not 0 < len(log) <= logged:
             raise overflow(f"row {order[visits]}")

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.core.errors import DataError
 from rosenblatt.core.labels import Label
 from rosenblatt.core.numbers import Number
 from rosenblatt.core.warnings import keeps_warnings, warn
@@ -18,6 +19,7 @@ from rosenblatt.teaching.reading import exercise_of
 from rosenblatt.teaching.run import Run
 from rosenblatt.teaching.stepper import overflow
 from rosenblatt.teaching.tracer import MAX_UPDATES, Tracer, affordable_updates, make_run, pocket
+from rosenblatt.teaching.visits import MAX_VISITS
 
 
 @keeps_warnings
@@ -35,6 +37,7 @@ def trace(
     positive: Label = None,
     *,
     max_updates: int | None = None,
+    margin: Number = 0,
     repeat: bool = False,
     ties: Ties = "mistake",
     keep: TraceKeep = "last",
@@ -43,6 +46,7 @@ def trace(
     gamma: Number = 1,
     multiclass: Literal["joint"] | None = None,
     classes: Iterable[Label] | None = None,
+    visits: bool = False,
     from_one: bool = False,
     lang: str | None = None,
     drop_incomplete: bool = False,
@@ -57,7 +61,8 @@ def trace(
         order: "cyclic" sweeps the rows, "first" always takes the first misclassified row,
             "random" draws a misclassified row, "shuffle" permutes the rows for each pass, and
             "permuted" once for all passes. A list of rows visits those, and then sweeps. One
-            that names each row once is the first pass.
+            that names each row once is the first pass. "batch" makes one update in a pass, along
+            the gradient over all the misclassified rows.
         rate: The learning rate η, above 0.
         start: None for zeros, "random", or the weights followed by the bias; under the joint
             rule, those of each class.
@@ -67,6 +72,8 @@ def trace(
             seconds, up to 100,000. A cycle ends the run sooner.
         seed: Fixes a random order or start. None draws one afresh, which `Run.seed` gives.
         positive: The positive label. The default is the one that says so, or else sorts last.
+        margin: Update whenever y·score is at most this, in the data's own units. The loss is then
+            the sum of what those rows lack of it.
         repeat: Make every pass in the listed order, which must name each row once.
         ties: A score of exactly 0 is always a "mistake", or predicts "positive" or "negative".
             Under the joint rule those give a tie to the last class or to the first.
@@ -76,6 +83,7 @@ def trace(
         multiclass: "joint" gives each class its own weights, as more than two do unless
             `positive` is given.
         classes: The joint rule's classes, in the order of `start`. Some may have no rows.
+        visits: Give the tables a line for each visit, with its score, and not only for each update.
         from_one: Number the rows from 1 in `order` and in every output for people.
         lang: "en" or "zh", for the same outputs. The default is ROSENBLATT_LANG, or English.
 
@@ -101,6 +109,7 @@ def trace(
             seed=seed,
             positive=positive,
             max_updates=max_updates,
+            margin=margin,
             repeat=repeat,
             ties=ties,
             keep=keep,
@@ -109,6 +118,7 @@ def trace(
             gamma=gamma,
             multiclass=multiclass,
             classes=classes,
+            visits=visits,
             from_one=from_one,
             lang=lang,
             drop_incomplete=drop_incomplete,
@@ -133,24 +143,29 @@ def solved(exercise: Exercise) -> Run:
     if options.keep == "pocket" and not (limit or options.max_passes):
         limit = affordable_updates(setup)
     tracer = Tracer(exercise.stepper(), limit, averages=options.keep == "average")
-    reason, mistakes = make_run(tracer, options)
-    rows = tracer.update_rows()
+    reason, mistakes, repeats = make_run(tracer, options)
+    log, visits = tracer.log(), int(tracer.state.visits[0])
+    if options.visits and visits > MAX_VISITS:
+        raise DataError(
+            f"the run made {visits:,} visits, and up to {MAX_VISITS:,} can be listed; "
+            "end it sooner with max_passes= (--max-passes)"
+        )
 
     def after(state: Array, done: int) -> Step:
         counts = np.zeros(len(setup.y), np.intp)
-        np.add.at(counts, rows[:done], 1)
+        np.add.at(counts, log.rows_of(0, done), 1)
         return exercise.step(state, counts, done + 1)
 
     kept = last = after(tracer.result(), tracer.updates)
     if options.keep == "pocket":
-        kept = after(*pocket(tracer.stepper, rows))
+        kept = after(*pocket(tracer.stepper, log))
     elif options.keep == "average":
         kept = exercise.step(*tracer.average(), last.k)
     numbers = last.state, last.weights, kept.state, kept.weights
     if not setup.exact and not all(np.isfinite(x).all() for x in numbers if x is not None):
         raise overflow("the last update")
     given = {field.name: getattr(exercise, field.name) for field in fields(exercise)}
-    record = Record(**given, rows=rows, rivals=tracer.update_rivals(), last=last, kept=kept)
-    if tracer.updates == MAX_UPDATES != limit and last.misclassified:
+    record = Record(**given, log=log, visits=visits, repeats=repeats, last=last, kept=kept)
+    if tracer.is_full and tracer.updates != limit and last.due:
         warn(f"Stopped at {MAX_UPDATES:,} updates, all that a run can keep. For more, use train.")
-    return Run(reason if last.misclassified else "converged", mistakes, record)
+    return Run(reason if last.due else "converged", mistakes, record)

@@ -1,8 +1,9 @@
 """Drive the rule as the textbook does, on the numbers as given, and log every update."""
 
 from array import array
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from rosenblatt.core.arrays import Array, plain_dot
 from rosenblatt.core.progress import progress
 from rosenblatt.rule.rows import LazyGram
 from rosenblatt.rule.state import empty_log
+from rosenblatt.teaching.exercise import Log
 from rosenblatt.teaching.options import TraceOptions
 from rosenblatt.teaching.orders import rounds
 from rosenblatt.teaching.setup import RunStop, Setup
 from rosenblatt.teaching.stepper import Stepper
 
 MAX_UPDATES = 2**25
-"""A run keeps every one."""
+"""A run keeps every one. Those of a batch count by their rows."""
 
 
 class Tracer:
@@ -26,23 +28,30 @@ class Tracer:
         self, stepper: Stepper, max_updates: int | None = None, averages: bool = False
     ) -> None:
         self.stepper, self.setup = stepper, stepper.setup
-        self.max_updates = min(max_updates or MAX_UPDATES, MAX_UPDATES)
+        self.max_updates = max_updates or MAX_UPDATES
         self.averages, self.state = averages, stepper.begin(self.setup.first_state, averages)
         self.updated, self.rivals, self.times = bytearray(), bytearray(), bytearray()
+        self.ends = array("q")
+        """Where each batch ends among the rows that were updated."""
         room = min(stepper.slice, len(self.setup.y), 2**16)
-        self.log = empty_log(stepper.entries * room, self.setup.X.dtype)
+        self.room = empty_log(stepper.entries * room, self.setup.X.dtype)
 
     def visit(self, order: Array, until_update: bool = False) -> int:
-        """Visit the rows in this order, or only up to the first mistake. Count the updates."""
-        stepper, start, before = self.stepper, 0, self.updates
-        last = min(self.max_updates, before + (1 if until_update else len(order)))
-        while start < len(order) and self.updates < last:
-            log = self.log[: stepper.entries * (last - self.updates)]
-            visits, logged = stepper.visit(self.state, order[start : start + stepper.slice], log)
+        """Visit the rows in this order, or only up to the first mistake. Count those updated."""
+        stepper, start, before = self.stepper, 0, self.rows_updated
+        held, last = stepper.held(self.state), before + (1 if until_update else len(order))
+        if not self.setup.batch:
+            last = min(last, self.max_updates, MAX_UPDATES)
+        while start < len(order) and self.rows_updated < last:
+            log = self.room[: stepper.entries * (last - self.rows_updated)]
+            some = order[start : start + stepper.slice]
+            visits, logged = stepper.visit(self.state, some, log, held)
             if logged:
                 self._note(log[:logged])
             start += visits
-        return self.updates - before
+        if self.setup.batch and self.rows_updated > before:
+            self.ends.append(self.rows_updated)
+        return self.rows_updated - before
 
     def _note(self, log: Array) -> None:
         own = log[:: self.stepper.entries]
@@ -61,25 +70,34 @@ class Tracer:
         return (*w, *b) if self.setup.exact else w.tobytes() + b.tobytes()
 
     def has_returned(self, since: int) -> bool:
-        """Whether an equal position, last seen after `since` updates, is truly the same state."""
+        """Whether an equal position, last seen after `since` rows, is truly the same state."""
         if self.setup.exact or not self.setup.dual:
             return True
         # In the dual form α goes on growing, so ask if the updates since then cancel exactly.
-        rows, counts = np.unique(self.update_rows()[since:], return_counts=True)
+        rows, counts = np.unique(self.log().rows[since:], return_counts=True)
         steps = (counts * self.setup.y[rows]).astype(object)
         moves = self.setup.whole_gram if self.setup.kernel else self.setup.X
         return not any(steps @ np.frompyfunc(Fraction, 1, 1)(moves[rows]))
 
     @property
-    def updates(self) -> int:
+    def rows_updated(self) -> int:
         return len(self.updated) // 4
 
-    def update_rows(self) -> Array:
-        """A view, which must be let go before the next visit."""
-        return np.frombuffer(memoryview(self.updated).toreadonly(), np.int32)
+    @property
+    def updates(self) -> int:
+        return len(self.ends) if self.setup.batch else self.rows_updated
 
-    def update_rivals(self) -> Array:
-        return np.frombuffer(bytes(self.rivals), np.uint16)
+    @property
+    def is_full(self) -> bool:
+        return self.rows_updated >= MAX_UPDATES
+
+    def log(self) -> Log:
+        """A view, which must be let go before the next visit."""
+        return Log(
+            np.frombuffer(memoryview(self.updated).toreadonly(), np.int32),
+            np.frombuffer(bytes(self.rivals), np.uint16),
+            np.array([0, *self.ends]) if self.setup.batch else None,
+        )
 
     def result(self) -> Array:
         """The state, as `Setup` has it."""
@@ -88,11 +106,22 @@ class Tracer:
     def average(self) -> tuple[Array, Array]:
         """The mean of the states after each visit, and of the updates on each row so far."""
         w, b, visits, lag_w, lag_b = self.state
-        n = int(visits[0])
-        lasted = (n - np.frombuffer(self.times, np.int64)).astype(self.setup.X.dtype)
+        n, times = int(visits[0]), np.frombuffer(self.times, np.int64)
+        total = self.stepper.end(w * n - lag_w, b * n - lag_b)
+        if self.setup.batch:  # It has one state for each pass.
+            n, times = n // len(self.setup.y), times // len(self.setup.y)
+            total = sum(states(self.stepper, self.log()), (n - self.updates) * self.result())
         counts = np.full(len(self.setup.y), 0 * self.setup.rate)
-        np.add.at(counts, self.update_rows(), lasted)
-        return self.stepper.end(w * n - lag_w, b * n - lag_b) / n, counts / n
+        np.add.at(counts, self.log().rows, (n - times).astype(self.setup.X.dtype))
+        return total / n, counts / n
+
+
+class Ending(NamedTuple):
+    reason: RunStop
+    mistakes: Array
+    """The rows that were updated in each pass."""
+    repeats: int | None
+    """In a cycle, the number of updates after which the run was in its last state before."""
 
 
 def default_passes(tracer: Tracer, options: TraceOptions) -> int:
@@ -106,18 +135,15 @@ def default_passes(tracer: Tracer, options: TraceOptions) -> int:
     return int(np.clip(passes, 10, 100_000))
 
 
-def make_run(tracer: Tracer, options: TraceOptions) -> tuple[RunStop, Array]:
-    """Run until no row is wrong, a state repeats or a limit is reached.
-
-    Returns which it was, and the updates in each pass.
-    """
+def make_run(tracer: Tracer, options: TraceOptions) -> Ending:
+    """Run until no row is due, a state repeats or a limit is reached."""
     n = len(tracer.setup.y)
     max_passes = options.max_passes or options.max_updates or default_passes(tracer, options)
     rounds_a_pass = n if options.restarts else 1
     seen: dict[Hashable, int] = {}
     memory = 2**17 // tracer.state.w.size
     reason: RunStop = "limit"
-    totals = array("q")
+    totals, repeats = array("q"), None
 
     tracer.visit(options.first_rows)
     with progress("Tracing", "passes", max_passes) as advance:
@@ -125,31 +151,38 @@ def make_run(tracer: Tracer, options: TraceOptions) -> tuple[RunStop, Array]:
             is_unlike_the_rest = options.lists_a_pass and options.order == "cyclic" and not done
             if not (options.is_random or is_unlike_the_rest):
                 if (here := tracer.position()) in seen and tracer.has_returned(seen[here]):
-                    reason = "cycle"
+                    reason, repeats = "cycle", tracer.log().updates_of(seen[here])
                     break
                 if done < memory or done.bit_count() == 1:  # Brent's method, once memory is full.
-                    seen[here] = tracer.updates
+                    seen[here] = tracer.rows_updated
             if done % rounds_a_pass == 0:
-                totals.append(tracer.updates if done else 0)
+                totals.append(tracer.rows_updated if done else 0)
                 advance(1)
             updated = tracer.visit(rows, until_update=options.restarts)
-            if tracer.updates == tracer.max_updates:
+            if tracer.updates == tracer.max_updates or tracer.is_full:
                 break
             if not updated:
                 reason = "converged"
                 break
-    return reason, np.diff(totals, append=tracer.updates)
+    return Ending(reason, np.diff(totals, append=tracer.rows_updated), repeats)
 
 
-def pocket(stepper: Stepper, rows: Array) -> tuple[Array, int]:
+def states(stepper: Stepper, log: Log) -> Iterator[Array]:
+    """The one after each update."""
+    state = stepper.setup.first_state
+    for k in range(len(log)):
+        state = stepper.after(state, log.rows_of(k, k + 1))
+        yield state
+
+
+def pocket(stepper: Stepper, log: Log) -> tuple[Array, int]:
     """The earliest state with the fewest mistakes, and the number of updates that led to it."""
-    setup, state = stepper.setup, stepper.setup.first_state
-    best, fewest = (state, 0), len(setup.mistakes(setup.scores(state)))
-    with progress("Filling the pocket", "updates", len(rows)) as advance:
-        for k in range(len(rows)):
-            state = stepper.after(state, rows[k : k + 1])
+    setup, first = stepper.setup, stepper.setup.first_state
+    best, fewest = (first, 0), len(setup.mistakes(setup.scores(first)))
+    with progress("Filling the pocket", "updates", len(log)) as advance:
+        for k, state in enumerate(states(stepper, log), 1):
             if (wrong := len(setup.mistakes(setup.scores(state)))) < fewest:
-                best, fewest = (state, k + 1), wrong
+                best, fewest = (state, k), wrong
             advance(1)
     return best
 

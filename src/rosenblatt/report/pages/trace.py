@@ -1,17 +1,27 @@
 """The page that steps through a run."""
 
+from functools import partial
+from pathlib import Path
+
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import phrase, say
-from rosenblatt.core.messages import through_origin
-from rosenblatt.core.numbers import update_count
+from rosenblatt.core.messages import sentences, through_origin
+from rosenblatt.core.numbers import shortened, update_count
 from rosenblatt.report.geometry.sampling import steps_to_show
+from rosenblatt.report.lines import last_line, legend
 from rosenblatt.report.pages import markup
 from rosenblatt.report.pages.markup import Cell, Grid
 from rosenblatt.report.pages.playground import playground_data
 from rosenblatt.report.pages.trace_steps import StepData
 from rosenblatt.report.text.run import outcome, result_lines
-from rosenblatt.report.wording import COLOURS, class_name, number, rounded, short_names
+from rosenblatt.report.text.settings import (
+    margin_sentence,
+    order_sentence,
+    seed_sentence,
+    tie_sentence,
+)
+from rosenblatt.report.wording import COLOURS, class_name, number, rounded, short, short_names
 from rosenblatt.teaching.playground import MAX_POINTS, playground_of
 from rosenblatt.teaching.run import Run
 
@@ -27,13 +37,15 @@ def trace_page(run: Run, playable: bool = True, most: int = MAX_STEPS) -> str:
         most = min(most, MAX_PROJECTED_STEPS)
     while True:
         numbers = steps_to_show(run, most)
-        page = _page(run, shown, numbers, playable)
+        if run.record.repeats is not None:
+            numbers = sorted({*numbers, run.record.repeats + 1})
+        page = _page(run, shown, numbers, most, playable)
         if markup.fits(page):
             return page
-        most = int(0.9 * len(numbers) * markup.MAX_BYTES / len(page.encode()))
+        most = int(0.9 * min(most, last_line(run) + 1) * markup.MAX_BYTES / len(page.encode()))
 
 
-def _page(run: Run, shown: StepData, numbers: list[int], playable: bool) -> str:
+def _page(run: Run, shown: StepData, numbers: list[int], most: int, playable: bool) -> str:
     setup, n = run.record.setup, len(run.alpha)
     notes = [*run.warnings, *run.record.origin.caveats]
     if len(numbers) <= run.updates:
@@ -44,6 +56,8 @@ def _page(run: Run, shown: StepData, numbers: list[int], playable: bool) -> str:
                 all=run.updates,
             )
         )
+    if run.record.options.visits and run.record.visits > most:
+        notes.append(say("The table lists the first {n:,} visits, and the last.", n=most - 1))
     if len(shown.rows) < n:
         notes.append(
             say("A sample of {n:,} of the {all:,} rows is drawn.", n=len(shown.rows), all=n)
@@ -58,13 +72,33 @@ def _page(run: Run, shown: StepData, numbers: list[int], playable: bool) -> str:
         )
     if run.record.options.keep != "last":
         notes.insert(0, " ".join(result_lines(run)))
-    form = (
-        say("Dual form")
-        if setup.dual
-        else say("The joint rule")
-        if setup.joint
-        else say("Primal form")
+    names = (
+        short_names(run.classes) if setup.joint else [class_name(run.classes, k) for k in (0, 1)]
     )
+    return markup.render(
+        "trace.html",
+        summary=outcome(run),
+        settings=_settings(run),
+        state="α" if setup.kernel else "w",
+        joint=setup.joint,
+        notes=sentences(notes),
+        last=len(numbers) - 1,
+        classes=[(name, COLOURS[k % len(COLOURS)]) for k, name in enumerate(names)],
+        lined=setup.planar and not shown.scene.projected,
+        gram=_gram(run, shown.gram_rows),
+        header=shown.header(),
+        legend=legend(run),
+        data=shown.setting()
+        | {"frames": list(shown.frames(numbers)), "lines": list(shown.lines(numbers, most))},
+        playground=_playground(run) if playable else None,
+        **_bound(run),
+    )
+
+
+def _settings(run: Run) -> str:
+    """All that it takes to make the run again."""
+    setup, path = run.record.setup, run.record.origin.path
+    form = say("Dual form" if setup.dual else "The joint rule" if setup.joint else "Primal form")
     if kernel := setup.kernel:
         gamma = number(kernel.gamma)
         formula = (
@@ -73,30 +107,23 @@ def _page(run: Run, shown: StepData, numbers: list[int], playable: bool) -> str:
             else f"exp(−{gamma}·‖x − z‖²)"
         )
         form += say(" with the kernel {formula}", formula=formula)
-    arithmetic = say("exact") if setup.exact else say("floating-point")
-    names = (
-        short_names(run.classes) if setup.joint else [class_name(run.classes, k) for k in (0, 1)]
+    rule = say(
+        "{form}{origin}, η = {rate}, in {arithmetic} arithmetic.",
+        form=form,
+        origin=through_origin(setup.intercept),
+        rate=number(setup.rate),
+        arithmetic=say("exact") if setup.exact else say("floating-point"),
     )
-    return markup.render(
-        "trace.html",
-        summary=outcome(run),
-        settings=say(
-            "{form}{origin}, η = {rate}, in {arithmetic} arithmetic.",
-            form=form,
-            origin=through_origin(setup.intercept),
-            rate=number(setup.rate),
-            arithmetic=arithmetic,
-        ),
-        state="α" if setup.kernel else "w",
-        joint=setup.joint,
-        notes=" ".join(notes),
-        last=len(numbers) - 1,
-        classes=[(name, COLOURS[k % len(COLOURS)]) for k, name in enumerate(names)],
-        lined=setup.planar and not shown.scene.projected,
-        gram=_gram(run, shown.gram_rows),
-        data=shown.setting() | {"frames": list(shown.frames(numbers))},
-        playground=_playground(run) if playable else None,
-        **_bound(run),
+    name = short(Path(path).name, 60) if path and path != "-" else ""
+    return sentences(
+        [
+            say("The rows are those of {file}.", file=name) if name else "",
+            rule,
+            order_sentence(run, partial(shortened, most=12)),
+            seed_sentence(run),
+            tie_sentence(run),
+            margin_sentence(run, number(setup.margin)),
+        ]
     )
 
 
@@ -157,6 +184,8 @@ def _bound(run: Run) -> dict[str, object]:
     formula = (
         say("The bound (R/γ)²") if found.from_zero else say("The bound for this start and rate")
     )
+    if run.record.setup.margin or run.record.setup.batch:
+        formula = say("The bound for this rule")
     return {
         "bound": update_count(found.bound),
         "most": min(found.bound, 1e300),

@@ -1,5 +1,6 @@
 """Everything that the trace page shows at each step. The page's script only displays it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,20 +11,22 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
-from rosenblatt.core.language import say
-from rosenblatt.core.numbers import Number
-from rosenblatt.report.arithmetic import Notation, contestants, score, written_sum
+from rosenblatt.core.language import phrase, say
+from rosenblatt.core.numbers import Number, shortened
+from rosenblatt.report.arithmetic import Notation, contestants, moved_by, score, written_sum
 from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import Scene, regions, scene_of_step, view_of_run
 from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
+from rosenblatt.report.lines import last_line, leading_cells, leading_names, lines_of
 from rosenblatt.report.text.run import outcome
-from rosenblatt.report.wording import COLOURS, number, short_names, vector
+from rosenblatt.report.wording import COLOURS, MAX_COORDINATES, number, short, short_names, vector
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.run import Run
 
 MAX_ROWS = 400
 MAX_GRAM_ROWS = 5
 MAX_CLASSES = 6
+MAX_LISTED = 4
 WIDTH = 420
 GRID = 70
 
@@ -106,13 +109,7 @@ class StepData:
         growth = np.ceil(9 * np.sqrt(np.array(step.alpha[self.rows] / self.largest_alpha, float)))
         frame |= {
             "done": step.k - 1,
-            "cells": [
-                say("end") if after is None else str(step.k),
-                *_state(step),
-                f"{len(step.wrong):,}",
-                number(step.loss, 4),
-                "" if step.index is None else str(run.record.named(step.index)),
-            ],
+            "state": state_cells(step)[-2:],
             "alpha": [number(step.alpha[i]) for i in self.gram_rows],
             "growth": _digits(growth),
             "wrong": _digits(np.isin(self.rows, step.wrong)),
@@ -124,25 +121,51 @@ class StepData:
             frame["regions"] = [
                 [k, "".join(self._path(view, x) for x in outlines)] for k, outlines in found
             ]
-        if after is None or step.index is None:
+        if after is None:
             return frame | {"heading": say("The end"), "story": outcome(run), "work": []}
-        x, y, row = (
-            vector(setup.X[step.index]),
-            int(setup.y[step.index]),
-            run.record.named(step.index),
-        )
-        label = self.labels[y] if setup.joint else f"{y:+}"
         following = None if scene.projected else scene.line(after.plane)
         if following and view.reach(following) < 1:
             frame["next"] = self._pixels(view, view.across(following))
+        frame["heading"] = say("Update {k:,} of {n:,}", k=step.k, n=run.updates)
+        if setup.batch:
+            rows = shortened(list(map(run.record.named, step.used)), MAX_LISTED)
+            story = say("These rows call for an update: {rows}.", rows=rows)
+            return frame | {"story": story, "work": _summed(step, after, self.subscripts)}
+        (i,) = step.used
+        y, row = int(setup.y[i]), run.record.named(i)
+        story = phrase("Row {row} is a mistake: x = {x}, y\xa0=\xa0{y}.")
+        if setup.margin and i not in step.wrong:
+            story = phrase("Row {row} is within the margin: x = {x}, y\xa0=\xa0{y}.")
+        label = self.labels[y] if setup.joint else f"{y:+}"
         return frame | {
-            "heading": say("Update {k:,} of {n:,}", k=step.k, n=run.updates),
-            "story": say("Row {row} is a mistake: x = {x}, y\xa0=\xa0{y}.", row=row, x=x, y=label),
+            "story": say(story, row=row, x=vector(setup.X[i]), y=label),
             "work": worked(step, after, self.subscripts),
             "row": row,
-            "kind": int(setup.codes[step.index]),
-            "at": self._pixels(view, scene.points[step.index]),
+            "kind": int(setup.codes[i]),
+            "at": self._pixels(view, scene.points[i]),
         }
+
+    def header(self) -> list[str]:
+        """Of the table."""
+        state = ["α"] if _lists_alpha(self.run.last) else []
+        state += ["b"] if self.run.record.setup.kernel else ["w", "b"]
+        return ["k", *leading_names(self.run), *state, say("loss"), say("misclassified")]
+
+    def lines(self, numbers: list[int], most: int) -> Iterator[Json]:
+        """Those of the table, each with the frame that it leads to. `numbers` are the frames'."""
+        run, wanted = self.run, [k - 1 for k in numbers]
+        if run.record.options.visits:
+            wanted = sorted({*range(min(last_line(run), most)), last_line(run)})
+        repeated = () if run.record.repeats is None else (run.record.repeats + 1, run.last.k)
+        for line in lines_of(run, wanted):
+            leading = [short(cell) for cell in leading_cells(run, line, MAX_LISTED, number)]
+            state = [*state_cells(line.step), number(line.step.loss, 4)]
+            is_new = line.visit is None or line.visit.after is not line.visit.before
+            yield {
+                "position": bisect_left(numbers, line.step.k),
+                "cells": [line.k, *leading, *state, line.misclassified(MAX_LISTED)],
+                "repeated": is_new and line.step.k in repeated,
+            }
 
     def _path(self, view: Viewport, outline: Array) -> str:
         return "M" + "L".join(f"{x:g},{y:g}" for x, y in self._pixels(view, outline)) + "Z"
@@ -162,13 +185,19 @@ class StepData:
         return np.round(shares * self.size, 1).tolist()
 
 
-def _state(step: Step) -> tuple[str, str]:
-    """The weights, or a kernel's α, and the bias."""
+def _lists_alpha(step: Step) -> bool:
+    setup = step.exercise.setup
+    return bool(setup.kernel) or (setup.dual and len(setup.y) <= MAX_COORDINATES)
+
+
+def state_cells(step: Step) -> list[str]:
+    """α in the dual form, the weights unless there is a kernel, and the bias."""
     if step.exercise.setup.joint:
-        return " ".join(map(vector, step.weights[:MAX_CLASSES])) + (
-            " …" if len(step.bias) > MAX_CLASSES else ""
-        ), vector(step.bias)
-    return vector(step.alpha if step.weights is None else step.weights), number(step.bias)
+        more = ["…"] if len(step.bias) > MAX_CLASSES else []
+        return [" ".join([*map(vector, step.weights[:MAX_CLASSES]), *more]), vector(step.bias)]
+    cells = [vector(step.alpha)] if _lists_alpha(step) else []
+    cells += [] if step.weights is None else [vector(step.weights)]
+    return [*cells, number(step.bias)]
 
 
 def _digits(values: Array) -> str:
@@ -185,8 +214,7 @@ PLAIN = Notation(_factor, "·", "…", most=6, few=3)
 
 def worked(before: Step, after: Step, subscripts: list[str]) -> list[tuple[str, str]]:
     """The test that found the mistake, and what it changed: each a formula and its numbers."""
-    setup, i = before.exercise.setup, before.index
-    assert i is not None
+    setup, (i,) = before.exercise.setup, before.used
     if setup.joint:
         return _jointly(before, after, i, subscripts)
     sign = int(setup.y[i])
@@ -198,9 +226,8 @@ def worked(before: Step, after: Step, subscripts: list[str]) -> list[tuple[str, 
         moved = f"{vector(before.weights)} + {step}·{vector(setup.X[i])} = {vector(after.weights)}"
         change = "w ← w + η·y·x", moved
     formula = ("Σ αⱼ·yⱼ·Gⱼᵢ" if setup.dual else "w·x") + (" + b" if setup.intercept else "")
-    test = (
-        f"{_factor(sign)}·({written_sum(PLAIN, before, i)}) = {number(sign * score(before, i))} ≤ 0"
-    )
+    test = f"{_factor(sign)}·({written_sum(PLAIN, before, i)}) = {number(sign * score(before, i))}"
+    test += f" ≤ {number(setup.margin)}"
     bias = "b ← b + η·y", f"{number(before.bias)} + {step} = {number(after.bias)}"
     return [(f"y·({formula})", test), change] + ([bias] if setup.intercept else [])
 
@@ -214,3 +241,26 @@ def _jointly(before: Step, after: Step, i: int, subscripts: list[str]) -> list[t
         bias = f", b = {number(after.bias[k])}" if setup.intercept else ""
         changes.append((f"{w} ← {w} {sign} η·x", vector(after.weights[k]) + bias))
     return scores + changes
+
+
+def _summed(before: Step, after: Step, subscripts: list[str]) -> list[tuple[str, str]]:
+    """The same for a batch, whose rows are too many to write out."""
+    setup, work = before.exercise.setup, []
+    rate = _factor(setup.rate)
+    for k, signs in list(moved_by(before).items())[:MAX_CLASSES]:
+        owner, y = (f"[{subscripts[k]}]", "±") if setup.joint else ("", "y·")
+        (w, b), (new_w, new_b) = (
+            (s.weights[k], s.bias[k]) if setup.joint else (s.weights, s.bias)
+            for s in (before, after)
+        )
+        if setup.dual:
+            grown = f"{vector(before.alpha)} → {vector(after.alpha)}"
+            work.append((say("αᵢ ← αᵢ + η, for each of them"), grown))
+        else:
+            total = vector(np.array([*signs.values()]) @ setup.X[[*signs]] + 0)
+            moved = f"{vector(w)} + {rate}·{total} = {vector(new_w)}"
+            work.append((f"w{owner} ← w{owner} + η·Σ {y}x", moved))
+        if setup.intercept:
+            moved = f"{number(b)} + {rate}·{_factor(sum(signs.values()))} = {number(new_b)}"
+            work.append((f"b{owner} ← b{owner} + η·Σ {'±1' if setup.joint else 'y'}", moved))
+    return work

@@ -49,7 +49,8 @@ def plot_model(model: Model, regions: bool, ax: Axes | None = None) -> Axes:
 @legibly()
 def plot_run_passes(run: Run, ax: Axes | None = None, by_update: bool = False) -> Axes:
     """By update, if the passes would not show how the run ended."""
-    if by_update or run.record.options.restarts or (run.converged and run.mistakes[-1]):
+    has_no_passes_to_show = run.record.options.restarts or run.record.setup.batch
+    if by_update or has_no_passes_to_show or (run.converged and run.mistakes[-1]):
         numbers = steps_to_show(run, 500)
         wrong, losses = zip(
             *((len(x.misclassified), x.loss) for x in run.record.steps(numbers)), strict=True

@@ -195,7 +195,7 @@ def plot_step(run: Run, k: int, ax: Axes | None = None) -> Axes:
             np.vstack([view.centre + np.outer([-0.4, 0.4], view.size), tips]), True
         )
     notes = [*draw_step(ax, run, step, scene, view, name_of(step)), *notes]
-    if step.index is not None:
+    if step.used:
         ring_next(ax, step, scene)
         if not scene.projected and (line := scene.line(after.plane)):
             style = {"color": COLOURS[2], "linestyle": "--", "linewidth": 1.3}
@@ -205,9 +205,9 @@ def plot_step(run: Run, k: int, ax: Axes | None = None) -> Axes:
         arrows = [
             ("w", origin, old, grey(ax), 4),
             (say("new w"), origin, new, ink(ax), 1.5),
-            ("η·y·x", old, new, COLOURS[2], 1.5),
+            ("η·Σ y·x" if run.record.setup.batch else "η·y·x", old, new, COLOURS[2], 1.5),
         ]
-        for name, tail, tip, colour, width in arrows[: 1 if step.index is None else 3]:
+        for name, tail, tip, colour, width in arrows[: 3 if step.used else 1]:
             look = {
                 "arrowstyle": "-|>",
                 "color": colour,
@@ -225,7 +225,7 @@ def plot_step(run: Run, k: int, ax: Axes | None = None) -> Axes:
 
 
 def ring_next(ax: Axes, step: Step, scene: Scene) -> None:
-    current = scene.points[[] if step.index is None else [step.index]]
+    current = scene.points[step.used]
     marks.draw_rings(
         ax, current, 220, edgecolors=COLOURS[2], linewidths=2.5, label=say("next update")
     )
@@ -233,9 +233,9 @@ def ring_next(ax: Axes, step: Step, scene: Scene) -> None:
 
 def title_of(run: Run, step: Step) -> str:
     when = (
-        say("The end")
-        if step.index is None
-        else say("Before update {k:,} of {n:,}", k=step.k, n=run.updates)
+        say("Before update {k:,} of {n:,}", k=step.k, n=run.updates)
+        if step.used
+        else say("The end")
     )
     return say("{when}: {n:,} wrong", when=when, n=len(step.wrong))
 

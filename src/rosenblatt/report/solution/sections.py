@@ -1,14 +1,23 @@
 """A worked solution, section by section."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import PathLike, atomic_write
-from rosenblatt.core.language import say
-from rosenblatt.core.messages import counted, listed, quoted, sentences
+from rosenblatt.core.language import phrase, say
+from rosenblatt.core.messages import listed, quoted, sentences
 from rosenblatt.core.warnings import warn
+from rosenblatt.report.lines import (
+    kept_lines,
+    last_line,
+    leading_cells,
+    leading_names,
+    legend,
+    lines_of,
+)
 from rosenblatt.report.solution.documents import (
     Latex,
     Markdown,
@@ -21,13 +30,18 @@ from rosenblatt.report.solution.documents import (
 from rosenblatt.report.solution.theorems import write_theorem
 from rosenblatt.report.solution.visits import first_parting, owner_name, write_visits
 from rosenblatt.report.text.run import outcome, result_lines
+from rosenblatt.report.text.settings import (
+    margin_sentence,
+    order_sentence,
+    seed_sentence,
+    tie_sentence,
+)
 from rosenblatt.report.wording import short, short_names
 from rosenblatt.teaching.exercise import Step
-from rosenblatt.teaching.orders import rounds
 from rosenblatt.teaching.run import Run
 
 MAX_ROWS, MAX_FEATURES, MAX_CLASSES = 500, 12, 12
-MAX_GRAM_ROWS, MAX_LINES = 20, 500
+MAX_GRAM_ROWS, MAX_LINES, MAX_LISTED = 20, 500, 4
 
 
 def write_solution(run: Run, path: PathLike) -> None:
@@ -133,39 +147,30 @@ def write_gram(page: Markdown, run: Run) -> None:
 
 
 def _rule(page: Markdown, run: Run) -> None:
-    setup, options = run.record.setup, run.record.options
+    setup = run.record.setup
     bias = " + b" if setup.intercept else ""
     x = r"\phi(x_i)" if setup.kernel else "x_i"
     if setup.joint:
-        page.paragraph(
-            say(
-                "Each class $c$ has the score {score}. The loss $L$ of a row is the score of its "
-                "best rival less that of its own class.",
-                score=math(r"s_c = w_c \cdot x + b_c" if setup.intercept else r"s_c = w_c \cdot x"),
-            )
+        loss = say(
+            "Each class $c$ has the score {score}. The loss $L$ of a row is the score of its "
+            "best rival less that of its own class.",
+            score=math(r"s_c = w_c \cdot x + b_c" if setup.intercept else r"s_c = w_c \cdot x"),
         )
     else:
-        page.paragraph(
-            say(
-                "The loss of a misclassified row is {loss}.",
-                loss=math(rf"L = -y_i (w \cdot {x}{bias})"),
-            )
+        loss = say(
+            "The loss of a misclassified row is {loss}.",
+            loss=math(rf"L = -y_i (w \cdot {x}{bias})"),
         )
-    if not setup.tie:
-        tie = say("A row is misclassified when $L \\ge 0$, so a tie is a mistake.")
-    elif setup.joint:
-        tie = (
-            say("A tie goes to the last class.")
-            if setup.tie > 0
-            else say("A tie goes to the first class.")
+    margin = margin_sentence(run, math(f"M = {number(setup.margin)}"))
+    shifted = say("The loss of each row that is updated is then larger by $M$.") if margin else ""
+    page.paragraph(sentences([loss, tie_sentence(run), margin, shifted]))
+    step = phrase("Each mistake leads to one step against the gradient of $L$, at the rate {rate}.")
+    if setup.batch:
+        step = phrase(
+            "Let $L$ be the sum of those losses. Each step goes against its gradient, at the "
+            "rate {rate}."
         )
-    else:
-        tie = say("A score of exactly 0 predicts {y}.", y=math(f"{setup.tie:+}"))
-    step = say(
-        "Each mistake leads to one step against the gradient of $L$, at the rate {rate}.",
-        rate=math(rf"\eta = {number(setup.rate)}"),
-    )
-    page.paragraph(sentences([tie, step]))
+    page.paragraph(say(step, rate=math(rf"\eta = {number(setup.rate)}")))
     if setup.dual:
         page.paragraph(
             say(
@@ -173,10 +178,9 @@ def _rule(page: Markdown, run: Run) -> None:
                 w=math(rf"w = \sum_i \alpha_i y_i {x}"),
             )
         )
-    seed = []
-    if options.is_random or options.drawn:
-        seed = [say("The seed was {seed}.", seed=run.seed)]
-    page.paragraph(sentences([order_sentence(run), *seed, start_sentence(run)]))
+    page.paragraph(
+        sentences([order_sentence(run, row_list), seed_sentence(run), start_sentence(run)])
+    )
     if not setup.whole or setup.kernel:
         page.paragraph(
             say("The arithmetic is exact. A long number is printed to six digits.")
@@ -185,21 +189,9 @@ def _rule(page: Markdown, run: Run) -> None:
         )
 
 
-def order_sentence(run: Run) -> str:
-    setup, options = run.record.setup, run.record.options
-    fixed = next(rounds(options, len(setup.y))) if options.order == "permuted" else options.listed
-    rows = math(", ".join(f"x_{{{run.record.named(i)}}}" for i in fixed[:MAX_LINES]))
-    order = {
-        "cyclic": say("The rows are visited in turn, pass after pass."),
-        "first": say("After each update, the search for a mistake begins again at the first row."),
-        "random": say("After each update, the rows are searched in a new random order."),
-        "shuffle": say("Each pass visits the rows in a new random order."),
-        "permuted": say("Every pass visits {rows}, an order that was drawn at random.", rows=rows),
-        "repeated": say("Every pass visits {rows}.", rows=rows),
-    }[options.order]
-    begins_apart = options.order == "cyclic" and len(options.listed)
-    first = say("The first visits are to {rows}. ", rows=rows) if begins_apart else ""
-    return first + order
+def row_list(rows: Sequence[int]) -> str:
+    """From their numbers for people."""
+    return math(", ".join(f"x_{{{i}}}" for i in rows[:MAX_LINES])) if rows else ""
 
 
 def start_sentence(run: Run) -> str:
@@ -225,20 +217,20 @@ def _state(step: Step) -> str:
 
 
 def write_table(page: Markdown, run: Run) -> None:
-    page.paragraph(say("Each line is the state after update $k$."))
-    numbers = sorted({*range(1, min(run.last.k, MAX_LINES) + 1), run.last.k})
-    lines = []
-    for step in run.record.steps(numbers):
-        row = math(f"x_{{{run.record.named(run.record.rows[step.k - 2])}}}") if step.k > 1 else ""
-        parts = state_parts(step)
+    page.paragraph(page.escape(legend(run)))
+    numbers = sorted({*range(min(last_line(run), MAX_LINES)), last_line(run)})
+    rows = []
+    for line in [*lines_of(run, numbers), *kept_lines(run)]:
+        parts = state_parts(line.step)
         if len(run.classes) > 3:  # So many columns would not fit.
             parts = {r"w, b": r"; \; ".join(parts.values())}
-        lines.append([str(step.k - 1), row, *map(math, parts.values()), str(len(step.wrong))])
-    page.table([["$k$", say("mistake"), *map(math, parts), say("rows wrong")], *lines])
-    if hidden := run.last.k - len(numbers):
-        page.paragraph(
-            say("Before the last line, {lines} are left out.", lines=counted(hidden, "update"))
-        )
+        leading = map(page.escape, leading_cells(run, line, MAX_LISTED))
+        state = map(math, [*parts.values(), number(line.step.loss)])
+        rows.append([line.k, *leading, *state, page.escape(line.misclassified(MAX_LISTED))])
+    header = ["$k$", *leading_names(run), *map(math, parts), say("loss"), say("misclassified")]
+    page.table([header, *rows])
+    if hidden := last_line(run) + 1 - len(numbers):
+        page.paragraph(say("Before the last line, {n:,} are left out.", n=hidden))
 
 
 def write_model(page: Markdown, run: Run) -> None:
@@ -247,6 +239,9 @@ def write_model(page: Markdown, run: Run) -> None:
     if run.record.options.keep != "last":
         page.paragraph(page.escape(result_lines(run)[0]))
     page.paragraph(_state(kept))
+    if not (kept.alpha.any() if kept.weights is None else kept.weights.any()):
+        page.paragraph(say("This state scores every point alike, so it draws no boundary."))
+        return
     if setup.joint:
         bias = " + b_c" if setup.intercept else ""
         page.formula(rf"f(x) = \arg\max_c \, (w_c \cdot x{bias})")
@@ -263,8 +258,8 @@ def write_model(page: Markdown, run: Run) -> None:
         for x, name in [*terms, (kept.bias, "")]
         if x
     ]
-    score = " ".join(" ".join(signed).split()).removeprefix("+ ") or "0"
-    if setup.planar and any(kept.weights):
+    score = " ".join(" ".join(signed).split()).removeprefix("+ ")
+    if setup.planar:
         name = say("The hyperplane is {plane}.", plane=math(f"{score} = 0"))
         page.paragraph(
             name

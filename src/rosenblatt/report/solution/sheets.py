@@ -10,11 +10,13 @@ from matplotlib.ticker import MultipleLocator
 from rosenblatt.core.language import say
 from rosenblatt.core.messages import counted, sentences
 from rosenblatt.core.progress import progress
+from rosenblatt.report.lines import kept_lines, leading_names
 from rosenblatt.report.plots.canvas import render
 from rosenblatt.report.plots.fonts import legibly
 from rosenblatt.report.solution import sections
 from rosenblatt.report.solution.documents import math, number
 from rosenblatt.report.solution.typst import Typst
+from rosenblatt.report.text.settings import margin_sentence, order_sentence, tie_sentence
 from rosenblatt.report.wording import short
 from rosenblatt.teaching.homework.roster import Student
 from rosenblatt.teaching.orders import rounds
@@ -74,22 +76,29 @@ def _sheet(page: Typst, student: Student, run: Run, ordered: bool, lines: int) -
     )
     page.table_beside(sections.data_table(run), render(partial(_grid, run), "svg", PLOT))
     sections.write_gram(page, run)
-    page.paragraph(
-        say(
-            "On each line, write the row that you use and the state after its update. Leave out or "
-            "add lines as you need. Hand in the table as a file named {file}.",
-            file=page.escape(student.file),
+    lines_hold = say("On each line, write the row that you use and the state after its update.")
+    if run.record.options.visits:
+        lines_hold = say(
+            "On each line, write the row that you visit, its score and the state after."
         )
+    elif setup.batch:
+        lines_hold = say(
+            "On each line, write the rows that you use and the state after their update."
+        )
+    hand_in = say(
+        "Leave out or add lines as you need. Hand in the table as a file named {file}.",
+        file=page.escape(student.file),
     )
+    page.paragraph(sentences([lines_hold, hand_in]))
     parts = sections.state_parts(start)
     parts = {name: x for name, x in parts.items() if not (setup.dual and name == "w")}
-    kept = {"last": [], "pocket": [say("pocket")], "average": [say("average")]}[
-        run.record.options.keep
-    ]
-    blank = [[str(k), "", *[""] * len(parts)] for k in range(1, lines + 1)]
-    blank += [[name, "", *[""] * len(parts)] for name in kept]
-    head = ["$k$", say("mistake"), *map(math, parts)]
-    page.table_to_fill([head, ["0", "", *map(math, parts.values())], *blank])
+    counter, *leading = ["$k$", *leading_names(run)]
+    if run.record.options.visits:
+        counter, leading = say("visit"), [say("row"), say("score")]
+    names = [*map(str, range(1, lines + 1)), *(line.k for line in kept_lines(run))]
+    blank = [[name, *[""] * (len(leading) + len(parts))] for name in names]
+    first = ["0", *[""] * len(leading), *map(math, parts.values())]
+    page.table_to_fill([[counter, *leading, *map(math, parts)], first, *blank])
 
 
 def _key(page: Typst, student: Student, run: Run, ordered: bool) -> None:
@@ -107,10 +116,14 @@ def _mistake(run: Run) -> str:
     setup = run.record.setup
     product = r"\sum_j \alpha_j y_j G_{j,i}" if setup.dual else r"w \cdot x_i"
     margin = f"y_i ({product}{' + b' if setup.intercept else ''})"
-    if not setup.tie:
-        return say("A row is a mistake when {test}.", test=math(rf"{margin} \le 0"))
-    test = say("A row is a mistake when {test}.", test=math(f"{margin} < 0"))
-    return sentences([test, say("A score of exactly 0 predicts {y}.", y=math(f"{setup.tie:+}"))])
+    test = rf"{margin} < 0" if setup.tie else rf"{margin} \le 0"
+    return sentences(
+        [
+            say("A row is a mistake when {test}.", test=math(test)),
+            tie_sentence(run) if setup.tie else "",
+            margin_sentence(run, math(number(setup.margin))),
+        ]
+    )
 
 
 def _order(run: Run, ordered: bool) -> str:
@@ -118,11 +131,11 @@ def _order(run: Run, ordered: bool) -> str:
     if not ordered:
         return say("You may take the mistakes in any order.")
     if not record.options.is_random:
-        return sections.order_sentence(run)
+        return order_sentence(run, sections.row_list)
     orders = islice(rounds(record.options, len(run.alpha)), run.updates + 1)
     listed = [math(f"({', '.join(str(record.named(i)) for i in rows)})") for rows in orders]
     drawn = say("Those orders are {orders}.", orders=say(", ").join(listed))
-    return sentences([sections.order_sentence(run), drawn])
+    return sentences([order_sentence(run, sections.row_list), drawn])
 
 
 def _end(run: Run) -> str:
@@ -137,7 +150,12 @@ def _end(run: Run) -> str:
         "pocket": say("Then give the pocket: the state with the fewest mistakes."),
         "average": say("Then give the average of the states after each visit."),
     }
-    return sentences([say("Stop when no mistake is left."), *stops, kept[options.keep]])
+    end = say(
+        "Stop when no row calls for an update."
+        if options.margin
+        else "Stop when no mistake is left."
+    )
+    return sentences([end, *stops, kept[options.keep]])
 
 
 def _grid(run: Run, ax: Axes) -> None:

@@ -8,6 +8,7 @@ from rosenblatt.core.language import say
 from rosenblatt.core.numbers import update_count
 from rosenblatt.report import wording
 from rosenblatt.report.solution.documents import Markdown, math, number, vector
+from rosenblatt.report.solution.novikoff import BEST, write_inequalities
 from rosenblatt.report.solution.visits import owner_name
 from rosenblatt.separability.findings import MistakeBound
 from rosenblatt.teaching.run import Run
@@ -67,8 +68,9 @@ def _bound(page: Markdown, run: Run, found: MistakeBound) -> None:
     if found.weights is None:
         page.paragraph(
             say(
-                r"The theorem holds for the margin $\gamma$ of any solution with $\lVert \hat w "
-                r"\rVert = 1$. Take the last state, so scaled."
+                r"The theorem holds for the margin $\gamma$ of any solution of length 1. For "
+                r"{best}, take the last state, so scaled.",
+                best=math(BEST),
             )
         )
     else:
@@ -76,18 +78,16 @@ def _bound(page: Markdown, run: Run, found: MistakeBound) -> None:
         page.paragraph(
             say(
                 r"Of all unit vectors, {best} has the largest margin $\gamma$.",
-                best=math(rf"\hat w_{{\mathrm{{opt}}}} \approx {best}"),
+                best=math(rf"{BEST} \approx {best}"),
             )
         )
-    detour = r" + \frac{2 \lVert \hat w_0 \rVert}{\eta \gamma}" if not found.from_zero else ""
-    equals = "=" if found.bound.is_integer() and found.bound < 1e15 else r"\approx"
-    page.formula(
-        rf"R \approx {number(found.radius)}, \qquad \gamma \approx {number(found.gamma)}, \qquad "
-        rf"k \le \left(\frac{{R}}{{\gamma}}\right)^2{detour} {equals} {number(found.bound)}"
-    )
+    page.formula(rf"R \approx {number(found.radius)}, \qquad \gamma \approx {number(found.gamma)}")
+    write_inequalities(page, run, found)
     page.paragraph(
         say(
-            "So in any order of the rows, the number of updates is at most {bound}. "
+            "So the number of updates is at most {bound}. This run made {n:,}."
+            if setup.batch
+            else "So in any order of the rows, the number of updates is at most {bound}. "
             "This run made {n:,}.",
             bound=update_count(found.bound),
             n=run.updates,

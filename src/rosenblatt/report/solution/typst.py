@@ -159,8 +159,8 @@ def _atom(token: str, tokens: Iterator[str]) -> str:
         return _group(tokens)
     if token == r"\frac":
         return f"frac({_atom(next(tokens), tokens)}, {_atom(next(tokens), tokens)})"
-    if token == r"\hat":
-        return f"hat({_atom(next(tokens), tokens)})"
+    if token in (r"\hat", r"\sqrt"):
+        return f"{token[1:]}({_atom(next(tokens), tokens)})"
     if token.endswith("}"):
         return f'op("{token[token.index("{") + 1 : -1]}")'
     return _SIGNS.get(token, token.removeprefix("\\"))

@@ -1,16 +1,18 @@
 """Each visit of a run with its numbers substituted, and the gradient behind each update."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from rosenblatt.core.language import say
-from rosenblatt.report.arithmetic import Notation, contestants, score, written_sum
+from rosenblatt.core.language import phrase, say
+from rosenblatt.report.arithmetic import Notation, contestants, moved_by, score, written_sum
 from rosenblatt.report.solution.documents import Markdown, factor, math, number, vector
 from rosenblatt.teaching.exercise import Step
-from rosenblatt.teaching.orders import Walk
 from rosenblatt.teaching.run import Run
+from rosenblatt.teaching.setup import Setup
+from rosenblatt.teaching.visits import visited_rows
 
 MAX_VISITS = 600
 TEX = Notation(factor, r" \cdot ", r"\cdots", most=12, few=12)
@@ -18,7 +20,7 @@ TEX = Notation(factor, r" \cdot ", r"\cdots", most=12, few=12)
 
 def write_visits(page: Markdown, run: Run) -> None:
     record, written = run.record, 0
-    walk = Walk(record.options, len(run.alpha))
+    visited = visited_rows(record)
     for before, after in pairwise(record.steps(range(1, run.last.k + 1))):
         if written > MAX_VISITS:
             page.paragraph(
@@ -28,19 +30,13 @@ def write_visits(page: Markdown, run: Run) -> None:
                 )
             )
             return
-        *right, wrong = walk.to([run.record.rows[before.k - 1]])
+        rows = next(visited)
         page.heading(say("Update {k:,}", k=before.k), 2)
-        page.bullets(
-            [
-                *(_visit(before, i, False) for i in right),
-                _visit(before, wrong, True),
-                *_update(before, after, wrong),
-            ]
-        )
-        written += len(right) + 1
+        page.bullets([*(_visit(before, i) for i in rows), *_update(before, after)])
+        written += len(rows)
     if run.converged:
         page.heading(say("No mistake is left"), 2)
-        page.bullets([_visit(run.last, i, False) for i in walk.to(())])
+        page.bullets([_visit(run.last, i) for i in next(visited)])
 
 
 def first_parting(run: Run) -> int | None:
@@ -48,19 +44,16 @@ def first_parting(run: Run) -> int | None:
     record = run.record
     if (record.setup.whole and not record.setup.kernel) or record.on_paper is record:
         return None
-    paper, walk, visits = record.on_paper.setup, Walk(record.options, len(run.alpha)), 0
+    paper, visits = record.on_paper.setup, 0
     state, stepper = paper.first_state, record.on_paper.stepper()
-    for k, row in enumerate(
-        [*run.record.rows[: MAX_VISITS + 1].tolist(), *([None] if run.converged else [])], 1
-    ):
-        if visits > MAX_VISITS:
+    for k, visited in enumerate(visited_rows(record), 1):
+        used = record.log.rows_of(k - 1, k)
+        if visits > MAX_VISITS or not (len(used) or run.converged):
             break
-        visited = walk.to([row])
-        wrong = replace(paper, y=paper.y[visited]).mistakes(paper.scores(state, paper.X[visited]))
-        if wrong.tolist() != ([len(visited) - 1] if row is not None else []):
+        due = replace(paper, y=paper.y[visited]).due(paper.scores(state, paper.X[visited]))
+        if {visited[j] for j in due} != set(used.tolist()):
             return k
-        if row is not None:
-            state = stepper.after(state, np.array([row]))
+        state = stepper.after(state, used)
         visits += len(visited)
     return None
 
@@ -69,7 +62,7 @@ def owner_name(k: int) -> str:
     return f"c_{{{k + 1}}}"
 
 
-def _visit(step: Step, row: int, wrong: bool) -> str:
+def _visit(step: Step, row: int) -> str:
     setup, i = step.exercise.setup, f"_{{{step.exercise.named(row)}}}"
     if setup.joint:
         scores, (own, rival) = score(step, row), contestants(step, row)
@@ -82,8 +75,7 @@ def _visit(step: Step, row: int, wrong: bool) -> str:
             "{scores}. The lead of its class over the best other is {lead}",
             scores=say(", ").join(each),
             lead=math(
-                f"s_{{{owner_name(own)}}} - s_{{{owner_name(rival)}}} = "
-                f"{_compared(margin, setup.tie)}"
+                f"s_{{{owner_name(own)}}} - s_{{{owner_name(rival)}}} = {_compared(margin, setup)}"
             ),
         )
     else:
@@ -92,57 +84,73 @@ def _visit(step: Step, row: int, wrong: bool) -> str:
         margin = sign * score(step, row)
         test = math(
             rf"y{i}({formula}{bias}) = {factor(sign)} \cdot ({written_sum(TEX, step, row)}) = "
-            f"{_compared(margin, setup.tie)}"
+            f"{_compared(margin, setup)}"
         )
     if setup.tie and not margin:
         test = say("{test}, a tie", test=test)
-    if wrong:
-        return say("{test}, so {x} is misclassified.", test=test, x=math(f"x{i}"))
-    return say("{test}, so {x} is right.", test=test, x=math(f"x{i}"))
+    if row not in step.used:
+        return say("{test}, so {x} is right.", test=test, x=math(f"x{i}"))
+    if setup.margin and row not in step.wrong:
+        return say("{test}, so {x} is within the margin.", test=test, x=math(f"x{i}"))
+    return say("{test}, so {x} is misclassified.", test=test, x=math(f"x{i}"))
 
 
-def _compared(margin: float, tie: int) -> str:
-    if tie and not margin:
-        return "0"
-    return number(margin) + (" > 0" if margin > 0 else " < 0" if tie else r" \le 0")
+def _compared(value: float, setup: Setup) -> str:
+    if setup.tie and not setup.margin:
+        return number(value) + (" > 0" if value > 0 else " < 0" if value else "")
+    sign = ">" if value > setup.margin else r"\le"
+    return f"{number(value)} {sign} {number(setup.margin)}"
 
 
-def _update(before: Step, after: Step, row: int) -> list[str]:
-    setup, i = before.exercise.setup, f"_{{{before.exercise.named(row)}}}"
-    x, rate = setup.X[row], factor(setup.rate)
+def _update(before: Step, after: Step) -> list[str]:
+    setup, named, rate = (
+        before.exercise.setup,
+        before.exercise.named,
+        factor(before.exercise.setup.rate),
+    )
     gradients, changes = [], []
-    if setup.joint:
-        moved = [
-            (f"_{{{owner_name(k)}}}", sign, ("-" if sign > 0 else ""), k)
-            for k, sign in zip(contestants(before, row), (1, -1), strict=True)
+    if setup.dual:
+        changes = [
+            rf"\alpha_{{{named(i)}}} \leftarrow \alpha_{{{named(i)}}} + \eta = "
+            f"{number(before.alpha[i])} + {rate} = {number(after.alpha[i])}"
+            for i in before.used
         ]
-    else:
-        moved = [("", int(setup.y[row]), f"-y{i}", 0)]
-    for owner, sign, minus_y, k in moved:
+    for k, signs in moved_by(before).items():
+        owner = f"_{{{owner_name(k)}}}" if setup.joint else ""
         (w, b), (new_w, new_b) = (
             (s.weights[k], s.bias[k]) if setup.joint else (s.weights, s.bias)
             for s in (before, after)
         )
-        slope = rf"\phi(x{i})" if setup.kernel else f"x{i} = {vector(-sign * x)}"
-        gradients.append(rf"\nabla_{{w{owner}}} L = {minus_y} {slope}")
-        if setup.dual:
-            changes.append(
-                rf"\alpha{i} \leftarrow \alpha{i} + \eta = {number(before.alpha[row])} + {rate} = "
-                f"{number(after.alpha[row])}"
-            )
-        else:
+        of_w = 0 - sum(sign * setup.X[i] for i, sign in signs.items())
+        of_b = -sum(signs.values())
+        slope = _terms(before, signs, r"\phi(x_{i})" if setup.kernel else "x_{i}")
+        slope += "" if setup.kernel else f" = {vector(np.ravel(of_w))}"
+        gradients.append(rf"\nabla_{{w{owner}}} L = {slope}")
+        if not setup.dual:
             changes.append(
                 rf"w{owner} \leftarrow w{owner} - \eta \nabla_{{w{owner}}} L = "
-                rf"{vector(w)} - {rate} \cdot {vector(-sign * x)} = {vector(new_w)}"
+                rf"{vector(w)} - {rate} \cdot {vector(np.ravel(of_w))} = {vector(new_w)}"
             )
         if setup.intercept:
-            value = str(-sign) if setup.joint else f"{minus_y} = {-sign}"
+            value = str(of_b) if setup.joint else f"{_terms(before, signs, '')} = {of_b}"
             gradients.append(rf"\nabla_{{b{owner}}} L = {value}")
             changes.append(
                 rf"b{owner} \leftarrow b{owner} - \eta \nabla_{{b{owner}}} L = "
-                rf"{number(b)} - {rate} \cdot {factor(-sign)} = {number(new_b)}"
+                rf"{number(b)} - {rate} \cdot {factor(of_b)} = {number(new_b)}"
             )
-    gradient = say(
-        "The gradient of its loss is {gradient}.", gradient=say(", ").join(map(math, gradients))
-    )
-    return [gradient, *map(math, changes)]
+    text = phrase("The gradient of its loss is {gradient}.")
+    if setup.batch:
+        text = phrase("The gradient of the whole loss is {gradient}.")
+    return [say(text, gradient=say(", ").join(map(math, gradients))), *map(math, changes)]
+
+
+def _terms(step: Step, signs: Mapping[int, int], point: str) -> str:
+    """−y·x for each of some rows. In `point`, {i} stands for the row's number."""
+    terms = []
+    for row, sign in list(signs.items())[: TEX.most]:
+        i = f"{{{step.exercise.named(row)}}}"
+        minus_y = ("-" if sign > 0 else "+") if step.exercise.setup.joint else f"-y_{i}"
+        terms.append(f"{minus_y} {point.replace('{i}', i)}".strip())
+    if len(signs) > TEX.most:
+        terms.append(f"+ {TEX.dots}")
+    return " ".join(terms).removeprefix("+ ")

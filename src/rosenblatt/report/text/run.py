@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from rosenblatt.core.language import say
-from rosenblatt.core.messages import counted, listed, plain, through_origin
+from rosenblatt.core.language import say, say_n
+from rosenblatt.core.messages import counted, listed, plain, sentences, through_origin
 from rosenblatt.core.numbers import most_updates, number, shortened
-from rosenblatt.report.text.steps import ending, step_rows
+from rosenblatt.report.lines import Line, kept_lines, legend, lines_of
+from rosenblatt.report.text.steps import every_line, people_rows
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.separability.findings import advice
 from rosenblatt.teaching.exercise import Step
@@ -18,25 +19,22 @@ SHOWN = 12
 def run_text(run: Run, every: int) -> str:
     table, note = short_table(run, every)
     lines = [str(run), *_findings(run), *_prospects(run), *run.record.origin.caveats]
-    return "\n".join([aligned(table, left=[len(table[0]) - 1]), note, "", *lines])
+    cells = ([cell or "-" for cell in row] for row in table)  # Blanks cannot show an empty cell.
+    return "\n".join([aligned(cells, left=[len(table[0]) - 1]), note, "", *lines])
 
 
 def short_table(run: Run, every: int = 1) -> tuple[list[list[str]], str]:
     """And the note that goes below it."""
-    numbers = range(every, run.updates + 1, every)
-    long = len(numbers) > 2 * (HEAD + TAIL)
+    numbers = every_line(run, every)
+    hidden = len(numbers) - HEAD - TAIL
+    long = hidden > HEAD + TAIL + 1
     shown = [*numbers[:HEAD], *numbers[-TAIL:]] if long else numbers
-    steps: list[Step | None] = [*run.record.steps(shown), *ending(run)]
-    note = say(
-        "Each line is the state before update k. Rows count from {first}.",
-        first=run.record.options.first,
-    )
+    lines: list[Line | None] = [*lines_of(run, shown), *kept_lines(run)]
+    notes = [legend(run), say("Rows count from {first}.", first=run.record.options.first)]
     if long:
-        steps.insert(HEAD, None)
-        note += say(
-            " {n:,} steps are not shown: see --every and --table.", n=len(numbers) - HEAD - TAIL
-        )
-    return list(step_rows(run, steps, 6)), note
+        lines.insert(HEAD, None)
+        notes.append(say("{n:,} lines are not shown: see --every and --table.", n=hidden))
+    return list(people_rows(run, lines, 6)), sentences(notes)
 
 
 def outcome(run: Run) -> str:
@@ -44,11 +42,20 @@ def outcome(run: Run) -> str:
     if run.record.options.has_passes:
         passes = counted(run.passes, "pass", "passes")
         work = say("{updates} in {passes}", updates=work, passes=passes)
+    margin = run.record.setup.margin
+    if run.converged and margin:
+        return say(
+            "Converged after {work}: every row is right by more than {margin}.",
+            work=work,
+            margin=number(margin),
+        )
     if run.converged:
         return say("Converged after {work}: every row is right.", work=work)
     wrong = say(
-        "{n:,} of {rows} still wrong",
-        n=len(run.last.misclassified),
+        "{n:,} of {rows} still wrong or within the margin"
+        if margin
+        else "{n:,} of {rows} still wrong",
+        n=len(run.last.due),
         rows=counted(len(run.alpha), "row"),
     )
     if run.stop_reason == "cycle":
@@ -97,9 +104,14 @@ def state_lines(step: Step) -> list[str]:
 
 def step_line(step: Step) -> str:
     when = say("At the end")
-    if step.index is not None:
-        when = say(
-            "Before update {k:,}, on row {row}", k=step.k, row=step.exercise.named(step.index)
+    if step.used:
+        rows = shortened(list(map(step.exercise.named, step.used)), SHOWN)
+        when = say_n(
+            "Before update {k:,}, on row {rows}",
+            "Before update {k:,}, on rows {rows}",
+            len(step.used),
+            k=step.k,
+            rows=rows,
         )
     wrong = counted(len(step.wrong), "row")
     return say(
@@ -123,10 +135,13 @@ def _findings(run: Run) -> list[str]:
         words = {"row": record.named(row), "place": places.brief(0), "alpha": alpha}
         return say("{row} ({place}, {alpha})", **words)
 
-    if hardest := run.record.hardest(3):
-        lines.append(say("Hardest rows: {rows}.", rows=listed(list(map(described, hardest)))))
+    if len(set(run.last.alpha.tolist()) - {0}) > 1:  # Where all tie, none is harder.
+        hardest = list(map(described, record.hardest(3)))
+        lines.append(say("Hardest rows: {rows}.", rows=listed(hardest)))
     if bound := record.verdict.bound:
         name = say("Novikoff's bound") if bound.from_zero else say("The general bound")
+        if record.setup.margin or record.setup.batch:
+            name = say("The bound for this rule")
         lines.append(
             say(
                 "{name}{origin} is {bound} (R = {radius}, γ = {gamma}), and this run made "

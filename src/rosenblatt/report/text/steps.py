@@ -1,71 +1,102 @@
 """The step table of a run, for a terminal or as a handout."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rosenblatt.core.errors import DataError, require_extra
 from rosenblatt.core.files import PathLike, as_csv, atomic_write, require_unread, write_csv
-from rosenblatt.core.language import language, phrase, say, speaking
+from rosenblatt.core.language import language, say, speaking
 from rosenblatt.core.messages import quoted
 from rosenblatt.core.numbers import exactly, number, shortened
 from rosenblatt.core.progress import progress
+from rosenblatt.report.lines import (
+    Line,
+    kept_lines,
+    last_line,
+    leading_cells,
+    leading_names,
+    lines_of,
+)
 from rosenblatt.report.text.tables import for_latex, for_markdown
-from rosenblatt.teaching.exercise import Step
+from rosenblatt.teaching.exercise import Exercise, Step
 from rosenblatt.teaching.run import Run, usually_wrong
+from rosenblatt.teaching.visits import visits_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_NUMBERS = 2**27
-HANDOUT_LIST = 12
+HANDOUT_LIST, ALL = 12, 2**63
 
 _NEGATIVE = re.compile(r"(?<![e$])-[\d./]+")
-_KEPT = {"last": phrase("end"), "pocket": phrase("pocket"), "average": phrase("average")}
 
 
-def ending(run: Run) -> list[Step]:
-    """The last state, and any other that is kept."""
-    return [run.last] if run.record.options.keep == "last" else [run.last, run.record.kept]
-
-
-def step_rows(run: Run, steps: Iterable[Step | None], most: int | None) -> Iterator[list[str]]:
-    """The header and a row for each step, where None is a gap. `most` shortens long lists."""
-    record, setup = run.record, run.record.setup
-    show, limit = exactly if most is None else number, most or 2**63
-    owners = [f"[{name}]" for name in record.classes] if setup.joint else [""]
-    apart = len(record.headings) <= limit + len(owners)
-    names = record.headings if apart else [x + owner for owner in owners for x in "wb"]
-    header = [
-        "k",
-        *(["α"] if setup.dual else []),
-        *names,
-        say("loss"),
-        say("row"),
-        *([say("rival")] if setup.joint else []),
-        say("misclassified"),
-    ]
+def people_rows(run: Run, lines: Iterable[Line | None], most: int) -> Iterator[list[str]]:
+    """The header and the cells of each line, where None is a gap. `most` shortens long lists."""
+    header = ["k", *leading_names(run), *_state_names(run, most), say("misclassified")]
     yield header
-    for step in steps:
-        if step is None:
+    for line in lines:
+        if line is None:
             yield ["…"] * len(header)
-            continue
-        numbers, width = step.numbers, len(record.headings) // len(owners)
-        lines = [numbers[j : j + width] for j in range(0, len(numbers), width)]
-        joined = (x for *w, b in lines for x in (shortened(w, 3, show), show(b)))
-        yield [
-            str(step.k)
-            if step.index is not None
-            else say(_KEPT["last" if step is run.last else record.options.keep]),
-            *([shortened(step.alpha.tolist(), limit, show)] if setup.dual else []),
-            *(map(show, numbers) if apart else joined),
-            show(step.loss),
-            "" if step.index is None else str(record.named(step.index)),
-            *(["" if step.index is None else str(step.rival)] if setup.joint else []),
-            shortened([i + record.options.first for i in step.misclassified], limit),
-        ]
+        else:
+            state = _state_cells(line.step, most, number)
+            yield [line.k, *leading_cells(run, line, most), *state, line.misclassified(most)]
+
+
+def _state_names(run: Run, most: int) -> list[str]:
+    record, setup = run.record, run.record.setup
+    owners = [f"[{name}]" for name in record.classes] if setup.joint else [""]
+    together = [x + owner for owner in owners for x in "wb"]
+    names = record.headings if _has_few_weights(record, most) else together
+    return [*(["α"] if setup.dual else []), *names, say("loss")]
+
+
+def _state_cells(step: Step, most: int, show: Callable[[Any], str]) -> list[str]:
+    exercise = step.exercise
+    cells = [shortened(step.alpha.tolist(), most, show)] if exercise.setup.dual else []
+    if _has_few_weights(exercise, most):
+        cells += map(show, step.numbers)
+    else:
+        for *w, b in step.state.tolist() if exercise.setup.joint else [step.numbers]:
+            cells += [shortened(w, 3, show), show(b)]
+    return [*cells, show(step.loss)]
+
+
+def _has_few_weights(exercise: Exercise, most: int) -> bool:
+    """Whether each can have a column."""
+    setup = exercise.setup
+    return bool(setup.kernel) or setup.start[..., :-1].size <= most
+
+
+def _records(run: Run, every: int) -> Iterator[Line]:
+    """For programs, a line is a `Step`: the state before its update or its visit."""
+    record = run.record
+    if record.options.visits:
+        for visit in visits_of(record, range(every, record.visits + 1, every)):
+            rival = None if visit.after is visit.before else visit.before.rival
+            yield Line(str(visit.before.k), visit.before, [visit.row], rival, visit)
+    else:
+        yield from (Line(str(x.k), x, x.used, x.rival) for x in run.steps(every))
+    yield Line("end", run.last)
+
+
+def _record_names(run: Run) -> list[str]:
+    with speaking("en", insist=True):
+        return ["k", *_state_names(run, ALL), *leading_names(run), "misclassified"]
+
+
+def _csv_rows(run: Run, every: int) -> Iterator[list[str]]:
+    """With every digit."""
+    yield _record_names(run)
+    for line in chain(_records(run, every), kept_lines(run)):
+        state, leading = (
+            _state_cells(line.step, ALL, exactly),
+            leading_cells(run, line, ALL, exactly),
+        )
+        yield [line.k, *state, *leading, line.misclassified(ALL)]
 
 
 def steps_frame(run: Run, every: int) -> "pd.DataFrame":
@@ -74,21 +105,19 @@ def steps_frame(run: Run, every: int) -> "pd.DataFrame":
 
     record, setup = run.record, run.record.setup
     _require_few(run, every, MAX_NUMBERS // 8, None)
-    lines = [
-        [
-            step.k,
-            *([step.alpha.tolist()] if setup.dual else []),
-            *step.numbers,
-            step.loss,
-            None if step.index is None else record.named(step.index),
-            *([step.rival] if setup.joint else []),
-            list(map(record.named, step.wrong)),
-        ]
-        for step in chain(run.steps(every), [run.last])
-    ]
-    with speaking("en", insist=True):
-        header = next(step_rows(run, (), None))
-    return pd.DataFrame(lines, columns=header).astype({"row": "Int64"})
+    names, lines = _record_names(run), []
+    for _, step, rows, rival, visit in _records(run, every):
+        named = list(map(record.named, rows))
+        leading: dict[str, object] = {"row": next(iter(named), None), "rows used": named}
+        leading["rival"] = rival
+        if visit:
+            leading |= {"visit": visit.number, "y": setup.y.item(visit.row)}
+            leading |= {"score": visit.score, "lead": visit.score}
+        state = [*([step.alpha.tolist()] if setup.dual else []), *step.numbers, step.loss]
+        used = map(leading.get, names[1 + len(state) : -1])
+        lines.append([step.k, *state, *used, list(map(record.named, step.wrong))])
+    whole = {name: "Int64" for name in ("visit", "row") if name in names}
+    return pd.DataFrame(lines, columns=names).astype(whole)
 
 
 def _require_few(run: Run, every: int, most: int, longest: int | None) -> None:
@@ -101,12 +130,19 @@ def _require_few(run: Run, every: int, most: int, longest: int | None) -> None:
     run.record.require_few_steps(every, each, most, "the table")
 
 
-def handout(run: Run, steps: Iterable[Step], suffix: str) -> Iterator[str]:
-    """The lines of the step table as ".csv", which holds every digit, ".md" or ".tex"."""
+def every_line(run: Run, every: int) -> list[int] | range:
+    """The numbers of those lines, with the first and the last."""
+    last = last_line(run)
+    return range(last + 1) if every == 1 else [*range(0, last, every), last]
+
+
+def _written(run: Run, every: int, suffix: str) -> Iterator[str]:
+    """The lines of the table's file."""
     if suffix == ".csv":
-        yield from (as_csv([row]) for row in step_rows(run, steps, None))
+        yield from (as_csv([row]) for row in _csv_rows(run, every))
         return
-    for i, row in enumerate(step_rows(run, steps, HANDOUT_LIST)):
+    lines = chain(lines_of(run, every_line(run, every)), kept_lines(run))
+    for i, row in enumerate(people_rows(run, lines, HANDOUT_LIST)):
         if suffix == ".md":
             cells = (for_markdown(cell) for cell in row)
             yield f"| {' | '.join(cells)} |\n" + (
@@ -127,14 +163,13 @@ def write_steps(run: Run, path: PathLike, every: int) -> None:
         raise DataError(f"a table's name must end in .csv, .md or .tex, not {name}")
     require_unread(path, run.record.origin.path)
     _require_few(run, every, MAX_NUMBERS, None if suffix == ".csv" else HANDOUT_LIST)
-    steps = chain(run.steps(every), ending(run))
     with (
         speaking("en" if suffix == ".csv" else language(), insist=True),
-        progress("Writing", "steps", run.updates // every + 2) as advance,
+        progress("Writing", "steps", last_line(run) // every + 2) as advance,
     ):
 
         def lines() -> Iterator[str]:
-            for line in handout(run, steps, suffix):
+            for line in _written(run, every, suffix):
                 yield line
                 advance(1)
 

@@ -72,8 +72,9 @@ def assign(
     )
     if rows > MAX_ROWS or fewest > MAX_UPDATES:
         raise DataError(f"an assignment has up to {MAX_ROWS} rows and {MAX_UPDATES} updates")
-    if order is None and (options.get("max_passes") or options.get("keep") == "average"):
-        order = "cyclic"  # A pass or an average has no meaning without an order.
+    counts_visits = options.get("max_passes") or options.get("visits")
+    if order is None and (counts_visits or options.get("keep") == "average"):
+        order = "cyclic"  # Passes, visits and their average have no meaning without an order.
     options |= {"seed": seed, "order": "cyclic" if order is None else order}
     model = blank_exercise(rows, FEATURES, options)
     settings = Settings.of(model, ordered=order is not None)
@@ -83,7 +84,7 @@ def assign(
     )
     assignment = Assignment(folder, length, students, settings)
     with _drafted(folder) as draft:
-        _write(assignment, draft, tables, _template(model, length + SPARE_LINES))
+        _write(assignment, draft, tables, model)
     return assignment
 
 
@@ -143,16 +144,25 @@ def _template(model: Exercise, lines: int) -> str:
         names = [f"alpha{model.named(i)}" for i in range(len(setup.y))]
     names += ["b"] if setup.intercept else []
     later = [*map(str, range(1, lines + 1)), *([] if keep == "last" else [keep])]
-    blank = ([k, "", *[""] * len(names)] for k in later)
-    return as_csv([["k", "row", *names], ["0", "", *map(exactly, start[: len(names)])], *blank])
+    counter, *leading = "k", "rows used" if setup.batch else "row"
+    if model.options.visits:
+        counter, *leading = "visit", "row", "score"
+    first = ["0", *[""] * len(leading), *map(exactly, start[: len(names)])]
+    blank = ([k, *[""] * (len(first) - 1)] for k in later)
+    return as_csv([[counter, *leading, *names], first, *blank])
 
 
 def _write(
     assignment: Assignment,
     draft: Path,
     tables: Mapping[Student, tuple[Array, Array]],
-    template: str,
+    model: Exercise,
 ) -> None:
+    settings = assignment.settings
+    runs = {student: trace(*table, **settings) for student, table in tables.items()}
+    longest = max(run.record.visits for run in runs.values())
+    lines = longest if model.options.visits else assignment.updates + SPARE_LINES
+    template = _template(model, lines)
     for name in "exercises", "templates":
         (draft / name).mkdir()
     for student, table in tables.items():
@@ -161,11 +171,9 @@ def _write(
     text = json.dumps(assignment.to_dict(), ensure_ascii=False, indent=1)
     (draft / SETTINGS_FILE).write_bytes(f"{text}\n".encode())
 
-    settings = assignment.settings
-    runs = {student: trace(*table, **settings) for student, table in tables.items()}
     try:
         with speaking(settings.get("lang")):
-            ordered, lines = "order" in settings, assignment.updates + SPARE_LINES
+            ordered = "order" in settings
             (draft / "sheets.pdf").write_bytes(report.sheets_pdf(runs, ordered, lines))
             (draft / "keys.pdf").write_bytes(report.keys_pdf(runs, ordered))
     except MissingExtraError as error:

@@ -41,6 +41,8 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     seed: int
     from_one: bool
     lang: str | None
+    margin: str = "0"
+    visits: bool = False
 
     @classmethod
     def of(cls, exercise: Exercise, ordered: bool) -> "Settings":
@@ -65,11 +67,13 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
             seed=options.seed,
             from_one=bool(options.first),
             lang=options.lang,
+            margin=str(as_printed(options.margin)),
+            visits=options.visits,
         )
 
     def keywords(self) -> dict[str, Any]:
         found = msgspec.structs.asdict(self)
-        found |= {"rate": _fraction(self.rate), "gamma": _fraction(self.gamma)}
+        found |= {name: _fraction(found[name]) for name in ("rate", "margin", "gamma")}
         found["start"] = list(map(_fraction, self.start))
         return {name: x for name, x in found.items() if x is not None}
 

@@ -53,9 +53,9 @@ def cause_of_choice(step: Step, rows: Sequence[int]) -> Cause | None:
     """These rows were taken for right where they are mistakes, or the other way round."""
     setup = step.exercise.setup
     scores = setup.scores(step.state)
-    if all(abs(margin) <= slack(0, setup) for margin in setup.margins(scores)[rows]):
-        return "tie"
-    without_bias = set(setup.mistakes(scores - step.bias).tolist())
-    if all((row in without_bias) != (row in step.wrong) for row in rows):
+    if all(abs(x - setup.margin) <= slack(0, setup) for x in setup.margins(scores)[rows]):
+        return None if setup.margin else "tie"
+    without_bias = set(setup.due(scores - step.bias).tolist())
+    if all((row in without_bias) != (row in step.due) for row in rows):
         return "bias"
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 from rosenblatt.core.language import LANGUAGES, phrase
 from rosenblatt.core.messages import listed, quoted
@@ -19,6 +19,7 @@ from rosenblatt.teaching.homework.tables import is_value
 from rosenblatt.teaching.homework.workings import is_counter, workings_of
 from rosenblatt.teaching.run import Run
 from rosenblatt.teaching.trace import solved
+from rosenblatt.teaching.visits import visited_rows
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,10 @@ class Findings:
 
     @cached_property
     def _follows_the_key(self) -> bool:
-        return bool(self.replay.rows == self.question.key.record.rows.tolist())
+        log = self.question.key.record.log
+        if self.replay.setup.batch:
+            return len(self.replay.rows) == len(log)
+        return bool(self.replay.rows == log.rows.tolist())
 
     def _check_the_table(self) -> None:
         replay, workings = self.replay, workings_of(self.layout)
@@ -212,7 +216,7 @@ class Findings:
             text = phrase("it is not clear what these columns hold: {names}")
             names = listed([column.title for column in unsure])
             self.misgivings.append(Fault(0, "unreadable", text, {"names": names}))
-        has_more_to_do = layout.after and bool(replay.unslipped and replay.unslipped.wrong)
+        has_more_to_do = layout.after and bool(replay.unslipped and replay.unslipped.due)
         later = self.steps[1:] if has_more_to_do else self.steps[1:-1]
         if layout.row and any(x.row is None and x.number in replay.faults for x in later):
             self.misgivings.append(Fault(0, "blank", phrase("a step names no row")))
@@ -233,6 +237,8 @@ class Findings:
         layout, exercise = self.layout, self.question.exercise
         if self.blanks:
             self.doubts.insert(0, Fault(0, "blank", phrase("numbers are missing from the table")))
+        if exercise.options.visits and self.steps and not self._has_every_visit():
+            self._doubt("blank", phrase("the question asks for each visit, with its score"))
         if not (self.question.asks_for_states and self.steps):
             return
         has_the_end = layout.after or self.replay.last_update is not self.steps[-1]
@@ -240,6 +246,16 @@ class Findings:
         has_the_kept = exercise.options.keep == "last" or any(not x.blanks for x in self.kept)
         if not (layout.is_complete and has_the_end and has_the_form and has_the_kept):
             self._doubt("blank", phrase("the table lacks a state that the question asks for"))
+
+    def _has_every_visit(self) -> bool:
+        """Up to the last update. Where the order is free, any visits will do."""
+        if not self.layout.has_a_test:
+            return False
+        if not (self.question.ordered and self._follows_the_key):
+            return True
+        rounds = islice(visited_rows(self.question.key.record), self.question.key.updates)
+        due = list(chain.from_iterable(rounds))
+        return self.replay.visited[: len(due)] == due
 
     def _skips_a_number(self, before: int) -> bool:
         for column in self.layout.others:

@@ -164,11 +164,12 @@ class Layout:
             if (row := row_in(cell, self.exercise)) is None:
                 raise self._unreadable(line, cell, phrase("{place}: {cell} should name a row"))
             line.row = row
-        if self._rival and (cell := cells[self._rival.place]):
-            classes = [key(str(name)) for name in self.exercise.classes]
-            if key(cell) not in classes:
+        if self._rival:
+            cell, classes = cells[self._rival.place], [key(str(x)) for x in self.exercise.classes]
+            if cell and key(cell) in classes:
+                line.rival = classes.index(key(cell))
+            elif not is_blank(cell):
                 raise self._unreadable(line, cell, phrase("{place}: {cell} should name a class"))
-            line.rival = classes.index(key(cell))
         for j, slots in self.slots.items():
             if is_blank(cells[j]):
                 line.blanks += 1
@@ -191,10 +192,15 @@ class Layout:
         step = exercise.step(setup.first_state, counts, 1)
 
         pairs = zip(lines, lines, strict=True) if self.after else pairwise(lines)
+        if setup.batch:  # Each line but the start is a pass, which ends at the last row.
+            for line, _ in pairs:
+                is_the_start = self.after and line is lines[0] and line.fits(figures(step), setup)
+                line.row = None if is_the_start else exercise.named(len(setup.y) - 1)
+            return
         for line, result in pairs:
             if result.fits(figures(step), setup):
                 continue
-            for row in step.wrong:
+            for row in step.due:
                 counts[row] += 1
                 update = stepper.update(step.state, row)
                 later = update and exercise.step(update.state, counts, 1)

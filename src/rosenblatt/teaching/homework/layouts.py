@@ -36,7 +36,11 @@ def layouts_of(table: Table, exercise: Exercise) -> Iterator[Layout]:
         exercise, options=replace(exercise.options, first=1 - exercise.options.first)
     )
     unnamed: list[Column | None] = [*rows, None]
-    for row in named or unnamed:
+    candidates = named or unnamed
+    if exercise.setup.batch:  # Its rows are a list, unless there is a line for each visit.
+        single = (x for x in named if all(row_in(cell, exercise) is not None for cell in x.cells))
+        candidates = [*single, None]
+    for row in candidates:
         for slots in _states([x for x in table.columns if x is not row], table, exercise):
             if row is None and not slots:
                 continue

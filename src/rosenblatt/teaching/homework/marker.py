@@ -159,8 +159,8 @@ def _arithmetics(exercise: Exercise, lines: int) -> Iterator[tuple[Exercise, Rou
 
 def _ties_may_round(setup: Setup) -> bool:
     """On numbers such as 0.5, floats make no error."""
-    numbers = np.array([*setup.X.ravel(), *setup.start.ravel(), setup.rate])
-    return not setup.joint and bool(np.any(numbers * 256 % 1))
+    numbers = np.array([*setup.X.ravel(), *setup.start.ravel(), setup.rate, setup.margin])
+    return not (setup.joint or setup.batch) and bool(np.any(numbers * 256 % 1))
 
 
 def _is_named(layout: Layout) -> bool:

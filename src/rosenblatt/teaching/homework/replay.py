@@ -48,14 +48,16 @@ class Replay:
         self, layout: Layout, stepper: Stepper, ordered: bool, rounding: Rounding = "none"
     ) -> None:
         """With `ordered`, the mistakes must be taken in the exercise's order."""
-        self.layout, self.stepper, self.ordered, self.rounding = layout, stepper, ordered, rounding
+        self.layout, self.stepper, self.rounding = layout, stepper, rounding
         self.exercise, self.setup = layout.exercise, layout.exercise.setup
+        self.ordered = ordered and not self.setup.batch  # A batch leaves no choice.
         self.counts = np.zeros(len(self.setup.y), int)
         self.start = self.step = self.exercise.step(self.setup.first_state, self.counts, 1)
         self.unslipped: Step | None = None
         """Straight after a slip, the true state. The student may only have miscopied it."""
         self.walk = Walk(self.exercise.options, len(self.setup.y))
         self.rows, self.seen = list[int](), set[object]()
+        self.visited: list[int] = []
         self.passes, self.in_this_pass = 1, set[int]()
         """The fewest that the updates could have taken, in any order."""
         self.faults: dict[int, Fault] = {}
@@ -85,6 +87,8 @@ class Replay:
                 self._take(move, result)
             if move.row is not None and not move.updates and self._is_left_open(result):
                 self.blanks += len(self.layout.slots)
+            if move.row is not None:
+                self.visited.append(move.row)
             self.tried += line.row is not None and bool(move.updates or move.fault)
             yield move
 
@@ -102,11 +106,13 @@ class Replay:
             return Move(line, step, step, fault=self._slip(result, step, k))
         if (row := exercise.numbered(line.row)) < 0:
             return Move(line, step, step, fault=self._no_such_row(line.row, step.k))
+        if self.setup.batch:
+            return self._batch_move(step, line, result, row)
         is_stated = bool(result and result.numbers)
         stays = self._slip(result, step, 0) is None
         update = self.stepper.update(step.state, row, line.rival)
         if row in self._ties(step):
-            forced = Update(step.state + self.stepper.change(row), None)
+            forced = Update(step.state + self.stepper.change(row), [row])
             update = None if stays and is_stated else forced
         if update is None:
             is_visit = stays and self.layout.shows_visits
@@ -114,23 +120,38 @@ class Replay:
                 line, step, step, row, fault=None if is_visit else self._was_right(step, row)
             )
 
-        counts = self.counts.copy()
-        counts[row] += 1
-        later = exercise.step(update.state, counts, step.k + 1)
+        later = self._after(step, update)
         fault = self._slip(result, later, later.k - after)
         if line.rival is not None and update.rival is not None and line.rival != update.rival:
             written, best = exercise.classes[line.rival], exercise.classes[update.rival]
             fault = slipped(step.k, "rival", str(written), str(best))
         elif fault and stays and self.layout.is_complete:
             text = phrase("row {row} was a mistake, since y·score = {margin}, and needs an update")
+            if row not in step.wrong:
+                text = phrase("row {row} was within the margin, at {margin}, and needs an update")
             values = {"row": line.row, "margin": number(self._margins(step)[row])}
             fault = Fault(step.k, "missed_update", text, values, cause_of_choice(step, [row]))
         return Move(line, step, later, row, True, fault, result)
 
+    def _batch_move(self, step: Step, line: Line, result: Line | None, row: int) -> Move:
+        """A batch updates at the visit to the last row. A line for a whole pass names that one."""
+        visited = row if self.layout.row else None
+        is_last = row == len(self.setup.y) - 1
+        if not (update := self.stepper.whole_update(step.state) if is_last else None):
+            return Move(line, step, step, visited, fault=self._slip(result, step, step.k))
+        later = self._after(step, update)
+        fault = self._slip(result, later, later.k - self.layout.after)
+        return Move(line, step, later, visited, True, fault, result)
+
+    def _after(self, step: Step, update: Update) -> Step:
+        counts = self.counts.copy()
+        counts[update.rows] += 1
+        return self.exercise.step(update.state, counts, step.k + 1)
+
     def _counted(self, move: Move) -> Move:
         """Note an update, and see that it keeps to the order and to the limits."""
-        step, row, options = move.before, move.row, self.exercise.options
-        assert row is not None
+        step, options = move.before, self.exercise.options
+        row = len(self.setup.y) - 1 if move.row is None else move.row
         fault = None
         if self.ordered and (due := self.walk.to({*self.wrong(step), row})[-1]) != row:
             self.walk.to({row})
@@ -149,7 +170,7 @@ class Replay:
         self.seen.add(_position(step))
         self.rows.append(row)
         self.last_update = move.line
-        self.counts[row] += 1
+        self.counts[step.due if self.setup.batch else row] += 1
         return replace(move, fault=fault or move.fault)
 
     def _take(self, move: Move, result: Line | None) -> None:
@@ -185,20 +206,22 @@ class Replay:
         if len(self.rows) >= (options.max_updates or np.inf) or self._is_past_the_passes():
             return None
         text = phrase("the run stopped while these rows were wrong: {rows}")
+        if self.setup.margin:
+            text = phrase("the run stopped while these rows were short of the margin: {rows}")
         rows = shortened([f"x{self.exercise.named(i)}" for i in wrong], SHOWN)
         cause = cause_of_choice(self.step, wrong) if self.rows else None
         return Fault(self.step.k, "stopped_early", text, {"rows": rows}, cause)
 
     def wrong(self, step: Step) -> list[int]:
         ties = self._ties(step)
-        return [row for row in step.wrong if row not in ties]
+        return [row for row in step.due if row not in ties]
 
     def _ties(self, step: Step) -> set[int]:
         """The rows that rounding may put on either side."""
         if self.rounding != "at ties" or not step.state.any():
             return set()
         size = self.setup.largest * abs(step.state).sum()
-        is_near = abs(self._margins(step)) <= float(slack(size, self.setup))
+        is_near = abs(self._margins(step) - self.setup.margin) <= float(slack(size, self.setup))
         return set(np.flatnonzero(is_near).tolist())
 
     def _is_past_the_passes(self) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 
 from rosenblatt.core.language import phrase
 from rosenblatt.core.numbers import number, shortened
+from rosenblatt.separability.hyperplane import perceptron_loss
 from rosenblatt.teaching.homework.headings import STATE, Meaning
 from rosenblatt.teaching.homework.layout import Layout, holds_flags, row_in
 from rosenblatt.teaching.homework.marks import Fault
@@ -86,6 +87,8 @@ class Working:
         """What was written and what is true, if they differ."""
         setup = self.layout.exercise.setup
         if isinstance(value, frozenset):
+            if _is_cut_list(cell, sorted(value)):
+                return None
             rows = rows_in(cell)
             if rows and len(rows) == 1 and row_in(cell, self.layout.exercise) is None:
                 rows = None  # Its coordinates are not that row's.
@@ -107,6 +110,15 @@ class Working:
                     return written.text, to_compare(true, written)
                 return cell, f"({shortened(list(value), SHOWN, number)})"
         return None
+
+
+def _is_cut_list(cell: str, rows: list[int]) -> bool:
+    """Whether it has the first of these rows and their number, as a long list is printed."""
+    first, dots, rest = bare(cell).replace("…", "...").partition("...")
+    listed = rows_in(first.strip(", ")) if dots else None
+    return bool(
+        listed and list(listed) == rows[: len(listed)] and re.sub(r"\D", "", rest) == str(len(rows))
+    )
 
 
 def workings_of(layout: Layout) -> list[Working]:
@@ -167,21 +179,28 @@ def _values(move: Move, meaning: Meaning | None) -> list[Value]:
     if meaning == "alpha":
         return [step.alpha.tolist() for step in steps]
     if meaning == "wrong":
-        rows: list[Value] = [frozenset(map(exercise.named, step.wrong)) for step in steps]
-        flags = [[int(move.updates)], [int(not move.updates)]]
-        return [*rows, *([len(step.wrong)] for step in steps), *flags]
+        lists = [x for step in steps for x in (step.wrong, step.due)]
+        rows: list[Value] = [frozenset(map(exercise.named, x)) for x in lists]
+        is_due = row in move.before.due if setup.batch else move.updates
+        return [*rows, *([len(x)] for x in lists), [int(is_due)], [int(not is_due)]]
+    if meaning == "row" and setup.batch and row is None:
+        return [frozenset(map(exercise.named, step.due)) for step in steps]
     losses: list[Value] = [[step.loss] for step in steps]
+    if setup.margin and meaning == "loss":
+        losses += [[perceptron_loss(setup.margins(setup.scores(x.state)))] for x in steps]
     of_all: list[Value] = []
     if meaning is None and len(setup.y) <= MAX_APART and not setup.joint:
         scores = [setup.scores(step.state) for step in steps]
         of_all = [x.tolist() for x in (*scores, *map(setup.margins, scores))]
+    if row is not None and setup.joint and meaning == "score":
+        return [[setup.margins(setup.scores(move.before.state)).item(row)]]
     if row is None or setup.joint:
         return losses if meaning == "loss" else of_all
 
     x, y = setup.X[row].tolist(), int(setup.y[row])
     before, after = (setup.scores(step.state, setup.X[[row]]).tolist()[0] for step in steps)
     if meaning == "loss":
-        return [*losses, [-y * before], [max(0, -y * before)]]
+        return [*losses, [-y * before], [max(0, setup.margin - y * before)]]
     if meaning == "score":
         return [[y * before], [before], [-y * before], [y * after], [after]]
     if meaning == "label":

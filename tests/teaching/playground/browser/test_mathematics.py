@@ -145,11 +145,11 @@ def test_a_rate_of_a_tenth_leaves_no_rounding(visit):
     page.finish()
     page.tab.check("#tab-table")
     assert page.texts("#lines tr")[3:] == [
-        "3\t2\t(0.1, 0.1)\t-0.1\t1\t0.1",
-        "4\t2\t(0, 0)\t-0.2\t2\t0.4",
-        "5\t0\t(0.3, 0.3)\t-0.1\t1\t0.5",
-        "6\t2\t(0.2, 0.2)\t-0.2\t1\t0.2",
-        "7\t2\t(0.1, 0.1)\t-0.3\t0\t0",
+        "3\t2\t(0.1, 0.1)\t-0.1\t0.1\t2",
+        "4\t2\t(0, 0)\t-0.2\t0.4\t0, 1",
+        "5\t0\t(0.3, 0.3)\t-0.1\t0.5\t2",
+        "6\t2\t(0.2, 0.2)\t-0.2\t0.2\t2",
+        "7\t2\t(0.1, 0.1)\t-0.3\t0\t",
     ]
 
 

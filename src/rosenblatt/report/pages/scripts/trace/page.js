@@ -1,6 +1,7 @@
 // Shows one frame of a run at a time. Every number and coordinate was computed in Python.
 
 /** @import { Axes } from "../shared/plot.js" */
+/** @import { Line } from "../shared/steps.js" */
 import { byId, embedded, fill, h, keepHeight, shrinkToFit } from "../shared/dom.js";
 import { Player, showPosition } from "../shared/player.js";
 import { drawPlot, markerRadius, roomIn, tenth } from "../shared/plot.js";
@@ -14,7 +15,7 @@ import { grouped, sayAll } from "../shared/words.js";
  * What trace_steps.py writes for one step.
  * @typedef {object} Frame
  * @property {number} done
- * @property {string[]} cells
+ * @property {string[]} state the weights, or a kernel's α, and the bias
  * @property {string[]} alpha
  * @property {string} growth a digit for each row that is drawn
  * @property {string} wrong likewise
@@ -41,6 +42,7 @@ import { grouped, sayAll } from "../shared/words.js";
  * @property {number[]} gramRows
  * @property {Layout} layout
  * @property {Frame[]} frames
+ * @property {Line[]} lines
  */
 
 const MEASURED = 30;
@@ -67,7 +69,7 @@ export function startTrace() {
   sayAll();
   const player = new Player(film, () => Math.max(50, Math.min(900, 30000 / last)));
   onStepChosen((position) => player.go(position));
-  drawSteps(trace.frames.map(({ cells }, position) => ({ position, cells })));
+  drawSteps(trace.lines);
   const fit = () => {
     makeRoom(trace.frames);
     for (const box of document.querySelectorAll("#tables .scroll")) shrinkToFit(box);
@@ -82,7 +84,7 @@ export function startTrace() {
  * @param {Frame[]} frames
  */
 function makeRoom(frames) {
-  const length = (/** @type {Frame} */ f) => [f.story, ...f.work, f.cells[1]].join().length;
+  const length = (/** @type {Frame} */ f) => [f.story, ...f.work, f.state[0]].join().length;
   const longest = [...frames].sort((a, b) => length(b) - length(a)).slice(0, MEASURED);
   const digits = Math.max(...frames.flatMap(({ alpha }) => alpha.map(({ length }) => length)));
   byId("gram").style.setProperty("--digits", `${digits + 1}ch`);
@@ -137,11 +139,11 @@ function draw(trace, frame) {
 }
 
 /** @param {Frame} frame */
-function write({ heading, story, cells, work }) {
+function write({ heading, story, state, work }) {
   fill("heading", heading);
   fill("story", story);
-  fill("weights", cells[1]);
-  fill("bias", cells[2]);
+  fill("weights", state[0]);
+  fill("bias", state[1]);
   fill(
     "work",
     ...work.flatMap(([formula, numbers]) => [h("dt", {}, formula), h("dd", {}, numbers)]),

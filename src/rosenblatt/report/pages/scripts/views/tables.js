@@ -1,17 +1,20 @@
 // The table of steps so far, and α beside the Gram matrix.
 
+/** @import { Fraction } from "../maths/fraction.js" */
 /** @import { Session } from "../playground/session.js" */
 import { Linear } from "../maths/classifiers.js";
 import { kernelOf } from "../maths/kernels.js";
+import { marginOf } from "../maths/run.js";
 import { assign, byId, fill, h, shrinkToFit } from "../shared/dom.js";
 import { sizeOf } from "../shared/sizes.js";
 import { drawSteps, markStep } from "../shared/steps.js";
-import { grouped, named, say } from "../shared/words.js";
+import { named, say } from "../shared/words.js";
 import { rounded, shown, vector } from "./numbers.js";
 
 /** A long table has its first lines, and those about the present one and the last. */
 const NEAR = 12;
 const MAX_ALPHAS = 6;
+const MAX_LISTED = 4;
 const MAX_GRAM_ROWS = 12;
 const LETTER_WIDTH = 9;
 
@@ -25,24 +28,22 @@ export function drawTable({ run, position, reached, state }) {
   const numbers = [...new Set([...around, repeats])]
     .filter((k) => k >= 0 && k <= reached)
     .sort((a, b) => a - b);
-  const inAlpha = state.form !== "primal" && state.points.length <= MAX_ALPHAS;
   const linear = run.steps[0].classifier instanceof Linear;
-  fill("state-column", inAlpha ? "α" : linear ? "w" : say("table.terms"));
+  const inAlpha = !linear || (state.form === "dual" && state.points.length <= MAX_ALPHAS);
+  const names = ["k", say("table.row"), ...(inAlpha ? ["α"] : []), ...(linear ? ["w"] : []), "b"];
+  const header = [...names, say("table.loss"), say("table.misclassified")];
+  fill("columns", ...header.map((name) => h("th", {}, name)));
   const lines = numbers.flatMap((k, i) => {
-    const { classifier, row, errors, loss } = run.steps[k];
-    const weights = inAlpha
-      ? vector(run.alpha(k))
-      : classifier instanceof Linear
-        ? vector(classifier.w)
-        : grouped(classifier.terms.length);
-    const point = k ? named(row) : "";
+    const { classifier, row, loss } = run.steps[k];
+    const wrong = [...state.points.keys()].filter((j) => marginOf(classifier, j) <= 0);
     const cells = [
-      grouped(k),
-      point,
-      weights,
+      String(k),
+      k ? named(row) : "",
+      ...(inAlpha ? [firstOf(run.alpha(k))] : []),
+      ...(classifier instanceof Linear ? [vector(classifier.w)] : []),
       shown(classifier.b),
-      grouped(errors),
       rounded(loss, 5),
+      listed(wrong),
     ];
     const line = { position: k, cells, repeated: k === repeats || (repeats >= 0 && k === reached) };
     const gap = { position: Math.floor((k + numbers[i - 1]) / 2), cells: cells.map(() => "⋮") };
@@ -51,6 +52,18 @@ export function drawTable({ run, position, reached, state }) {
   drawSteps(lines);
   shrinkToFit(byId("steps"));
   markStep(position);
+}
+
+/** @param {Fraction[]} alpha */
+function firstOf(alpha) {
+  if (alpha.length <= MAX_ALPHAS) return vector(alpha);
+  return `(${alpha.slice(0, 3).map(shown).join(", ")}, …)`;
+}
+
+/** @param {number[]} rows */
+function listed(rows) {
+  const some = rows.slice(0, MAX_LISTED).map(named).join(", ");
+  return rows.length > MAX_LISTED ? say("table.some", { some, n: rows.length }) : some;
 }
 
 /**
