@@ -75,7 +75,10 @@ def class_name(classes: Sequence[Label], sign: int) -> str:
     mark = "+1" if sign > 0 else "−1"
     if [str(c).lstrip("+").removesuffix(".0") for c in classes] == ["-1", "1"]:
         return say("class {label}", label=mark)
-    name = short_names(classes, 28)[int(sign > 0)]
+    negative, positive = short_names(classes, 28)
+    if str(classes[0]) == f"not {classes[1]}":
+        negative = say("not {label}", label=positive)
+    name = positive if sign > 0 else negative
     return f"{say('class {label}', label=name) if name.isdigit() else name} ({mark})"
 
 

@@ -208,3 +208,13 @@ def regions(
             (points,), (ends,) = outlines.filled(1e-300, np.inf)  # type: ignore[misc]
             if points is not None:
                 yield k, np.split(points, ends[1:-1])  # type: ignore[index]
+
+
+def remark_on_regions(step: Step, size: int) -> str:
+    """If a Gaussian kernel is so narrow that a grid of this size would miss its regions."""
+    setup = step.exercise.setup
+    if not (setup.kernel and setup.kernel.name == "rbf"):
+        return ""
+    with np.errstate(all="ignore"):
+        is_narrow = setup.kernel.gamma * (np.ptp(setup.X, axis=0).max() / size) ** 2 > 1
+    return say("The regions are too small to draw: lower --gamma.") if is_narrow else ""

@@ -2,6 +2,7 @@
 
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import LANGUAGES, say, speaking
+from rosenblatt.io.spelling import AMONG_WORDS
 from rosenblatt.report.pages import markup
 from rosenblatt.teaching.playground import MAX_DIGITS, MAX_POINTS, Playground
 from rosenblatt.teaching.tables import TABLES
@@ -21,6 +22,7 @@ def playground_data(playground: Playground) -> Json:
         "state": playground.to_dict(),
         "translations": {lang: _notes(playground, lang) for lang in LANGUAGES},
         "limits": {"points": MAX_POINTS, "digits": MAX_DIGITS},
+        "missing": sorted(AMONG_WORDS.cells),
         "examples": {name: path.read_text(encoding="utf-8") for name, path in TABLES.items()},
     }
 

@@ -156,6 +156,8 @@ def _gram(run: Run, rows: list[int]) -> Grid:
         "αᵢ is η times the updates on row i so far, and Gᵢⱼ = {entry}.",
         entry="K(xᵢ, xⱼ)" if setup.kernel else "xᵢ·xⱼ",
     )
+    if setup.planar and not setup.start.any():
+        text += say(" The weights are w = Σ αᵢ·yᵢ·xᵢ.")
     if len(rows) < len(run.alpha):
         text += say(" These are the {n} rows whose α ends largest.", n=len(rows))
     head = [say("row {n}", n="i"), "αᵢ", *(f"j = {j}" for j in names)]

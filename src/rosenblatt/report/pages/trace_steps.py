@@ -15,7 +15,13 @@ from rosenblatt.core.language import phrase, say
 from rosenblatt.core.numbers import Number, shortened
 from rosenblatt.report.arithmetic import Notation, contestants, moved_by, score, written_sum
 from rosenblatt.report.geometry.sampling import rows_to_draw
-from rosenblatt.report.geometry.scene import Scene, regions, scene_of_step, view_of_run
+from rosenblatt.report.geometry.scene import (
+    Scene,
+    regions,
+    remark_on_regions,
+    scene_of_step,
+    view_of_run,
+)
 from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
 from rosenblatt.report.lines import last_line, leading_cells, leading_names, lines_of
 from rosenblatt.report.text.run import outcome
@@ -102,7 +108,7 @@ class StepData:
             view = scene.view(scene.line(plane))
             frame["layout"] = self._layout(scene, view)
         line = scene.line(plane)
-        remark = view.remark(line) if plane else ""
+        remark = view.remark(line) if plane else remark_on_regions(step, GRID)
         if line and remark:  # Bring it near, since a browser cannot draw to any distance.
             middle = float(line.scores(view.centre))
             line = Line(line.normal, 2 * middle / view.reach(line) - line.normal @ view.centre)

@@ -11,7 +11,13 @@ from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.messages import counted
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.report.geometry.sampling import rows_to_draw
-from rosenblatt.report.geometry.scene import Scene, regions, scene_of_step, view_of_run
+from rosenblatt.report.geometry.scene import (
+    Scene,
+    regions,
+    remark_on_regions,
+    scene_of_step,
+    view_of_run,
+)
 from rosenblatt.report.geometry.shapes import Viewport
 from rosenblatt.report.plots import canvas, marks
 from rosenblatt.report.plots.canvas import LINE_STYLES, POSITIVE, SHAPES, grey, ink, line_colour
@@ -21,7 +27,7 @@ from rosenblatt.separability.hyperplane import Hyperplane
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.run import Run
 
-MAX_NUMBERED = 8
+MAX_NUMBERED, GRID = 8, 300
 
 
 @legibly()
@@ -68,7 +74,7 @@ def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name
     if step.plane:
         draw_boundary(ax, scene, view, step.plane, name)
     else:
-        for k, outlines in regions(step, scene, view.widened(0.02), 300):
+        for k, outlines in regions(step, scene, view.widened(0.02), GRID):
             marks.draw_region(ax, outlines, k)
     if line := scene.line(step.plane):
         side = partial(Viewport.positive_side, line=line)
@@ -81,7 +87,7 @@ def draw_step(ax: Axes, run: Run, step: Step, scene: Scene, view: Viewport, name
 
 
 def remark_on(step: Step, scene: Scene, view: Viewport) -> str:
-    return view.remark(scene.line(step.plane)) if step.plane else ""
+    return view.remark(scene.line(step.plane)) if step.plane else remark_on_regions(step, GRID)
 
 
 def name_of(step: Step) -> str:

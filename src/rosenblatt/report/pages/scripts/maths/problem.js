@@ -30,3 +30,21 @@ export const ORDERS = /** @type {const} */ (["cyclic", "first", "random", "shuff
 export function pointAt(x, y) {
   return { x, y, rough: x.map((value) => value.toNumber()) };
 }
+
+/**
+ * Whether a point is exactly at a place.
+ * @param {Point | undefined} point
+ * @param {Fraction[]} x
+ */
+export function isAt(point, x) {
+  return Boolean(point?.x.every((value, j) => !value.compare(x[j])));
+}
+
+/**
+ * The first row that is, or -1.
+ * @param {Point[]} points
+ * @param {Fraction[]} x
+ */
+export function rowAt(points, x) {
+  return points.findIndex((point) => isAt(point, x));
+}

@@ -4,6 +4,7 @@ import { Fraction } from "../maths/fraction.js";
 import { Refusal, say, short } from "../shared/words.js";
 
 export const SIGNS = ["-1", "1"];
+const NAME_WIDTH = 14;
 const PLUS_AND_MINUS = ["正负", "正負", "正反", "阳阴", "陽陰", "+-", "+−", "+–"];
 
 /**
@@ -45,8 +46,27 @@ export function classesOf(labels, known) {
  */
 export function className(classes, y) {
   const sign = y > 0 ? "+1" : "−1";
-  if (classes.every((label, k) => keyOf(label) === SIGNS[k])) return sign;
-  return say("class.named", { name: short(classes[Number(y > 0)], 14), sign });
+  if (areSigns(classes)) return sign;
+  let width = NAME_WIDTH;
+  const isCut = (/** @type {string} */ name) => short(name, width) !== short(name, Infinity);
+  while (short(classes[0], width) === short(classes[1], width) && classes.some(isCut)) width *= 2;
+  const [own, other] = y > 0 ? [classes[1], classes[0]] : classes;
+  const name =
+    own === `not ${other}` ? say("class.not", { name: short(other, width) }) : short(own, width);
+  return say("class.named", { name, sign });
+}
+
+/**
+ * With the other one positive.
+ * @param {string[]} classes
+ */
+export function swapped(classes) {
+  return areSigns(classes) ? classes : [classes[1], classes[0]];
+}
+
+/** @param {string[]} classes */
+function areSigns(classes) {
+  return classes.every((label, k) => keyOf(label) === SIGNS[k]);
 }
 
 /** @param {string} a @param {string} b */

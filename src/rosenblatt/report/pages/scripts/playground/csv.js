@@ -3,6 +3,7 @@
 /** @import { Table } from "./state.js" */
 import { Fraction } from "../maths/fraction.js";
 import { pointAt } from "../maths/problem.js";
+import { embedded } from "../shared/dom.js";
 import { Refusal, short } from "../shared/words.js";
 import { classesOf, keyOf, SIGNS } from "./classes.js";
 import { LIMITS, typedNumber } from "./state.js";
@@ -12,7 +13,10 @@ import { LIMITS, typedNumber } from "./state.js";
 const DELIMITERS = ["\t", ";", ",", "，", " "];
 /** How well a line suits a delimiter, by its number of cells. */
 const FITS = [0, 0, 1, 4];
-const MISSING = ["", "na", "n/a", "nan", "null", "?"];
+/** @type {string[]} */
+const MISSING = embedded("missing");
+/** A name that could not be saved as it is follows the number of its class. */
+const NUMBERED = ["0: ", "1: "];
 const FORMULA = /^\s*[-+=@]/;
 
 /**
@@ -21,7 +25,11 @@ const FORMULA = /^\s*[-+=@]/;
  * @returns {Table}
  */
 export function readCsv(text, known = SIGNS) {
-  const lines = text.split(/\r\n|\r|\n/).map((line, i) => ({ line: i + 1, text: line }));
+  // A spreadsheet puts quotes around a cell with several lines.
+  const joined = text.replace(/(?<=^|\t)"(?:[^"]|"")*"(?=\t|$)/gm, (cell) =>
+    cell.replace(/[\r\n]+/g, " "),
+  );
+  const lines = joined.split(/\r\n|\r|\n/).map((line, i) => ({ line: i + 1, text: line }));
   const filled = lines.filter((line) => /[^\s,;]/.test(line.text));
   const tooMany = () => new Refusal("error.rows", { most: LIMITS.points });
   if (filled.length > LIMITS.points + 1) throw tooMany();
@@ -37,23 +45,34 @@ export function readCsv(text, known = SIGNS) {
   requireClearCommas(rows, delimiter);
   const places = rows.map(({ line, cells }) => onLine(line, () => placeOf(cells)));
   const labels = rows.map(({ cells }) => cells[2]);
-  const classes = classesOf(labels, known);
+  const classes = classesOf(labels, labelsOf(known));
   const points = places.map((x, i) => pointAt(x, keyOf(labels[i]) === keyOf(classes[1]) ? 1 : -1));
   return {
     points,
     columns: columns.map((name) => name.replace(/^'(?=\s*[-+=@])/, "")),
-    classes,
+    classes: classes.every((name, k) => name.startsWith(NUMBERED[k]))
+      ? classes.map((name, k) => name.slice(NUMBERED[k].length))
+      : classes,
     notes: [],
   };
 }
 
 /**
- * The classes keep their names if that is safe, and reads back with the same one positive.
- * @param {Table} table
+ * The names alone, if a spreadsheet leaves them as text and they read back with the same signs.
+ * @param {string[]} classes
  */
+function labelsOf(classes) {
+  const isSafe = (/** @type {string} */ name) =>
+    (Fraction.parse(name) || !FORMULA.test(name)) && !MISSING.includes(name.trim());
+  const differ = keyOf(classes[0]) !== keyOf(classes[1]);
+  const readable =
+    differ && classes.every(isSafe) && keyOf(classesOf(classes, SIGNS)[1]) === keyOf(classes[1]);
+  return readable ? classes : classes.map((name, k) => NUMBERED[k] + name);
+}
+
+/** @param {Table} table */
 export function writeCsv({ points, columns, classes }) {
-  const readable = classes.every((name) => !FORMULA.test(name) && !MISSING.includes(keyOf(name)));
-  const labels = readable && classesOf(classes, SIGNS)[1] === classes[1] ? classes : SIGNS;
+  const labels = labelsOf(classes);
   const names = columns.map((name) => name.replace(FORMULA, "'$&"));
   const header = [...names, ["y", "label", "class"].find((name) => !names.includes(name))];
   const rows = points.map(({ x, y }) => [...x, labels[Number(y > 0)]]);
@@ -88,6 +107,7 @@ function split(line, delimiter) {
   const found = `${delimiter}${delimiter === " " ? line.trim().replace(/\s+/g, " ") : line}`;
   const cells = [...found.matchAll(cell)].map((m) => (m[1]?.replaceAll('""', '"') ?? m[2]).trim());
   while (cells.length > 3 && !cells.at(-1)) cells.pop();
+  while (cells.length > 3 && !cells[0] && delimiter === "\t") cells.shift();
   return cells;
 }
 
@@ -116,7 +136,7 @@ function requireClearCommas(rows, delimiter) {
 
 /** @param {string[]} cells */
 function placeOf(cells) {
-  if (cells.some((cell) => MISSING.includes(keyOf(cell)))) throw new Refusal("error.missing");
+  if (cells.some((cell) => MISSING.includes(cell))) throw new Refusal("error.missing");
   return cells.slice(0, 2).map((cell) => typedNumber(cell.replace(",", ".")));
 }
 
@@ -126,6 +146,6 @@ function onLine(line, read) {
     return read();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    throw new Refusal("error.line", { line: String(line), reason: error.message });
+    throw new Refusal("error.line", { line: String(line), reason: error });
   }
 }

@@ -3,11 +3,11 @@
 /** @import { Fraction } from "../maths/fraction.js" */
 /** @import { Viewport } from "../views/viewport.js" */
 /** @import { Session } from "./session.js" */
+import { isAt, rowAt } from "../maths/problem.js";
 import { byId, isFrom } from "../shared/dom.js";
 import { Refusal, say } from "../shared/words.js";
 import { vector } from "../views/numbers.js";
 import { className } from "./classes.js";
-import { rowAt } from "./pointer.js";
 import { actAt } from "./tools.js";
 
 /** @type {Record<string, number[]>} */
@@ -49,14 +49,16 @@ export function listenToKeys(session, view) {
  * @param {Fraction[]} cursor
  */
 function actionOf({ key, shiftKey, repeat }, session, view, cursor) {
-  const row = session.selected;
+  // The mouse may have selected another point since.
+  const { selected, state } = session;
+  const row = isAt(state.points[selected], cursor) ? selected : rowAt(state.points, cursor);
   /** @param {() => void} action */
   const onPoint = (action) => () => {
     if (row < 0) throw new Refusal("refuse.nothing");
     action();
   };
   if (key in ARROWS) {
-    const x = view.stepped(row < 0 ? cursor : session.state.points[row].x, ARROWS[key]);
+    const x = view.stepped(cursor, ARROWS[key]);
     if (!shiftKey) return () => pointTo(session, x);
     return onPoint(() => {
       session.move(row, x, repeat);
@@ -88,7 +90,7 @@ function pointToNext(session, direction) {
 }
 
 /** @param {Session} session @param {Fraction[]} x */
-function pointTo(session, x, row = rowAt(session, x)) {
+function pointTo(session, x, row = rowAt(session.state.points, x)) {
   const { points, classes } = session.state;
   session.cursor = x;
   session.selected = row;

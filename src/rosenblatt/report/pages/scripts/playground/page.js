@@ -12,6 +12,7 @@ import { drawTable } from "../views/tables.js";
 import { drawTheorems } from "../views/theorems.js";
 import { drawUpdate, headingOf } from "../views/update.js";
 import { Viewport } from "../views/viewport.js";
+import { listenToBox, showBox } from "./box.js";
 import { listenToKeys } from "./keyboard.js";
 import { listenToPointer } from "./pointer.js";
 import { Session } from "./session.js";
@@ -40,6 +41,7 @@ export function startPlayground() {
     if (!session.dragging) {
       showSettings(session, view());
       showSharing(session);
+      showBox(session);
     }
     player.label();
     drawScene(session, view());
@@ -61,10 +63,10 @@ export function startPlayground() {
 
   listenToSettings(session);
   listenToSharing(session, own);
+  listenToBox(session);
   listenToPointer(session, view);
   listenToKeys(session, view);
   onStepChosen((position) => player.go(position));
   openLink(session, own);
-  session.refresh();
   onResize(draw);
 }

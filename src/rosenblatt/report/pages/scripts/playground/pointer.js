@@ -2,13 +2,18 @@
 
 /** @import { Viewport } from "../views/viewport.js" */
 /** @import { Session } from "./session.js" */
+import { isAt, rowAt } from "../maths/problem.js";
 import { marginOf } from "../maths/run.js";
 import { byId } from "../shared/dom.js";
+import { say } from "../shared/words.js";
+import { vector } from "../views/numbers.js";
 import { actAt } from "./tools.js";
 
 // How near to a point counts as on it, and how far a press may slip and still be a click.
 const REACH = { mouse: 14, touch: 24 };
 const SLIP = { mouse: 4, touch: 8 };
+/** A tap so near to a point may have been meant for it. */
+const NEAR_MISS = 48;
 
 /**
  * @typedef {{id: number, row: number, from: number[], grip: number[], dragged: boolean, moved:
@@ -20,6 +25,8 @@ export function listenToPointer(session, view) {
   const plot = /** @type {SVGSVGElement & HTMLElement} */ (byId("plot"));
   /** @type {Press | null} */
   let press = null;
+  /** The place of the last tap, if it was a near miss. A second one there adds the point. */
+  let inDoubt = "";
 
   /** @param {PointerEvent} event */
   const placeOf = ({ clientX, clientY }) => {
@@ -62,7 +69,7 @@ export function listenToPointer(session, view) {
     const point = session.state.points[held.row];
     if (!held.dragged || !point) return;
     const x = view().snapped(at.map((value, j) => value + held.grip[j]));
-    if (x.every((value, j) => !value.compare(point.x[j]))) return;
+    if (isAt(point, x)) return;
     session.selected = held.row;
     session.dragging = true;
     session.attempt(() => session.move(held.row, x, held.moved));
@@ -75,7 +82,12 @@ export function listenToPointer(session, view) {
     release();
     if (dragged || !(row >= 0 || view().holds(from))) return;
     const x = view().snapped(from);
-    actAt(session, row >= 0 ? row : rowAt(session, x), x);
+    const hit = row >= 0 ? row : rowAt(session.state.points, x);
+    const missed =
+      hit < 0 && kind(event) === "touch" ? rowNear(session, view(), from, NEAR_MISS) : -1;
+    inDoubt = missed >= 0 && inDoubt !== String(x) ? String(x) : "";
+    if (inDoubt) session.show({}, say("refuse.near", { row: missed, x: vector(x) }));
+    else actAt(session, hit, x);
   };
   plot.onpointercancel = release;
 
@@ -88,17 +100,6 @@ export function listenToPointer(session, view) {
 
   plot.onpointerleave = (event) =>
     kind(event) === "mouse" && !session.cursor && select(session, -1);
-}
-
-/**
- * The row exactly here, or -1.
- * @param {Session} session
- * @param {import("../maths/fraction.js").Fraction[]} x
- */
-export function rowAt(session, x) {
-  return session.state.points.findIndex((point) =>
-    point.x.every((value, j) => !value.compare(x[j])),
-  );
 }
 
 /**

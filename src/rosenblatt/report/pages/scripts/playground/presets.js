@@ -19,12 +19,13 @@ export const PRESETS = /** @type {const} */ ([
 ]);
 
 /**
- * The form stays, and the settings are those that the words about it assume.
+ * The settings are those that the words about it assume. Those hold in the dual form too.
  * @param {(typeof PRESETS)[number]} name
+ * @param {State} state
  * @returns {Partial<State>}
  */
-export function preset(name) {
-  return { ...PLAIN_RUN, ...tableOf(name) };
+export function preset(name, { form }) {
+  return { ...PLAIN_RUN, form: form === "dual" ? form : "primal", ...tableOf(name) };
 }
 
 /** @param {(typeof PRESETS)[number]} name */

@@ -4,11 +4,13 @@
 /** @import { Fraction } from "../maths/fraction.js" */
 /** @import { Point } from "../maths/problem.js" */
 /** @import { State } from "./state.js" */
-import { pointAt } from "../maths/problem.js";
+import { pointAt, rowAt } from "../maths/problem.js";
 import { MAX_UPDATES, marginOf, Run } from "../maths/run.js";
 import { Theorems } from "../maths/theorems.js";
 import { Refusal, say, speak } from "../shared/words.js";
+import { stateText } from "../views/arithmetic.js";
 import { shown } from "../views/numbers.js";
+import { swapped } from "./classes.js";
 import { LIMITS, withinLimit } from "./state.js";
 
 /** @typedef {{name: "last" | "pocket" | "average", classifier: Classifier}} Kept */
@@ -50,9 +52,12 @@ export class Session {
    * @type {Kept[]}
    */
   kept = [];
-  /** @type {State[]} */
+  /**
+   * What each edit replaced, so that undo leaves the rest as it is.
+   * @type {Partial<State>[]}
+   */
   past = [];
-  /** @type {State[]} */
+  /** @type {Partial<State>[]} */
   future = [];
   #frame = 0;
 
@@ -109,7 +114,7 @@ export class Session {
 
   /** @param {Partial<State>} changes */
   edit(changes, message = "") {
-    this.past = [...this.past.slice(1 - MAX_UNDO), this.state];
+    this.past = [...this.past.slice(1 - MAX_UNDO), this.#replacedBy(changes)];
     this.future = [];
     this.show(changes, message);
   }
@@ -144,8 +149,8 @@ export class Session {
    * Whoever goes to the end stays there, however the run is then changed.
    * @param {number} step
    */
-  go(step) {
-    this.show({ step: Math.min(step, MAX_UPDATES) });
+  go(step, message = "") {
+    this.show({ step: Math.min(step, MAX_UPDATES) }, message);
     if (this.ended && this.position) this.state = { ...this.state, step: MAX_UPDATES };
   }
 
@@ -166,7 +171,7 @@ export class Session {
     if (done === MAX_UPDATES) throw new Refusal("refuse.limit", { n: MAX_UPDATES });
     const chosen = [...this.run.steps.slice(1, done + 1).map((step) => step.row), row];
     this.edit({ chosen, step: done + 1 });
-    this.go(done + 1);
+    this.go(done + 1, say("done.updated", { row, state: stateText(this.run, done + 1) }));
   }
 
   /** @param {Fraction[]} x @param {number} y */
@@ -197,6 +202,12 @@ export class Session {
     this.edit({ points }, say("done.relabelled", { row }));
   }
 
+  /** Make the other class the positive one. */
+  swap() {
+    const points = this.state.points.map((point) => ({ ...point, y: -point.y }));
+    this.edit({ points, classes: swapped(this.state.classes) }, say("done.swapped"));
+  }
+
   /** @param {number} row */
   remove(row) {
     const points = this.state.points.filter((_, i) => i !== row);
@@ -214,7 +225,7 @@ export class Session {
       action();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      this.show({}, error.message);
+      this.show({}, error.text);
     }
   }
 
@@ -233,11 +244,18 @@ export class Session {
     return this.state.points.map((old, i) => (i === row ? point : old));
   }
 
-  /** @param {State[]} from @param {State[]} to */
+  /** @param {Partial<State>} changes @returns {Partial<State>} */
+  #replacedBy(changes) {
+    const keys = /** @type {(keyof State)[]} */ ([...Object.keys(changes), "step"]);
+    return Object.fromEntries(keys.map((key) => [key, this.state[key]]));
+  }
+
+  /** @param {Partial<State>[]} from @param {Partial<State>[]} to */
   #travel(from, to) {
-    const state = from.pop();
-    if (!state) return;
-    to.push(this.state);
-    this.show({ ...state, panel: this.state.panel, lang: this.state.lang });
+    const changes = from.pop();
+    if (!changes) return;
+    to.push(this.#replacedBy(changes));
+    this.selected = this.cursor ? rowAt(changes.points ?? this.state.points, this.cursor) : -1;
+    this.show(changes);
   }
 }

@@ -4,11 +4,13 @@
 /** @import { State } from "./state.js" */
 /** @import { Viewport } from "../views/viewport.js" */
 import { startOf } from "../maths/classifiers.js";
+import { ONE } from "../maths/fraction.js";
 import { isSeeded } from "../maths/orders.js";
 import { FORMS, ORDERS } from "../maths/problem.js";
 import { assign, byId, field, fill, h } from "../shared/dom.js";
 import { LANGUAGES, named, Refusal, say } from "../shared/words.js";
 import { brief } from "../views/numbers.js";
+import { widerGamma } from "../views/regions.js";
 import { boxAround, GRIDS, MAX_ZOOM } from "../views/viewport.js";
 import { className } from "./classes.js";
 import { MAX_DEGREE, PANELS, typedNumber, typedSeed } from "./state.js";
@@ -22,7 +24,10 @@ const CHOICES_SHOWN = 12;
  * @type {Record<string, (text: string, state: State) => Partial<State>>}
  */
 const READERS = {
-  form: (text) => ({ form: /** @type {State["form"]} */ (text) }),
+  form: (text, state) => {
+    const gamma = text === "rbf" && !state.gamma.compare(ONE) && widerGamma(state);
+    return { form: /** @type {State["form"]} */ (text), ...(gamma && { gamma }) };
+  },
   order: (text) => ({ order: /** @type {State["order"]} */ (text), chosen: [] }),
   rate: (text) => ({ rate: aboveZero(text) }),
   gamma: (text) => ({ gamma: aboveZero(text) }),
@@ -36,6 +41,9 @@ for (const [j, id] of START.entries()) {
   });
 }
 
+/** @type {Refusal | null} */
+let refusal = null;
+
 /** @param {Session} session */
 export function listenToSettings(session) {
   fill("lang", ...Object.entries(LANGUAGES).map(([value, name]) => h("option", { value }, name)));
@@ -46,11 +54,13 @@ export function listenToSettings(session) {
     input.onchange = () => {
       try {
         const changes = read(input.value, session.state);
-        fill("settings-error");
-        session.edit(changes);
+        refusal = null;
+        const isSuited = id === "form" && changes.gamma;
+        session.edit(changes, isSuited ? say("done.gamma", { gamma: String(changes.gamma) }) : "");
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        fill("settings-error", say("error.setting", { reason: error.message }));
+        refusal = error;
+        session.draw();
       }
       showFields(session.state);
     };
@@ -60,6 +70,7 @@ export function listenToSettings(session) {
   byId("grid").onchange = () =>
     session.show({ grid: /** @type {State["grid"]} */ (field("grid").value) });
   byId("forget").onclick = () => session.edit({ chosen: [] });
+  byId("swap").onclick = () => session.swap();
   byId("undo").onclick = () => session.undo();
   byId("redo").onclick = () => session.redo();
   byId("fit").onclick = () => session.show(boxAround(session.state.points));
@@ -73,6 +84,7 @@ let before;
 /** @param {Session} session @param {Viewport} view */
 export function showSettings({ state, past, future }, view) {
   const { classes, chosen } = state;
+  fill("settings-error", refusal ? say("error.setting", { reason: refusal }) : "");
   fill("form", ...FORMS.map((value) => h("option", { value }, say(`form.${value}`))));
   fill("order", ...ORDERS.map((value) => h("option", { value }, say(`order.${value}`))));
   assign(field("lang"), { value: state.lang });

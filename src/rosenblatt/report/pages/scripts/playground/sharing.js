@@ -5,13 +5,11 @@
 import { assign, byId, field, fill, h, isFrom } from "../shared/dom.js";
 import { Refusal, say } from "../shared/words.js";
 import { plotAsSvg } from "../views/export.js";
+import { requireReadBox } from "./box.js";
 import { readCsv, writeCsv } from "./csv.js";
-import { addressOf, stateInAddress } from "./link.js";
+import { AddressBar, stateInAddress } from "./link.js";
 import { PRESETS, preset } from "./presets.js";
 import { loaded } from "./state.js";
-
-/** Safari refuses to change the address very often. */
-const ADDRESS_DELAY = 400;
 
 /** @param {Session} session @param {State} own what the page was made with */
 export function listenToSharing(session, own) {
@@ -19,23 +17,20 @@ export function listenToSharing(session, own) {
     const { value } = field("preset");
     const name = PRESETS.find((known) => known === value);
     session.selected = -1;
-    if (name) session.edit(preset(name), say(`about.${name}`));
-    else if (value) session.edit({ ...own, panel: session.state.panel, lang: session.state.lang });
+    if (name) session.edit(preset(name, session.state), say(`about.${name}`));
+    else if (value) session.edit(withoutView(own));
     chosenPreset = { name: value, points: session.state.points };
     session.draw();
   };
 
-  byId("use-csv").onclick = () => paste(session, field("csv").value);
   document.addEventListener("paste", (event) => {
     if (!isFrom(event, "textarea, [type=text]"))
       paste(session, event.clipboardData?.getData("text") ?? "");
   });
-  // The mark tells a spreadsheet that the names are in UTF-8.
-  byId("save-csv").onclick = () =>
-    download("points.csv", "text/csv", marked(writeCsv(session.state)));
+  byId("save-csv").onclick = () => alerting(session, () => savePoints(session));
   byId("save-svg").onclick = () => download("perceptron.svg", "image/svg+xml", plotAsSvg(session));
-  byId("copy-link").onclick = () => copyLink(session);
-  byId("dismiss").onclick = () => alertOf("");
+  byId("copy-link").onclick = () => alerting(session, () => copyLink(session));
+  byId("dismiss").onclick = () => alerting(session, () => {});
   addEventListener("hashchange", () => openLink(session, own));
 }
 
@@ -45,25 +40,24 @@ export function listenToSharing(session, own) {
  * @param {State} own
  */
 export function openLink(session, own) {
-  clearTimeout(timer);
-  alerting(() => {
-    inAddress = stateInAddress() ?? own;
-    session.show(inAddress);
-  });
-  inAddress = session.state;
-  clearTimeout(timer);
+  address.release();
+  alerting(session, () => session.show(stateInAddress() ?? own));
+  address.hold(session);
+}
+
+/** @param {State} state */
+function withoutView({ panel, lang, ...rest }) {
+  return rest;
 }
 
 /** @type {{name: string, points: Table["points"]} | undefined} */
 let chosenPreset;
 /**
- * What the page last wrote there. Anything typed since stays until it is used or emptied.
- * @type {{points: Table["points"], text: string} | undefined}
+ * It is too long for the line under the plot.
+ * @type {Refusal | null}
  */
-let inTextArea;
-/** @type {State | undefined} */
-let inAddress;
-let timer = 0;
+let refusal = null;
+const address = new AddressBar();
 
 /** @param {Session} session */
 export function showSharing(session) {
@@ -75,67 +69,60 @@ export function showSharing(session) {
   assign(field("preset"), {
     value: state.points === chosenPreset?.points ? chosenPreset.name : "",
   });
-  const box = field("csv");
-  const typed = inTextArea && box.value.trim() && box.value !== inTextArea.text;
-  if (state.panel === "points" && state.points !== inTextArea?.points && !typed) {
-    box.value = writeCsv(state);
-    inTextArea = { points: state.points, text: box.value };
-  }
-  if (!inAddress || state === inAddress) return;
-  clearTimeout(timer);
-  timer = setTimeout(() => writeAddress(session), ADDRESS_DELAY);
+  assign(byId("alert"), { hidden: !refusal });
+  fill("alert-text", refusal?.text ?? "");
+  address.follow(session);
 }
 
 /** @param {Session} session */
-function writeAddress({ state }) {
-  inAddress = state;
-  history.replaceState(null, "", addressOf(state));
+export function savePoints({ state }) {
+  requireReadBox();
+  downloadCsv("points.csv", writeCsv(state));
 }
 
 /** @param {Session} session */
-async function copyLink(session) {
-  writeAddress(session);
-  try {
-    await navigator.clipboard.writeText(location.href);
-    session.show({}, say(location.protocol === "file:" ? "link.local" : "link.copied"));
-  } catch {
-    session.show({}, say("link.inBar"));
-  }
+function copyLink(session) {
+  requireReadBox();
+  address.write(session);
+  const copied = async () => navigator.clipboard.writeText(location.href);
+  copied().then(
+    () => session.show({}, say(location.protocol === "file:" ? "link.local" : "link.copied")),
+    () => session.show({}, say("link.inBar")),
+  );
 }
 
 /** @param {Session} session @param {string} text */
 function paste(session, text) {
-  alerting(() => {
+  alerting(session, () => {
     const table = readCsv(text, session.state.classes);
     session.selected = -1;
-    inTextArea = undefined;
     session.edit(loaded(table), say("done.pasted", { n: table.points.length }));
   });
 }
 
 /**
- * A refusal here is too long for the line under the plot.
+ * Do something, and if it is refused, say why in the alert.
+ * @param {Session} session
  * @param {() => void} action
  */
-function alerting(action) {
+export function alerting(session, action) {
+  refusal = null;
   try {
     action();
-    alertOf("");
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    alertOf(error.message);
+    refusal = error;
   }
+  session.refresh();
 }
 
-/** @param {string} text */
-function alertOf(text) {
-  byId("alert").hidden = !text;
-  fill("alert-text", text);
-}
-
-/** @param {string} text */
-function marked(text) {
-  return /\P{ASCII}/u.test(text) ? `\ufeff${text}` : text;
+/**
+ * The mark at the start tells a spreadsheet that the names are in UTF-8.
+ * @param {string} name
+ * @param {string} text
+ */
+export function downloadCsv(name, text) {
+  download(name, "text/csv", /\P{ASCII}/u.test(text) ? `\ufeff${text}` : text);
 }
 
 /** @param {string} name @param {string} type @param {string} text */

@@ -39,14 +39,19 @@ export const MAX_DEGREE = 5;
 export const LIMITS = embedded("limits");
 
 /** @type {Partial<Problem>} */
-export const PLAIN_RUN = { order: "cyclic", rate: ONE, start: [ZERO, ZERO, ZERO], intercept: true };
+export const PLAIN_RUN = {
+  order: "cyclic",
+  rate: ONE,
+  start: [ZERO, ZERO, ZERO],
+  intercept: true,
+  degree: 2,
+  gamma: ONE,
+};
 
 const DEFAULTS = {
   ...PLAIN_RUN,
   form: "primal",
   seed: "0",
-  degree: 2,
-  gamma: ONE,
   lang: FIRST_LANGUAGE,
   fromOne: false,
   hulls: true,

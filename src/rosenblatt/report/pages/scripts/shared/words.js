@@ -41,14 +41,17 @@ export function named(row) {
 
 /**
  * @param {Key} key
- * @param {Record<string, string | number | bigint>} values for each {name}; a row is `named`
+ * @param {Record<string, string | number | bigint | Refusal>} values for each {name}; a row is `named`
+ * @returns {string}
  */
 export function say(key, values = {}) {
   const entry = catalogue.words[language][key];
   const text = typeof entry === "string" ? entry : entry[Number(Number(values.n) !== 1)];
-  return text.replace(/\{(\w+)\}/g, (_, name) =>
-    name === "row" ? named(Number(values.row)) : grouped(values[name]),
-  );
+  return text.replace(/\{(\w+)\}/g, (_, name) => {
+    const value = values[name];
+    if (value instanceof Refusal) return value.text;
+    return name === "row" ? named(Number(value)) : grouped(value);
+  });
 }
 
 /** Fill in the words that the markup asks for. */
@@ -86,10 +89,16 @@ export function short(text, width = 32) {
   return `${letters.slice(0, width - tail - 1).join("")}…${letters.slice(-tail).join("")}`;
 }
 
-/** Input that cannot be used. Its message is for the user. */
+/** Input that cannot be used. */
 export class Refusal extends Error {
   /** @param {Parameters<typeof say>} words */
   constructor(...words) {
-    super(say(...words));
+    super(words[0]);
+    this.words = words;
+  }
+
+  /** For the user, in the present language. */
+  get text() {
+    return say(...this.words);
   }
 }

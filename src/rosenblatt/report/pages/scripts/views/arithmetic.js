@@ -5,7 +5,7 @@
 import { dot, Fraction } from "../maths/fraction.js";
 import { kernelOf } from "../maths/kernels.js";
 import { say } from "../shared/words.js";
-import { factor, root, shown, vector } from "./numbers.js";
+import { cutVector, factor, root, shown, vector } from "./numbers.js";
 
 const MAX_TERMS = 3;
 
@@ -59,15 +59,9 @@ function primal({ steps, problem }, k, step) {
 function dual(run, k) {
   const { points, rate } = run.problem;
   const [i, alpha, kernel] = [run.steps[k].row, run.alpha(k - 1), kernelOf(run.problem)];
-  const used = [...points.keys()].filter((j) => alpha[j].sign);
-  const terms = used
-    .slice(0, used.length > MAX_TERMS ? MAX_TERMS - 1 : MAX_TERMS)
-    .map((j) =>
-      [alpha[j], Fraction.of(points[j].y), kernel.exact(points[j], points[i])]
-        .map(factor)
-        .join("·"),
-    );
-  if (terms.length < used.length) terms.push("…");
+  const terms = termsOf(alpha, (j) =>
+    [alpha[j], Fraction.of(points[j].y), kernel.exact(points[j], points[i])].map(factor).join("·"),
+  );
   return {
     formula: "Σ αⱼ·yⱼ·Gⱼᵢ",
     terms: terms.length ? terms : ["0"],
@@ -76,4 +70,43 @@ function dual(run, k) {
       `${shown(alpha[i])} + ${shown(rate)} = ${shown(alpha[i].plus(rate))}`,
     ],
   };
+}
+
+/**
+ * The state after k updates, in the numbers that its form keeps.
+ * @param {Run} run
+ * @param {number} k
+ */
+export function stateText(run, k) {
+  const { classifier } = run.steps[k];
+  const { form, intercept } = run.problem;
+  const bias = intercept ? `, b = ${shown(classifier.b)}` : "";
+  if (form !== "primal") return `α = ${cutVector(run.alpha(k))}${bias}`;
+  return `w = ${vector(/** @type {Linear} */ (classifier).w)}${bias}`;
+}
+
+/**
+ * w from α, in the dual form.
+ * @param {Run} run
+ * @param {number} k
+ */
+export function recovered(run, k) {
+  const { points } = run.problem;
+  const alpha = run.alpha(k);
+  const terms = termsOf(alpha, (j) =>
+    [factor(alpha[j]), factor(Fraction.of(points[j].y)), vector(points[j].x)].join("·"),
+  );
+  const { w } = /** @type {Linear} */ (run.steps[k].classifier);
+  return `w = Σ αᵢ·yᵢ·xᵢ = ${terms.length ? `${terms.join(" + ")} = ` : ""}${vector(w)}`;
+}
+
+/**
+ * Those of the first few rows whose α is not 0.
+ * @param {Fraction[]} alpha
+ * @param {(row: number) => string} term
+ */
+function termsOf(alpha, term) {
+  const used = [...alpha.keys()].filter((j) => alpha[j].sign);
+  if (used.length <= MAX_TERMS) return used.map(term);
+  return [...used.slice(0, MAX_TERMS - 1).map(term), "…"];
 }

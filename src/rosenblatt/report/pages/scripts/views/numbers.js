@@ -5,6 +5,7 @@ import { h } from "../shared/dom.js";
 
 const LONGEST = { decimal: 8, ratio: 5 };
 const DIGITS = 4;
+export const MAX_COORDINATES = 6;
 const FINE = 10n ** 12n;
 
 /** @param {Fraction} x */
@@ -26,6 +27,14 @@ export function factor(x) {
 /** @param {Fraction[]} x */
 export function vector(x) {
   return `(${x.map(shown).join(", ")})`;
+}
+
+/**
+ * A long one ends in "…".
+ * @param {Fraction[]} x
+ */
+export function cutVector(x) {
+  return x.length <= MAX_COORDINATES ? vector(x) : `(${x.slice(0, 3).map(shown).join(", ")}, …)`;
 }
 
 /**

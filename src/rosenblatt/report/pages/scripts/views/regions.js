@@ -1,16 +1,21 @@
 // Where a classifier's score is positive, by marching squares. A line needs only one square.
 
 /** @import { Classifier, KernelSum } from "../maths/classifiers.js" */
+/** @import { Problem } from "../maths/problem.js" */
 /** @import { Viewport } from "./viewport.js" */
 import { Linear } from "../maths/classifiers.js";
 import { dot } from "../maths/fraction.js";
 import { tenth } from "../shared/plot.js";
+import { roundStep } from "./viewport.js";
 
 /** The squares along each side, for a kernel. */
 const [COARSEST, FINEST] = [12, 90];
+/** So many widths of a Gaussian kernel should span the points. */
+const BUMPS = 5;
 
 /**
- * As SVG paths: the positive region, and its boundary.
+ * As SVG paths: the positive region, and its boundary. `specks` are the rows that lie in a region
+ * too small for the squares to show.
  * @param {Classifier} classifier
  * @param {Viewport} view
  * @param {number} work how many kernel values to spend
@@ -47,7 +52,32 @@ export function regionsOf(classifier, view, work = 0) {
     }
     strip(n);
   }
-  return found;
+  return { ...found, specks: classifier instanceof Linear ? [] : specks(classifier, view, scores) };
+}
+
+/** @param {KernelSum} classifier @param {Viewport} view @param {number[][]} scores */
+function specks(classifier, view, scores) {
+  const n = scores.length - 1;
+  return [...classifier.points.keys()].filter((row) => {
+    const at = view.pixel(classifier.points[row].x);
+    if (!view.holds(at)) return false;
+    const [j, i] = at.map((x, k) => Math.min(n - 1, Math.floor((n * x) / view.size[k])));
+    const isPositive = classifier.estimate(row) > 0;
+    return SQUARE.every(([across, down]) => scores[i + down][j + across] > 0 !== isPositive);
+  });
+}
+
+/**
+ * A gamma that suits the distances between the points, if the present one is far too large.
+ * @param {Problem} problem
+ */
+export function widerGamma({ points, gamma }) {
+  const spans = [0, 1].map((j) => {
+    const values = points.map(({ rough }) => rough[j]);
+    return Math.max(...values) - Math.min(...values);
+  });
+  const suitable = (BUMPS / Math.max(...spans)) ** 2;
+  return 1e-50 < suitable && 25 * suitable < gamma.toNumber() ? roundStep(suitable) : null;
 }
 
 const SQUARE = [

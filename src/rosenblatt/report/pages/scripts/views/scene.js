@@ -9,7 +9,8 @@ import { marginOf } from "../maths/run.js";
 import { byId, h } from "../shared/dom.js";
 import { drawPlot, markerRadius } from "../shared/plot.js";
 import { say } from "../shared/words.js";
-import { regionsOf } from "./regions.js";
+import { brief } from "./numbers.js";
+import { regionsOf, widerGamma } from "./regions.js";
 import { arrow, circle, note, path } from "./shapes.js";
 
 /** Lines of a grid that would be closer than this are not drawn. */
@@ -63,7 +64,7 @@ function picturedRun(session, view, places) {
   const { run, position, step, kept, dragging } = session;
   const { classifier, row } = step;
   const work = (dragging ? WORK.dragging : WORK.otherwise) / kept.length;
-  const [{ inside, boundary }, ...others] = kept.map((each) =>
+  const [{ inside, boundary, specks }, ...others] = kept.map((each) =>
     regionsOf(each.classifier, view, work),
   );
   const lines = [
@@ -72,6 +73,13 @@ function picturedRun(session, view, places) {
     h("path", { id: "line", d: boundary }),
   ];
   let remark = view.toScale ? "" : say("remark.stretched");
+  if (specks.length && !dragging) {
+    const radius = markerRadius(places.length, view.size) + 8;
+    const side = (/** @type {number} */ i) => (classifier.estimate(i) > 0 ? "inside" : "outside");
+    lines.push(...specks.map((i) => circle(places[i], radius, `speck ${side(i)}`)));
+    const gamma = session.state.form === "rbf" && widerGamma(session.state);
+    remark = gamma ? say("remark.gamma", { gamma: brief(gamma) }) : say("remark.specks");
+  }
   if (classifier instanceof Linear) {
     const before = position ? regionsOf(run.steps[position - 1].classifier, view).boundary : "";
     lines.unshift(h("path", { id: "before", d: before }));

@@ -33,11 +33,13 @@ export function drawWeights({ kept, step }) {
 }
 
 /** @param {Session} session */
-function verdictText({ theorems: { verdict }, state: { intercept } }) {
+function verdictText({ theorems: { verdict }, state: { intercept }, step }) {
   if (!verdict) return say("verdict.none");
   const { widest, marginSquared, closest } = verdict;
   if (widest)
     return say(intercept ? "verdict.yes" : "verdict.yesOrigin", { margin: root(marginSquared) });
+  if (!(step.classifier instanceof Linear))
+    return say(intercept ? "verdict.kernel" : "verdict.kernelOrigin");
   return intercept ? say("verdict.no", { x: vector(closest[0].x) }) : say("verdict.noOrigin");
 }
 

@@ -1,6 +1,5 @@
 // The table of steps so far, and α beside the Gram matrix.
 
-/** @import { Fraction } from "../maths/fraction.js" */
 /** @import { Session } from "../playground/session.js" */
 import { Linear } from "../maths/classifiers.js";
 import { kernelOf } from "../maths/kernels.js";
@@ -9,11 +8,11 @@ import { assign, byId, fill, h, shrinkToFit } from "../shared/dom.js";
 import { sizeOf } from "../shared/sizes.js";
 import { drawSteps, markStep } from "../shared/steps.js";
 import { named, say } from "../shared/words.js";
-import { rounded, shown, vector } from "./numbers.js";
+import { recovered } from "./arithmetic.js";
+import { cutVector, MAX_COORDINATES, rounded, shown, unbroken, vector } from "./numbers.js";
 
 /** A long table has its first lines, and those about the present one and the last. */
 const NEAR = 12;
-const MAX_ALPHAS = 6;
 const MAX_LISTED = 4;
 const MAX_GRAM_ROWS = 12;
 const LETTER_WIDTH = 9;
@@ -29,7 +28,7 @@ export function drawTable({ run, position, reached, state }) {
     .filter((k) => k >= 0 && k <= reached)
     .sort((a, b) => a - b);
   const linear = run.steps[0].classifier instanceof Linear;
-  const inAlpha = !linear || (state.form === "dual" && state.points.length <= MAX_ALPHAS);
+  const inAlpha = !linear || (state.form === "dual" && state.points.length <= MAX_COORDINATES);
   const names = ["k", say("table.row"), ...(inAlpha ? ["α"] : []), ...(linear ? ["w"] : []), "b"];
   const header = [...names, say("table.loss"), say("table.misclassified")];
   fill("columns", ...header.map((name) => h("th", {}, name)));
@@ -39,7 +38,7 @@ export function drawTable({ run, position, reached, state }) {
     const cells = [
       String(k),
       k ? named(row) : "",
-      ...(inAlpha ? [firstOf(run.alpha(k))] : []),
+      ...(inAlpha ? [cutVector(run.alpha(k))] : []),
       ...(classifier instanceof Linear ? [vector(classifier.w)] : []),
       shown(classifier.b),
       rounded(loss, 5),
@@ -52,12 +51,6 @@ export function drawTable({ run, position, reached, state }) {
   drawSteps(lines);
   shrinkToFit(byId("steps"));
   markStep(position);
-}
-
-/** @param {Fraction[]} alpha */
-function firstOf(alpha) {
-  if (alpha.length <= MAX_ALPHAS) return vector(alpha);
-  return `(${alpha.slice(0, 3).map(shown).join(", ")}, …)`;
 }
 
 /** @param {number[]} rows */
@@ -103,6 +96,7 @@ export function drawGram({ run, position, step, state }) {
     gamma: shown(state.gamma),
     degree: "⁰¹²³⁴⁵"[state.degree],
   });
+  fill("recovered", form === "dual" ? unbroken(recovered(run, position)) : "");
   const some = say("gram.some", { n: rows.length, all: points.length });
   fill("gram-note", rows.length < points.length ? `${formula} ${some}` : formula);
 }
