@@ -110,9 +110,9 @@ def visit(browser, tmp_path):
     own = (path.as_uri(), "data:")
     tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
 
-    def open_page(markup, width=1280):
+    def open_page(markup, width=1280, height=720):
         path.write_text(markup, encoding="utf-8")
-        tab.set_viewport_size({"width": width, "height": 720})
+        tab.set_viewport_size({"width": width, "height": height})
         tab.goto(path.as_uri())
         return tab
 

@@ -4,6 +4,7 @@ import base64
 import json
 import zlib
 from fractions import Fraction
+from functools import cached_property
 
 import rosenblatt as rb
 from rosenblatt import report
@@ -29,9 +30,26 @@ def page_of(*data, lang=None, **settings):
         return report.playground_page(rb.playground(*data, **settings))
 
 
+TICKS = """() => [...document.querySelectorAll("#plot .axes text")].slice(2).map(text => {
+    const up = text.matches(".left");
+    const [x, y] = ["x", "y"].map(a => +text.getAttribute(a));
+    const at = new DOMPoint(x, y - 4).matrixTransform(text.getScreenCTM());
+    return [+up, +text.textContent, up ? at.y : at.x];
+})"""
+
+
+def place_of(ticks, x1, x2):
+    """Where a place is on the screen, read off the ticks of the axes."""
+    place = []
+    for axis, x in enumerate([x1, x2]):
+        (low, start), *_, (high, end) = [tick[1:] for tick in ticks if tick[0] == axis]
+        place.append(start + (end - start) * (x - low) / (high - low))
+    return place
+
+
 class Playground:
-    def __init__(self, visit, *data, width=1280, **settings):
-        self.tab = visit(page_of(*data, **settings), width)
+    def __init__(self, visit, *data, width=1280, height=720, **settings):
+        self.tab = visit(page_of(*data, **settings), width, height)
 
     def text(self, selector):
         return self.tab.inner_text(selector).replace("\xa0", " ")
@@ -70,20 +88,7 @@ class Playground:
         return [[Fraction(x) for x in point] for point in self.state()["points"]]
 
     def at(self, x1, x2):
-        """Where a place is on the screen, read off the ticks of the axes."""
-        ticks = self.tab.evaluate(
-            """() => [...document.querySelectorAll("#plot .axes text")].slice(2).map(text => {
-                const up = text.matches(".left");
-                const [x, y] = ["x", "y"].map(a => +text.getAttribute(a));
-                const at = new DOMPoint(x, y - 4).matrixTransform(text.getScreenCTM());
-                return [+up, +text.textContent, up ? at.y : at.x];
-            })"""
-        )
-        place = []
-        for axis, x in enumerate([x1, x2]):
-            (low, start), *_, (high, end) = [tick[1:] for tick in ticks if tick[0] == axis]
-            place.append(start + (end - start) * (x - low) / (high - low))
-        return place
+        return place_of(self.tab.evaluate(TICKS), x1, x2)
 
     def click(self, x1, x2):
         self.tab.mouse.click(*self.at(x1, x2))
@@ -95,6 +100,24 @@ class Playground:
         if release:
             self.tab.mouse.up()
         self.settle()
+
+    def touch(self, *places):
+        """A finger comes down at the first of these places on the screen, and lifts at the last."""
+        for k, (x, y) in enumerate(places):
+            kind, points = "touchMove" if k else "touchStart", [{"x": x, "y": y}]
+            self._screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        self._screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        self.settle()
+
+    @cached_property
+    def _screen(self):
+        device = self.tab.context.new_cdp_session(self.tab)
+        device.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+        return device
+
+    def is_on_screen(self, selector):
+        box = self.tab.locator(selector).bounding_box()
+        return box["y"] >= 0 and box["y"] + box["height"] <= self.tab.viewport_size["height"] + 1
 
     def press(self, *keys):
         for key in keys:

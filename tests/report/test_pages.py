@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -6,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import EXAMPLES, THREE_POINTS, customers, read_example
+from playing import Playground
 
 import rosenblatt as rb
 from rosenblatt import report
@@ -65,6 +67,54 @@ def test_an_update_shows_its_arithmetic_and_its_row(visit, form, work):
     assert texts(tab, "#gram [aria-current=true] th") == ["2"]
     assert tab.locator("#rows .wrong").count() == 1
     assert tab.get_attribute("#current", "cx") == tab.get_attribute("#rows .wrong", "cx")
+
+
+def test_the_page_states_its_settings_and_marks_the_state_that_came_back(visit):
+    tab = visit(report.trace_page(rb.trace(EXAMPLES / "xor.csv", order="first", ties="negative")))
+    header = tab.inner_text("header")
+    assert "those of xor.csv." in header and "begins again at the first row" in header
+    assert "A score of exactly 0 predicts -1." in header
+    first, last = (line.split("\t") for line in texts(tab, "#lines .repeated"))
+    assert first[2:] == last[2:] and first[0] != last[0] == texts(tab, "#lines td:first-child")[-1]
+
+
+def test_a_kernel_too_narrow_to_draw_says_so(visit):
+    tab = visit(report.trace_page(rb.trace([[20, 3e4], [60, 9e4]], [-1, 1], kernel="rbf")))
+    assert "too small to draw" in tab.text_content("#remark")
+
+
+def test_a_batch_shows_its_sum_and_a_table_of_visits_leads_to_its_frames(visit):
+    tab = visit(report.trace_page(rb.trace(*THREE_POINTS, order="batch", visits=True)))
+    assert texts(tab, "#work dd") == ["(0, 0) + 1·(6, 5) = (6, 5)", "0 + 1·1 = 1"]
+    assert tab.locator("#lines tr").count() == 1 + 13 * 3
+    tab.locator("#lines tr").nth(6).click()
+    assert texts(tab, "#weights, #bias, #done") == ["(5, 4)", "0", "2"]
+
+
+@pytest.mark.parametrize("form", ["primal", "dual"])
+def test_the_terminal_the_page_the_playground_and_the_solution_have_one_table(
+    visit, tmp_path, form
+):
+    def numbers(lines):
+        return [re.findall(r"-?\d+", line) for line in lines]
+
+    run = rb.trace(*THREE_POINTS, form=form, from_one=True)
+    header, *printed = run.to_text().split("\n")[:9]
+    run.save_solution(path := tmp_path / "solution.md")
+    solved = path.read_text("utf-8").partition("## The table")[2]
+    solved_header, _, *solved = re.findall(r"(?m)^\|.*", solved)
+    tab = visit(report.trace_page(run))
+    paged_header, *paged = texts(tab, "#steps tr")
+    page = Playground(visit, form=form, from_one=True)
+    page.finish(), page.tab.check("#tab-table")
+    played_header, *played = page.texts("#steps tr")
+
+    assert numbers(printed) == numbers(solved) == numbers(paged) == numbers(played)
+    assert numbers(printed)[1][:2] == ["1", "1"]
+    names = ["k", "row", *(["α"] if form == "dual" else []), "w", "b", "loss", "misclassified"]
+    solved_header, header = solved_header.replace(r"\alpha", "α"), header.replace("w[0]", "")
+    for found in header.replace("[1]", ""), solved_header, paged_header, played_header:
+        assert re.findall(r"\w+", found) == names
 
 
 def test_the_drawn_line_is_the_vertical_boundary(visit):

@@ -176,16 +176,7 @@ def test_the_keyboard_does_all_that_the_mouse_does(visit):
 
 def test_a_finger_adds_drags_and_chooses_and_elsewhere_scrolls(visit):
     page = Playground(visit, width=360)
-    device = page.tab.context.new_cdp_session(page.tab)
-    device.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
-
-    def touch(*places):
-        for k, (x, y) in enumerate(places):
-            kind, points = "touchMove" if k else "touchStart", [{"x": x, "y": y}]
-            device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        page.settle()
-
+    touch = page.touch
     touch(page.at(0, 3))
     touch(page.at(0.2, 3.2), page.at(0.2, 2), page.at(0.2, 0.2))
     assert page.points()[3:] == [[0, 0, 1]] and page.tab.evaluate("scrollY") == 0
@@ -258,6 +249,58 @@ def test_a_preset_brings_the_books_settings_and_keeps_the_form(visit):
     page.tab.select_option("#preset", "three_points")
     page.finish()
     assert page.weights() == [1, 1, -3] and page.state()["form"] == "dual"
+
+
+@pytest.mark.parametrize("kernel", ["poly", "rbf"])
+def test_an_example_drops_the_kernel_that_would_belie_its_words(visit, kernel):
+    page = Playground(visit, kernel=kernel, gamma=0.001)
+    page.tab.select_option("#preset", "outlier")
+    assert "never settle" in page.text("#message")
+    page.finish()
+    assert "cycles for ever" in page.text("#outcome")
+    page.tab.select_option("#preset", "xor")
+    page.tab.select_option("#form", kernel)
+    page.finish()
+    assert page.text("#outcome").startswith("Converged after 4 updates")
+    assert "No line separates" in page.text("#verdict") and "A kernel" in page.text("#verdict")
+
+
+def test_after_undo_or_the_mouse_delete_takes_the_point_under_the_cursor(visit):
+    page = Playground(visit)
+    page.tab.focus("#plot")
+    page.press("n", "Delete", "n", "Control+z", "Delete")
+    assert page.points() == [THREE[0], THREE[2]]
+    page.press("Control+z")
+    page.tab.mouse.move(*page.at(1, 1))
+    page.press("Delete")
+    assert page.points() == [THREE[0], THREE[2]]
+    page.press("Control+z", "p", "Control+y", "Delete")
+    assert page.points() == [THREE[2]]
+
+
+def test_undo_takes_back_the_edit_and_leaves_the_view(visit):
+    page = Playground(visit)
+    page.click(0, 3)
+    page.tab.check("#pocket"), page.tab.uncheck("#hulls"), page.tab.click("#zoom-out")
+    page.tab.check("#tab-settings"), page.tab.check("#fromOne")
+    before = page.state()
+    page.tab.click("#undo")
+    assert page.state() == before | {"points": before["points"][:3]}
+    page.tab.select_option("#preset", "iris_sepals")
+    page.tab.click("#undo")
+    assert page.state() == before | {"points": before["points"][:3]}
+
+
+def test_on_a_small_phone_a_taps_result_is_in_sight_and_a_near_miss_asks_first(visit):
+    page = Playground(visit, width=360, height=640)
+    page.touch(page.at(3, 3))
+    assert "w = (3, 3), b = 1" in page.text("#message")
+    assert page.is_on_screen("#message") and page.is_on_screen("#plot")
+    x, y = page.at(1, 1)
+    page.touch((x + 34, y))
+    assert "beside point 2" in page.text("#message") and page.points() == THREE
+    page.touch((x + 34, y))
+    assert page.points() == [*THREE, [2, 1, 1]]
 
 
 def test_the_switch_changes_the_language_and_keeps_the_run(visit):

@@ -315,3 +315,42 @@ def test_the_bounds_of_novikoffs_picture_meet_at_117(visit):
         return curve.isPointInStroke(new DOMPoint(meet.cx.baseVal.value, meet.cy.baseVal.value));
     })"""
     assert page.tab.locator("#far-chart .meet").evaluate(on_both) == [True, True]
+
+
+def test_the_dual_form_names_the_gram_matrix_and_recovers_w(visit):
+    page = Playground(visit, form="dual")
+    page.finish()
+    assert page.text("#gram-note").startswith("The Gram matrix")
+    assert page.text("#recovered") == "w = Σ αᵢ·yᵢ·xᵢ = 2·1·(3, 3) + 5·(-1)·(1, 1) = (1, 1)"
+
+
+def test_no_stroke_stands_before_a_term_of_novikoffs_chain(visit):
+    page = Playground(visit)
+    page.tab.check("#tab-theorems")
+    looks = page.tab.eval_on_selector_all(
+        ".chain span",
+        "all => all.map(x => [getComputedStyle(x, '::before').content, getComputedStyle(x).color])",
+    )
+    assert [before for before, _ in looks] == ["none"] * 4
+    assert looks[0][1] == looks[1][1] != looks[2][1] == looks[3][1]
+
+
+def test_on_ages_and_incomes_the_gaussian_kernel_shows_its_positive_region(visit):
+    X = [[23, 21000], [31, 48000], [38, 35000], [45, 91000], [52, 66000], [60, 118000]]
+    y = [-1, -1, -1, 1, 1, 1]
+    page = Playground(visit, X, y, kernel="rbf")
+    page.finish()
+    assert page.tab.locator(".speck.inside").count() == 3
+    assert "Try gamma" in page.tab.text_content("#remark")
+
+    page = Playground(visit, X, y)
+    page.tab.select_option("#form", "rbf")
+    assert "Gamma is now" in page.text("#message")
+    page.finish()
+    assert page.text("#outcome").startswith("Converged") and not page.tab.locator(".speck").count()
+    shaded = page.tab.eval_on_selector_all(
+        "#rows circle.positive",
+        """all => all.map(({cx, cy}) =>
+            side.isPointInFill(new DOMPoint(cx.baseVal.value, cy.baseVal.value)))""",
+    )
+    assert shaded == [True] * 3

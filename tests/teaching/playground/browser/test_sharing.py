@@ -1,6 +1,7 @@
 """Links, CSV and pictures, in and out."""
 
 import csv
+from contextlib import nullcontext
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -52,6 +53,7 @@ def test_a_link_of_version_1_opens(visit):
     page = Playground(visit)
     page.follow((FIXTURES / "playground-link-1.txt").read_text().strip())
     assert page.weights() == [1, 0, -2] and page.text("#name-positive") == "yes (+1)"
+    assert page.tab.is_hidden("#practice")
 
 
 def test_a_damaged_link_gets_a_message_and_changes_nothing(visit):
@@ -158,11 +160,119 @@ def test_the_points_can_be_retyped(visit):
     page.tab.focus("#csv")
     page.press("Control+End")
     page.tab.keyboard.type("2, 0.5, -1")
-    page.click(0, 3)
-    page.tab.click("#use-csv")
     assert page.points()[3:] == [[2, 0.5, -1]]
+    assert page.download("#save-csv").read_text().endswith("1,1,-1\n2,0.5,-1\n")
     page.click(0, 3)
     assert page.tab.input_value("#csv").endswith("2,0.5,-1\n0,3,1\n")
+    page.tab.click("#undo"), page.tab.click("#undo")
+    assert len(page.points()) == 3 and page.tab.is_disabled("#undo")
+
+
+def test_a_stray_key_in_the_box_is_named_and_freezes_nothing(visit):
+    page = Playground(visit)
+    page.tab.check("#tab-points")
+    page.tab.focus("#csv")
+    page.press("Control+End", "q")
+    assert "Line 5 has 1 cell" in page.text("#csv-error")
+    for button in "#save-csv", "#copy-link":
+        page.tab.click(button)
+        assert "Mend the text" in page.text("#alert")
+        page.tab.click("#dismiss")
+    page.click(0, 3)
+    assert page.tab.input_value("#csv") == "x1,x2,y\n3,3,1\n4,3,1\n1,1,-1\n0,3,1\n"
+    assert page.text("#csv-error") == "" and len(page.points()) == 4
+
+
+def test_an_edit_during_play_outlasts_a_reload(visit):
+    page = Playground(visit)
+    page.tab.select_option("#preset", "iris_sepals")
+    page.tab.select_option("#speed", "20")
+    page.tab.click("#play")
+    page.tab.wait_for_function("+slider.value > 15")
+    page.click(6.5, 4)
+    page.tab.reload()
+    assert len(page.points()) == 101 and page.state()["step"] > 15
+
+
+TABLE = "<table><tr><td>age</td><td>income</td><td>class</td></tr></table>"
+CLIPBOARDS = {
+    "Excel": "age\tincome\tclass\r\n25\t1.5\tyes\r\n-3\t40\tno\r\n",
+    "Excel, a wrapped name": '"age\n(years)"\tincome\tclass\r\n25\t1.5\tyes\r\n-3\t40\tno\r\n',
+    "Excel, with a margin of empty cells": "\t\t\t\t\r\n\t25\t1.5\tyes\t\r\n\t-3\t40\tno\t\r\n",
+    "Excel in German": "Alter\tLohn\tKlasse\r\n25\t1,5\tWAHR\r\n-3\t40\tFALSCH\r\n",
+    "Excel on a Mac": "age\tincome\tclass\r25\t1.50E+00\tTRUE\r-3\t40\tFALSE",
+    "WPS": "年龄\t收入\t类别\r\n25.00 \t1.50 \t正类\r\n-3.00 \t40.00 \t负类\r\n",
+    "WPS on Linux": "年龄\t收入\t类别\n２５\t1.5\t+1\n－3\t40\t-1\n",
+}
+
+
+@pytest.mark.parametrize("into", ["body", "#csv"])
+def test_cells_from_a_spreadsheet_are_pasted_as_its_clipboard_holds_them(visit, into):
+    page = Playground(visit)
+    page.tab.check("#tab-points")
+    page.tab.evaluate(
+        """html => document.addEventListener("copy", event => {
+            event.clipboardData.setData("text/html", html);
+            event.clipboardData.setData("text/plain", window.cells);
+            event.preventDefault();
+        })""",
+        TABLE,
+    )
+    for name, cells in CLIPBOARDS.items():
+        page.tab.select_option("#preset", "three_points")
+        page.tab.evaluate("cells => { window.cells = cells; document.activeElement.blur() }", cells)
+        page.press("Control+c")
+        page.tab.focus(into)
+        page.press(*(["Control+a"] if into == "#csv" else []), "Control+v")
+        assert page.points() == [[25, 1.5, 1], [-3, 40, -1]], name
+
+
+def test_a_cell_is_missing_here_just_when_it_is_in_python(visit, write):
+    page = Playground(visit)
+    for label in "#N/A", "NULL", "#NULL!", ".", "Na", "none":
+        text = f"a,b,y\n1,2,{label}\n3,4,x\n5,6,{label}\n7,8,x\n"
+        is_missing = "is missing" in page.paste(text)
+        with pytest.raises(rb.DataError) if is_missing else nullcontext():
+            rb.playground(write(text))
+        assert is_missing == (label not in ("Na", "none"))
+
+
+def test_classes_can_be_swapped_and_keep_their_names_in_a_download(visit, write):
+    names = ["treatment group A, second visit", "treatment group B, second visit"]
+    page = Playground(visit, THREE_POINTS[0], [names[1], names[1], names[0]], width=360)
+    page.tab.click("#swap")
+    positive, negative = page.texts(".choices .key")
+    assert "group A" in positive and "group B" in negative
+    assert page.tab.evaluate("document.documentElement.scrollWidth") <= 360
+    points = page.points()
+    assert [point[2] for point in points] == [-1, -1, 1]
+
+    page.tab.check("#tab-points")
+    path = write(page.download("#save-csv").read_bytes())
+    run = rb.trace(path)
+    assert names[0] in run.classes[1] and run.predict([[1, 1]])[0] == run.classes[1]
+    page.tab.select_option("#preset", "xor")
+    assert page.paste(path.read_text()) == "" and page.points() == points
+    assert page.state()["classes"] == names[::-1]
+
+
+def test_an_alert_and_the_rest_of_the_classes_follow_the_language(visit):
+    page = Playground(visit, THREE_POINTS[0], ["a", "b", "setosa"], positive="setosa")
+    assert "Line 1" in page.paste("1,x,0\n3,4,1\n5,6,0")
+    page.set("#rate", "fast")
+    page.tab.evaluate("document.getElementById('lang').value = 'zh'")
+    page.tab.dispatch_event("#lang", "change")
+    assert page.text("#alert-text") == "第 1 行：“x”不是 0.1 或 1/3 这样的数。"
+    assert "设置保持不变" in page.text("#settings-error")
+    assert page.text("#name-negative") == "非 setosa（−1）"
+
+
+def test_a_saved_picture_has_a_key_to_what_it_shows(visit):
+    page = Playground(visit)
+    page.press("PageDown", "PageDown")
+    words = "".join(ElementTree.parse(page.download("#save-svg")).getroot().itertext())
+    wanted = "boundary", "positive side", "mistake", "last update", "old line", "widest line"
+    assert all(x in words for x in wanted) and "pocket" not in words
 
 
 @pytest.mark.parametrize(
