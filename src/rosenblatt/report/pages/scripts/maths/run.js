@@ -77,6 +77,15 @@ export class Run {
   }
 
   /**
+   * The first step that had the state of step k, or -1 if that is new.
+   * @param {number} k
+   */
+  earlierLike(k) {
+    const { classifier } = this.steps[k];
+    return this.steps.slice(0, k).findIndex((step) => scoreAlike(step.classifier, classifier));
+  }
+
+  /**
    * The mean of the states after each visit, up to update k or the end of the run.
    * @param {number} k
    */
@@ -144,18 +153,13 @@ export class Run {
     return this.steps.length > MAX_UPDATES && this.#last.errors > 0;
   }
 
-  /** Updates that change no row's score cancel out, so equal scores are an equal state. */
   #hasReturned() {
     const { classifier, errors } = this.#last;
     if (!errors) return false;
     const n = classifier.points.length;
     const key = [0, n >> 1, n - 1].map((i) => fingerprint(classifier.score(i))).join();
     const earlier = this.#seen.get(key) ?? [];
-    const isSame = (/** @type {number} */ k) =>
-      classifier.points.every(
-        (_, i) => !classifier.score(i).compare(this.steps[k].classifier.score(i)),
-      );
-    this.repeats = earlier.find(isSame) ?? -1;
+    this.repeats = earlier.find((k) => scoreAlike(this.steps[k].classifier, classifier)) ?? -1;
     this.#seen.set(key, [...earlier, this.steps.length - 1]);
     return this.repeats >= 0;
   }
@@ -207,6 +211,15 @@ export function faultsOf(classifier) {
     loss -= margin;
   }
   return { errors, loss };
+}
+
+/**
+ * Updates that change no row's score cancel out, so equal scores are an equal state.
+ * @param {Classifier} one
+ * @param {Classifier} other
+ */
+function scoreAlike(one, other) {
+  return one.points.every((_, i) => !one.score(i).compare(other.score(i)));
 }
 
 /** @param {number} n @param {number} d */

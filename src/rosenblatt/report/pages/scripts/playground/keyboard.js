@@ -59,7 +59,7 @@ function actionOf({ key, shiftKey, repeat }, session, view, cursor) {
   };
   if (key in ARROWS) {
     const x = view.stepped(cursor, ARROWS[key]);
-    if (!shiftKey) return () => pointTo(session, x);
+    if (!shiftKey || session.locked) return () => pointTo(session, x);
     return onPoint(() => {
       session.move(row, x, repeat);
       pointTo(session, x, row);
@@ -70,6 +70,9 @@ function actionOf({ key, shiftKey, repeat }, session, view, cursor) {
     enter: () => actAt(session, row, cursor),
     n: () => pointToNext(session, 1),
     p: () => pointToNext(session, -1),
+  };
+  /** @type {Record<string, () => void>} */
+  const edits = {
     "+": () => session.add(cursor, 1),
     "=": () => session.add(cursor, 1),
     "-": () => session.add(cursor, -1),
@@ -77,7 +80,7 @@ function actionOf({ key, shiftKey, repeat }, session, view, cursor) {
     delete: onPoint(() => session.remove(row)),
     backspace: onPoint(() => session.remove(row)),
   };
-  return actions[key.toLowerCase()];
+  return (session.locked ? actions : { ...actions, ...edits })[key.toLowerCase()];
 }
 
 /** @param {Session} session @param {number} direction */

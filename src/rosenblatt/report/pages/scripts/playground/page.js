@@ -15,6 +15,7 @@ import { Viewport } from "../views/viewport.js";
 import { listenToBox, showBox } from "./box.js";
 import { listenToKeys } from "./keyboard.js";
 import { listenToPointer } from "./pointer.js";
+import { listenToPractice, showPractice } from "./practice.js";
 import { Session } from "./session.js";
 import { listenToSettings, showSettings } from "./settings.js";
 import { listenToSharing, openLink, showSharing } from "./sharing.js";
@@ -42,6 +43,7 @@ export function startPlayground() {
       showSettings(session, view());
       showSharing(session);
       showBox(session);
+      showPractice(session);
     }
     player.label();
     drawScene(session, view());
@@ -64,6 +66,7 @@ export function startPlayground() {
   listenToSettings(session);
   listenToSharing(session, own);
   listenToBox(session);
+  listenToPractice(session);
   listenToPointer(session, view);
   listenToKeys(session, view);
   onStepChosen((position) => player.go(position));

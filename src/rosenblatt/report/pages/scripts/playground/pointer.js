@@ -52,7 +52,7 @@ export function listenToPointer(session, view) {
   // A finger on a point drags it, and anywhere else scrolls the page.
   plot.addEventListener(
     "touchstart",
-    (event) => press && press.row >= 0 && event.preventDefault(),
+    (event) => press && press.row >= 0 && !session.locked && event.preventDefault(),
     { passive: false },
   );
   plot.onmousedown = (event) => event.preventDefault();
@@ -67,7 +67,7 @@ export function listenToPointer(session, view) {
   function drag(held, at, slip) {
     held.dragged ||= Math.hypot(at[0] - held.from[0], at[1] - held.from[1]) > slip;
     const point = session.state.points[held.row];
-    if (!held.dragged || !point) return;
+    if (!held.dragged || !point || session.locked) return;
     const x = view().snapped(at.map((value, j) => value + held.grip[j]));
     if (isAt(point, x)) return;
     session.selected = held.row;
@@ -86,7 +86,8 @@ export function listenToPointer(session, view) {
     const missed =
       hit < 0 && kind(event) === "touch" ? rowNear(session, view(), from, NEAR_MISS) : -1;
     inDoubt = missed >= 0 && inDoubt !== String(x) ? String(x) : "";
-    if (inDoubt) session.show({}, say("refuse.near", { row: missed, x: vector(x) }));
+    if (session.locked) actAt(session, Math.max(hit, missed), x);
+    else if (inDoubt) session.show({}, say("refuse.near", { row: missed, x: vector(x) }));
     else actAt(session, hit, x);
   };
   plot.onpointercancel = release;

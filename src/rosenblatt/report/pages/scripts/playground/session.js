@@ -73,6 +73,11 @@ export class Session {
     return Math.min(this.state.step, this.run.known);
   }
 
+  /** Whether only the student moves the run on, and the points stay as they are. */
+  get locked() {
+    return this.state.practice;
+  }
+
   get ended() {
     return this.run.ending !== null && this.position === this.run.known;
   }
@@ -114,6 +119,10 @@ export class Session {
 
   /** @param {Partial<State>} changes */
   edit(changes, message = "") {
+    // In practice, no step may appear that the student has not made.
+    if (this.locked && !("chosen" in changes) && PROBLEM.some((key) => key in changes))
+      changes = { ...changes, chosen: [] };
+    if (this.locked && changes.chosen) changes = { ...changes, step: changes.chosen.length };
     this.past = [...this.past.slice(1 - MAX_UNDO), this.#replacedBy(changes)];
     this.future = [];
     this.show(changes, message);
@@ -159,19 +168,24 @@ export class Session {
    * @param {number} row
    */
   choose(row) {
-    const { classifier } = this.step;
     const done = this.position;
     this.selected = row;
+    this.requireMistake(row);
+    const chosen = [...this.run.steps.slice(1, done + 1).map((step) => step.row), row];
+    this.edit({ chosen, step: done + 1 });
+    this.go(done + 1, say("done.updated", { row, state: stateText(this.run, done + 1) }));
+  }
+
+  /** @param {number} row */
+  requireMistake(row) {
+    const { classifier } = this.step;
     if (this.busy) throw new Refusal("refuse.busy");
     if (marginOf(classifier, row) > 0) {
       const score = classifier.score(row);
       const margin = shown(score.signed(this.state.points[row].y));
       throw new Refusal("refuse.right", { row, score: shown(score), margin });
     }
-    if (done === MAX_UPDATES) throw new Refusal("refuse.limit", { n: MAX_UPDATES });
-    const chosen = [...this.run.steps.slice(1, done + 1).map((step) => step.row), row];
-    this.edit({ chosen, step: done + 1 });
-    this.go(done + 1, say("done.updated", { row, state: stateText(this.run, done + 1) }));
+    if (this.position === MAX_UPDATES) throw new Refusal("refuse.limit", { n: MAX_UPDATES });
   }
 
   /** @param {Fraction[]} x @param {number} y */

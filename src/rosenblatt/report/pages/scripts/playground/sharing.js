@@ -46,7 +46,7 @@ export function openLink(session, own) {
 }
 
 /** @param {State} state */
-function withoutView({ panel, lang, ...rest }) {
+function withoutView({ panel, lang, practice, ...rest }) {
   return rest;
 }
 

@@ -28,6 +28,7 @@ import { boxAround, coarsestGrid, GRIDS, MAX_ZOOM } from "../views/viewport.js";
  * @property {boolean} hulls
  * @property {boolean} pocket
  * @property {boolean} average
+ * @property {boolean} practice whether the student makes the updates
  * @property {(typeof PANELS)[number]} panel
  */
 
@@ -57,6 +58,7 @@ const DEFAULTS = {
   hulls: true,
   pocket: false,
   average: false,
+  practice: false,
   panel: "update",
 };
 
@@ -137,6 +139,7 @@ export function restored(json) {
     hulls: flag(given.hulls),
     pocket: flag(given.pocket),
     average: flag(given.average),
+    practice: flag(given.practice),
     panel: among(given.panel, PANELS),
   };
 }

@@ -7,6 +7,7 @@ import { say } from "./words.js";
  * @typedef {object} Film
  * @property {number} position
  * @property {boolean} ended whether the position is the last
+ * @property {boolean} [locked] whether it is not to be played or stepped
  * @property {(position: number) => void} go to the nearest position that there is
  */
 
@@ -27,7 +28,9 @@ export class Player {
     byId("slider").oninput = () => this.go(Number(field("slider").value));
     document.addEventListener("keydown", (event) => this.#onKey(event));
     // Firefox presses a button when Space is let go.
-    document.addEventListener("keyup", (event) => plays(event) && event.preventDefault());
+    document.addEventListener("keyup", (event) => {
+      if (plays(event) && !film.locked) event.preventDefault();
+    });
     // A radio button keeps the arrow keys only for someone who reached it by the keyboard.
     document.addEventListener("click", ({ target, detail }) => {
       if (detail && target instanceof HTMLInputElement && target.type === "radio") target.blur();
@@ -38,7 +41,7 @@ export class Player {
   /** @param {number} position */
   go(position) {
     this.pause();
-    this.film.go(Math.max(0, position));
+    if (!this.film.locked) this.film.go(Math.max(0, position));
   }
 
   pause() {
@@ -67,8 +70,8 @@ export class Player {
   #advanceSoon() {
     const stride = Math.ceil(SHORTEST_DELAY / this.delay());
     this.#timer = setTimeout(() => {
-      this.film.go(this.film.position + stride);
-      if (this.film.ended) this.pause();
+      if (!this.film.locked) this.film.go(this.film.position + stride);
+      if (this.film.ended || this.film.locked) this.pause();
       else this.#advanceSoon();
     }, stride * this.delay());
   }
@@ -76,6 +79,7 @@ export class Player {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (this.film.locked) return;
     const [back, forward] = [this.film.position - 1, this.film.position + 1];
     /** @type {Record<string, number>} */
     const moves = { PageUp: back, PageDown: forward };

@@ -4,6 +4,9 @@ import { byId, fill, h } from "./dom.js";
 
 /** @typedef {{position: number, cells: string[], repeated?: boolean}} Line */
 
+/** A cell with more letters may take several lines. */
+const LONG = 12;
+
 /** @param {(position: number) => void} go */
 export function onStepChosen(go) {
   byId("lines").onclick = ({ target }) => {
@@ -18,7 +21,7 @@ export function drawSteps(lines) {
     h(
       "tr",
       { "data-position": position, class: repeated ? "repeated" : "" },
-      ...cells.map((text) => h("td", {}, text)),
+      ...cells.map((text) => h("td", { class: text.length > LONG ? "long" : "" }, text)),
     ),
   );
   fill("lines", ...rows);

@@ -40,6 +40,14 @@ export function named(row) {
 }
 
 /**
+ * The same, to stand under a letter.
+ * @param {number} row
+ */
+export function subscript(row) {
+  return named(row).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
+}
+
+/**
  * @param {Key} key
  * @param {Record<string, string | number | bigint | Refusal>} values for each {name}; a row is `named`
  * @returns {string}

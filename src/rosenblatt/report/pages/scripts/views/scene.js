@@ -39,7 +39,7 @@ export function drawScene(session, view) {
       at,
       radius,
       positive: state.points[row].y > 0,
-      wrong: learned.wrong[row],
+      wrong: learned.wrong[row] && !state.practice,
       unlabelled: session.hurried && row !== selected,
     }))
     .filter(({ at }) => view.holds(at));

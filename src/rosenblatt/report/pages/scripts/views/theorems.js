@@ -5,7 +5,7 @@
 import { Linear } from "../maths/classifiers.js";
 import { Fraction } from "../maths/fraction.js";
 import { assign, byId, fill, h } from "../shared/dom.js";
-import { grouped, named, say } from "../shared/words.js";
+import { grouped, say, subscript } from "../shared/words.js";
 import { Chart } from "./charts.js";
 import { factor, rounded, shown, unbroken, vector, withDigits } from "./numbers.js";
 import { circle, note, path } from "./shapes.js";
@@ -45,11 +45,6 @@ function hullProof({ theorems: { verdict }, state: { intercept } }) {
     unbroken(say(intercept ? "hulls.apart" : "hulls.apartOrigin", { p, q })),
     withDigits(unbroken(line), [...widest.w, widest.b]),
   ];
-}
-
-/** @param {number} row */
-function subscript(row) {
-  return named(row).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]);
 }
 
 /** @param {Session} session @param {Novikoff | null} found */

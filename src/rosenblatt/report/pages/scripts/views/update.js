@@ -35,7 +35,7 @@ export function drawUpdate(session) {
     "story",
     point
       ? unbroken(say("update.story", { row, x: vector(point.x), y: sign }))
-      : say("update.invite"),
+      : say(state.practice ? "practice.invite" : "update.invite"),
   );
   const lines = point ? worked(run, position) : [];
   fill(
@@ -57,7 +57,7 @@ export function drawUpdate(session) {
 /** @param {Session} session */
 function measure(session) {
   const [row, { classifier }] = [measuredRow(session), session.step];
-  if (row < 0) return "";
+  if (row < 0 || session.state.practice) return "";
   if (classifier instanceof Linear && classifier.w.some((x) => x.sign))
     return distance(classifier, row);
   return say("score", { row, score: shown(classifier.score(row)) });
