@@ -13,6 +13,7 @@ SLOW = (
     "cluster/",
     "dask, ",
     "debugging/",
+    "test_a_notebook_runs",
     "test_the_latex_compiles",
     "test_the_pdf_needs_no_latex",
     "test_from_a_roster_of_forty",
