@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from rosenblatt.core.language import say, say_n
@@ -52,7 +53,11 @@ def listed(
     shown = [plain(item) for item in items[:most]]
     if (rest := (len(items) if total is None else total) - len(shown)) > 0:
         shown.append(say("{n:,} more", n=rest))
-    return say(" and ").join(filter(None, [say(", ").join(shown[:-1]), *shown[-1:]]))
+    if len(shown) < 2:
+        return "".join(shown)
+    first = reduce(lambda x, y: say("{item}, {next}", item=x, next=y), shown[:-1])
+    # A Chinese bracket has its own space.
+    return say("{items} and {last}", items=first, last=shown[-1]).replace("） 和", "）和")
 
 
 def sentences(texts: Iterable[str]) -> str:
@@ -60,6 +65,13 @@ def sentences(texts: Iterable[str]) -> str:
     return " ".join(filter(None, texts)).replace("。 ", "。")
 
 
+class _Origin(str):
+    @property
+    def before(self) -> str:
+        """For a translation that puts the words before their noun, as {origin.before}."""
+        return self and say("through-the-origin ")
+
+
 def through_origin(intercept: bool) -> str:
     """The words that every claim about hyperplanes needs when there is no intercept."""
-    return "" if intercept else say(" through the origin")
+    return _Origin("" if intercept else say(" through the origin"))

@@ -147,7 +147,7 @@ def findings(verdict: Verdict, separation: bool = True) -> list[str]:
                 "Take care: with so small a class for {columns}, random labels would probably be "
                 "separable too ({chance}, as estimated for classes of these sizes)."
             )
-        lines.append(say(text, columns=counted(sample.width, "column"), chance=chance))
+        lines.append(say(text, columns=counted(sample.width, "feature"), chance=chance))
     if verdict.status == "undecided":
         lines.append(time_ran_out(say("the search ended")))
     elif verdict.margin_sought and verdict.status != "separable":
