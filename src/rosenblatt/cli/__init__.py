@@ -7,7 +7,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -17,8 +17,10 @@ from rosenblatt.cli.separability import check, verify
 from rosenblatt.cli.teaching import example, playground, trace
 from rosenblatt.cli.training import predict, train
 from rosenblatt.core.errors import DataError, DataWarning, MissingExtraError
+from rosenblatt.core.language import speaking
 from rosenblatt.core.messages import log, plain
 from rosenblatt.core.progress import clear_of_progress
+from rosenblatt.core.retelling import retold
 from rosenblatt.core.signals import end_cleanly, exit_status
 
 
@@ -48,10 +50,20 @@ def quick_start() -> Iterator[None]:
         gc.freeze()  # There is no need to search the heap on the way out.
 
 
+def _for_the_reader(message: str, ctx: click.Context) -> str:
+    with suppress(DataError), speaking(ctx.meta.get("lang"), insist=True):
+        message = retold(message)  # An unknown language is reported in English.
+    return plain(message)
+
+
 class _Notes(logging.Handler):
+    def __init__(self, ctx: click.Context) -> None:
+        super().__init__()
+        self.ctx = ctx
+
     def emit(self, record: logging.LogRecord) -> None:
         with clear_of_progress():
-            click.echo(plain(record.getMessage()), err=True)
+            click.echo(_for_the_reader(record.getMessage(), self.ctx), err=True)
 
 
 class _Verbs(click.Group):
@@ -61,7 +73,7 @@ class _Verbs(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> object:
-        handler, level = _Notes(), log.level
+        handler, level = _Notes(ctx), log.level
         log.addHandler(handler)
         log.setLevel(logging.INFO)
         try:
@@ -72,7 +84,14 @@ class _Verbs(click.Group):
         except BrokenPipeError:
             raise
         except (DataError, MissingExtraError, OSError) as error:
-            raise click.ClickException(plain(error)) from None
+            click.echo(_for_the_reader(f"Error: {error}", ctx), err=True)
+            ctx.exit(1)
+        except click.UsageError as error:
+            english = f"Error: {error.format_message()}"
+            if (message := _for_the_reader(english, ctx)) == plain(english):
+                raise
+            click.echo(message, err=True)
+            ctx.exit(error.exit_code)
         except MemoryError:
             raise click.ClickException("there is not enough memory for this") from None
         except KeyboardInterrupt as interrupt:

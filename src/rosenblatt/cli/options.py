@@ -157,8 +157,20 @@ seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes all that is random."
 )
 html_option = click.option("--html", type=Output(), help="Write a page that works offline.")
+
+
+def _language(ctx: click.Context, _: click.Parameter, lang: str | None) -> str | None:
+    """It is read first, and kept for any error in the other options."""
+    ctx.meta["lang"] = lang
+    return lang
+
+
 lang_option = click.option(
-    "--lang", type=click.Choice(LANGUAGES), help="zh for Chinese. Default: ROSENBLATT_LANG, or en."
+    "--lang",
+    type=click.Choice(LANGUAGES),
+    is_eager=True,
+    callback=_language,
+    help="zh for Chinese. Default: ROSENBLATT_LANG, or en.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 

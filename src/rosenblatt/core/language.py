@@ -1,7 +1,7 @@
 """The language of what is written for people.
 
 Words are translated only inside `speaking`, which the reports enter. So JSON, CSV and errors, which
-are made outside it, stay in English.
+are made outside it, are in English. For showing an error, see `retelling`.
 """
 
 import gettext
@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from rosenblatt.core.errors import require_choice
 
@@ -51,10 +52,13 @@ def translations(lang: str) -> gettext.NullTranslations:
     """Compiled as it is read, so that no compiled copy can fall behind."""
     if lang == "en":
         return gettext.NullTranslations()
+    return gettext.GNUTranslations(io.BytesIO(catalogue_of(lang, "rosenblatt").to_binary()))
+
+
+def catalogue_of(lang: str, name: str) -> Any:
     import polib
 
-    source = polib.pofile(str(LOCALE / lang / "LC_MESSAGES" / "rosenblatt.po"), encoding="utf-8")
-    return gettext.GNUTranslations(io.BytesIO(source.to_binary()))
+    return polib.pofile(str(LOCALE / lang / "LC_MESSAGES" / f"{name}.po"), encoding="utf-8")
 
 
 def say(text: str, /, **values: object) -> str:

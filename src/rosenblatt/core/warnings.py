@@ -3,17 +3,19 @@
 import os
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from inspect import currentframe
 from pathlib import Path
-from typing import ParamSpec, Self, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar
 
-from rosenblatt.core.errors import DataWarning
+from rosenblatt.core.errors import DataError, DataWarning
+from rosenblatt.core.language import speaking
 from rosenblatt.core.messages import plain
 from rosenblatt.core.progress import clear_of_progress
+from rosenblatt.core.retelling import retold
 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
@@ -79,9 +81,20 @@ def keeps_warnings(verb: Callable[Arguments, AnyWarned]) -> Callable[Arguments, 
     @wraps(verb)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> AnyWarned:
         with collecting() as found:
-            return verb(*args, **kwargs).with_warnings(found)
+            try:
+                return verb(*args, **kwargs).with_warnings(found)
+            except DataError as error:
+                _add_translation(error, kwargs.get("lang"))
+                raise
 
     return call
+
+
+def _add_translation(error: DataError, lang: Any) -> None:
+    """As a note, which a traceback shows below the English."""
+    with suppress(DataError), speaking(lang):  # The language itself may be the fault.
+        if (text := retold(str(error))) not in [str(error), *getattr(error, "__notes__", ())]:
+            error.add_note(text)
 
 
 def _callers_level() -> int:

@@ -18,6 +18,7 @@ from markupsafe import Markup
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import LANGUAGES, language, say, translations
 from rosenblatt.core.messages import plain
+from rosenblatt.core.retelling import retold
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -121,6 +122,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters["retold"] = retold
 _TEMPLATES.globals.update(
     asset=_asset, bundle=bundle, catalogue=catalogue, as_json=_as_json, say=say, language=language
 )

@@ -2,6 +2,7 @@
 
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import LANGUAGES, say, speaking
+from rosenblatt.core.retelling import retold
 from rosenblatt.io.spelling import AMONG_WORDS
 from rosenblatt.report.pages import markup
 from rosenblatt.teaching.playground import MAX_DIGITS, MAX_POINTS, Playground
@@ -30,4 +31,5 @@ def playground_data(playground: Playground) -> Json:
 def _notes(playground: Playground, lang: str) -> dict[str, str]:
     """By their English, which is what the state and a link hold."""
     with speaking(lang, insist=True):
-        return dict(zip(playground.to_dict()["notes"], playground.notes(), strict=True))
+        notes = dict(zip(playground.to_dict()["notes"], playground.notes(), strict=True))
+        return notes | {text: retold(text) for text in playground.warnings}

@@ -8,6 +8,7 @@ from rosenblatt.core.files import Json
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import sentences, through_origin
 from rosenblatt.core.numbers import shortened, update_count
+from rosenblatt.core.retelling import retold
 from rosenblatt.report.geometry.sampling import steps_to_show
 from rosenblatt.report.lines import last_line, legend
 from rosenblatt.report.pages import markup
@@ -47,7 +48,7 @@ def trace_page(run: Run, playable: bool = True, most: int = MAX_STEPS) -> str:
 
 def _page(run: Run, shown: StepData, numbers: list[int], most: int, playable: bool) -> str:
     setup, n = run.record.setup, len(run.alpha)
-    notes = [*run.warnings, *run.record.origin.caveats]
+    notes = [*map(retold, run.warnings), *run.record.origin.caveats]
     if len(numbers) <= run.updates:
         notes.append(
             say(

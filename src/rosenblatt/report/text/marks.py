@@ -5,6 +5,7 @@ from collections import Counter
 from rosenblatt.core.files import as_csv
 from rosenblatt.core.language import phrase, say, say_n
 from rosenblatt.core.messages import listed, plain
+from rosenblatt.core.retelling import retold
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.report.wording import short
 from rosenblatt.teaching.homework.marks import Fault, Mark, Marks
@@ -46,6 +47,8 @@ def _finding(fault: Fault) -> str:
     for name, ours in ("name", ("loss", "rival", "misclassified")), ("true", ("the opposite",)):
         if values.get(name) in ours:
             values[name] = say(values[name])
+    if "error" in values:
+        values["error"] = retold(values["error"])
     if isinstance(place := fault.values.get("place"), tuple):
         values["place"] = say(_PLACES[place[0]], numbers=place[1])
     return say("; ").join([say(fault.text, **values), *map(say, fault.hints)])
