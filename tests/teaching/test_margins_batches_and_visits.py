@@ -255,3 +255,9 @@ def test_the_textbooks_own_examples_have_no_distractions(shell, tmp_path):
         printed = shell("check", file, "--html", "page.html").stdout
         page = re.sub(r"(?s)<style.*?</style>", "", (tmp_path / "page.html").read_text("utf-8"))
         assert not re.search("regression|random labels", printed + page)
+
+
+def test_where_no_margin_is_proved_the_solution_still_states_this_rules_bound(tmp_path):
+    run = rb.trace(*rb.example("xor"), kernel="rbf", margin=10)
+    run.save_solution(path := tmp_path / "solution.md")
+    assert r"at most $\frac{R^2 + 2 M / \eta}{\gamma^2}$ updates" in path.read_text("utf-8")

@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.core.language import say
+from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import sentences
 from rosenblatt.core.numbers import nearest_float
 from rosenblatt.report.solution.documents import Markdown, math, number
 from rosenblatt.separability.findings import MistakeBound
 from rosenblatt.teaching.run import Run
-from rosenblatt.teaching.setup import converted
+from rosenblatt.teaching.setup import Setup, converted
 
-BEST = r"\hat w_{\mathrm{opt}}"
-ALONG, LENGTH = rf"\hat w_k \cdot {BEST}", r"\lVert \hat w_k \rVert"
-FIRST_LENGTH = r"\lVert \hat w_0 \rVert"
+LENGTH, FIRST_LENGTH = r"\lVert \hat w_k \rVert", r"\lVert \hat w_0 \rVert"
+ALONG = r"\hat w_k \cdot \hat u"
 
 
 class Chain(NamedTuple):
@@ -27,13 +26,27 @@ class Chain(NamedTuple):
     ceiling: float
 
 
+def bound_formula(setup: Setup) -> str:
+    """The most updates that a run with these settings can make."""
+    bound = r"\left(\frac{R}{\gamma}\right)^2"
+    if setup.margin or setup.batch:
+        above = _radius(setup) + (r" + 2 M / \eta" if setup.margin else "")
+        bound = rf"\frac{{{above}}}{{\gamma^2}}"
+    detour = rf" + \frac{{2 {FIRST_LENGTH}}}{{\eta \gamma}}"
+    return bound + (detour if setup.start.any() else "")
+
+
+def _radius(setup: Setup) -> str:
+    return "N R^2" if setup.batch else "R^2"
+
+
 def write_inequalities(page: Markdown, run: Run, found: MistakeBound) -> None:
     setup, chain = run.record.setup, _chain(run, found)
-    count, radius = ("T", "N R^2") if setup.batch else ("k", "R^2")
-    growth = rf"(\eta^2 {radius} + 2 \eta M)" if setup.margin else rf"\eta^2 {radius}"
+    count, growth = "T" if setup.batch else "k", rf"\eta^2 {_radius(setup)}"
+    growth = rf"({growth} + 2 \eta M)" if setup.margin else growth
     floor, ceiling = rf"{count} \eta \gamma", f"{count} {growth}"
     if not found.from_zero:
-        floor, ceiling = rf"\hat w_0 \cdot {BEST} + {floor}", f"{FIRST_LENGTH}^2 + {ceiling}"
+        floor, ceiling = rf"\hat w_0 \cdot \hat u + {floor}", f"{FIRST_LENGTH}^2 + {ceiling}"
 
     def inequality(formula: str, numbers: str) -> None:
         page.formula(rf"{formula}, \qquad {numbers}" if chain else formula)
@@ -41,21 +54,10 @@ def write_inequalities(page: Markdown, run: Run, found: MistakeBound) -> None:
     shown = chain or Chain(0, 0, 0, 0)
     page.paragraph(_opening(run, has_numbers=bool(chain)))
     page.paragraph(
-        say(
-            r"First, each row that is added takes $\hat w$ at least $\eta \gamma$ along {best}:",
-            best=math(BEST),
-        )
+        say(r"First, each row that is added takes $\hat w$ at least $\eta \gamma$ along $\hat u$:")
     )
     inequality(rf"{ALONG} \ge {floor}", rf"{number(shown.along)} \ge {number(shown.floor)}")
-    lead = r"s_{y_i} - s_c" if setup.joint else r"y_i \hat w \cdot \hat x_i"
-    page.paragraph(
-        say(
-            "Second, a row is added only when {test}, so for each one the squared length grows by "
-            "at most {growth}:",
-            test=math(rf"{lead} \le {'M' if setup.margin else 0}"),
-            growth=math(growth),
-        )
-    )
+    page.paragraph(_second(setup, growth))
     squares = (number(x * x) for x in (shown.length, shown.ceiling))
     inequality(rf"{LENGTH}^2 \le {ceiling}", r" \le ".join(squares))
     page.paragraph(say("A vector is at least as long as its part along a unit vector, so"))
@@ -63,16 +65,32 @@ def write_inequalities(page: Markdown, run: Run, found: MistakeBound) -> None:
     if chain:
         page.formula(r" \le ".join(map(number, chain)))
 
-    bound = r"\left(\frac{R}{\gamma}\right)^2"
-    if setup.margin or setup.batch:
-        above = rf"{radius} + 2 M / \eta" if setup.margin else radius
-        bound = rf"\frac{{{above}}}{{\gamma^2}}"
+    last = say("The left end grows faster than the right. Squaring the two gives")
     if not found.from_zero:
-        bound += rf" + \frac{{2 {FIRST_LENGTH}}}{{\eta \gamma}}"
-    equals = "=" if found.bound.is_integer() and found.bound < 1e15 else r"\approx"
-    page.paragraph(say("The left end grows faster than the right. Squaring the two gives"))
+        last = say(
+            "The left end is at least {least}. If that is negative, the next line holds at once. "
+            "Otherwise square it and the right end, to get",
+            least=math(rf"{count} \eta \gamma - {FIRST_LENGTH}"),
+        )
+    page.paragraph(last)
     updates = r"k \le T" if setup.batch else "k"
-    page.formula(rf"{updates} \le {bound} {equals} {number(found.bound)}")
+    equals = "=" if found.bound.is_integer() and found.bound < 1e15 else r"\approx"
+    page.formula(rf"{updates} \le {bound_formula(setup)} {equals} {number(found.bound)}")
+
+
+def _second(setup: Setup, growth: str) -> str:
+    text = phrase(
+        r"Second, a row is added only when {test}, so an update adds at most {growth} to the "
+        "squared length:"
+    )
+    if setup.batch:
+        text = phrase(
+            r"Second, a row is added only when {test}. The $m \le N$ rows of an update have a sum "
+            "no longer than $m R$, so it adds at most {growth} to the squared length:"
+        )
+    lead = r"\hat w \cdot z_i" if setup.joint else r"y_i \hat w \cdot \hat x_i"
+    test = rf"{lead} \le {'M' if setup.margin else 0}"
+    return say(text, test=math(test), growth=math(f"m {growth}" if setup.batch else growth))
 
 
 def _opening(run: Run, has_numbers: bool) -> str:

@@ -152,8 +152,8 @@ def _rule(page: Markdown, run: Run) -> None:
     x = r"\phi(x_i)" if setup.kernel else "x_i"
     if setup.joint:
         loss = say(
-            "Each class $c$ has the score {score}. The loss $L$ of a row is the score of its "
-            "best rival less that of its own class.",
+            "Each class $c$ has the score {score}. The loss $L$ of a misclassified row is the "
+            "score of its best rival less that of its own class.",
             score=math(r"s_c = w_c \cdot x + b_c" if setup.intercept else r"s_c = w_c \cdot x"),
         )
     else:

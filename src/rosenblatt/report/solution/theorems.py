@@ -5,10 +5,11 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.core.language import say
+from rosenblatt.core.messages import sentences
 from rosenblatt.core.numbers import update_count
 from rosenblatt.report import wording
 from rosenblatt.report.solution.documents import Markdown, math, number, vector
-from rosenblatt.report.solution.novikoff import BEST, write_inequalities
+from rosenblatt.report.solution.novikoff import bound_formula, write_inequalities
 from rosenblatt.report.solution.visits import owner_name
 from rosenblatt.separability.findings import MistakeBound
 from rosenblatt.teaching.run import Run
@@ -37,8 +38,9 @@ def write_theorem(page: Markdown, run: Run) -> None:
         else:
             page.paragraph(
                 say(
-                    r"If there is a solution, a run from zero makes at most $(R/\gamma)^2$ "
-                    r"updates. No value of $\gamma$ was proved here, so no number is claimed."
+                    "If there is a solution, this run can make at most {bound} updates. "
+                    r"No value of $\gamma$ was proved here, so no number is claimed.",
+                    bound=math(bound_formula(setup)),
                 )
             )
 
@@ -50,9 +52,9 @@ def _bound(page: Markdown, run: Run, found: MistakeBound) -> None:
     if setup.joint:
         page.paragraph(
             say(
-                r"Let $\hat w$ hold the weights of all the classes. A lead is $\hat w$ times a "
-                r"vector that holds {x} twice, once negated, and $R$ is the largest norm of those "
-                r"vectors.",
+                r"Let $\hat w$ hold the weights of all the classes. The lead of row $i$ over a "
+                r"rival is $\hat w \cdot z_i$, where $z_i$ holds {x} twice, once negated. Let $R$ "
+                r"be the largest norm of those vectors.",
                 x=math(x_hat),
             )
         )
@@ -65,22 +67,18 @@ def _bound(page: Markdown, run: Run, found: MistakeBound) -> None:
                 norm=math(r"\lVert \hat x_i \rVert"),
             )
         )
-    if found.weights is None:
-        page.paragraph(
-            say(
-                r"The theorem holds for the margin $\gamma$ of any solution of length 1. For "
-                r"{best}, take the last state, so scaled.",
-                best=math(BEST),
-            )
-        )
-    else:
+    lead = r"\hat u \cdot z_i" if setup.joint else r"y_i \hat u \cdot \hat x_i"
+    margin = say(
+        r"Let $\hat u$ be a solution of length 1, and $\gamma$ the least {lead}.", lead=math(lead)
+    )
+    chosen = say(r"Any will do, so take the last state, so scaled.")
+    if found.weights is not None:
         best = vector([*found.weights, *([found.bias or 0.0] if setup.intercept else [])])
-        page.paragraph(
-            say(
-                r"Of all unit vectors, {best} has the largest margin $\gamma$.",
-                best=math(rf"{BEST} \approx {best}"),
-            )
+        chosen = say(
+            r"The largest $\gamma$ comes from {best}.",
+            best=math(rf"\hat u = \hat w_{{\mathrm{{opt}}}} \approx {best}"),
         )
+    page.paragraph(sentences([margin, chosen]))
     page.formula(rf"R \approx {number(found.radius)}, \qquad \gamma \approx {number(found.gamma)}")
     write_inequalities(page, run, found)
     page.paragraph(

@@ -98,8 +98,9 @@ def _visit(step: Step, row: int) -> str:
 def _compared(value: float, setup: Setup) -> str:
     if setup.tie and not setup.margin:
         return number(value) + (" > 0" if value > 0 else " < 0" if value else "")
-    sign = ">" if value > setup.margin else r"\le"
-    return f"{number(value)} {sign} {number(setup.margin)}"
+    if value > setup.margin:
+        return f"{number(value)} > {number(setup.margin)}"
+    return rf"{number(value)} \le {number(setup.margin) if value > 0 else 0}"
 
 
 def _update(before: Step, after: Step) -> list[str]:
