@@ -4,6 +4,7 @@ import doctest
 import importlib
 import pkgutil
 import re
+import runpy
 import shlex
 import shutil
 
@@ -33,21 +34,44 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page, shell, tmp_path
         for line in re.findall(r"(?m)^rosenblatt (.*)", block):
             shell(*shlex.split(line, comments=True))
     for line, shown in re.findall(r"```console\n\$ rosenblatt (.*?)\n(.*?)```", text, re.S):
-        printed = shell(*shlex.split(line), status=int("Missing: 1" in shown)).stdout
+        printed = shell(*shlex.split(line), status=int(line.startswith("mark"))).stdout
         assert doctest.OutputChecker().check_output(shown, printed, FLAGS), printed
 
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists()
 
 
-@pytest.mark.parametrize("name", ["README", "docs/tutorial"])
+@pytest.mark.parametrize("name", ["README", "docs/tutorial", "docs/chapter", "docs/homework"])
 def test_a_chinese_page_has_the_sections_examples_and_figures_of_the_english(name):
     def skeleton(suffix):
-        text = (ROOT / f"{name}{suffix}").read_text(encoding="utf-8").replace(" --lang zh", "")
+        text = (ROOT / f"{name}{suffix}").read_text(encoding="utf-8")
+        text = re.sub(r' --lang zh|(, )?lang="zh"', "", text)
         figures = set(re.findall(r"\d[\d,.]*\d", text))
-        return re.findall(r"(?ms)```.*?```|^#+ |^\| |^- ", text), figures
+        # What an example prints may be in Chinese, and is checked where the page is run.
+        parts = r"(?ms)^(?:>>> |\.\.\. |(?:\$ )?rosenblatt )[^\n]*|^\$\$.*?\$\$|^```|^#+ |^\| |^- "
+        return re.findall(parts, text), figures, sorted(re.findall(r"(?<!\$)\$[^$\n]+\$", text))
 
-    assert skeleton(".zh.md") == skeleton(".md")
+    chinese, english = skeleton(".zh.md"), skeleton(".md")
+    assert chinese[:2] == english[:2] and set(chinese[2]) == set(english[2])
+
+
+NOTEBOOKS = runpy.run_path(str(ROOT / "docs" / "notebooks.py"))
+
+
+@pytest.mark.parametrize("page", NOTEBOOKS["PAGES"], ids=lambda page: page.name)
+def test_a_notebook_runs_and_prints_what_its_page_shows(page, tmp_path, monkeypatch):
+    nbclient, nbformat = map(pytest.importorskip, ["nbclient", "nbformat"])
+    saved = page.with_suffix(".ipynb").read_text(encoding="utf-8")
+    assert saved == NOTEBOOKS["notebook_of"](page), "run docs/notebooks.py"
+    nbformat.validate(notebook := nbformat.reads(saved, 4))
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    printed = "".join(output.text for output in outputs if output.get("name") == "stdout")
+    text = page.read_text(encoding="utf-8").replace("```", "\n")
+    assert printed == "".join(x.want for x in doctest.DocTestParser().get_examples(text))
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == text.count(".plot(")
 
 
 def test_the_docstrings_examples_run():
