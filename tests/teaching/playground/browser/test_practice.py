@@ -140,6 +140,20 @@ def test_nothing_but_an_answer_moves_the_run_or_the_points(visit):
     assert page.text("#task").startswith("At k = 1:")
     page.set("#rate", "2")
     assert page.text("#task") == "At k = 0: w = (0, 0), b = 0, η = 2"
+    assert "Undo brings them back" in page.text("#feedback")
+    page.tab.click("#undo")
+    assert page.text("#task").startswith("At k = 1:")
+
+
+def test_work_outlasts_what_does_not_change_it(visit):
+    page = Playground(visit)
+    page.tab.click("#practise")
+    answer(page, 1, w1=4, w2=3, b=1)
+    page.tab.click("#practise"), page.finish(), page.tab.click("#practise")
+    page.tab.check("#tab-settings"), page.tab.select_option("#order", "random")
+    page.tab.select_option("#form", "dual")
+    page.paste("1\t1\t-1")
+    assert page.text("#task") == "At k = 1: α = (0, 1, 0), b = 1, η = 1"
 
 
 def test_on_xor_it_says_when_a_state_comes_back(visit, shell, tmp_path):
@@ -164,7 +178,7 @@ def test_a_kernel_is_practised_on_alpha(visit, shell, tmp_path):
 
 @pytest.mark.parametrize("intercept", [True, False])
 def test_a_fresh_exercise_is_short_and_whole_and_new(visit, intercept):
-    page, seen = Playground(visit, intercept=intercept, start=[1, 1, 0]), set()
+    page, seen = Playground(visit, intercept=intercept), set()
     page.tab.click("#practise")
     for _ in range(12):
         page.tab.click("#fresh")

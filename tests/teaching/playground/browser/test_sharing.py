@@ -181,6 +181,8 @@ def test_a_stray_key_in_the_box_is_named_and_freezes_nothing(visit):
     page.click(0, 3)
     assert page.tab.input_value("#csv") == "x1,x2,y\n3,3,1\n4,3,1\n1,1,-1\n0,3,1\n"
     assert page.text("#csv-error") == "" and len(page.points()) == 4
+    page.tab.click("#restore-csv")
+    assert page.tab.input_value("#csv").endswith("-1\nq") and len(page.points()) == 4
 
 
 def test_an_edit_during_play_outlasts_a_reload(visit):

@@ -24,12 +24,12 @@ const TRIES = 500;
 /**
  * Different whole points on both sides of a hidden line. If a short search finds some on which
  * the run has a good length, those.
- * @param {Problem} problem its start is zero
+ * @param {Problem} problem
  */
 export function freshPoints(problem) {
   let points = separable(problem.intercept);
   for (let tries = 0; tries < TRIES; tries++) {
-    const run = new Run({ ...problem, points, chosen: [] });
+    const run = new Run({ ...problem, points, order: "cyclic", chosen: [] });
     run.reach(UPDATES.most, Infinity);
     if (run.ending === "converged" && run.known >= UPDATES.fewest) break;
     points = separable(problem.intercept);

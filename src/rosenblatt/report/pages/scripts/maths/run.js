@@ -218,7 +218,7 @@ export function faultsOf(classifier) {
  * @param {Classifier} one
  * @param {Classifier} other
  */
-function scoreAlike(one, other) {
+export function scoreAlike(one, other) {
   return one.points.every((_, i) => !one.score(i).compare(other.score(i)));
 }
 

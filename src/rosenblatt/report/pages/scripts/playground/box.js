@@ -2,7 +2,7 @@
 
 /** @import { Session } from "./session.js" */
 /** @import { Table } from "./state.js" */
-import { field, fill } from "../shared/dom.js";
+import { assign, byId, field, fill } from "../shared/dom.js";
 import { Refusal, say } from "../shared/words.js";
 import { readCsv, writeCsv } from "./csv.js";
 import { loaded } from "./state.js";
@@ -20,6 +20,9 @@ let refusal = null;
 /** Whether the last edit was typed here, so that undo takes back all of that typing. */
 let isTyping = false;
 
+/** Text that could not be read, and then gave way to a change in the plot. */
+let setAside = "";
+
 /** @param {Session} session */
 export function listenToBox(session) {
   const box = field("csv");
@@ -32,6 +35,10 @@ export function listenToBox(session) {
       refusal = error;
     }
     session.draw();
+  };
+  byId("restore-csv").onclick = () => {
+    [box.value, setAside] = [setAside, ""];
+    box.dispatchEvent(new Event("input"));
   };
   box.onblur = () => {
     isTyping = false;
@@ -52,11 +59,13 @@ function take(session, table) {
 /** @param {Session} session */
 export function showBox({ state }) {
   if (state.points !== inBox) {
+    if (refusal) setAside = field("csv").value;
     [inBox, refusal, isTyping] = [undefined, null, false];
     if (state.panel !== "points") return;
     inBox = state.points;
     field("csv").value = writeCsv(state);
   }
+  assign(byId("restore-csv"), { hidden: !setAside });
   fill("csv-error", refusal ? say("csv.unread", { reason: refusal }) : "");
 }
 

@@ -5,12 +5,12 @@
 /** @import { State } from "./state.js" */
 import { Linear, startOf } from "../maths/classifiers.js";
 import { freshPoints, slipIn, termsOf } from "../maths/exercise.js";
-import { ONE, ZERO } from "../maths/fraction.js";
+import { ONE } from "../maths/fraction.js";
 import { marginOf } from "../maths/run.js";
 import { assign, byId, field, fill, h } from "../shared/dom.js";
 import { named, Refusal, say, subscript } from "../shared/words.js";
 import { stateText } from "../views/arithmetic.js";
-import { factor, shown, unbroken, vector } from "../views/numbers.js";
+import { factor, MAX_COORDINATES, shown, unbroken, vector } from "../views/numbers.js";
 import { SIGNS } from "./classes.js";
 import { alerting, downloadCsv, savePoints } from "./sharing.js";
 import { loaded, typedNumber } from "./state.js";
@@ -44,14 +44,15 @@ export function listenToPractice(session) {
   const begin = (/** @type {Partial<State>} */ changes) =>
     session.edit({ ...changes, chosen: [], step: 0 });
   byId("practise").onclick = () => {
-    if (session.state.practice) session.edit({ practice: false });
-    else begin({ practice: true });
+    // It goes on from the mistakes that were chosen by hand, so leaving it loses no work.
+    const step = Math.min(session.position, session.state.chosen.length);
+    const chosen = session.run.steps.slice(1, step + 1).map(({ row }) => row);
+    session.edit({ practice: !session.state.practice, chosen, step });
   };
   byId("again").onclick = () => begin({});
   byId("fresh").onclick = () => {
-    const settings = { order: /** @type {const} */ ("cyclic"), start: [ZERO, ZERO, ZERO] };
-    const points = freshPoints({ ...session.state, ...settings });
-    begin({ ...settings, ...loaded({ points, columns: ["x1", "x2"], classes: SIGNS, notes: [] }) });
+    const points = freshPoints(session.state);
+    begin(loaded({ points, columns: ["x1", "x2"], classes: SIGNS, notes: [] }));
   };
   byId("picked").onchange = () => pick(session, Number(field("picked").value));
   byId("answer").onsubmit = (event) => {
@@ -166,7 +167,9 @@ export function showPractice(session) {
   byId("playground").classList.toggle("practising", state.practice);
   if (!state.practice || session.busy) return;
   const { row, feedback, wrong } = present(session);
-  const now = `${stateText(run, position)}, η = ${shown(state.rate)}`;
+  const isCut = state.form !== "primal" && state.points.length > MAX_COORDINATES && row >= 0;
+  const alpha = isCut ? `, ${nameOf("alpha", row)} = ${shown(run.alpha(position)[row])}` : "";
+  const now = `${stateText(run, position)}${alpha}, η = ${shown(state.rate)}`;
   fill("task", unbroken(say("practice.state", { k: position, state: now })));
   const option = (/** @type {number} */ value, /** @type {string} */ text) =>
     h("option", { value }, text);
@@ -182,13 +185,15 @@ export function showPractice(session) {
     assign(byId(`term-${id}`), { hidden: !asked[id] });
     assign(field(`typed-${id}`), { ariaInvalid: String(wrong.includes(id)) });
   }
+  const notice = session.message ? [session.message] : [];
   assign(byId("answer"), { hidden: !step.errors });
   fill(
     "feedback",
-    ...[...feedback(), ...ending(session)].map((text) => h("p", {}, unbroken(text))),
+    ...[...notice, ...feedback(), ...ending(session)].map((text) => h("p", {}, unbroken(text))),
   );
   byId("feedback").classList.toggle("slipped", wrong.length > 0);
-  fill("command", markCommand(state));
+  const words = markCommand(state).split(/(?<= )/);
+  fill("command", ...words.map((word) => h("span", {}, word)));
 }
 
 /** @param {Session} session */

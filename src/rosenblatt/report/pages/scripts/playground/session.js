@@ -5,7 +5,7 @@
 /** @import { Point } from "../maths/problem.js" */
 /** @import { State } from "./state.js" */
 import { pointAt, rowAt } from "../maths/problem.js";
-import { MAX_UPDATES, marginOf, Run } from "../maths/run.js";
+import { MAX_UPDATES, marginOf, Run, scoreAlike } from "../maths/run.js";
 import { Theorems } from "../maths/theorems.js";
 import { Refusal, say, speak } from "../shared/words.js";
 import { stateText } from "../views/arithmetic.js";
@@ -119,10 +119,11 @@ export class Session {
 
   /** @param {Partial<State>} changes */
   edit(changes, message = "") {
-    // In practice, no step may appear that the student has not made.
-    if (this.locked && !("chosen" in changes) && PROBLEM.some((key) => key in changes))
-      changes = { ...changes, chosen: [] };
-    if (this.locked && changes.chosen) changes = { ...changes, step: changes.chosen.length };
+    if (this.locked && !("step" in changes) && PROBLEM.some((key) => key in changes)) {
+      const chosen = this.#workThatHolds({ ...this.state, ...changes });
+      if (chosen.length < this.position) message = say("practice.restarted");
+      changes = { ...changes, chosen, step: chosen.length };
+    }
     this.past = [...this.past.slice(1 - MAX_UNDO), this.#replacedBy(changes)];
     this.future = [];
     this.show(changes, message);
@@ -241,6 +242,20 @@ export class Session {
       if (!(error instanceof Refusal)) throw error;
       this.show({}, error.text);
     }
+  }
+
+  /**
+   * The student's choices, if they lead through the same states in another problem, or else none.
+   * @param {State} state
+   */
+  #workThatHolds(state) {
+    const run = new Run(state);
+    run.reach(state.chosen.length, Infinity);
+    const holds = state.chosen.every((row, k) => {
+      const [old, now] = [this.run.steps[k + 1], run.steps[k + 1]];
+      return now?.row === row && scoreAlike(old.classifier, now.classifier);
+    });
+    return holds && state.points === this.state.points ? state.chosen : [];
   }
 
   #keep() {

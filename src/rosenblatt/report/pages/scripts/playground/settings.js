@@ -28,7 +28,10 @@ const READERS = {
     const gamma = text === "rbf" && !state.gamma.compare(ONE) && widerGamma(state);
     return { form: /** @type {State["form"]} */ (text), ...(gamma && { gamma }) };
   },
-  order: (text) => ({ order: /** @type {State["order"]} */ (text), chosen: [] }),
+  order: (text, { practice, chosen }) => ({
+    order: /** @type {State["order"]} */ (text),
+    chosen: practice ? chosen : [],
+  }),
   rate: (text) => ({ rate: aboveZero(text) }),
   gamma: (text) => ({ gamma: aboveZero(text) }),
   degree: (text) => ({ degree: Number(text) }),

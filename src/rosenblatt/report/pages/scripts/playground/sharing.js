@@ -24,7 +24,7 @@ export function listenToSharing(session, own) {
   };
 
   document.addEventListener("paste", (event) => {
-    if (!isFrom(event, "textarea, [type=text]"))
+    if (!session.locked && !isFrom(event, "textarea, [type=text]"))
       paste(session, event.clipboardData?.getData("text") ?? "");
   });
   byId("save-csv").onclick = () => alerting(session, () => savePoints(session));
