@@ -261,3 +261,55 @@ def test_where_no_margin_is_proved_the_solution_still_states_this_rules_bound(tm
     run = rb.trace(*rb.example("xor"), kernel="rbf", margin=10)
     run.save_solution(path := tmp_path / "solution.md")
     assert r"at most $\frac{R^2 + 2 M / \eta}{\gamma^2}$ updates" in path.read_text("utf-8")
+
+
+FOUR = [[2, 2], [1, 0], [0, 3], [-1, 1]], [1, -1, 1, -1]
+BOTH = "k,w1,w2,b,new w1,new w2,new b\n1,0,0,0,2,4,0\n2,2,4,0,2,3,-2\n3,2,3,-2,1,3,{}\n"
+SLOPES = (
+    'k,∇w,∇b,w,b\n1,"(-2, -4)",0,"(2, 4)",0\n2,"(0, {})",2,"(2, 3)",-2\n3,"(1, 0)",1,"(1, 3)",-3\n'
+)
+LISTS = "k,misclassified,w1,w2,b\n1,{},2,4,0\n2,{},2,3,-2\n3,2,1,3,-3\n"
+BY_ROW = "row,w1,w2,b\n1,2,2,1\n2,1,2,0\n{}"
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "step"),
+    [
+        (SLOPES.format(1), "right", None),
+        (SLOPES.format(7), "wrong", 2),
+        (LISTS.format('"1, 2, 3 and 4"', "2和4"), "right", None),
+        (LISTS.format("1-4", "2 & 4"), "review", None),
+        (LISTS.format("1 2 3 4", "2 3"), "wrong", 2),
+        (BOTH.format(-3), "right", None),
+        (BOTH.format(-4), "wrong", 3),
+        (BY_ROW.format("4,2,1,-1\n2,1,1,-2\n"), "wrong", 1),
+        (BY_ROW.format("3,1,5,1\n4,2,4,0\n2,1,4,-1\n4,2,3,-2\n2,1,3,-3\n"), "review", None),
+    ],
+)
+def test_a_batch_as_students_write_it(write, text, status, step):
+    found = rb.mark(*FOUR, write(text), order="batch", from_one=True)
+    assert (found.status, found.step) == (status, step)
+
+
+def test_a_row_within_the_margin_is_updated_and_is_no_mistake():
+    frame = rb.trace(*FOUR, margin=2, visits=True).to_frame()
+    margins = (frame.y * frame.score)[:-1]
+    for name, most in ("misclassified?", 0), ("update?", 2):
+        frame[name] = [*np.where(margins <= most, "yes", "no"), None]
+    assert any(frame["misclassified?"][:-1] != frame["update?"][:-1])
+    assert rb.mark(*FOUR, frame, margin=2, visits=True).valid
+
+
+@pytest.mark.parametrize("order", ["cyclic", "first"])
+def test_with_no_order_set_each_visit_is_still_needed_with_its_own_score(order):
+    frame = rb.trace(*THREE_POINTS, visits=True, order=order).to_frame()
+    assert rb.mark(*THREE_POINTS, frame, visits=True).valid
+    assert (
+        rb.mark(*THREE_POINTS, frame.drop(index=2 if order == "first" else 1), visits=True).kind
+        == "blank"
+    )
+    X, later = np.array(THREE_POINTS[0]), frame[["w[0]", "w[1]", "b"]][1:].to_numpy()
+    frame.loc[frame.index[:-1], "score"] = (X[frame.row[:-1]] * later[:, :2]).sum(axis=1) + later[
+        :, 2
+    ]
+    assert rb.mark(*THREE_POINTS, frame, visits=True).status == "review"

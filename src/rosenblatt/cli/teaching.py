@@ -123,7 +123,9 @@ joint_options = shared.together(
 @run_options
 @variant_options
 @joint_options
-@click.option("--every", type=click.IntRange(1), metavar="N", help="Show every Nth update.")
+@click.option(
+    "--every", type=click.IntRange(1), metavar="N", help="Show every Nth update or visit."
+)
 @shared.exact_options
 @click.option("--table", type=shared.Output(".csv", ".md", ".tex"), help="Write all the steps.")
 @click.option(

@@ -11,7 +11,7 @@ from rosenblatt.core.progress import progress
 from rosenblatt.io.formats.layout import NumberedRow
 from rosenblatt.teaching.exercise import Exercise, Step
 from rosenblatt.teaching.homework.causes import cause_of_slip
-from rosenblatt.teaching.homework.layout import Line
+from rosenblatt.teaching.homework.layout import Line, figures
 from rosenblatt.teaching.homework.marks import Fault, Kind, Mark
 from rosenblatt.teaching.homework.remarks import Remark
 from rosenblatt.teaching.homework.replay import Move, Replay, slip_in
@@ -58,6 +58,7 @@ class Findings:
         """What keeps an answer with faults from being wrong, since it may have been misread."""
         self.unchecked: list[str] = []
         self.blanks = 0
+        self.workings = workings_of(self.layout)
         self._check_the_table()
         self._check_the_end()
         self._check_the_remarks(last)
@@ -114,7 +115,7 @@ class Findings:
         return bool(self.replay.rows == log.rows.tolist())
 
     def _check_the_table(self) -> None:
-        replay, workings = self.replay, workings_of(self.layout)
+        replay, workings = self.replay, self.workings
         with progress("Marking", "steps", len(self.steps)) as advance:
             for move in replay.moves(self.steps):
                 for working in workings:
@@ -210,12 +211,16 @@ class Findings:
         if replay.hits.total() <= replay.misses.total():  # The run may be in other columns.
             if layout.row and not layout.knows_the_row:
                 unsure.append(layout.row)
-            unread = (x for x in layout.others if x.title in self.unchecked)
+            others = (x for x in layout.others if not (replay.setup.batch and "row" in x.meanings))
+            unread = (x for x in others if x.title in self.unchecked)
             unsure += [column for column in unread if any(map(is_value, column.cells))]
         if unsure:
             text = phrase("it is not clear what these columns hold: {names}")
             names = listed([column.title for column in unsure])
             self.misgivings.append(Fault(0, "unreadable", text, {"names": names}))
+        if replay.setup.batch and self._holds_the_key_and_more():
+            text = phrase("it has the state after each batch, and others that could not be checked")
+            self.misgivings.append(Fault(0, "unchecked", text))
         has_more_to_do = layout.after and bool(replay.unslipped and replay.unslipped.due)
         later = self.steps[1:] if has_more_to_do else self.steps[1:-1]
         if layout.row and any(x.row is None and x.number in replay.faults for x in later):
@@ -233,6 +238,17 @@ class Findings:
             )
             self._doubt("unchecked", text)
 
+    def _holds_the_key_and_more(self) -> bool:
+        """As when a batch is added up row by row."""
+        key, lines = self.question.key, iter(x for x in self.steps if x.numbers)
+        if len(self.steps) <= key.updates + 1:
+            return False
+        states = map(figures, key.record.steps(range(2, key.last.k + 1)))
+        setup = self.replay.setup
+        return not self.layout.row and all(
+            any(x.fits(true, setup) for x in lines) for true in states
+        )
+
     def _check_that_it_is_whole(self) -> None:
         layout, exercise = self.layout, self.question.exercise
         if self.blanks:
@@ -248,14 +264,16 @@ class Findings:
             self._doubt("blank", phrase("the table lacks a state that the question asks for"))
 
     def _has_every_visit(self) -> bool:
-        """Up to the last update. Where the order is free, any visits will do."""
-        if not self.layout.has_a_test:
+        """Up to the last update. With no order set, they may go round, or back to the first row."""
+        replay, key = self.replay, self.question.key
+        if not any(working.tests_the_visit for working in self.workings):
             return False
-        if not (self.question.ordered and self._follows_the_key):
-            return True
-        rounds = islice(visited_rows(self.question.key.record), self.question.key.updates)
-        due = list(chain.from_iterable(rounds))
-        return self.replay.visited[: len(due)] == due
+        if self.question.ordered:
+            due = list(chain.from_iterable(islice(visited_rows(key.record), key.updates)))
+            return replay.visited[: len(due)] == due or not self._follows_the_key
+        in_turn = [t % len(key.alpha) for t in range(len(replay.visited))]
+        from_the_first = [t for row in replay.rows for t in range(row + 1)]
+        return replay.visited == in_turn or replay.visited[: len(from_the_first)] == from_the_first
 
     def _skips_a_number(self, before: int) -> bool:
         for column in self.layout.others:

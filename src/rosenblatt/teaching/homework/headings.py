@@ -18,6 +18,7 @@ Meaning = Literal[
     "wrong",
     "label",
     "plane",
+    "gradient",
 ]
 
 STATE = frozenset[Meaning](["weights", "bias", "alpha"])
@@ -40,6 +41,7 @@ _NAMES: dict[Meaning, str] = {
     r"|误分类(点[数集]合?)?|是否.*",
     "label": r"yi?|label|class|target|标签|类别",
     "plane": r"w\*?x\+b|(hyper)?plane|line|boundary|(分离)?超平面",
+    "gradient": r"(grad(ient)?|∇|nabla|δ|delta|梯度)l?([wb]\d*)?l?|(dl/d|∂l/∂|d)[wb]\d*",
 }
 
 

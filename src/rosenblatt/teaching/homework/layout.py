@@ -11,7 +11,7 @@ from rosenblatt.core.language import phrase
 from rosenblatt.core.messages import quoted
 from rosenblatt.io.formats.layout import NumberedRow
 from rosenblatt.teaching.exercise import Exercise, Step
-from rosenblatt.teaching.homework.headings import Meaning, key
+from rosenblatt.teaching.homework.headings import STATE, Meaning, key
 from rosenblatt.teaching.homework.marks import Fault
 from rosenblatt.teaching.homework.tables import Column, Table, is_value
 from rosenblatt.teaching.homework.written import (
@@ -191,12 +191,10 @@ class Layout:
         counts, stepper = 0 * setup.codes.astype(int), exercise.stepper()
         step = exercise.step(setup.first_state, counts, 1)
 
-        pairs = zip(lines, lines, strict=True) if self.after else pairwise(lines)
-        if setup.batch:  # Each line but the start is a pass, which ends at the last row.
-            for line, _ in pairs:
-                is_the_start = self.after and line is lines[0] and line.fits(figures(step), setup)
-                line.row = None if is_the_start else exercise.named(len(setup.y) - 1)
+        if setup.batch:
+            self._tell_batches(lines, step)
             return
+        pairs = zip(lines, lines, strict=True) if self.after else pairwise(lines)
         for line, result in pairs:
             if result.fits(figures(step), setup):
                 continue
@@ -213,6 +211,20 @@ class Layout:
                     phrase("no column names the rows, and no one update leads to {place}"),
                     place=(self.table.unit, result.number),
                 )
+
+    def _tell_batches(self, lines: Sequence[Line], start: Step) -> None:
+        """Each line is a pass, which ends at the last row, unless it holds the start or the end."""
+        passes = list(lines)
+        if lines and self.after:
+            is_update_1 = "counter" in self.table.columns[0].meanings and lines[0].cells[0] == "1"
+            if lines[0].fits(figures(start), self.exercise.setup) and not is_update_1:
+                del passes[0]
+        elif lines:
+            new_state = (lines[-1].cells[x.place] for x in self.others if x.meanings & STATE)
+            if all(map(is_blank, new_state)):
+                del passes[-1]
+        for line in passes:
+            line.row = self.exercise.named(len(start.alpha) - 1)
 
 
 def holds_flags(column: Column) -> bool:

@@ -14,6 +14,7 @@ import numpy as np
 from rosenblatt.core.language import phrase
 from rosenblatt.core.numbers import number, shortened
 from rosenblatt.separability.hyperplane import perceptron_loss
+from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.homework.headings import STATE, Meaning
 from rosenblatt.teaching.homework.layout import Layout, holds_flags, row_in
 from rosenblatt.teaching.homework.marks import Fault
@@ -44,12 +45,15 @@ class Working:
     def __init__(self, column: Column, layout: Layout) -> None:
         self.column, self.layout = column, layout
         self.meanings = frozenset[Meaning](["wrong"]) if holds_flags(column) else column.meanings
-        self.meanings -= {"counter"}
+        has_one_gradient = layout.exercise.setup.batch and not layout.exercise.setup.joint
+        self.meanings -= {"counter"} if has_one_gradient else {"counter", "gradient"}
         self.is_asked_for = bool(self.meanings & {"loss", "score", *STATE})
         """Whether its name promises a number for each update."""
         self.cells, self.blanks, self.hits = 0, 0, Counter[Quantity]()
         self.slips: dict[Quantity, dict[int, Fault]] = {}
         """The first few of each, by the number of their line."""
+        self.unread = set[Quantity]()
+        """The lists of rows for which some cell could not be read as one."""
 
     def see(self, move: Move) -> None:
         cell = move.line.cells[self.column.place]
@@ -59,10 +63,13 @@ class Working:
         if not (has_numbers(cell) or holds_flags(self.column) or self.is_asked_for):
             return
         self.cells += 1
-        k = move.before.k if move.row is not None else max(1, move.before.k - self.layout.after)
+        is_a_step = move.row is not None or move.updates
+        k = move.before.k if is_a_step else max(1, move.before.k - self.layout.after)
         for quantity, value in _quantities(move, self.meanings):
             if (slip := self._slip(cell, value)) is None:
                 self.hits[quantity] += 1
+            elif isinstance(value, frozenset) and rows_in(cell) is None:
+                self.unread.add(quantity)
             elif len(slips := self.slips.setdefault(quantity, {})) < MAX_SLIPS:
                 slips[move.line.number] = slipped(k, self.column.title, *slip)
 
@@ -74,14 +81,23 @@ class Working:
             return {}
         if not (is_named or may_guess):
             return None
-        best = max([*self.slips, *self.hits], key=self.hits.__getitem__, default=None)
+        best = max([*self.unread, *self.slips, *self.hits], key=self.hits.__getitem__, default=None)
         hits = self.hits[best] if best else 0
         if hits == self.cells:
             return {}
         mostly_fits = hits == self.cells - 1 or 2 * hits > self.cells
-        if best and is_named and mostly_fits and best in self.slips:
+        if best and is_named and mostly_fits and best in self.slips.keys() - self.unread:
             return self.slips[best]
         return None
+
+    @property
+    def tests_the_visit(self) -> bool:
+        """Whether it says if a row is a mistake, or gives its score before any update."""
+        best = max(self.hits, key=self.hits.__getitem__, default=None)
+        before: list[Quantity] = [("score", k) for k in range(3)]
+        return holds_flags(self.column) or any(
+            self.hits[x] == self.hits[best] for x in before if best
+        )
 
     def _slip(self, cell: str, value: Value) -> tuple[str, str] | None:
         """What was written and what is true, if they differ."""
@@ -174,6 +190,8 @@ def _values(move: Move, meaning: Meaning | None) -> list[Value]:
         return [x for *w, b in states for x in (w, [*w, b], [b, *w])]
     if meaning == "plane":
         return [step.numbers for step in steps]
+    if meaning == "gradient":
+        return [x for step in steps for x in _gradients(step)]
     if meaning == "bias":
         return [step.numbers[-1:] for step in steps]
     if meaning == "alpha":
@@ -182,7 +200,9 @@ def _values(move: Move, meaning: Meaning | None) -> list[Value]:
         lists = [x for step in steps for x in (step.wrong, step.due)]
         rows: list[Value] = [frozenset(map(exercise.named, x)) for x in lists]
         is_due = row in move.before.due if setup.batch else move.updates
-        return [*rows, *([len(x)] for x in lists), [int(is_due)], [int(not is_due)]]
+        answers = [is_due, row in move.before.wrong] if setup.margin else [is_due]
+        flags = [[int(x)] for answer in answers for x in (answer, not answer)]
+        return [*rows, *([len(x)] for x in lists), *flags]
     if meaning == "row" and setup.batch and row is None:
         return [frozenset(map(exercise.named, step.due)) for step in steps]
     losses: list[Value] = [[step.loss] for step in steps]
@@ -192,6 +212,8 @@ def _values(move: Move, meaning: Meaning | None) -> list[Value]:
     if meaning is None and len(setup.y) <= MAX_APART and not setup.joint:
         scores = [setup.scores(step.state) for step in steps]
         of_all = [x.tolist() for x in (*scores, *map(setup.margins, scores))]
+    if meaning is None and setup.batch and not setup.joint:
+        of_all += _values(move, "gradient")
     if row is not None and setup.joint and meaning == "score":
         return [[setup.margins(setup.scores(move.before.state)).item(row)]]
     if row is None or setup.joint:
@@ -223,3 +245,11 @@ def _values(move: Move, meaning: Meaning | None) -> list[Value]:
         [before - move.before.bias],
         *vectors,
     ]
+
+
+def _gradients(step: Step) -> list[Value]:
+    """Of the whole loss, and the step against it, in each way that they are written."""
+    setup = step.exercise.setup
+    total = [*(setup.y[step.due] @ setup.X[step.due]).tolist(), int(setup.y[step.due].sum())]
+    scaled = ([factor * x for x in total] for factor in (-1, 1, setup.rate))
+    return [v for *w, b in scaled for v in (w, [*w, b], [b, *w], [b])]

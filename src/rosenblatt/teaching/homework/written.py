@@ -149,6 +149,7 @@ def rows_in(cell: str) -> tuple[int, ...] | None:
         return ()
     text = re.sub(r"(?<=\d)\s*[=:]?\s*\(.*\)(\^?t)?$", "", bare(cell))  # Its coordinates
     text = re.sub(r"(?:[xp#]|row|point|sample|样本|点|第)[\s_^]*|个?(?:点|样本)$", "", text)
+    text = re.sub(r"(?<=[\d,])\s*(?:and|&|[和与])\s*(?=\d)", ",", text)
     found = [re.fullmatch(r"(-?\d{1,12})(?:\.0*)?", part) for part in _parts(text, ",;")]
     return tuple(int(match[1]) for match in found if match) if found and all(found) else None
 
