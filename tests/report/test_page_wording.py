@@ -58,7 +58,9 @@ def test_long_class_names_never_look_alike(page):
 def test_the_check_page_explains_sides_gamma_and_the_certificate(page):
     text = page(rb.check(EXAMPLES / "three_points.csv", margin=True))
     assert "above 0 for every '1' and below 0 for every '-1'" in text
-    assert "γ is not the widest margin" in text and "A certificate is a small file" in text
+    assert (
+        "γ is not the widest geometric margin" in text and "A certificate is a small file" in text
+    )
 
 
 def test_it_lists_no_level_for_the_rows_that_were_left_out(page):

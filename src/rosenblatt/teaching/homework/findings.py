@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 
 from rosenblatt.core.language import LANGUAGES, phrase
 from rosenblatt.core.messages import listed, quoted
@@ -218,7 +218,7 @@ class Findings:
             text = phrase("it is not clear what these columns hold: {names}")
             names = listed([column.title for column in unsure])
             self.misgivings.append(Fault(0, "unreadable", text, {"names": names}))
-        if replay.setup.batch and self._holds_the_key_and_more():
+        if replay.setup.batch and self._adds_up_row_by_row():
             text = phrase("it has the state after each batch, and others that could not be checked")
             self.misgivings.append(Fault(0, "unchecked", text))
         has_more_to_do = layout.after and bool(replay.unslipped and replay.unslipped.due)
@@ -238,16 +238,15 @@ class Findings:
             )
             self._doubt("unchecked", text)
 
-    def _holds_the_key_and_more(self) -> bool:
-        """As when a batch is added up row by row."""
-        key, lines = self.question.key, iter(x for x in self.steps if x.numbers)
-        if len(self.steps) <= key.updates + 1:
+    def _adds_up_row_by_row(self) -> bool:
+        """Whether it has the state after each batch, and a new one for each row that is added."""
+        key, setup = self.question.key, self.replay.setup
+        lines = [line for line in self.steps if line.numbers]
+        written = [[x.value for _, x in line.numbers.values()] for line in lines]
+        if len([*groupby(written)]) - len(key.rows) not in (0, 1) or len(key.rows) == key.updates:
             return False
-        states = map(figures, key.record.steps(range(2, key.last.k + 1)))
-        setup = self.replay.setup
-        return not self.layout.row and all(
-            any(x.fits(true, setup) for x in lines) for true in states
-        )
+        states, rest = map(figures, key.record.steps(range(2, key.last.k + 1))), iter(lines)
+        return all(any(line.fits(true, setup) for line in rest) for true in states)
 
     def _check_that_it_is_whole(self) -> None:
         layout, exercise = self.layout, self.question.exercise
