@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, groupby, islice, pairwise
+from itertools import chain, islice, pairwise
 
 from rosenblatt.core.language import LANGUAGES, phrase
 from rosenblatt.core.messages import listed, quoted
@@ -239,14 +239,18 @@ class Findings:
             self._doubt("unchecked", text)
 
     def _adds_up_row_by_row(self) -> bool:
-        """Whether it has the state after each batch, and a new one for each row that is added."""
-        key, setup = self.question.key, self.replay.setup
-        lines = [line for line in self.steps if line.numbers]
-        written = [[x.value for _, x in line.numbers.values()] for line in lines]
-        if len([*groupby(written)]) - len(key.rows) not in (0, 1) or len(key.rows) == key.updates:
+        """Whether it has the running sum of each batch, which is as right as the whole."""
+        key, replay, lines = self.question.key, self.replay, iter(self.steps)
+        if replay.setup.joint or len(key.rows) == key.updates:
             return False
-        states, rest = map(figures, key.record.steps(range(2, key.last.k + 1))), iter(lines)
-        return all(any(line.fits(true, setup) for line in rest) for true in states)
+        state, counts = replay.start.state, 0 * replay.counts
+        for row in key.record.log.rows:
+            state = state + replay.stepper.change(row)
+            counts[row] += 1
+            true = figures(replay.exercise.step(state, counts, 1))
+            if not any(line.numbers and line.fits(true, replay.setup) for line in lines):
+                return False
+        return True
 
     def _check_that_it_is_whole(self) -> None:
         layout, exercise = self.layout, self.question.exercise
