@@ -222,4 +222,6 @@ def test_a_retold_message_keeps_users_text_and_python_keeps_the_english(write, t
     assert "已略去 1 个不完整的样本" in page.read_text("utf-8") and "Left out" in run.warnings[0]
     assert "已略去 1 个不完整的样本" in run._repr_html_()
     with language.speaking("zh"):
+        for many in "line 1: a; " * 15, "a: " * 600:
+            assert retold(many).count("a") == many.count("a")
         assert retold("something new: at last; truly") == "something new: at last; truly"

@@ -5,11 +5,11 @@ only as they are shown, by the entry of `messages.po` that fits. Any other stays
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from rosenblatt.core.language import catalogue_of, language, say
 
-MAX_LENGTH = 2000
+MAX_LENGTH, MAX_CLAUSES = 2000, 30
 
 _OURS = "place", "subject", "cause", "count", "other_count"
 """A field with one of these names holds our own words, which are retold in their turn."""
@@ -20,9 +20,13 @@ _ANY_TEXT = "cause", "detail"
 
 def retold(message: str) -> str:
     """In the present language. Users' text is left alone."""
-    if language() == "en" or len(message) > MAX_LENGTH:
-        return message
-    for pattern, translation in _entries(language()):
+    is_a_sentence = len(message) <= MAX_LENGTH and len(re.findall("[:;] ", message)) <= MAX_CLAUSES
+    return _retold(message, language()) if is_a_sentence and language() != "en" else message
+
+
+@lru_cache(2**10)  # A clause is reached by many ways of cutting its message.
+def _retold(message: str, lang: str) -> str:
+    for pattern, translation in _entries(lang):
         if found := pattern.fullmatch(message):
             values = {x: retold(y) if x in _OURS else y for x, y in found.groupdict().items()}
             has_words = bool(re.search(r"\w", re.sub("{.*?}", "", translation)))
