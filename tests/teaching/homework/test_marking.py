@@ -279,3 +279,9 @@ def test_a_folder_gives_each_file_a_mark_and_loses_none(shell, write, tmp_path):
     assert [x["file"] for x in saved] == ["2.csv", "10.csv", "'=late.csv", "sub/a.png"]
     assert "Right: 1 of 4." in shell("mark", data, "class", status=1).stdout
     assert rb.mark(data, tmp_path / "class")["10.csv"].step == 2
+
+
+@pytest.mark.parametrize("name", ["misclassified rows", "wrong points"])
+def test_a_list_of_mistakes_beside_the_row_is_not_taken_for_the_row(name):
+    steps = rb.trace(*rb.example("three_points")).to_frame()
+    assert rb.mark(*rb.example("three_points"), steps.rename(columns={"misclassified": name})).valid

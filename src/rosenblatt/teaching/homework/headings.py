@@ -30,15 +30,15 @@ _NAMES: dict[Meaning, str] = {
     "weights": rf"(w|θ|ω|theta|weights?|coef|权[值重]?)+{_INDEX}|w,b|b,w",
     "bias": r"(b|bias|intercept|偏置项?|截距)+",
     "alpha": rf"(α|alphas?){_INDEX}|a\d+",
-    "row": r"(chosen|selected|misclassified|wrong)?(row|point|sample|example|instance)s?"
-    r"(used|no\.?)?|mistake|(选[取中择]的?|所用|误分类?)?(点|样本点?|实例)",
+    "row": r"(chosen|selected|misclassified|wrong)?(row|point|sample|example|instance)(used|no\.?)?"
+    r"|mistake|(选[取中择]的?|误分类?)?(点|样本点?|实例)",
     "rival": r"rival|对手|竞争类别?",
     "counter": r"[kt#]|no\.?|(step|update|iter|iteration|epoch|pass|round|visit)(no\.?|#|k)?"
     r"|(迭代|更新)(次数|序号)?k?|[轮次步]数|轮次?|步骤?|(检查)?序号",
     "score": r"y?(score|margin|activation)|lead|领先量?|(yi?\*?)?w[*.t]?xi?\+b|得分|函数间隔",
     "loss": r"loss|损失(函数)?",
-    "wrong": r"misclassified|(rows)?wrong|mistakes|errors|update|correct"
-    r"|误分类(点[数集]合?)?|是否.*",
+    "wrong": r"misclassified|(rows)?wrong|rowsused|mistakes|errors|update|correct"
+    r"|误分类(点[数集]合?)?|所用样本|是否.*",
     "label": r"yi?|label|class|target|标签|类别",
     "plane": r"w\*?x\+b|(hyper)?plane|line|boundary|(分离)?超平面",
     "gradient": r"(grad(ient)?|∇|nabla|δ|delta|梯度)l?([wb]\d*)?l?|(dl/d|∂l/∂|d)[wb]\d*",
