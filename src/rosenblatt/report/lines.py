@@ -42,8 +42,7 @@ def lines_of(run: Run, numbers: Sequence[int]) -> Iterator[Line]:
     if record.options.visits:
         yield Line("0", next(record.steps([1])))
         for visit in visits_of(record, set(numbers)):
-            rival = None if visit.after is visit.before else visit.before.rival
-            yield Line(str(visit.after.k - 1), visit.after, [visit.row], rival, visit)
+            yield Line(str(visit.after.k - 1), visit.after, [visit.row], visit.rival, visit)
         return
     steps = record.steps(k + 1 for k in numbers)
     yield Line("0", next(steps))

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
 from rosenblatt.core.files import Json
+from rosenblatt.core.labels import Label
 from rosenblatt.core.numbers import json_number
 from rosenblatt.teaching.exercise import Record, Step
 from rosenblatt.teaching.orders import Walk
@@ -20,6 +21,11 @@ class Visit(NamedTuple):
     before: Step
     after: Step
     """The same as `before`, unless the visit makes an update or ends a batch."""
+
+    @property
+    def rival(self) -> Label:
+        """Under the joint rule, the class that the visit takes the row from, if any."""
+        return None if self.after is self.before else self.before.rival
 
     def to_dict(self) -> Json:
         return {

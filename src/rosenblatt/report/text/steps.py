@@ -1,4 +1,4 @@
-"""The step table of a run, for a terminal or as a handout."""
+"""The table of a run as cells: for a terminal, a handout or a program."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -76,8 +76,7 @@ def _records(run: Run, every: int) -> Iterator[Line]:
     record = run.record
     if record.options.visits:
         for visit in visits_of(record, range(every, record.visits + 1, every)):
-            rival = None if visit.after is visit.before else visit.before.rival
-            yield Line(str(visit.before.k), visit.before, [visit.row], rival, visit)
+            yield Line(str(visit.before.k), visit.before, [visit.row], visit.rival, visit)
     else:
         yield from (Line(str(x.k), x, x.used, x.rival) for x in run.steps(every))
     yield Line("end", run.last)
@@ -92,11 +91,8 @@ def _csv_rows(run: Run, every: int) -> Iterator[list[str]]:
     """With every digit."""
     yield _record_names(run)
     for line in chain(_records(run, every), kept_lines(run)):
-        state, leading = (
-            _state_cells(line.step, ALL, exactly),
-            leading_cells(run, line, ALL, exactly),
-        )
-        yield [line.k, *state, *leading, line.misclassified(ALL)]
+        state = _state_cells(line.step, ALL, exactly)
+        yield [line.k, *state, *leading_cells(run, line, ALL, exactly), line.misclassified(ALL)]
 
 
 def steps_frame(run: Run, every: int) -> "pd.DataFrame":
