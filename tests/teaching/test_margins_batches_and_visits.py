@@ -280,6 +280,7 @@ BY_ROW = "row,w1,w2,b\n1,2,2,1\n2,1,2,0\n{}"
         (LISTS.format('"1, 2, 3 and 4"', "2和4"), "right", None),
         (LISTS.format("1-4", "2 & 4"), "review", None),
         (LISTS.format("1 2 3 4", "2 3"), "wrong", 2),
+        (LISTS.format(1, 2).replace("misclassified", "rows"), "review", None),
         (BOTH.format(-3), "right", None),
         (BOTH.format(-4), "wrong", 3),
         (BY_ROW.format("4,2,1,-1\n2,1,1,-2\n"), "wrong", 1),

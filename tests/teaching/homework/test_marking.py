@@ -285,3 +285,8 @@ def test_a_folder_gives_each_file_a_mark_and_loses_none(shell, write, tmp_path):
 def test_a_list_of_mistakes_beside_the_row_is_not_taken_for_the_row(name):
     steps = rb.trace(*rb.example("three_points")).to_frame()
     assert rb.mark(*rb.example("three_points"), steps.rename(columns={"misclassified": name})).valid
+
+
+def test_a_lone_slip_in_the_working_is_corrected_for_the_lines_own_state():
+    steps = {"row": [0], "w1": [3], "w2": [3], "b": [1], "loss": [2]}
+    assert "loss should be 7, not 2" in rb.mark(*rb.example("three_points"), steps).reason

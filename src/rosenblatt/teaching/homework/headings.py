@@ -37,7 +37,7 @@ _NAMES: dict[Meaning, str] = {
     r"|(迭代|更新)(次数|序号)?k?|[轮次步]数|轮次?|步骤?|(检查)?序号",
     "score": r"y?(score|margin|activation)|lead|领先量?|(yi?\*?)?w[*.t]?xi?\+b|得分|函数间隔",
     "loss": r"loss|损失(函数)?",
-    "wrong": r"misclassified|(rows)?wrong|rowsused|mistakes|errors|update|correct"
+    "wrong": r"misclassified|(rows)?wrong|mistakes|errors|update|correct"
     r"|误分类(点[数集]合?)?|所用样本|是否.*",
     "label": r"yi?|label|class|target|标签|类别",
     "plane": r"w\*?x\+b|(hyper)?plane|line|boundary|(分离)?超平面",

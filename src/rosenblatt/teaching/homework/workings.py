@@ -44,7 +44,8 @@ class Working:
 
     def __init__(self, column: Column, layout: Layout) -> None:
         self.column, self.layout = column, layout
-        self.meanings = frozenset[Meaning](["wrong"]) if holds_flags(column) else column.meanings
+        of_mistakes = holds_flags(column) or _lists_a_batch(column, layout)
+        self.meanings = frozenset[Meaning](["wrong"]) if of_mistakes else column.meanings
         has_one_gradient = layout.exercise.setup.batch and not layout.exercise.setup.joint
         self.meanings -= {"counter"} if has_one_gradient else {"counter", "gradient"}
         self.is_asked_for = bool(self.meanings & {"loss", "score", *STATE})
@@ -138,7 +139,13 @@ def _is_cut_list(cell: str, rows: list[int]) -> bool:
 
 
 def workings_of(layout: Layout) -> list[Working]:
-    return [Working(column, layout) for column in layout.others if not is_counter(column, layout)]
+    kept = (x for x in layout.others if _lists_a_batch(x, layout) or not is_counter(x, layout))
+    return [Working(column, layout) for column in kept]
+
+
+def _lists_a_batch(column: Column, layout: Layout) -> bool:
+    is_plural = re.search(r"\b(rows|points|samples)\b", bare(column.name))
+    return layout.exercise.setup.batch and bool(is_plural)
 
 
 def is_counter(column: Column, layout: Layout) -> bool:
@@ -185,6 +192,8 @@ def _values(move: Move, meaning: Meaning | None) -> list[Value]:
     """A line with no row has only the first few."""
     exercise, setup = move.before.exercise, move.before.exercise.setup
     steps, row = (move.before, move.after), move.row
+    if move.result is move.line:  # Where the values cannot tell, the line's own state is meant.
+        steps = move.after, move.before
     if meaning == "weights":
         states = [step.numbers for step in steps]
         return [x for *w, b in states for x in (w, [*w, b], [b, *w])]
@@ -220,7 +229,9 @@ def _values(move: Move, meaning: Meaning | None) -> list[Value]:
         return losses if meaning == "loss" else of_all
 
     x, y = setup.X[row].tolist(), int(setup.y[row])
-    before, after = (setup.scores(step.state, setup.X[[row]]).tolist()[0] for step in steps)
+    before, after = (
+        setup.scores(x.state, setup.X[[row]]).item() for x in (move.before, move.after)
+    )
     if meaning == "loss":
         return [*losses, [-y * before], [max(0, setup.margin - y * before)]]
     if meaning == "score":
