@@ -140,6 +140,7 @@ def test_a_plot_is_in_chinese_or_names_the_font_to_install(monkeypatch):
             f"trace {THREE} --order batch",
             "2（数据的第 4 行，α = 11）、0（数据的第 2 行，α = 2）和 1（",
         ),
+        (f"assign {EXAMPLES / 'roster.csv'} -o week", "已在 week 中生成 3 道题"),
         (f"trace {THREE} --start 1,1,1", "任意初值下的上界"),
         (f"check {THREE} --label x1 --separation", "多项逻辑斯谛回归"),
         ("check wide.csv", "相对于 4 个特征，样本太少"),
@@ -199,6 +200,9 @@ def test_each_error_and_warning_of_teaching_can_be_retold():
         ("x1,x2,y\n1,2,1\n3,4,-1\n", "trace t.csv --form both", 2),
         ("a,b,c,y\n1,2,3,1\n3,4,5,-1\n", "playground t.csv --html p.html", 1),
         ("", "mark t.csv absent.csv", 2),
+        ("", "trace t.csv --eta 1", 2),
+        ("", "trace t.csv --max-updates x", 2),
+        ("", "example foo", 1),
         ("x = 1\n", "debug t.csv", 1),
     ],
 )

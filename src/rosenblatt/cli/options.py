@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
 
@@ -59,6 +60,12 @@ class Verb(click.Command):
             if records:
                 with formatter.section(title):
                     formatter.write_dl([record for record in records if record])
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The language is noted first, so that a slip in any other option can be told in it."""
+        words = [part for word in args for part in word.split("=", 1)]
+        ctx.meta["lang"] = dict(pairwise(words)).get("--lang")
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         paths = [
@@ -157,20 +164,8 @@ seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Fixes all that is random."
 )
 html_option = click.option("--html", type=Output(), help="Write a page that works offline.")
-
-
-def _language(ctx: click.Context, _: click.Parameter, lang: str | None) -> str | None:
-    """It is read first, and kept for any error in the other options."""
-    ctx.meta["lang"] = lang
-    return lang
-
-
 lang_option = click.option(
-    "--lang",
-    type=click.Choice(LANGUAGES),
-    is_eager=True,
-    callback=_language,
-    help="zh for Chinese. Default: ROSENBLATT_LANG, or en.",
+    "--lang", type=click.Choice(LANGUAGES), help="zh for Chinese. Default: ROSENBLATT_LANG, or en."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 

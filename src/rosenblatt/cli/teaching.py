@@ -175,7 +175,8 @@ def trace(
 @click.option("--noise", type=click.FloatRange(0, 1), metavar="P", help="The share to mislabel.")
 @seed_option
 @click.option("-o", "--output", type=shared.Output(allow_dash=True), help="Write the CSV here.")
-def example(name: str, output: str | None, **options: Any) -> None:
+@shared.lang_option
+def example(name: str, output: str | None, lang: str | None, **options: Any) -> None:
     """Print the table NAME as CSV. The name random draws whole numbers that a hyperplane separates.
 
     \b

@@ -8,11 +8,13 @@ import re
 from functools import cache, lru_cache
 
 from rosenblatt.core.language import catalogue_of, language, say
+from rosenblatt.core.messages import listed
 
 MAX_LENGTH, MAX_CLAUSES = 2000, 30
 
 _OURS = "place", "subject", "cause", "count", "other_count"
 """A field with one of these names holds our own words, which are retold in their turn."""
+_LISTS = "names", "rows"
 _NUMBERS = "n", "m", "k"
 _ANY_TEXT = "cause", "detail"
 """Any other field ends at a colon or a semicolon, unless that is inside quotes."""
@@ -28,7 +30,7 @@ def retold(message: str) -> str:
 def _retold(message: str, lang: str) -> str:
     for pattern, translation in _entries(lang):
         if found := pattern.fullmatch(message):
-            values = {x: retold(y) if x in _OURS else y for x, y in found.groupdict().items()}
+            values = {name: _value(name, x) for name, x in found.groupdict().items()}
             has_words = bool(re.search(r"\w", re.sub("{.*?}", "", translation)))
             if has_words or values != found.groupdict():
                 return translation.format_map(values)
@@ -37,6 +39,17 @@ def _retold(message: str, lang: str) -> str:
         if (first, rest) != parts.groups():
             return say("; ").join([first, rest])
     return message
+
+
+def _value(name: str, text: str) -> str:
+    if name in _LISTS:
+        first, _, last = text.rpartition(" and ")
+        return (
+            listed([*first.split(", "), last], len(text))
+            if first and last.count("'") != 1
+            else text
+        )
+    return retold(text) if name in _OURS else text
 
 
 @cache

@@ -10,6 +10,7 @@ import msgspec
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import Json, PathLike
+from rosenblatt.core.language import say, say_n, speaking
 from rosenblatt.core.messages import counted, listed, plain, quoted
 from rosenblatt.core.numbers import as_printed
 from rosenblatt.core.warnings import Warned
@@ -135,8 +136,14 @@ class Assignment(Warned):
         return dict(msgspec.to_builtins(saved))
 
     def __str__(self) -> str:
-        exercises, each = counted(len(self.students), "exercise"), counted(self.updates, "update")
-        return f"{plain(self.folder)} has {exercises} of {each}, for the ids {listed(self.ids, 3)}."
+        with speaking(self._settings.lang):
+            return say(
+                "{folder} has {exercises} of {updates}, for the ids {ids}.",
+                folder=plain(self.folder),
+                exercises=say_n("{n} exercise", "{n} exercises", len(self.students)),
+                updates=counted(self.updates, "update"),
+                ids=listed(self.ids, 3),
+            )
 
     def __repr__(self) -> str:
         return f"<Assignment: {self}>"

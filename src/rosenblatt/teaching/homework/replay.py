@@ -242,6 +242,8 @@ class Replay:
         text = phrase("row {row} was not a mistake, since y·score = {margin}")
         if self.setup.joint:
             text = phrase("row {row} was not a mistake, since its class leads by {margin}")
+        if self.setup.margin:
+            text = phrase("row {row} needed no update, since it is right by {margin}")
         values = {"row": self.exercise.named(row), "margin": number(self._margins(step)[row])}
         return Fault(step.k, "not_a_mistake", text, values, cause_of_choice(step, [row]))
 
