@@ -123,6 +123,8 @@ def _chain(run: Run, found: MistakeBound) -> Chain | None:
             state / length if found.weights is None else np.append(found.weights, found.bias or 0)
         )
         along, first_along = state @ best, start @ best
+        if 1e-9 * (abs(state) @ abs(best)) > abs(along):  # Too few of its digits are left.
+            return None
     rate, added = np.float64(setup.rate), len(run.rows)
     rows_at_once = len(setup.y) if setup.batch else 1
     growth = rows_at_once * (rate * found.radius) ** 2 + 2 * rate * setup.margin
