@@ -155,7 +155,7 @@ def test_a_batch_can_pass_novikoffs_own_bound():
 
 @pytest.mark.parametrize("margin", [-1, float("nan"), "wide"])
 def test_a_margin_must_be_a_number_of_0_or_more(margin):
-    with pytest.raises(rb.DataError, match="margin"):
+    with pytest.raises(rb.DataError, match=r"the margin (must be|.* is not a)"):
         rb.trace(*THREE_POINTS, margin=margin)
 
 
@@ -314,3 +314,27 @@ def test_with_no_order_set_each_visit_is_still_needed_with_its_own_score(order):
         :, 2
     ]
     assert rb.mark(*THREE_POINTS, frame, visits=True).status == "review"
+
+
+def test_a_long_list_of_rows_is_checked_by_its_first_ones_and_its_length(write, tmp_path):
+    X, y = rb.example("two_squares")
+    rb.trace(X, y, order="batch", max_updates=3).save_table(path := tmp_path / "steps.md")
+    text = path.read_text("utf-8")
+    for old, new, valid in (
+        ("", "", True),
+        ("50 in all", "49 in all", False),
+        ("0, 1, 2,", "0, 1, 3,", False),
+    ):
+        steps = write(text.replace(old, new, 1), "changed.md")
+        assert rb.mark(X, y, steps, order="batch", max_updates=3).valid == valid
+
+
+@pytest.mark.parametrize(
+    ("X", "rate", "has_numbers"),
+    [([[100], [101]], 1, True), ([[10**12], [10**12 + 1]], 1, False), ([[1], [2]], 1e200, False)],
+)
+def test_a_solution_gives_no_numbers_that_floats_cannot_hold(tmp_path, X, rate, has_numbers):
+    run = rb.trace(X, [-1, 1], rate=rate, exact=True, max_updates=5)
+    run.save_solution(path := tmp_path / "solution.md")
+    text = path.read_text("utf-8")
+    assert "Squaring the two" in text and ("those of this run" in text) == has_numbers

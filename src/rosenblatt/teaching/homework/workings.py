@@ -53,8 +53,6 @@ class Working:
         self.cells, self.blanks, self.hits = 0, 0, Counter[Quantity]()
         self.slips: dict[Quantity, dict[int, Fault]] = {}
         """The first few of each, by the number of their line."""
-        self.unread = set[Quantity]()
-        """The lists of rows for which some cell could not be read as one."""
 
     def see(self, move: Move) -> None:
         cell = move.line.cells[self.column.place]
@@ -70,7 +68,7 @@ class Working:
             if (slip := self._slip(cell, value)) is None:
                 self.hits[quantity] += 1
             elif isinstance(value, frozenset) and rows_in(cell) is None:
-                self.unread.add(quantity)
+                continue  # A list that cannot be read is neither right nor a slip.
             elif len(slips := self.slips.setdefault(quantity, {})) < MAX_SLIPS:
                 slips[move.line.number] = slipped(k, self.column.title, *slip)
 
@@ -82,12 +80,12 @@ class Working:
             return {}
         if not (is_named or may_guess):
             return None
-        best = max([*self.unread, *self.slips, *self.hits], key=self.hits.__getitem__, default=None)
+        best = max([*self.slips, *self.hits], key=self.hits.__getitem__, default=None)
         hits = self.hits[best] if best else 0
         if hits == self.cells:
             return {}
         mostly_fits = hits == self.cells - 1 or 2 * hits > self.cells
-        if best and is_named and mostly_fits and best in self.slips.keys() - self.unread:
+        if best and is_named and mostly_fits and best in self.slips:
             return self.slips[best]
         return None
 

@@ -131,9 +131,9 @@ def test_nothing_but_an_answer_moves_the_run_or_the_points(visit):
     page.finish()
     page.tab.click("#practise")
     answer(page, 0, w1=3, w2=3, b=1)
+    page.click(0, 3), page.drag((4, 3), (2, 0))
     page.tab.focus("#plot")
     page.press("End", "PageDown", "Space", "n", "Delete", "r", "+", "Shift+ArrowUp")
-    page.click(0, 3), page.drag((4, 3), (2, 0))
     assert page.text("#task") == "At k = 1: w = (3, 3), b = 1, η = 1"
     assert page.points() == [[3, 3, 1], [4, 3, 1], [1, 1, -1]]
     page.tab.reload()
@@ -143,6 +143,8 @@ def test_nothing_but_an_answer_moves_the_run_or_the_points(visit):
     assert "Undo brings them back" in page.text("#feedback")
     page.tab.click("#undo")
     assert page.text("#task").startswith("At k = 1:")
+    page.tab.press("#again", "Space")
+    assert page.text("#task").startswith("At k = 0:")
 
 
 def test_work_outlasts_what_does_not_change_it(visit):
