@@ -56,6 +56,15 @@ def test_a_link_of_version_1_opens(visit):
     assert page.tab.is_hidden("#practice")
 
 
+def test_undo_goes_back_from_a_link_to_all_that_was_there(visit):
+    page = Playground(visit)
+    page.click(1, 1), page.click(4, 3)
+    before = page.state()
+    page.follow(fragment(rb.playground([[5, 6], [7, 8]], [0, 1]).to_dict()))
+    page.tab.click("#undo")
+    assert page.state() == before
+
+
 def test_a_damaged_link_gets_a_message_and_changes_nothing(visit):
     page, state = Playground(visit), rb.playground([[5, 6], [7, 8]], [0, 1]).to_dict()
     link = fragment(state)
@@ -333,3 +342,6 @@ def test_a_notebook_shows_it_in_a_frame_of_its_own(visit):
     inner.locator("#last").click()
     inner.locator("#copy-link").click()
     assert inner.locator("#outcome").inner_text().startswith("Converged after 7 updates")
+    inner.locator("#practise").click()
+    inner.locator("#check").click()
+    assert inner.locator("#feedback").inner_text().startswith("First pick")

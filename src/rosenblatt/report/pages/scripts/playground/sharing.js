@@ -31,17 +31,22 @@ export function listenToSharing(session, own) {
   byId("save-svg").onclick = () => download("perceptron.svg", "image/svg+xml", plotAsSvg(session));
   byId("copy-link").onclick = () => alerting(session, () => copyLink(session));
   byId("dismiss").onclick = () => alerting(session, () => {});
-  addEventListener("hashchange", () => openLink(session, own));
+  addEventListener("hashchange", () => openLink(session, own, true));
 }
 
 /**
  * Show what the address holds.
  * @param {Session} session
  * @param {State} own
+ * @param {boolean} replaces whether there is a state that undo should go back to
  */
-export function openLink(session, own) {
+export function openLink(session, own, replaces = false) {
   address.release();
-  alerting(session, () => session.show(stateInAddress() ?? own));
+  alerting(session, () => {
+    const state = stateInAddress() ?? own;
+    if (replaces) session.edit(state);
+    else session.show(state);
+  });
   address.hold(session);
 }
 
