@@ -281,6 +281,7 @@ BY_ROW = "row,w1,w2,b\n1,2,2,1\n2,1,2,0\n{}"
         (LISTS.format("1-4", "2 & 4"), "review", None),
         (LISTS.format("1 2 3 4", "2 3"), "wrong", 2),
         (LISTS.format(1, 2).replace("misclassified", "rows"), "review", None),
+        (BOTH.format(-3) + "Total,4,7,-2,5,10,-5\n", "review", None),
         (BOTH.format(-3), "right", None),
         (BOTH.format(-4), "wrong", 3),
         (BY_ROW.format("4,2,1,-1\n2,1,1,-2\n"), "wrong", 1),

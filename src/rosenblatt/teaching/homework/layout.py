@@ -27,6 +27,7 @@ from rosenblatt.teaching.homework.written import (
 from rosenblatt.teaching.setup import Setup
 
 _KEPT = {"pocket": re.compile("pocket|best|口袋"), "average": re.compile("average|avg|mean|平均")}
+_TOTAL = re.compile("totals?|sum|合计|总计")
 
 Slots = dict[int, Sequence[int]]
 """For each of some columns, the places of its numbers among `figures`."""
@@ -150,6 +151,8 @@ class Layout:
 
     def _is_remark(self, line: NumberedRow) -> bool:
         first = next((cell for cell in line[1] if cell), "")
+        if _TOTAL.fullmatch(bare(first)):
+            return True
         try:
             return not (
                 self._line(line).numbers or is_blank(first) or re.fullmatch(r"[^=]*\d[^=]*", first)
