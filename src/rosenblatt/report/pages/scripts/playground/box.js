@@ -3,7 +3,7 @@
 /** @import { Session } from "./session.js" */
 /** @import { Table } from "./state.js" */
 import { assign, byId, field, fill } from "../shared/dom.js";
-import { Refusal, say } from "../shared/words.js";
+import { catchRefusal, Refusal, say } from "../shared/words.js";
 import { readCsv, writeCsv } from "./csv.js";
 import { loaded } from "./state.js";
 
@@ -27,13 +27,13 @@ let setAside = "";
 export function listenToBox(session) {
   const box = field("csv");
   box.oninput = () => {
-    try {
-      refusal = null;
+    const read = () => {
       if (box.value.trim()) take(session, readCsv(box.value, session.state.classes));
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+    };
+    refusal = null;
+    catchRefusal(read, (error) => {
       refusal = error;
-    }
+    });
     session.draw();
   };
   byId("restore-csv").onclick = () => {

@@ -4,7 +4,7 @@
 import { Fraction } from "../maths/fraction.js";
 import { pointAt } from "../maths/problem.js";
 import { embedded } from "../shared/dom.js";
-import { Refusal, short } from "../shared/words.js";
+import { catchRefusal, Refusal, short } from "../shared/words.js";
 import { classesOf, keyOf, SIGNS } from "./classes.js";
 import { LIMITS, typedNumber } from "./state.js";
 
@@ -142,10 +142,7 @@ function placeOf(cells) {
 
 /** @template T @param {number} line @param {() => T} read */
 function onLine(line, read) {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    throw new Refusal("error.line", { line: String(line), reason: error });
-  }
+  return catchRefusal(read, (reason) => {
+    throw new Refusal("error.line", { line: String(line), reason });
+  });
 }

@@ -8,7 +8,7 @@ import { freshPoints, slipIn, termsOf } from "../maths/exercise.js";
 import { ONE } from "../maths/fraction.js";
 import { marginOf } from "../maths/run.js";
 import { assign, byId, field, fill, h } from "../shared/dom.js";
-import { named, Refusal, say, subscript } from "../shared/words.js";
+import { catchRefusal, named, Refusal, say, subscript } from "../shared/words.js";
 import { stateText } from "../views/arithmetic.js";
 import { factor, MAX_COORDINATES, shown, unbroken, vector } from "../views/numbers.js";
 import { SIGNS } from "./classes.js";
@@ -146,12 +146,9 @@ function typedFor({ id }, now) {
  * @param {() => void} action
  */
 function respond(session, action) {
-  try {
-    action();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+  catchRefusal(action, (error) => {
     present(session).feedback = () => [error.text];
-  }
+  });
   session.show({});
 }
 

@@ -7,7 +7,7 @@
 import { pointAt, rowAt } from "../maths/problem.js";
 import { MAX_UPDATES, marginOf, Run, scoreAlike } from "../maths/run.js";
 import { Theorems } from "../maths/theorems.js";
-import { Refusal, say, speak } from "../shared/words.js";
+import { catchRefusal, Refusal, say, speak } from "../shared/words.js";
 import { stateText } from "../views/arithmetic.js";
 import { shown } from "../views/numbers.js";
 import { swapped } from "./classes.js";
@@ -236,12 +236,7 @@ export class Session {
    * @param {() => void} action
    */
   attempt(action) {
-    try {
-      action();
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      this.show({}, error.text);
-    }
+    catchRefusal(action, (error) => this.show({}, error.text));
   }
 
   /**

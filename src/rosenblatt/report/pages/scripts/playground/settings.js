@@ -8,7 +8,7 @@ import { ONE } from "../maths/fraction.js";
 import { isSeeded } from "../maths/orders.js";
 import { FORMS, ORDERS } from "../maths/problem.js";
 import { assign, byId, field, fill, h } from "../shared/dom.js";
-import { LANGUAGES, named, Refusal, say } from "../shared/words.js";
+import { catchRefusal, LANGUAGES, named, Refusal, say } from "../shared/words.js";
 import { brief } from "../views/numbers.js";
 import { widerGamma } from "../views/regions.js";
 import { boxAround, GRIDS, MAX_ZOOM } from "../views/viewport.js";
@@ -55,16 +55,16 @@ export function listenToSettings(session) {
   for (const [id, read] of Object.entries(READERS)) {
     const input = field(id);
     input.onchange = () => {
-      try {
+      const apply = () => {
         const changes = read(input.value, session.state);
         refusal = null;
         const isSuited = id === "form" && changes.gamma;
         session.edit(changes, isSuited ? say("done.gamma", { gamma: String(changes.gamma) }) : "");
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+      };
+      catchRefusal(apply, (error) => {
         refusal = error;
         session.draw();
-      }
+      });
       showFields(session.state);
     };
   }

@@ -3,7 +3,7 @@
 /** @import { Session } from "./session.js" */
 /** @import { State, Table } from "./state.js" */
 import { assign, byId, field, fill, h, isFrom } from "../shared/dom.js";
-import { Refusal, say } from "../shared/words.js";
+import { catchRefusal, Refusal, say } from "../shared/words.js";
 import { plotAsSvg } from "../views/export.js";
 import { requireReadBox } from "./box.js";
 import { readCsv, writeCsv } from "./csv.js";
@@ -112,12 +112,9 @@ function paste(session, text) {
  */
 export function alerting(session, action) {
   refusal = null;
-  try {
-    action();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+  catchRefusal(action, (error) => {
     refusal = error;
-  }
+  });
   session.refresh();
 }
 

@@ -110,3 +110,18 @@ export class Refusal extends Error {
     return say(...this.words);
   }
 }
+
+/**
+ * Do something, and deal with its refusal. Any other error is a fault, and passes on.
+ * @template T
+ * @param {() => T} action
+ * @param {(refusal: Refusal) => T} ifRefused
+ */
+export function catchRefusal(action, ifRefused) {
+  try {
+    return action();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return ifRefused(error);
+  }
+}
