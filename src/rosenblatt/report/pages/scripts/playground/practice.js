@@ -7,7 +7,7 @@ import { Linear, startOf } from "../maths/classifiers.js";
 import { freshPoints, slipIn, termsOf } from "../maths/exercise.js";
 import { ONE } from "../maths/fraction.js";
 import { marginOf } from "../maths/run.js";
-import { assign, byId, field, fill, h } from "../shared/dom.js";
+import { assign, byId, field, fill, h, option } from "../shared/dom.js";
 import { catchRefusal, named, Refusal, say, subscript } from "../shared/words.js";
 import { stateText } from "../views/arithmetic.js";
 import { factor, MAX_COORDINATES, shown, unbroken, vector } from "../views/numbers.js";
@@ -168,8 +168,6 @@ export function showPractice(session) {
   const alpha = isCut ? `, ${nameOf("alpha", row)} = ${shown(run.alpha(position)[row])}` : "";
   const now = `${stateText(run, position)}${alpha}, η = ${shown(state.rate)}`;
   fill("task", unbroken(say("practice.state", { k: position, state: now })));
-  const option = (/** @type {number} */ value, /** @type {string} */ text) =>
-    h("option", { value }, text);
   const points = state.points.map(({ x, y }, i) =>
     option(i, say("practice.point", { row: i, x: vector(x), y: y > 0 ? "+1" : "−1" })),
   );

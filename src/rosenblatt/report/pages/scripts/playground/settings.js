@@ -7,7 +7,7 @@ import { startOf } from "../maths/classifiers.js";
 import { ONE } from "../maths/fraction.js";
 import { isSeeded } from "../maths/orders.js";
 import { FORMS, ORDERS } from "../maths/problem.js";
-import { assign, byId, field, fill, h } from "../shared/dom.js";
+import { assign, byId, field, fill, h, option } from "../shared/dom.js";
 import { catchRefusal, LANGUAGES, named, Refusal, say } from "../shared/words.js";
 import { brief } from "../views/numbers.js";
 import { widerGamma } from "../views/regions.js";
@@ -49,7 +49,7 @@ let refusal = null;
 
 /** @param {Session} session */
 export function listenToSettings(session) {
-  fill("lang", ...Object.entries(LANGUAGES).map(([value, name]) => h("option", { value }, name)));
+  fill("lang", ...Object.entries(LANGUAGES).map(([value, name]) => option(value, name)));
   byId("lang").onchange = () => session.show({ lang: field("lang").value });
   fill("degree", ...Array.from({ length: MAX_DEGREE }, (_, i) => h("option", {}, String(i + 1))));
   for (const [id, read] of Object.entries(READERS)) {

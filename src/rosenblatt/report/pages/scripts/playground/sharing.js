@@ -2,7 +2,7 @@
 
 /** @import { Session } from "./session.js" */
 /** @import { State, Table } from "./state.js" */
-import { assign, byId, field, fill, h, isFrom } from "../shared/dom.js";
+import { assign, byId, field, fill, isFrom, option } from "../shared/dom.js";
 import { catchRefusal, Refusal, say } from "../shared/words.js";
 import { plotAsSvg } from "../views/export.js";
 import { requireReadBox } from "./box.js";
@@ -67,8 +67,6 @@ const address = new AddressBar();
 /** @param {Session} session */
 export function showSharing(session) {
   const { state } = session;
-  const option = (/** @type {string} */ value, /** @type {string} */ text) =>
-    h("option", { value }, text);
   const presets = PRESETS.map((name) => option(name, say(`preset.${name}`)));
   fill("preset", option("", say("preset")), ...presets, option("own", say("preset.own")));
   assign(field("preset"), {

@@ -18,6 +18,11 @@ export function h(name, attributes = {}, ...children) {
   return { name, attributes, children };
 }
 
+/** @param {string | number} value @param {string} text */
+export function option(value, text) {
+  return h("option", { value }, text);
+}
+
 /**
  * Make these the children of an element.
  * @param {Element} parent
