@@ -18,7 +18,7 @@ export function listenToSharing(session, own) {
     const name = PRESETS.find((known) => known === value);
     session.selected = -1;
     if (name) session.edit(preset(name, session.state), say(`about.${name}`));
-    else if (value) session.edit(withoutView(own));
+    else if (value) session.edit(problemOf(own));
     chosenPreset = { name: value, points: session.state.points };
     session.draw();
   };
@@ -50,8 +50,11 @@ export function openLink(session, own, replaces = false) {
   address.hold(session);
 }
 
-/** @param {State} state */
-function withoutView({ panel, lang, practice, ...rest }) {
+/**
+ * All but the tab, the language and practice, which stay as the user has them.
+ * @param {State} state
+ */
+function problemOf({ panel, lang, practice, ...rest }) {
   return rest;
 }
 

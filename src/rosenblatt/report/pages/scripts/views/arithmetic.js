@@ -59,7 +59,7 @@ function primal({ steps, problem }, k, step) {
 function dual(run, k) {
   const { points, rate } = run.problem;
   const [i, alpha, kernel] = [run.steps[k].row, run.alpha(k - 1), kernelOf(run.problem)];
-  const terms = termsOf(alpha, (j) =>
+  const terms = writtenTerms(alpha, (j) =>
     [alpha[j], Fraction.of(points[j].y), kernel.exact(points[j], points[i])].map(factor).join("·"),
   );
   return {
@@ -93,7 +93,7 @@ export function stateText(run, k) {
 export function recovered(run, k) {
   const { points } = run.problem;
   const alpha = run.alpha(k);
-  const terms = termsOf(alpha, (j) =>
+  const terms = writtenTerms(alpha, (j) =>
     [factor(alpha[j]), factor(Fraction.of(points[j].y)), vector(points[j].x)].join("·"),
   );
   const { w } = /** @type {Linear} */ (run.steps[k].classifier);
@@ -105,7 +105,7 @@ export function recovered(run, k) {
  * @param {Fraction[]} alpha
  * @param {(row: number) => string} term
  */
-function termsOf(alpha, term) {
+function writtenTerms(alpha, term) {
   const used = [...alpha.keys()].filter((j) => alpha[j].sign);
   if (used.length <= MAX_TERMS) return used.map(term);
   return [...used.slice(0, MAX_TERMS - 1).map(term), "…"];
