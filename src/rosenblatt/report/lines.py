@@ -14,6 +14,8 @@ from rosenblatt.teaching.run import Run
 from rosenblatt.teaching.visits import Visit, visits_of
 
 KEPT = {"pocket": phrase("pocket"), "average": phrase("average")}
+MAX_LISTED = 4
+"""Of the rows in a cell, on a page or in a solution."""
 
 
 class Line(NamedTuple):
@@ -34,6 +36,12 @@ class Line(NamedTuple):
 def last_line(run: Run) -> int:
     """Its number. The start is line 0, and each update, or each visit, has another."""
     return run.record.visits if run.record.options.visits else run.updates
+
+
+def every_line(run: Run, every: int) -> list[int] | range:
+    """The numbers of those lines, with the first and the last."""
+    last = last_line(run)
+    return range(last + 1) if every == 1 else [*range(0, last, every), last]
 
 
 def lines_of(run: Run, numbers: Sequence[int]) -> Iterator[Line]:

@@ -23,7 +23,7 @@ from rosenblatt.report.geometry.scene import (
     view_of_run,
 )
 from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
-from rosenblatt.report.lines import last_line, leading_cells, leading_names, lines_of
+from rosenblatt.report.lines import MAX_LISTED, last_line, leading_cells, leading_names, lines_of
 from rosenblatt.report.text.run import outcome
 from rosenblatt.report.wording import COLOURS, MAX_COORDINATES, number, short, short_names, vector
 from rosenblatt.teaching.exercise import Step
@@ -32,7 +32,6 @@ from rosenblatt.teaching.run import Run
 MAX_ROWS = 400
 MAX_GRAM_ROWS = 5
 MAX_CLASSES = 6
-MAX_LISTED = 4
 WIDTH = 420
 GRID = 70
 

@@ -11,6 +11,7 @@ from rosenblatt.core.language import phrase, say
 from rosenblatt.core.messages import listed, quoted, sentences
 from rosenblatt.core.warnings import warn
 from rosenblatt.report.lines import (
+    MAX_LISTED,
     kept_lines,
     last_line,
     leading_cells,
@@ -41,7 +42,7 @@ from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.run import Run
 
 MAX_ROWS, MAX_FEATURES, MAX_CLASSES = 500, 12, 12
-MAX_GRAM_ROWS, MAX_LINES, MAX_LISTED = 20, 500, 4
+MAX_GRAM_ROWS, MAX_LINES = 20, 500
 
 
 def write_solution(run: Run, path: PathLike) -> None:

@@ -5,8 +5,8 @@ from functools import partial
 from rosenblatt.core.language import say, say_n
 from rosenblatt.core.messages import counted, listed, plain, sentences, through_origin
 from rosenblatt.core.numbers import most_updates, number, shortened
-from rosenblatt.report.lines import Line, kept_lines, legend, lines_of
-from rosenblatt.report.text.steps import every_line, people_rows
+from rosenblatt.report.lines import Line, every_line, kept_lines, legend, lines_of
+from rosenblatt.report.text.steps import people_rows
 from rosenblatt.report.text.tables import aligned
 from rosenblatt.separability.findings import advice
 from rosenblatt.teaching.exercise import Step

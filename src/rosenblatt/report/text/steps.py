@@ -14,6 +14,7 @@ from rosenblatt.core.numbers import exactly, number, shortened
 from rosenblatt.core.progress import progress
 from rosenblatt.report.lines import (
     Line,
+    every_line,
     kept_lines,
     last_line,
     leading_cells,
@@ -124,12 +125,6 @@ def _require_few(run: Run, every: int, most: int, longest: int | None) -> None:
     )
     each = 4 + sum(min(size, longest or size) for size in lists)
     run.record.require_few_steps(every, each, most, "the table")
-
-
-def every_line(run: Run, every: int) -> list[int] | range:
-    """The numbers of those lines, with the first and the last."""
-    last = last_line(run)
-    return range(last + 1) if every == 1 else [*range(0, last, every), last]
 
 
 def _written(run: Run, every: int, suffix: str) -> Iterator[str]:
