@@ -44,6 +44,12 @@ def every_line(run: Run, every: int) -> list[int] | range:
     return range(last + 1) if every == 1 else [*range(0, last, every), last]
 
 
+def first_lines(run: Run, most: int) -> list[int]:
+    """The numbers of so many lines from the start, and of the last."""
+    last = last_line(run)
+    return [*range(min(last, most)), last]
+
+
 def lines_of(run: Run, numbers: Sequence[int]) -> Iterator[Line]:
     """Those with these rising numbers, of which the first is 0."""
     record = run.record

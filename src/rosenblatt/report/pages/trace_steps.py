@@ -23,7 +23,7 @@ from rosenblatt.report.geometry.scene import (
     view_of_run,
 )
 from rosenblatt.report.geometry.shapes import SHAPE, Line, Viewport, ticks
-from rosenblatt.report.lines import MAX_LISTED, last_line, leading_cells, leading_names, lines_of
+from rosenblatt.report.lines import MAX_LISTED, first_lines, leading_cells, leading_names, lines_of
 from rosenblatt.report.text.run import outcome
 from rosenblatt.report.wording import COLOURS, MAX_COORDINATES, number, short, short_names, vector
 from rosenblatt.teaching.exercise import Step
@@ -160,7 +160,7 @@ class StepData:
         """Those of the table, each with the frame that it leads to. `numbers` are the frames'."""
         run, wanted = self.run, [k - 1 for k in numbers]
         if run.record.options.visits:
-            wanted = sorted({*range(min(last_line(run), most)), last_line(run)})
+            wanted = first_lines(run, most)
         repeated = () if run.record.repeats is None else (run.record.repeats + 1, run.last.k)
         for line in lines_of(run, wanted):
             leading = [short(cell) for cell in leading_cells(run, line, MAX_LISTED, number)]

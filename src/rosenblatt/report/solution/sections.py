@@ -12,6 +12,7 @@ from rosenblatt.core.messages import listed, quoted, sentences
 from rosenblatt.core.warnings import warn
 from rosenblatt.report.lines import (
     MAX_LISTED,
+    first_lines,
     kept_lines,
     last_line,
     leading_cells,
@@ -219,7 +220,7 @@ def _state(step: Step) -> str:
 
 def write_table(page: Markdown, run: Run) -> None:
     page.paragraph(page.escape(legend(run)))
-    numbers = sorted({*range(min(last_line(run), MAX_LINES)), last_line(run)})
+    numbers = first_lines(run, MAX_LINES)
     rows = []
     for line in [*lines_of(run, numbers), *kept_lines(run)]:
         parts = state_parts(line.step)
