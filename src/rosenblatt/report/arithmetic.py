@@ -17,6 +17,13 @@ class Notation(NamedTuple):
     """A sum of more than `most` terms shows only this many."""
 
 
+def weights_and_bias(step: Step, owner: int) -> tuple[Any, Any]:
+    """Under the joint rule, those of the class with this number. Otherwise there is one pair."""
+    if step.exercise.setup.joint:
+        return step.weights[owner], step.bias[owner]
+    return step.weights, step.bias
+
+
 def written_sum(notation: Notation, step: Step, row: int, owner: int | None = None) -> str:
     """The row's score, term by term. Under the joint rule, `owner` is the number of the class."""
     found = _products(step, row, owner)

@@ -13,7 +13,14 @@ from rosenblatt.core.arrays import Array
 from rosenblatt.core.files import Json
 from rosenblatt.core.language import phrase, say
 from rosenblatt.core.numbers import Number, shortened
-from rosenblatt.report.arithmetic import Notation, contestants, moved_by, score, written_sum
+from rosenblatt.report.arithmetic import (
+    Notation,
+    contestants,
+    moved_by,
+    score,
+    weights_and_bias,
+    written_sum,
+)
 from rosenblatt.report.geometry.sampling import rows_to_draw
 from rosenblatt.report.geometry.scene import (
     Scene,
@@ -254,10 +261,8 @@ def _summed(before: Step, after: Step, subscripts: list[str]) -> list[tuple[str,
     rate = _factor(setup.rate)
     for k, signs in list(moved_by(before).items())[:MAX_CLASSES]:
         owner, y = (f"[{subscripts[k]}]", "±") if setup.joint else ("", "y·")
-        (w, b), (new_w, new_b) = (
-            (s.weights[k], s.bias[k]) if setup.joint else (s.weights, s.bias)
-            for s in (before, after)
-        )
+        w, b = weights_and_bias(before, k)
+        new_w, new_b = weights_and_bias(after, k)
         if setup.dual:
             grown = f"{vector(before.alpha)} → {vector(after.alpha)}"
             work.append((say("αᵢ ← αᵢ + η, for each of them"), grown))

@@ -7,7 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from rosenblatt.core.language import phrase, say
-from rosenblatt.report.arithmetic import Notation, contestants, moved_by, score, written_sum
+from rosenblatt.report.arithmetic import (
+    Notation,
+    contestants,
+    moved_by,
+    score,
+    weights_and_bias,
+    written_sum,
+)
 from rosenblatt.report.solution.documents import Markdown, factor, math, number, vector
 from rosenblatt.teaching.exercise import Step
 from rosenblatt.teaching.run import Run
@@ -104,11 +111,8 @@ def _compared(value: float, setup: Setup) -> str:
 
 
 def _update(before: Step, after: Step) -> list[str]:
-    setup, named, rate = (
-        before.exercise.setup,
-        before.exercise.named,
-        factor(before.exercise.setup.rate),
-    )
+    setup, named = before.exercise.setup, before.exercise.named
+    rate = factor(setup.rate)
     gradients, changes = [], []
     if setup.dual:
         changes = [
@@ -118,10 +122,8 @@ def _update(before: Step, after: Step) -> list[str]:
         ]
     for k, signs in moved_by(before).items():
         owner = f"_{{{owner_name(k)}}}" if setup.joint else ""
-        (w, b), (new_w, new_b) = (
-            (s.weights[k], s.bias[k]) if setup.joint else (s.weights, s.bias)
-            for s in (before, after)
-        )
+        w, b = weights_and_bias(before, k)
+        new_w, new_b = weights_and_bias(after, k)
         of_w = 0 - sum(sign * setup.X[i] for i, sign in signs.items())
         of_b = -sum(signs.values())
         slope = _terms(before, signs, r"\phi(x_{i})" if setup.kernel else "x_{i}")
