@@ -97,9 +97,12 @@ def _page(run: Run, shown: StepData, numbers: list[int], most: int, playable: bo
 
 
 def _settings(run: Run) -> str:
-    """All that it takes to make the run again."""
+    """The file, the rule and the order behind the run."""
     setup, path = run.record.setup, run.record.origin.path
-    form = say("Dual form" if setup.dual else "The joint rule" if setup.joint else "Primal form")
+    if setup.joint:
+        form = say("The joint rule")
+    else:
+        form = say("Dual form") if setup.dual else say("Primal form")
     if kernel := setup.kernel:
         gamma = number(kernel.gamma)
         formula = (

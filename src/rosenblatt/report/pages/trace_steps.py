@@ -121,7 +121,7 @@ class StepData:
         growth = np.ceil(9 * np.sqrt(np.array(step.alpha[self.rows] / self.largest_alpha, float)))
         frame |= {
             "done": step.k - 1,
-            "state": state_cells(step)[-2:],
+            "state": _state_cells(step)[-2:],
             "alpha": [number(step.alpha[i]) for i in self.gram_rows],
             "growth": _digits(growth),
             "wrong": _digits(np.isin(self.rows, step.wrong)),
@@ -171,7 +171,7 @@ class StepData:
         repeated = () if run.record.repeats is None else (run.record.repeats + 1, run.last.k)
         for line in lines_of(run, wanted):
             leading = [short(cell) for cell in leading_cells(run, line, MAX_LISTED, number)]
-            state = [*state_cells(line.step), number(line.step.loss, 4)]
+            state = [*_state_cells(line.step), number(line.step.loss, 4)]
             is_new = line.visit is None or line.visit.after is not line.visit.before
             yield {
                 "position": bisect_left(numbers, line.step.k),
@@ -202,7 +202,7 @@ def _lists_alpha(step: Step) -> bool:
     return bool(setup.kernel) or (setup.dual and len(setup.y) <= MAX_COORDINATES)
 
 
-def state_cells(step: Step) -> list[str]:
+def _state_cells(step: Step) -> list[str]:
     """α in the dual form, the weights unless there is a kernel, and the bias."""
     if step.exercise.setup.joint:
         more = ["…"] if len(step.bias) > MAX_CLASSES else []
