@@ -12,8 +12,8 @@ import numpy as np
 from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.core.errors import DataError
 from rosenblatt.rule.compiler import by_kind, compiled_as, hook, inlined
+from rosenblatt.rule.instructions import add_multiple, prefetch, sums
 from rosenblatt.rule.state import CACHE_LINE
-from rosenblatt.rule.vectors import add_multiple, prefetch, sums
 
 AHEAD = 16
 
