@@ -39,6 +39,14 @@ def test_tracing_an_array_loads_no_table_reader(labels):
     assert "pyarrow" not in loaded
 
 
+@pytest.mark.parametrize("flags", [[], ["--order=random"], ["--form=dual"], ["--exact"]])
+def test_a_run_for_pencil_and_paper_loads_no_compiler(flags):
+    code = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {MAIN}"
+    result = python(code, "trace", XOR.with_name("three_points.csv"), *flags)
+    assert "Converged" in result.stdout
+    assert "numba" not in result.stdout.split()
+
+
 @pytest.mark.parametrize(
     ("module", "flag", "extra"),
     [("distributed", "--workers=1", "dask"), ("onnx", "--onnx=m", "onnx")],
@@ -72,8 +80,8 @@ def test_it_runs_where_no_folder_is_writable():
             raise PermissionError
         caching._CacheLocator.ensure_cache_path = refuse
     """
-    result = python(refuse.rstrip(" ") + MAIN, "trace", XOR)
-    assert "Compiling" in result.stderr and "cycle" in result.stdout
+    result = python(refuse.rstrip(" ") + MAIN, "train", XOR)
+    assert "Compiling" in result.stderr and "Trained on 4 rows" in result.stdout
 
 
 @posix
@@ -209,11 +217,11 @@ def test_nothing_changes_for_other_code(write):
 def test_a_damaged_cache_is_a_miss_and_is_mended(tmp_path):
     code = """if True:
         import logging, numpy as np, sys
-        from rosenblatt.rule.orders import fisher_yates, shuffle
+        from rosenblatt.rule.orders import fisher_yates
         for kind in sys.argv[1:]:
-            shuffle(order := np.empty(9, kind), 0, 0)
+            fisher_yates(order := np.empty(9, kind), 0, 0)
             print(order, end=" ")
-        print(sum(fisher_yates.stats.cache_hits.values()))
+        print(sum(fisher_yates._machine_code.stats.cache_hits.values()))
     """
 
     def hits(first=""):

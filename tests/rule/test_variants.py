@@ -53,7 +53,7 @@ def test_a_bound_and_a_penalty_plug_in_and_the_log_holds_the_steps_taken():
     learner = Learner.start(Rule(1.0, 0.0, 1.0), Linear.zeros(2, 3, float), False, Settings())
     rows, log = BoundedAndDecaying(X, np.full(12, 1.5)), empty_log(len(order) + 1)
     data = rows, (y > 0).astype(int), np.zeros(0), order, np.arange(1)
-    uncached = numba.njit(sweep.py_func)
+    uncached = numba.njit(sweep.plain)
     _, updates = uncached(*data, learner.rule, learner.state, np.zeros((1, 3)), log, None)
     assert log[["row", "step"]][:updates].tolist() == steps
     assert {abs(step) for _, step in steps} == {1, 0.5}
@@ -63,7 +63,7 @@ def test_a_bound_and_a_penalty_plug_in_and_the_log_holds_the_steps_taken():
 FIT = """
 import json, numpy as np, rosenblatt as rb
 rng = np.random.default_rng(0)
-X, y = rng.integers(-3, 4, (60, 19)) / 10, rng.integers(2, size=60)
+X, y = rng.integers(-3, 4, (600, 19)) / 10, rng.integers(2, size=600)
 print(json.dumps(rb.trace(X, y, max_passes=9).weights.tolist()))
 """
 PUBLIC_ONLY = """

@@ -71,7 +71,7 @@ class TypedNumbers(TrueNumbers):
     """Each is best `in_one`."""
 
     def fill(self, found: list[Row], rows: Array, start: int) -> None:
-        taken = pa.array(np.asarray(rows, np.int64))
+        taken = pa.array(np.asarray(rows).tolist(), pa.int64())  # An array would load numpy.ma.
         columns = [exact_numbers(cells.take(taken)) for cells in self.columns]
         for row, values in zip(found, zip(*columns, strict=True), strict=True):
             row.update(compress(enumerate(values, start), values))

@@ -245,7 +245,7 @@ def number_mask(levels: list[str]) -> np.ndarray:
     """Which of these cells are numbers, with either decimal mark."""
     mask = np.array([len(x) < 100_000 and not x[0].isalpha() for x in levels], bool)
     if mask.any():
-        cells = respelled(pa.array(np.array(levels, object)[mask], pa.string()))
+        cells = respelled(pa.array(list(compress(levels, mask)), pa.string()))
         mask[mask] = are_numbers(cells, ".") | are_numbers(cells, ",")
     return mask
 

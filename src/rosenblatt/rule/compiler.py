@@ -1,76 +1,128 @@
-"""How the loops are compiled."""
+"""How the loops are compiled. Numba is imported only when one is first run as machine code."""
 
+import threading
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, Generic, ParamSpec, TypeVar
 
-import numba
-from numba.extending import overload, register_jitable
+import numpy as np
 
 from rosenblatt.core.messages import log
-from rosenblatt.rule.numba_internals import cached, quick_options
 
 F = TypeVar("F", bound=Callable[..., object])
+P = ParamSpec("P")
+Result = TypeVar("Result")
 
-_OPTIONS = {"error_model": "numpy", **quick_options()}
-_INLINE = {**_OPTIONS, "forceinline": True}
+PENCIL_WORK = 200_000
+"""Python makes so many multiplications in about a quarter of the time that Numba takes to load."""
 
-# Numba's cache watches only the file that defines a loop, not the files that it calls into.
-_FILES = sorted(Path(__file__).parent.glob("*.py"))
-_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, _FILES)))
+_UNREGISTERED: list[Callable[[], object]] = []
+_LOCK = threading.Lock()
 
 
-def compiled(function: F) -> F:
-    """Compile on first call, and cache on disk where a folder is writable."""
-    function.__qualname__ += f"_{_SOURCES:x}"
-    options = {**_OPTIONS, "nogil": True}
+class compiled(Generic[P, Result]):
+    """A loop that compiles on its first call, and is cached on disk where a folder is writable."""
+
+    def __init__(self, plain: Callable[P, Result]) -> None:
+        self.plain = plain
+        """The same function as Python, which can also work on fractions."""
+        self._machine_code: Callable[P, Result] | None = None
+        self._work = 0
+
+    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> Result:
+        if _UNREGISTERED or not self._machine_code:
+            with _LOCK:
+                while _UNREGISTERED:
+                    _UNREGISTERED[0]()
+                    del _UNREGISTERED[0]
+                self._machine_code = self._machine_code or _jitted(self.plain)
+        return self._machine_code(*arguments, **keywords)
+
+    def for_work(self, multiplications: int) -> Callable[P, Result]:
+        """The loop in Python, until it has had enough work to be worth a compiler."""
+        self._work += multiplications
+        if self._machine_code or self._work > PENCIL_WORK:
+            return self
+        return np.errstate(all="ignore")(self.plain)
+
+
+def _jitted(function: Callable[..., Any]) -> Any:
+    import numba
+
+    from rosenblatt.rule.numba_internals import cached
+
+    function.__qualname__ += f"_{_checksum():x}"
+    options = _options(nogil=True)
     try:
-        return cast(F, cached(function, options))
+        return cached(function, options)
     except RuntimeError:
-        return cast(F, numba.njit(**options)(function))
+        return numba.njit(**options)(function)
 
 
-def interpreted(function: F) -> F:
-    """The same function as plain Python, which can work on fractions."""
-    return cast(F, getattr(function, "py_func", function))
+@cache
+def _checksum() -> int:
+    """Numba's cache watches only the file that defines a loop, not the files that it calls into."""
+    return zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+
+def _options(**more: object) -> dict[str, object]:
+    from rosenblatt.rule.numba_internals import quick_options
+
+    return {"error_model": "numpy", **quick_options(), **more}
+
+
+def _later(register: Callable[..., object], function: F, **options: object) -> F:
+    _UNREGISTERED.append(partial(register, function, **options))
+    return function
 
 
 def inlined(function: F) -> F:
     """A plain function that compiled loops may call."""
-    return cast(F, register_jitable(**_INLINE)(function))
+    return _later(_register, function)
 
 
 def vectorised(function: F) -> F:
     """Like `inlined`, and its sums may be taken in any order."""
-    return cast(F, register_jitable(fastmath={"reassoc"}, **_INLINE)(function))
+    return _later(_register, function, fastmath={"reassoc"})
 
 
-def compiled_as(plain: F) -> Callable[[F], F]:
-    """Give `plain` another body in compiled code, which must compute the same numbers."""
-
-    def register(body: F) -> F:
-        overload(plain, jit_options=_INLINE, strict=False)(lambda *_: body)
-        return body
-
-    return register
-
-
-def by_kind(function: F, inline: str = "never") -> F:
+def by_kind(function: F) -> F:
     """In compiled code, call the method of this name on the first argument, if it has one."""
-
-    def choose(rows: "numba.types.BaseNamedTuple", *_: object) -> object:
-        _say_why_it_is_slow()  # Only the compiler comes here, and loading from the cache does not.
-        return getattr(rows.instance_class, function.__name__, function)
-
-    overload(function, jit_options=_INLINE, strict=False, inline=inline)(choose)
-    return function
+    return _later(_register_by_kind, function, inline="never")
 
 
 def hook(function: F) -> F:
     """Like `by_kind`, for a function that most kinds leave idle. It costs no time to compile."""
-    return by_kind(function, inline="always")
+    return _later(_register_by_kind, function, inline="always")
+
+
+def in_instructions(function: F) -> F:
+    """In compiled code, use what `instructions.py` has under this name."""
+    return _later(_register_instructions, function)
+
+
+def _register(function: Callable[..., object], **options: object) -> None:
+    from numba.extending import register_jitable
+
+    register_jitable(**_options(forceinline=True, **options))(function)
+
+
+def _register_by_kind(function: Callable[..., object], inline: str) -> None:
+    from numba.extending import overload
+
+    def choose(rows: Any, *_: object) -> object:
+        _say_why_it_is_slow()  # Only the compiler comes here, and loading from the cache does not.
+        return getattr(rows.instance_class, function.__name__, function)
+
+    overload(function, jit_options=_options(forceinline=True), strict=False, inline=inline)(choose)
+
+
+def _register_instructions(function: Callable[..., object]) -> None:
+    from rosenblatt.rule.instructions import register
+
+    register(function)
 
 
 @cache

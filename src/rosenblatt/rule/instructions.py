@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import lower_builtin, type_callable
 from numba.types import Type
 
 from rosenblatt.rule.numba_internals import has_avx512
@@ -98,9 +99,7 @@ class _Lanes:
             yield self.builder.bitcast(self.builder.gep(start, [at]), kind.as_pointer())
 
 
-def _sums(_: object, w: Type, x: Type) -> Intrinsic:
-    """Σ w·x and Σ |w·x|, each summed in any order."""
-
+def _sums(w: Type, x: Type) -> Intrinsic:
     def generate(
         context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]
     ) -> ir.Value:
@@ -121,9 +120,7 @@ def _sums(_: object, w: Type, x: Type) -> Intrinsic:
     return numba.types.UniTuple(w.dtype, 2)(w, x), generate
 
 
-def _dots(_: object, ws: Type, x: Type) -> Intrinsic:
-    """w·x for each w of a tuple, and then x·x. They are summed in any order, and may be fused."""
-
+def _dots(ws: Type, x: Type) -> Intrinsic:
     def generate(
         context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]
     ) -> ir.Value:
@@ -144,9 +141,7 @@ def _dots(_: object, ws: Type, x: Type) -> Intrinsic:
     return numba.types.UniTuple(ws.dtype.dtype, len(ws) + 1)(ws, x), generate
 
 
-def _add_multiple(_: object, w: Type, x: Type, step: Type) -> Intrinsic:
-    """w += step·x, rounded as a plain loop rounds it."""
-
+def _add_multiple(w: Type, x: Type, step: Type) -> Intrinsic:
     def generate(
         context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]
     ) -> None:
@@ -165,9 +160,7 @@ def _add_multiple(_: object, w: Type, x: Type, step: Type) -> Intrinsic:
     return numba.void(w, x, w.dtype), generate
 
 
-def _prefetch(_: object, array: Type, start: Type, stop: Type) -> Intrinsic:
-    """Ask for bytes `start` to `stop` of `array`, in the nearest cache. It cannot fault."""
-
+def _prefetch(array: Type, start: Type, stop: Type) -> Intrinsic:
     def generate(
         context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]
     ) -> None:
@@ -181,4 +174,26 @@ def _prefetch(_: object, array: Type, start: Type, stop: Type) -> Intrinsic:
     return numba.void(array, numba.int64, numba.int64), generate
 
 
-sums, dots, add_multiple, prefetch = map(intrinsic, (_sums, _dots, _add_multiple, _prefetch))
+_DEFINITIONS: dict[str, Callable[..., Intrinsic]] = {
+    "sums": _sums,
+    "dots": _dots,
+    "add_multiple": _add_multiple,
+    "prefetch": _prefetch,
+}
+"""Given the types of the arguments, each returns its signature and a writer of its code."""
+
+
+def register(plain: Callable[..., object]) -> None:
+    """Have compiled loops use these instructions for a function of `vectors.py`."""
+    define = _DEFINITIONS[plain.__name__]
+
+    @wraps(plain)
+    def signature_for(*kinds: Type) -> object:
+        return define(*kinds)[0]
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> object:
+        value = define(*signature.args)[1](context, builder, signature, arguments)
+        return context.get_dummy_value() if value is None else value
+
+    type_callable(plain)(lambda _: signature_for)
+    lower_builtin(plain, numba.types.VarArg(numba.types.Any))(generate)

@@ -12,7 +12,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 def shuffle(order: Array, seed: int, draw: int) -> None:
     """Fill `order` with permutation number `draw` of its own positions."""
-    fisher_yates(order, seed % 2**63, draw)
+    fisher_yates.for_work(len(order) * 32)(order, seed % 2**63, draw)
 
 
 def shuffle_runs(order: Array, seed: int, draw: int) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, Values, is_sparse
 from rosenblatt.core.errors import DataError
-from rosenblatt.rule.compiler import by_kind, compiled_as, hook, inlined
-from rosenblatt.rule.instructions import add_multiple, prefetch, sums
+from rosenblatt.rule.compiler import by_kind, hook, inlined
 from rosenblatt.rule.state import CACHE_LINE
+from rosenblatt.rule.vectors import add_multiple, prefetch, sums
 
 AHEAD = 16
 
@@ -98,18 +98,14 @@ def quick_dot(w: Array, x: Array) -> tuple[float, float]:
     return np.float64(total), np.float64(size) * rounding(w, x)
 
 
+@inlined
 def add_scaled(w: Array, x: Array, step: float) -> None:
-    w += step * x
-
-
-@compiled_as(add_scaled)
-def _add_scaled(w: Array, x: Array, step: float) -> None:
     add_multiple(w, x, w.dtype.type(step))
 
 
 @inlined
 def fetch(array: Array, start: int, count: int) -> None:
-    first = np.int64(start) * array.itemsize
+    first: Any = np.int64(start) * array.itemsize
     size: Any = min(np.int64(count) * array.itemsize, 4096)
     prefetch(array, first, first + size + CACHE_LINE)
 

@@ -3,16 +3,16 @@
 import numpy as np
 
 from rosenblatt.core.arrays import Array
-from rosenblatt.rule.compiler import compiled, inlined, interpreted
+from rosenblatt.rule.compiler import compiled, inlined
 from rosenblatt.rule.orders import fisher_yates
 from rosenblatt.rule.rows import Rows
 from rosenblatt.rule.state import Rule, State
 from rosenblatt.rule.sweep import MISTAKES, UPDATES, joint_sweep, sweep
 
 # As parts of `sweep_repeatedly` they compile sooner than as loops of their own.
-_sweep = inlined(interpreted(sweep))
-_joint_sweep = inlined(interpreted(joint_sweep))
-_shuffle = inlined(interpreted(fisher_yates))
+_sweep = inlined(sweep.plain)
+_joint_sweep = inlined(joint_sweep.plain)
+_shuffle = inlined(fisher_yates.plain)
 
 
 @compiled

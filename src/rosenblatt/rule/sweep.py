@@ -1,8 +1,8 @@
 """The perceptron: score a row, and if it is wrong, add it.
 
-`sweep` is the only statement of the rule in Python. It runs compiled on floats and interpreted on
-fractions, in the primal and the dual form, as `rows.py` provides. `joint_sweep` is its
-multiclass counterpart.
+`sweep` is the only statement of the rule in Python. It runs compiled on floats, and interpreted on
+fractions and on tables small enough for pencil and paper. `rows.py` provides the primal and the
+dual form. `joint_sweep` is its multiclass counterpart.
 """
 
 import numpy as np

@@ -10,9 +10,9 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.rule.compiler import inlined
-from rosenblatt.rule.instructions import dots, sums
 from rosenblatt.rule.rows import Dense, add_scaled, dot, rounding, seek
 from rosenblatt.rule.state import State
+from rosenblatt.rule.vectors import dots, sums
 
 WIDE = 64
 """On narrower rows it gains nothing."""

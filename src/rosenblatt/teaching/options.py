@@ -1,7 +1,6 @@
 """The settings of a textbook run, checked, with their numbers as the caller gave them."""
 
 import random
-import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -152,7 +151,7 @@ class TraceOptions:
 
 def seed_or_fresh(seed: int | None) -> int:
     if seed is None:
-        return secrets.randbits(32)
+        return random.SystemRandom().getrandbits(32)
     require_whole("the seed", seed, 0)
     return int(seed)
 

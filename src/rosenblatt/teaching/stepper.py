@@ -10,7 +10,6 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array, plain_dot
 from rosenblatt.core.errors import DataError
-from rosenblatt.rule.compiler import interpreted
 from rosenblatt.rule.rows import Dense, Gram, LazyGram, frozen
 from rosenblatt.rule.state import Rule, State, empty_log
 from rosenblatt.rule.sweep import joint_sweep, sweep
@@ -112,9 +111,10 @@ class Stepper:
     ) -> tuple[int, int]:
         """Call the rule. It stops once a log that has any room is full."""
         setup = self.setup
-        loop: Callable[..., tuple[int, int]] = joint_sweep if setup.joint else sweep
+        rule = joint_sweep if setup.joint else sweep
+        loop = rule.plain if setup.exact else rule.for_work(len(order) * self.row_cost)
         extra = np.empty(len(working.b), setup.X.dtype) if setup.joint else _ONE_MACHINE
-        visits, logged = (interpreted(loop) if setup.exact else loop)(
+        visits, logged = loop(
             self.rows,
             self._labels if labels is None else labels,
             _NO_WEIGHTS,
