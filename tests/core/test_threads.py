@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from rosenblatt.features.parsing import ahead
+from rosenblatt.core.threads import ahead
 
 
 def test_results_come_in_order_however_long_each_takes():

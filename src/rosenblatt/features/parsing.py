@@ -1,9 +1,6 @@
 """A batch of cells, parsed once into numbers, categories, words and labels."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
@@ -18,6 +15,7 @@ from rosenblatt.core.labels import Labels
 from rosenblatt.core.partitions import Args, Parts, Spool
 from rosenblatt.core.places import Places
 from rosenblatt.core.progress import progress
+from rosenblatt.core.threads import ahead
 from rosenblatt.features.dates import LEVELS, column_and_part, part_of, read_dates
 from rosenblatt.features.schema import Column, Schema
 from rosenblatt.features.words import Counts, count_words
@@ -191,26 +189,3 @@ def entry_numbers(batch: Batch, exact: bool = False) -> tuple[Array, Cells]:
     if (at := first_true(np.isnan(values))) is not None:
         raise DataError(f"{place(at)}: the value is missing or NaN; leave the pair out to mean 0")
     return values, cells
-
-
-Result = TypeVar("Result")
-
-AHEAD = 2
-
-
-def ahead(work: Callable[[T], Result], items: Iterable[T]) -> Iterator[Result]:
-    """As `map`, errors in their turn too. Work must be short, since Ctrl-C waits for it."""
-    waiting: deque[Future[Result]] = deque()
-    source = iter(items)
-    with ThreadPoolExecutor(AHEAD) as pool:
-        while True:
-            try:
-                waiting.append(pool.submit(copy_context().run, work, next(source)))
-            except Exception as end:
-                while waiting:
-                    yield waiting.popleft().result()
-                if isinstance(end, StopIteration):
-                    return
-                raise
-            if len(waiting) > AHEAD:
-                yield waiting.popleft().result()
