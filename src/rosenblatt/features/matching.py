@@ -59,7 +59,9 @@ def read_new_rows(
     is_level: IsLevel | None = None,
     expanded: bool = False,
     weights: str | None = None,
+    as_typed: bool = False,
 ) -> Iterator[NewRows]:
+    """`as_typed` keeps the text of the numbers in each batch."""
     with (
         open_like(trained, labels, data, reading, labelled, is_level) as (table, first, reading),
         progress("Predicting", "rows") as advance,
@@ -70,6 +72,8 @@ def read_new_rows(
             column = _weights_among(trained, table, first, weights)
             table, first, reading = weighted_table(table, first, reading, column)
         schema = match(trained, table, first, reading, labelled, is_level, labels)
+        if not as_typed:
+            table.floats.update(schema.plain_numbers)
 
         def parsed(batch: Batch) -> NewRows:
             try:

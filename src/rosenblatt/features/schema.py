@@ -103,6 +103,11 @@ class Schema:
     def names_of(self, kind: str) -> tuple[str, ...]:
         return tuple(column.name for column in self.features if column.kind == kind)
 
+    @property
+    def plain_numbers(self) -> set[int]:
+        """The positions of the numeric columns in which 1.5 can only be one and a half."""
+        return {x.position for x in self.of_kind("numeric") if x.decimal in (None, ".")}
+
     def named(self, names: Sequence[str]) -> Sequence[Column]:
         if tuple(names) == self._names:  # Only here, in a frame of numbers, can a name come twice.
             return self.features

@@ -153,6 +153,9 @@ class Table:
     """By position, those to which the source gives an order or codes."""
     weights: int | None = None
     """The position of the column from which the source takes the weights of its rows."""
+    floats: set[int] = field(default_factory=set)
+    """The caller may add the positions of columns that it needs only as the nearest floats. The
+    batches still to come may then hold those in place of text, with a null for a missing cell."""
 
 
 def text_batch(rows: Sequence[Sequence[str]], width: int, places: Places) -> Batch:

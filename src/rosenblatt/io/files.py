@@ -18,6 +18,7 @@ from rosenblatt.core.messages import counted, listed, plain
 from rosenblatt.core.places import Occurrences
 from rosenblatt.core.warnings import warn
 from rosenblatt.io.batches import Batch, Expected, Table
+from rosenblatt.io.cells import is_number
 from rosenblatt.io.formats import arff, delimited, jsonl, libsvm, signatures, sniffing
 from rosenblatt.io.options import Reading
 from rosenblatt.io.spelling import SPACES
@@ -93,6 +94,8 @@ def _without_fillers(table: Table, expected: Expected | None) -> Table:
         return same
 
     def clean(batch: Batch) -> Batch:
+        if table.floats and any(map(is_number, batch.columns)):  # Those come with no fillers.
+            return batch
         filler = np.zeros(len(batch), bool)
         if not (expected and expected.every_row):
             filler = equal(batch, [""] * len(batch.columns))
@@ -136,6 +139,8 @@ def read_folder(
             with ExitStack() as inner:
                 table = first if path == paths[0] else inner.enter_context(opened(path, reading))
                 names, wanted = table.header or (), first.header or ()
+                if names == wanted and table.delimiter:
+                    table.floats.update(first.floats)
                 for batch in table.batches:
                     width = width or len(batch.columns)
                     if sorted(names) != sorted(wanted) or len(batch.columns) != width:

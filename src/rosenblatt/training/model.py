@@ -184,7 +184,12 @@ class Model(Warned):
         return Effects(self.schema, self.encoder, w, self.record.influence)
 
     def read(
-        self, data: object, reading: Reading, labelled: bool = False, weights: str | None = None
+        self,
+        data: object,
+        reading: Reading,
+        labelled: bool = False,
+        weights: str | None = None,
+        as_typed: bool = False,
     ) -> Iterator[NewRows]:
         """Each batch. What was missing or unseen is reported at the end.
 
@@ -197,16 +202,19 @@ class Model(Warned):
         missing, labels = MissingCells(), self.target.numbers
         expanded = self.expand != "none"
         for new in read_new_rows(
-            self.schema, labels, data, reading, labelled, self.is_level, expanded, weights
+            self.schema, labels, data, reading, labelled, self.is_level, expanded, weights, as_typed
         ):
             missing += MissingCells.of(new.part, self.schema.names_of("date"))
             missing += MissingCells(unseen=self.encoder.unseen(new.part))
             yield new
         missing.report()
 
-    def encode(self, data: object, reading: Reading) -> Iterator[tuple[NewRows, Features]]:
+    def encode(
+        self, data: object, reading: Reading, as_typed: bool = False
+    ) -> Iterator[tuple[NewRows, Features]]:
         """Each batch and its features."""
-        return ((new, self.encoder.floats_of_new(new.part)) for new in self.read(data, reading))
+        batches = self.read(data, reading, as_typed=as_typed)
+        return ((new, self.encoder.floats_of_new(new.part)) for new in batches)
 
     def is_level(self, column: Column, cell: str) -> bool:
         """Whether it is a level of that category, or else one of the classes."""

@@ -73,7 +73,7 @@ def write_predictions(
         explain: Add so many of the features behind each prediction, as in `Model.explain`.
     """
     fitted, _, spellings, encoder, batches = _opened(
-        model, data, Reading.of(write_predictions, reading)
+        model, data, Reading.of(write_predictions, reading), as_typed=bool(flat_names(copy))
     )
     calibration = fitted.calibrated("--probabilities") if probabilities else None
     explainer = None if explain is None else Explainer(fitted.classifier, encoder, explain)
@@ -86,10 +86,10 @@ def write_predictions(
         cast(BinaryIO, output).writelines(map(str.encode, texts))
 
 
-def _opened(given: Predictor, data: object, reading: Reading) -> _Opened:
+def _opened(given: Predictor, data: object, reading: Reading, as_typed: bool = False) -> _Opened:
     model: Model | Estimator = load(given) if is_path(given) else cast("Estimator", model_in(given))
     if isinstance(model, Model):
-        coded, classes = model.encode(data, reading), model.target
+        coded, classes = model.encode(data, reading, as_typed), model.target
         return _Opened(model.fit, classes.array(), classes.spellings, model.encoder, coded)
     if not isinstance(getattr(model, "fit_", None), Fit):
         raise ArgumentError(
@@ -98,7 +98,8 @@ def _opened(given: Predictor, data: object, reading: Reading) -> _Opened:
         )
     spellings = list(map(str, model.classes_))
     schema = _schema(model)
-    batches = _as_numbers(model, schema, spellings, data, reading)
+    rows = read_new_rows(schema, {*map(key_of, spellings)}, data, reading, as_typed=as_typed)
+    batches = _as_numbers(model, schema, rows)
     return _Opened(
         model.fit_, np.asarray(model.classes_), spellings, plain_encoder(schema), batches
     )
@@ -112,12 +113,10 @@ def _schema(estimator: "Estimator") -> Schema:
     return Schema(columns, Column("label", width), width + 1, named, None, USUAL)
 
 
-def _as_numbers(
-    estimator: "Estimator", schema: Schema, labels: list[str], data: object, reading: Reading
-) -> Batches:
+def _as_numbers(estimator: "Estimator", schema: Schema, rows: Iterable[NewRows]) -> Batches:
     """An estimator takes every column as a number, and fills in none."""
     encoder = plain_encoder(schema)
-    for new in read_new_rows(schema, {*map(key_of, labels)}, data, reading):
+    for new in rows:
         X = encoder.floats(new.part, float, order="K")
         if (gaps := np.isnan(X)).any():
             row, j = np.argwhere(gaps)[0].tolist()

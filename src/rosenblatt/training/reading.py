@@ -66,6 +66,7 @@ def read_training_rows(
         if plan.exports:  # Before the rows are read
             encoder = earlier.encoder if earlier else training_encoder(schema, plan.term_options)
             require_exportable(schema, encoder)
+        table.floats.update(schema.plain_numbers - {x.position for x in roles.columns})
         parts = parse_all(batches, roles.parsed, schema)
     return TrainingTable(table.name, first, schema, roles, find_time), parts
 

@@ -12,12 +12,13 @@ from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
 
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.places import Places
+from rosenblatt.core.threads import ahead
 from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
 from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, NumberedRow, filled, find_layout
+from rosenblatt.io.formats.regular import Floats, cut_up
 from rosenblatt.io.formats.sniffing import (
     BLANKS,
     NO_DELIMITER,
@@ -125,8 +126,8 @@ class Dialect:
             spanned = [line.replace(spaced, "") for line in spanned]  # Those are punctuation.
         return min(line.count(mark) for line in spanned if line.strip()) >= max(len(cells) - 1, 1)
 
-    def regular(self, text: str, first_line: int, layout: Layout, file: str) -> Batch | None:
-        """The batch, if every line is one whole row; otherwise None."""
+    def regular(self, text: str, layout: Layout, floats: Floats | None = None) -> pa.Table | None:
+        """The cells, if every line is one whole row; otherwise None."""
         text = self.evened(text)
         if quote := self.quote if self.quote and self.quote in text else None:
             if text.count(quote) % 2 or f"{self.delimiter} {quote}" in text:
@@ -137,23 +138,17 @@ class Dialect:
             return None
         if self.delimiter == " " and any(x in f"\n{text}\n" for x in ("  ", "\n ", " \n")):
             return None
-        names, data = [str(j) for j in range(layout.width)], text.encode()
-        block = 2**20 if layout.width <= 256 else 2**22  # The smaller stays in the cache.
-        try:
-            table = arrow_csv.read_csv(
-                pa.py_buffer(data),
-                arrow_csv.ReadOptions(column_names=names, block_size=block),
-                arrow_csv.ParseOptions(delimiter=self.delimiter, quote_char=quote or False),
-                arrow_csv.ConvertOptions(
-                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
-                ),
-            )
-        except pa.ArrowInvalid:
+        data = text.encode()
+        table = cut_up(data, self.delimiter, quote, layout, floats)
+        if table is None:
             return None
         last = len(data) - len(data[-64:]) + len(data[-64:].rstrip(b"\n"))
-        if table.num_rows != np.count_nonzero(np.frombuffer(data, np.uint8, last) == ord("\n")) + 1:
-            return None
-        return Batch(table.columns, Places(first_line + np.arange(len(table)), "line", file))
+        n_lines = np.count_nonzero(np.frombuffer(data, np.uint8, last) == ord("\n")) + 1
+        return table if len(table) == n_lines else None
+
+
+def _on_lines(table: pa.Table, first_line: int, file: str) -> Batch:
+    return Batch(table.columns, Places(first_line + np.arange(len(table)), "line", file))
 
 
 def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None) -> Table:
@@ -181,8 +176,8 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
         start = layout.first_line
         if len(head) == SAMPLE_ROWS and any(number == start for number, _ in head):
             body = sample.split("\n", start - first_line)[-1]
-            if (batch := dialect.regular(body, start, layout, file)) is not None:
-                return dialect, layout, batch
+            if (table := dialect.regular(body, layout)) is not None:
+                return dialect, layout, _on_lines(table, start, file)
         return dialect, layout, layout.batch(lines, file)
 
     def possible(quote: str | None, escapes: bool = False) -> tuple[Dialect, Layout, Batch] | None:
@@ -207,17 +202,30 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     if delimiter == NO_DELIMITER and not layout.header:
         notes.append("each line is a row")
 
+    floats: set[int] = set()
+
+    def regular(text: str) -> tuple[str, pa.Table | None]:
+        return text, dialect.regular(text, layout, Floats(frozenset(floats), reading.marks))
+
     def rest(line: int) -> Iterator[Batch]:
-        for text in chunks(stream, file, dialect.quote):
-            batch = dialect.regular(text, line, layout, file)
-            yield layout.batch(dialect.split(text, line, file), file) if batch is None else batch
-            line += text.count("\n") if batch is None or text.endswith("\n\n") else len(batch)
+        for text, table in ahead(regular, chunks(stream, file, dialect.quote)):
+            if table is None:
+                yield layout.batch(dialect.split(text, line, file), file)
+            else:
+                yield _on_lines(table, line, file)
+            line += text.count("\n") if table is None or text.endswith("\n\n") else len(table)
 
     batches = chain([first], rest(first_line + sample.count("\n")))
     bare_names = not layout.header and _begin_named(sample, delimiter)
     row_names = layout.row_names or bare_names
     return Table(
-        file, layout.header, batches, tuple(notes), delimiter=delimiter, row_names=row_names
+        file,
+        layout.header,
+        batches,
+        tuple(notes),
+        delimiter=delimiter,
+        row_names=row_names,
+        floats=floats,
     )
 
 
@@ -225,8 +233,8 @@ def _filled_head(
     lines: Iterator[NumberedRow], keeps_empty: bool
 ) -> tuple[list[NumberedRow], Iterator[NumberedRow]]:
     """The first rows that hold something, and all the rows again."""
-    ahead, again = tee(lines)
-    head = (line for line in ahead if filled(line[1]) or (keeps_empty and line[1]))
+    once, again = tee(lines)
+    head = (line for line in once if filled(line[1]) or (keeps_empty and line[1]))
     return list(islice(head, SAMPLE_ROWS)), again
 
 
