@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from rosenblatt.core.errors import DataError, require_whole
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.terms.base import Term
+from rosenblatt.features.terms.words import Words
 from rosenblatt.rule.classifiers import Classifier, Linear, form_of
 from rosenblatt.training.sample import Sample
 
@@ -35,23 +36,36 @@ class Groups:
 
     names: list[str]
     of: Array
-    """The group of each feature."""
+    """The group of each feature. They are numbered as they first come."""
 
     @classmethod
     def reasons(cls, encoder: Encoder[Term]) -> "Groups":
         """A whole curve or pair is one, and so is each level or word."""
-        return cls(*numbered(name for term in encoder.terms for name in term.reasons))
+        names: list[str] = []
+        places: dict[str, int] = {}
+        of = []
+        for term in encoder.terms:
+            if isinstance(term, Words):  # There can be a million, and no two are alike.
+                of.append(len(names) + np.arange(term.width))
+                names += term.reasons
+                continue
+            for name in term.reasons:
+                if places.setdefault(name, len(names)) == len(names):
+                    names.append(name)
+            of.append(np.fromiter(map(places.__getitem__, term.reasons), int))
+        return cls(names, np.concatenate(of))
 
     @classmethod
     def subjects(cls, encoder: Encoder[Term], schema: Schema) -> "Groups":
         """The table's columns, and the pairs."""
-        names = (name for term in encoder.terms for name in term.subjects)
-        return cls(*numbered(map(schema.source_of, names)))
+        runs = [(x, len(list(run))) for term in encoder.terms for x, run in groupby(term.subjects)]
+        names, numbers = numbered(schema.source_of(name) for name, _ in runs)
+        return cls(names, np.repeat(numbers, [length for _, length in runs]))
 
     @cached_property
     def firsts(self) -> Array:
         """The first feature of each."""
-        return np.unique(self.of, return_index=True)[1]
+        return np.flatnonzero(np.diff(np.maximum.accumulate(self.of), prepend=-1))
 
 
 @dataclass(frozen=True)
@@ -91,7 +105,7 @@ def _moves(X: Values, shares: Array, w: Array, groups: Groups) -> tuple[Array, A
     """For each score and group: its term's standard deviation, and whether that rises with the
     group's first feature, as a covariance."""
     counts = np.bincount(groups.of)
-    first = X[:, groups.firsts].astype(float)
+    first = (X if len(counts) == X.shape[1] else X[:, groups.firsts]).astype(float)
     mean = shares @ first
     variance = np.maximum(shares @ (first * first) - mean**2, 0)
     own = w[:, groups.firsts]
