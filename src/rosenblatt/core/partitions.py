@@ -1,7 +1,9 @@
 """Rows in partitions. Training and proving see only this, wherever the partitions live."""
 
+import ctypes
 import mmap
 import pickle
+import sys
 import tempfile
 import weakref
 from abc import ABC, abstractmethod
@@ -12,6 +14,7 @@ from itertools import chain
 from typing import Generic, TypeVar, TypeVarTuple
 
 from rosenblatt.core.files import writing_to_temporary_folder
+from rosenblatt.core.threads import ahead
 
 T = TypeVar("T")
 Value = TypeVar("Value")
@@ -90,8 +93,9 @@ class Memory(Parts[T]):
 class Spool(Parts[T]):
     """Partitions that stay in memory while they are small, and then move to a temporary file."""
 
-    def __init__(self, parts: Iterable[T]) -> None:
-        self.nbytes = 0
+    def __init__(self, parts: Iterable[T], share: float = 1) -> None:
+        """`share` is how much of the usual room they may take."""
+        self.nbytes, self._room = 0, share * SPILL_BYTES
         self._held: list[T] = []
         self._spans: list[list[slice]] = []
         self._file: BufferedRandom | None = None
@@ -101,10 +105,12 @@ class Spool(Parts[T]):
             if self.spilled:
                 with writing_to_temporary_folder():
                     self._write_out()
+        if self.nbytes > BUCKET_BYTES:
+            _give_back_freed_memory()
 
     @property
     def spilled(self) -> bool:
-        return self.nbytes > SPILL_BYTES
+        return self.nbytes > self._room
 
     def _write_out(self) -> None:
         if self._file is None:
@@ -144,12 +150,25 @@ class Spool(Parts[T]):
     def holding(parts: Iterable[Result]) -> "Spool[Result]":
         return Spool(parts)
 
+    def gather_with(
+        self, values: Iterable[Value], work: Callable[[T, Value, *Args], Result], *args: *Args
+    ) -> Iterable[Result]:
+        """A large table has its partitions worked on side by side."""
+        both = zip(self, values, strict=True)
+        return (ahead if len(self) > 1 else map)(lambda pair: work(pair[0], pair[1], *args), both)
+
     def deal(
         self, split: Callable[[T, int, int], list[T]], join: Callable[[list[T]], T]
     ) -> "Spool[T]":
         count = self.nbytes // BUCKET_BYTES + 1
         hands = Spool(chain.from_iterable(self.gather_with(range(len(self)), split, count)))
         return Spool(join([hands[i] for i in range(k, len(hands), count)]) for k in range(count))
+
+
+def _give_back_freed_memory() -> None:
+    """Linux's allocator would keep hundreds of megabytes that the making of partitions took."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _pickled(part: object, least: int) -> list[memoryview]:
