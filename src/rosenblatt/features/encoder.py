@@ -159,7 +159,7 @@ class Encoder(Generic[AnyTerm]):
 
     def _sparse(self, found: list[Scattered], n_rows: int, dtype: DTypeLike) -> "csr_array":
         moved = [
-            own._replace(features=span.start + own.features)
+            own._replace(features=span.start + own.features) if span.start else own
             for own, span in zip(found, self.spans, strict=True)
         ]
         return _csr(moved, (n_rows, self.width), dtype)

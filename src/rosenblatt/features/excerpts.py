@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, numbered, runs_of
+from rosenblatt.core.arrays import Array, numbered, stacked
 from rosenblatt.core.places import Places
 from rosenblatt.features.parsing import Parsed
+from rosenblatt.features.vocabulary import Vocabulary
 from rosenblatt.features.words import Counts
 from rosenblatt.io.batches import Entries
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 def excerpt(part: Parsed, rows: Array) -> Parsed:
@@ -20,7 +25,7 @@ def excerpt(part: Parsed, rows: Array) -> Parsed:
         part.numeric,
         part.numbers[:, rows],
         {name: _in_use(levels, codes[rows]) for name, (levels, codes) in part.categories.items()},
-        {name: _texts_among(text, rows, len(part)) for name, text in part.texts.items()},
+        {name: _texts_among(text, rows) for name, text in part.texts.items()},
         part.entries and part.entries.take(rows),
         part.labels and part.labels[rows],
         part.places[rows],
@@ -40,12 +45,11 @@ def joined(parts: Sequence[Parsed]) -> Parsed:
     first = parts[0]
     if len(parts) == 1:
         return replace(first, labels=None, weights=None)
-    starts = np.cumsum([0, *map(len, parts[:-1])])
     return Parsed(
         first.numeric,
         np.hstack([part.numbers for part in parts]),
         {name: _recoded([part.categories[name] for part in parts]) for name in first.categories},
-        {name: _joined_texts([part.texts[name] for part in parts], starts) for name in first.texts},
+        {name: _joined_texts([part.texts[name] for part in parts]) for name in first.texts},
         first.entries and _joined_entries([part.entries for part in parts if part.entries]),
         None,
         Places.joined([part.places for part in parts]),
@@ -71,16 +75,24 @@ def _recoded(each: Sequence[tuple[list[str], Array]]) -> tuple[list[str], Array]
     return whole, np.concatenate([new[old] for new, (_, old) in zip(by_part, each, strict=True)])
 
 
-def _texts_among(text: Counts, rows: Array, n_rows: int) -> Counts:
-    own, indptr = runs_of(np.searchsorted(text.rows, np.arange(n_rows + 1)), rows)
-    words, codes = _in_use(text.words, text.codes[own])
-    return Counts(words, np.repeat(np.arange(len(rows)), np.diff(indptr)), codes, text.counts[own])
+def _texts_among(text: Counts, rows: Array) -> Counts:
+    table, used = text.table[rows], np.zeros(len(text.vocabulary), bool)
+    used[table.indices] = True
+    vocabulary = text.vocabulary.among(used)
+    return Counts(vocabulary, _renumbered(table, np.cumsum(used) - 1, len(vocabulary)))
 
 
-def _joined_texts(each: Sequence[Counts], starts: Array) -> Counts:
-    words, codes = _recoded([(text.words, text.codes) for text in each])
-    rows = np.concatenate([start + text.rows for text, start in zip(each, starts, strict=True)])
-    return Counts(words, rows, codes, np.concatenate([text.counts for text in each]))
+def _joined_texts(each: Sequence[Counts]) -> Counts:
+    vocabulary, numbers = Vocabulary.joined([text.vocabulary for text in each])
+    both = zip(each, numbers, strict=True)
+    return Counts(
+        vocabulary, stacked([_renumbered(x.table, new, len(vocabulary)) for x, new in both])
+    )
+
+
+def _renumbered(table: "csr_array", numbers: Array, width: int) -> "csr_array":
+    indices = numbers[table.indices].astype(table.indices.dtype)
+    return type(table)((table.data, indices, table.indptr), (table.shape[0], width))
 
 
 def _joined_entries(each: Sequence[Entries]) -> Entries:

@@ -6,6 +6,7 @@ from rosenblatt.core.arrays import Array, blocks
 from rosenblatt.core.scrambling import digests, scrambled
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.schema import Schema
+from rosenblatt.features.vocabulary import Vocabulary
 
 
 def fingerprints(part: Parsed, schema: Schema) -> Array:
@@ -21,12 +22,18 @@ def fingerprints(part: Parsed, schema: Schema) -> Array:
         elif column.kind == "date":
             found = scrambled(found) + _mixed(part.dates[column.name], np.zeros(1, np.uint64))
         elif column.kind in ("text", "name"):
-            text, found = part.texts[column.name], scrambled(found)
-            np.add.at(found, text.rows, digests(text.words)[text.codes] * text.counts.astype("u8"))
+            text = part.texts[column.name]
+            found = scrambled(found) + text.table @ _digests(text.vocabulary)
     if entries := part.entries:
         pairs = _mixed(entries.values, scrambled(entries.indices))
         np.add.at(found, entries.rows, np.where(entries.values == 0, 0, pairs))
     return found
+
+
+def _digests(vocabulary: Vocabulary) -> Array:
+    words = digests(vocabulary.words)
+    firsts, seconds = (words[half] for half in vocabulary.halves)
+    return np.append(words, scrambled(scrambled(firsts) + seconds))
 
 
 def _mixed(numbers: Array, salts: Array) -> Array:

@@ -7,6 +7,8 @@ from itertools import groupby
 from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike
 
 from rosenblatt.core.arrays import Array, first_true
@@ -65,7 +67,7 @@ class Parsed:
 
     @property
     def n_cells(self) -> int:
-        scattered = [text.codes for text in self.texts.values()]
+        scattered = [text.table.indices for text in self.texts.values()]
         scattered += [self.entries.indices] if self.entries else []
         columns = len(self.numeric) + len(self.categories) + len(self.dates)
         return len(self) * columns + sum(map(len, scattered))
@@ -114,8 +116,9 @@ def parse(batch: Batch, schema: Schema, dtype: DTypeLike = float) -> Parsed:
 
 
 def _words(batch: Batch, column: Column, schema: Schema) -> Counts:
-    texts = as_text(batch.columns[column.position]).to_pylist()
-    return count_words(["" if text in column.marks else text for text in texts], schema.splitting)
+    texts = as_text(batch.columns[column.position])
+    missing = [text in column.marks for text in texts.to_pylist()]
+    return count_words(pc.if_else(pa.array(missing, pa.bool_()), "", texts), schema.splitting)
 
 
 def parse_all(
@@ -130,7 +133,9 @@ def parse_all(
             advance(len(batch))
             return work(batch, *args)
 
-        return Spool(in_order(parsed, batches))
+        parts = Spool(in_order(parsed, batches), share=0.25)  # Their features need room too.
+    pa.default_memory_pool().release_unused()
+    return parts
 
 
 def fit_to_expand(batches: Iterable[Batch]) -> Iterator[Batch]:

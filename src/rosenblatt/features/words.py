@@ -4,13 +4,18 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rosenblatt.core.arrays import Array
+from rosenblatt.features.vocabulary import Vocabulary, distinct_pairs
+from rosenblatt.io.cells import Cells, text_cells
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Splitting = Literal["ranges", "unicode"]
 """A model splits new texts as it did those that it learned from. Only old ones have "ranges"."""
@@ -27,13 +32,9 @@ _ASCII_WORD = re.compile(r"\w+|[!?$%]")
 
 @dataclass(frozen=True)
 class Counts:
-    """How often each word or pair occurs in each row, ordered by row."""
-
-    words: list[str]
-    """The words, and then the pairs."""
-    rows: Array
-    codes: Array
-    counts: Array
+    vocabulary: Vocabulary
+    table: "csr_array"
+    """How often each row has each word or pair."""
 
 
 @cache
@@ -70,18 +71,41 @@ def _split_by_ranges(text: str) -> list[str]:
     return re.findall(f"{word}|[!?$£€%\u2600-\u27bf\U0001f300-\U0001faff]", text.lower())
 
 
-def count_words(texts: list[str], splitting: Splitting) -> Counts:
-    split = list(map(split_words if splitting == "unicode" else _split_by_ranges, texts))
-    coded = pa.array(list(chain.from_iterable(split)), pa.large_string()).dictionary_encode()
-    words, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy().astype(np.int64)
-    rows = np.repeat(np.arange(len(split)), list(map(len, split)))
+def _spaced(texts: Cells, splitting: Splitting) -> Cells:
+    """Just the words of each text, with spaces between. Arrow is quicker to find those of ASCII."""
+    texts = pa.chunked_array([*getattr(texts, "chunks", [texts])], texts.type)
+    texts = texts.cast(pa.large_string()).combine_chunks()
+    is_ascii = pc.string_is_ascii(texts)
+    spaced = pc.ascii_lower(pc.if_else(is_ascii, texts, ""))
+    for pattern, replacement in (r"[^\w!?$% ]", " "), (r"[!?$%]", r" \0 "):
+        spaced = pc.replace_substring_regex(spaced, pattern, replacement)
+    split, others = split_words if splitting == "unicode" else _split_by_ranges, pc.invert(is_ascii)
+    joined = [" ".join(split(text)) for text in texts.filter(others).to_pylist()]
+    return pc.replace_with_mask(spaced, others, text_cells(joined)) if joined else spaced
 
-    adjacent, base = rows[1:] == rows[:-1], max(1, len(words))
-    pairs, pair_codes = np.unique((codes[:-1] * base + codes[1:])[adjacent], return_inverse=True)
-    firsts, seconds = (half.tolist() for half in divmod(pairs, base))
 
-    rows, codes = np.append(rows, rows[1:][adjacent]), np.append(codes, len(words) + pair_codes)
-    words += [f"{words[a]} {words[b]}" for a, b in zip(firsts, seconds, strict=True)]
-    cells, counts = np.unique(rows * len(words) + codes, return_counts=True)
-    found = (*divmod(cells, max(1, len(words))), counts)
-    return Counts(words, *(numbers.astype(np.int32) for numbers in found))
+def _coded(texts: Cells, splitting: Splitting) -> tuple[list[str], Array, Array]:
+    """The different words, the number of each word in turn, and where each text ends among them."""
+    spaced = pc.ascii_trim_whitespace(_spaced(texts, splitting))
+    split = pc.ascii_split_whitespace(pc.if_else(pc.equal(spaced, ""), None, spaced))
+    coded = split.flatten().dictionary_encode()
+    ends = np.cumsum(pc.list_value_length(split).fill_null(0).to_numpy())
+    return coded.dictionary.to_pylist(), coded.indices.to_numpy(), ends
+
+
+def count_words(texts: Cells, splitting: Splitting) -> Counts:
+    from scipy.sparse import csr_array
+
+    words, codes, ends = _coded(texts, splitting)
+    goes_on = np.ones(len(codes), bool)
+    goes_on[ends[ends > 0] - 1] = False
+    pairs, places = distinct_pairs(codes[goes_on], codes[1:][goes_on[:-1]])
+
+    # Each word is followed by the pair that it begins. The last of a text begins none, and adds 0.
+    entries, ones = np.repeat(codes, 2), np.ones(2 * len(codes), np.int32)
+    entries[1::2][goes_on], ones[1::2] = len(words) + places, goes_on
+    starts = np.append(0, 2 * ends).astype(np.int32)
+    table = csr_array((ones, entries, starts), (len(ends), len(words) + len(pairs)))
+    table.sum_duplicates()
+    table.data = table.data.astype(np.min_scalar_type(table.data.max(initial=0)))
+    return Counts(Vocabulary(words, pairs), table)

@@ -12,7 +12,9 @@ from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.terms.base import TermOptions
 from rosenblatt.features.terms.words import Words
+from rosenblatt.features.vocabulary import Vocabulary
 from rosenblatt.features.words import Counts, count_words
+from rosenblatt.io.cells import text_cells
 
 SIZES = 2, 3, 4
 """In letters. The start and the end of a word count as one each."""
@@ -35,20 +37,18 @@ class Pieces(Words):
         from scipy.sparse import csr_array
 
         if column in part.texts:
-            text, n_texts, chosen = part.texts[column], len(part), None
+            text, chosen = part.texts[column], None
         else:
             levels, chosen = part.levels_of(column)
-            text, n_texts = count_words(levels, "unicode"), len(levels)
-        each = list(map(pieces_of, text.words))
+            text = count_words(text_cells(levels), "unicode")
+        each = list(map(pieces_of, text.vocabulary.words))
         pieces, codes = numbered(piece for own in each for piece in own)
-        ends = np.cumsum([0, *map(len, each)], dtype=np.int32)
+        lengths = np.pad(np.fromiter(map(len, each), int), (1, len(text.vocabulary.pairs)))
+        ends = np.cumsum(lengths, dtype=np.int32)  # A pair of words has no pieces.
 
-        in_words = csr_array((np.ones_like(codes), codes, ends), (len(each), len(pieces)))
-        in_texts = (
-            csr_array((text.counts, (text.rows, text.codes)), (n_texts, len(each))) @ in_words
-        )
-        found = (in_texts if chosen is None else in_texts[chosen]).tocoo()
-        return Counts(pieces, found.row, found.col, found.data)
+        shape = len(text.vocabulary), len(pieces)
+        in_texts = text.table @ csr_array((np.ones_like(codes), codes, ends), shape)
+        return Counts(Vocabulary(pieces), in_texts if chosen is None else in_texts[chosen])
 
     def require_exportable(self) -> None:
         raise DataError(
@@ -58,13 +58,11 @@ class Pieces(Words):
 
 
 def pieces_of(word: str) -> list[str]:
-    """A pair of words has none.
+    """Its runs of letters.
 
     >>> pieces_of("ivan")
     ['i…', '…iv…', '…va…', '…an…', '…n', 'iv…', '…iva…', '…van…', '…an', 'iva…', '…ivan…', '…van']
     """
-    if " " in word:
-        return []
     marked = f" {word[:LONGEST]} "
     cuts = (marked[at : at + size] for size in SIZES for at in range(len(marked) - size + 1))
     return [f"…{cut}…".replace("… ", "").replace(" …", "") for cut in cuts if cut != marked]
