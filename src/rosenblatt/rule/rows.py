@@ -5,6 +5,7 @@ quicker sum with a bound on how far it can be from the plain one. `seek` finds t
 visit, and fetches later ones into the cache.
 """
 
+import math
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -213,8 +214,52 @@ class Scored(NamedTuple):
         add_scaled(w, self.X[i], step)
 
     def allow(self, i: int, rate: float) -> float:
-        self.room[i] -= 1
-        return rate if self.room[i] >= 0 else 0.0
+        return _within_bound(self.room, i, rate)
+
+
+@inlined
+def _within_bound(room: Array, i: int, rate: float) -> float:
+    room[i] -= 1
+    return rate if room[i] >= 0 else 0.0
+
+
+class ScoredOnDemand(NamedTuple):
+    """As `Scored`, for the RBF kernel. A row of its matrix is made when that row first updates."""
+
+    columns: Array
+    """Of the data."""
+    gamma: float
+    made: Array
+    """The rows of the matrix so far."""
+    slots: Array
+    """Where each row's is, or -1. The last entry counts them."""
+    room: Array
+
+    def score(self, w: Array, i: int) -> float:
+        return w[i]  # type: ignore[no-any-return]
+
+    def allow(self, i: int, rate: float) -> float:
+        return _within_bound(self.room, i, rate)
+
+    def add(self, w: Array, i: int, step: float) -> None:
+        if self.slots[i] < 0:
+            self.slots[i] = self.slots[len(w)]
+            self.slots[len(w)] += 1
+            _gaussian(self.made[self.slots[i]], self.columns, i, self.gamma)
+        add_scaled(w, self.made[self.slots[i]], step)
+
+
+@inlined
+def _gaussian(values: Array, columns: Array, i: int, gamma: float) -> None:
+    """exp(-gamma·‖x - x_i‖²) for every row x."""
+    for k in range(len(values)):
+        values[k] = 0
+    for j in range(len(columns)):
+        own = columns[j, i]
+        for k in range(len(values)):
+            values[k] += (columns[j, k] - own) * (columns[j, k] - own)
+    for k in range(len(values)):
+        values[k] = math.exp(-gamma * values[k])
 
 
 def as_rows(X: Values) -> Dense | Sparse:

@@ -53,13 +53,38 @@ def test_named_callable_precomputed_and_sparse_kernels_agree(name, peer):
         )
 
 
+@pytest.mark.parametrize("multiclass", ["joint", "ovr"])
+@settings(max_examples=15)
+@given(st.integers(2, 4), st.integers(1, 9), st.sampled_from(["last", "average"]), st.booleans())
+def test_rows_of_the_matrix_on_demand_give_the_fit_of_the_whole_matrix(
+    multiclass, classes, width, keep, weighted
+):
+    X, y = blobs(90, width, classes, spread=2)
+    weights = np.arange(90) % 3 if weighted else None
+    same = {"multiclass": multiclass, "keep": keep, "bound": None, "max_iter": 20, "tol": None}
+    on_demand = rb.KernelPerceptron(**same).fit(X, y, weights)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(kernels, "ON_DEMAND_WORK", 0)
+        patch.setattr(kernels, "HELD_LOGS", 0)
+        whole = rb.KernelPerceptron(**same).fit(X, y, weights)
+    assert on_demand.mistakes_.tolist() == whole.mistakes_.tolist()
+    assert on_demand.dual_coef_.tolist() == whole.dual_coef_.tolist()
+
+
+@pytest.mark.parametrize(("dtype", "size"), [(np.float64, 1e200), (np.float32, 1e30)])
+def test_distances_that_overflow_are_refused_by_the_fit(dtype, size):
+    with pytest.raises(rb.DataError, match="overflow"):
+        rb.KernelPerceptron(gamma=1).fit(np.array(GRID, dtype) * dtype(size), list("abba"))
+
+
 def test_the_defaults_learn_digits():
     X, y = datasets.load_digits(return_X_y=True)
     assert rb.KernelPerceptron().fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.97
 
 
-def test_rows_far_from_the_origin_keep_their_distances():
-    X, y = datasets.make_circles(2500, noise=0.05, factor=0.5, random_state=0)
+@pytest.mark.parametrize("n", [2500, 5000])
+def test_rows_far_from_the_origin_keep_their_distances(n):
+    X, y = datasets.make_circles(n, noise=0.05, factor=0.5, random_state=0)
     assert rb.KernelPerceptron().fit(X + 1e7, y).score(X + 1e7, y) > 0.99
 
 

@@ -2,6 +2,7 @@
 
 Every row keeps its score. When a block's turn comes, matrix products bring its scores up to
 date with the updates made since its last turn, and the rule runs on its own small Gram matrix.
+With the RBF kernel, a small table is one block, whose matrix is made a row at a time.
 """
 
 from dataclasses import replace
@@ -12,9 +13,9 @@ import numpy as np
 from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse, require_finite
 from rosenblatt.core.errors import DataError
 from rosenblatt.rule.classifiers import Dual, Kernel, Linear, winners
-from rosenblatt.rule.rows import Scored
+from rosenblatt.rule.rows import Scored, ScoredOnDemand
 from rosenblatt.rule.settings import KernelSettings, Settings
-from rosenblatt.rule.state import Learner, Rule, State
+from rosenblatt.rule.state import Learner, Rule, State, empty_log
 from rosenblatt.training.fit.examples import Examples, visit
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.keep import Keep
@@ -23,6 +24,10 @@ from rosenblatt.training.fit.stopping import make_passes, summarise
 BLOCK = 1024
 HELD_BLOCKS = 8
 """So many blocks keep their Gram matrices from one turn to the next."""
+ON_DEMAND_COLUMNS, ON_DEMAND_WORK = 128, 2**29
+"""Past these, matrix products on whole blocks are quicker, even if few rows ever update."""
+HELD_LOGS = 16
+"""A table of one block adds up so many logs at once, since that costs as much as a pass."""
 BIAS_ROWS = 100
 BOUND, FEWEST_UPDATES = 4, 300
 """A soft margin lets a row update 4 times, or more in a table too small to tell noise in."""
@@ -66,6 +71,8 @@ def fit_kernel(
         dual = _Blocks(data, n_classes, kernel, keep, settings)
         learner = dual.learner
         reasons, tallies = make_passes(dual.sweep, learner.n_machines, data.n_rows, settings)
+        for number in range(len(dual.blocks)):
+            dual.add_up(number)
 
     def in_dual_form(weights: Linear) -> Dual:
         rows = np.flatnonzero(weights.w.any(axis=0))
@@ -85,8 +92,20 @@ def fit_kernel(
 class _Block(NamedTuple):
     points: Values
     gram: Examples
+    rows: list[Scored] | list[ScoredOnDemand]
+    """For each machine."""
     learner: Learner
     """Its weights are the scores of the block's rows."""
+
+
+def _suits_demand(data: Examples, kernel: Kernel) -> bool:
+    """Whether the table is to be one block, with only the support rows of its Gram matrix."""
+    width = data.X.shape[1]
+    work = data.n_rows**2 * (width + 24)  # An exponential costs as much as so many columns.
+    small = width <= ON_DEMAND_COLUMNS and work <= ON_DEMAND_WORK
+    if kernel.name != "rbf" or not small or is_sparse(data.X):
+        return False
+    return data.peak() < 1e15  # The blocks report an overflow, which would spoil predictions too.
 
 
 class _Blocks:
@@ -94,24 +113,16 @@ class _Blocks:
         self, data: Examples, n_classes: int, kernel: Kernel, keep: Keep, settings: Settings
     ) -> None:
         self.data, self.kernel, self.settings = data, kernel, settings
-        order = data.order(settings, 0)
-        self.blocks = np.array_split(order, -(-len(order) // BLOCK))
+        self.on_demand, order = _suits_demand(data, kernel), data.order(settings, 0)
+        self.blocks = [order] if self.on_demand else np.array_split(order, -(-len(order) // BLOCK))
         self.centre = None
-        if kernel.name == "rbf" and not is_sparse(data.X):
+        if kernel.name == "rbf" and not (is_sparse(data.X) or self.on_demand):
             self.centre = data.X[self.blocks[0]].mean(axis=0)
         # RBF values lie between 0 and 1, so a margin dwarfs what single precision rounds off.
         single = kernel.name == "rbf" and settings.margin >= 0.01 and len(self.blocks) > 1
         self.dtype = np.float32 if single else data.X.dtype
 
-        first = self.points(self.blocks[0])
-        gram = first_gram = self.products(first, first)
-        # The first block is a fair sample only if the rows are shuffled, or it is all of them.
-        if not settings.shuffle and len(self.blocks) > 1:
-            spread = self.points(order[:: len(self.blocks)])
-            gram = self.products(spread, spread)
-        size = float(abs(gram.diagonal()).mean())
-        if not np.isfinite(size):
-            raise DataError("the kernel's values are NaN or overflow; rescale the data")
+        size, first_gram = (1.0, None) if self.on_demand else self.first_look(order)
         # A step of the bias moves every row's score, so with many rows it must be a small one.
         gentle = (size or 1.0) * min(1, BIAS_ROWS / data.n_rows)
         bias_step = (gentle if settings.margin else 1.0) * settings.intercept
@@ -125,8 +136,22 @@ class _Blocks:
         machines = self.learner.n_machines
         self.rooms = [np.full((machines, len(rows)), float(bound)) for rows in self.blocks]
         self.latest: dict[int, tuple[Values, Array]] = {}
+        self.logs: list[list[Array]] = [[] for _ in self.blocks]
         self.held: dict[int, _Block] = {}
         self.block(0, first_gram)
+
+    def first_look(self, order: Array) -> tuple[float, Array]:
+        """The mean of K(x, x), and the first block's Gram matrix."""
+        first = self.points(self.blocks[0])
+        gram = first_gram = self.products(first, first)
+        # The first block is a fair sample only if the rows are shuffled, or it is all of them.
+        if not self.settings.shuffle and len(self.blocks) > 1:
+            spread = self.points(order[:: len(self.blocks)])
+            gram = self.products(spread, spread)
+        size = float(abs(gram.diagonal()).mean())
+        if not np.isfinite(size):
+            raise DataError("the kernel's values are NaN or overflow; rescale the data")
+        return size, first_gram
 
     def points(self, rows: Array) -> Values:
         if self.kernel.name == "precomputed":
@@ -151,38 +176,56 @@ class _Blocks:
             return self.held[number]
         rows, data, state = self.blocks[number], self.data, self.learner.state
         points, scores = self.points(rows), self.scores[number]
-        gram = self.products(points, points) if gram is None else gram
+        if gram is None:
+            gram = np.empty((len(rows),) * 2) if self.on_demand else self.products(points, points)
         importance = data.importance[rows] if len(data.importance) else data.importance
         local = State(scores, state.b, state.visits, scores[:, :0].copy(), state.lag_b)
-        examples = Examples(gram, data.labels[rows], importance)
-        block = _Block(points, examples, replace(self.learner, state=local))
+        examples, rooms = Examples(gram, data.labels[rows], importance), self.rooms[number]
+        each: list[Scored] | list[ScoredOnDemand]
+        if self.on_demand:
+            columns, slots = points.T.astype(float, order="C"), np.full(len(rows) + 1, -1)
+            slots[-1] = 0
+            each = [ScoredOnDemand(columns, self.kernel.gamma, gram, slots, x) for x in rooms]
+        else:
+            each = [Scored(examples.X, room) for room in rooms]
+        block = _Block(points, examples, each, replace(self.learner, state=local))
         if number < HELD_BLOCKS:
             self.held[number] = block
         return block
 
     def turn(self, number: int, active: Array) -> Array:
-        rows, scores, state = self.blocks[number], self.scores[number], self.learner.state
-        points, gram, local = self.block(number)
+        scores = self.scores[number]
+        points, gram, each, local = self.block(number)
         self.latest.pop(number, None)
         for support, change in self.latest.values():
             scores += change @ self.products(support, points)
 
         order = gram.order(self.settings, self.learner.passes * len(self.blocks) + number)
         logs: list[Array] = []
-        rooms, tally = self.rooms[number], np.zeros((local.n_machines, 3))
+        tally = np.zeros((local.n_machines, 3))
         try:
             for k in active:
-                tally += visit(gram, Scored(gram.X, rooms[k]), order, local, np.array([k]), logs)
+                tally += visit(gram, each[k], order, local, np.array([k]), logs)
         except DataError:
             raise DataError("the kernel's values are NaN or overflow; rescale the data") from None
 
-        change = np.zeros(scores.shape, gram.X.dtype)
-        for log in logs:
-            steps, cells = log["step"], (log["machine"], rows[log["row"]])
-            state.w[cells] += steps
-            if state.lag_w.size:
-                state.lag_w[cells] += steps * log["visit"]
-            change[log["machine"], log["row"]] = steps
-        if len(self.blocks) > 1 and len(used := np.flatnonzero(change.any(axis=0))):
-            self.latest[number] = points[used], change[:, used]
+        self.logs[number] += logs
+        if len(self.blocks) > 1:
+            change = np.zeros(scores.shape, gram.X.dtype)
+            for log in logs:
+                change[log["machine"], log["row"]] = log["step"]
+            if len(used := np.flatnonzero(change.any(axis=0))):
+                self.latest[number] = points[used], change[:, used]
+        if len(self.blocks) > 1 or len(self.logs[number]) > HELD_LOGS:
+            self.add_up(number)
         return tally
+
+    def add_up(self, number: int) -> None:
+        """Bring a block's α up to date with its logs."""
+        joined = b"".join(log.tobytes() for log in self.logs[number])  # NumPy is slow with records.
+        log, state = np.frombuffer(joined, empty_log(0).dtype), self.learner.state
+        cells = log["machine"], self.blocks[number][log["row"]]
+        np.add.at(state.w, cells, log["step"])
+        if state.lag_w.size:
+            np.add.at(state.lag_w, cells, log["step"] * log["visit"])
+        self.logs[number] = []
