@@ -33,8 +33,14 @@ def test_every_argument_of_scikit_learns_is_taken():
 @pytest.mark.parametrize("stop", [{"tol": None, "max_iter": 12}, {"tol": 1e-3}], ids=str)
 @pytest.mark.parametrize(
     "data",
-    [blobs(150, 6, 2, 2), blobs(150, 6, 3, 2), blobs(60, 4, 2, 0.1), gappy(150, 8, 2)],
-    ids=["two classes", "three", "separable", "with zeros"],
+    [
+        blobs(150, 6, 2, 2),
+        blobs(150, 6, 3, 2),
+        blobs(60, 4, 2, 0.1),
+        gappy(150, 8, 2),
+        gappy(150, 200, 2),
+    ],
+    ids=["two classes", "three", "separable", "with zeros", "wide"],
 )
 def test_the_classic_settings_give_scikit_learns_weights(penalty, alpha, stop, data):
     same = {"penalty": penalty, "alpha": alpha, "l1_ratio": 0.4, "eta0": 0.7, **stop}
@@ -71,9 +77,14 @@ def naive_joint(X, y, passes, l2, l1):
 
 
 @settings(max_examples=40)
-@given(st.integers(0, 10**6), st.sampled_from([1e-3, 0.02, 0.2]), st.sampled_from([0, 0.3, 1]))
-def test_late_payment_equals_a_naive_loop_for_the_average_too(seed, alpha, ratio):
-    X, y = gappy(30, 8, 3, seed, share=0.15)
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([1e-3, 0.02, 0.2, 0.6]),
+    st.sampled_from([0, 0.3, 0.9, 1]),
+    st.sampled_from([8, 200]),
+)
+def test_late_payment_equals_a_naive_loop_for_the_average_too(seed, alpha, ratio, width):
+    X, y = gappy(30, width, 3, seed, share=0.15)
     X[:, 0] = np.linspace(1, 2, 30)  # No row is empty, so no score ties.
     history = np.array(list(naive_joint(X, y, 4, alpha * (1 - ratio), alpha * ratio)))
     same = {"penalty": "elasticnet", "alpha": alpha, "l1_ratio": ratio, "tol": None, "max_iter": 4}
@@ -94,6 +105,33 @@ def test_dense_sparse_repeated_entries_and_threads_give_one_model(penalty, dtype
     assert model.fit(whole, y).coef_.tolist() == want
     assert model.fit(sparse.csr_array(halves, X.shape), y).coef_.tolist() == want
     assert model.set_params(n_jobs=2).fit(X, y).coef_.tolist() == want
+
+
+@pytest.mark.parametrize("penalty", PENALTIES)
+def test_entries_in_any_order_give_the_same_model_to_rounding(penalty):
+    X, y = gappy(200, 12, 2)
+    flipped = sparse.csr_array(X[:, ::-1])
+    unsorted = sparse.csr_array((flipped.data, 11 - flipped.indices, flipped.indptr), X.shape)
+    model = rb.Perceptron(penalty=penalty, alpha=0.003, max_iter=9)
+    want = model.fit(X, y).coef_
+    assert model.fit(unsorted, y).coef_ == pytest.approx(want, abs=1e-9)
+    assert not unsorted.has_sorted_indices
+
+
+@pytest.mark.parametrize("penalty", ["l1", "elasticnet"])
+def test_the_average_keeps_its_digits_over_many_visits(penalty):
+    X, y = gappy(20_000, 6, 3)
+    X[:, 0] = np.linspace(1, 2, len(y))
+    l2, l1 = (0, 1e-3) if penalty == "l1" else (8.5e-4, 1.5e-4)
+    same = {"keep": "average", "margin": 0, "shuffle": False, "tol": None, "max_iter": 1}
+    model = rb.Perceptron(penalty=penalty, alpha=1e-3, **same).fit(X, y)
+    assert model.coef_ == pytest.approx(np.mean(list(naive_joint(X, y, 1, l2, l1)), 0), abs=1e-8)
+
+
+@pytest.mark.parametrize("penalty", PENALTIES)
+def test_nan_is_refused_under_a_penalty_too(penalty):
+    with pytest.raises(rb.DataError, match="row 1, column 0"):
+        rb.Perceptron(penalty=penalty, margin=0).fit([[1], [np.nan], [2]], [0, 1, 1])
 
 
 def test_l1_removes_columns_of_noise_whatever_the_units():

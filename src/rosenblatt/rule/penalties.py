@@ -7,7 +7,7 @@ import numpy as np
 
 from rosenblatt.core.arrays import Array
 from rosenblatt.rule.compiler import compiled, inlined
-from rosenblatt.rule.rows import Dense, Rows, entry, estimate, fetch, places, score, seek
+from rosenblatt.rule.rows import Dense, Rows, Sparse, entry, estimate, places, score, seek
 from rosenblatt.rule.settings import Penalty
 from rosenblatt.rule.state import Learner, State
 
@@ -18,15 +18,16 @@ class PenalisedWeights:
     """It lasts for one fit, as the debts of scikit-learn's L1 penalty do."""
 
     @np.errstate(all="ignore")
-    def __init__(self, learner: Learner, penalty: Penalty) -> None:
+    def __init__(self, learner: Learner, penalty: Penalty, watched: bool) -> None:
+        """`watched` says whether the loss decides when to stop."""
         w, _, visits, lag_w, _ = learner.state
         w, rate = w.astype(float), learner.rule.rate
-        sums = w * visits[:, None] - lag_w if lag_w.size else np.zeros(w.shape)
-        decay = max(1 - rate * penalty.l2, 1e-300)
+        sums = w * visits[:, None] - lag_w if lag_w.size else np.zeros(lag_w.shape)
+        decay = max(1 - rate * penalty.l2, 1e-100)
         # With a margin the cut is in the rows' own units, so that rescaling X changes nothing.
         l1 = penalty.l1 * (math.sqrt(learner.scale.size.value) if learner.scale else 1.0)
         self._kept: Decaying | Truncated = (
-            truncated(_NO_ROWS, w, sums, decay, rate * l1, penalty.l2, l1)
+            truncated(_NO_ROWS, w, sums, decay, rate * l1, penalty.l2, l1, watched)
             if penalty.l1
             else decaying(_NO_ROWS, w, sums, decay, penalty.l2)
         )
@@ -39,7 +40,7 @@ class PenalisedWeights:
     @np.errstate(all="ignore")
     def settle(self, state: State) -> Array:
         """Bring the state up to date, and return each machine's penalty since the last time."""
-        state.w[:], sums = self._kept.settled()
+        sums = self._kept.settle(state.w)
         if state.lag_w.size:
             state.lag_w[:] = state.w * state.visits[:, None] - sums
         costs = self._kept.machines["cost"].copy()
@@ -62,6 +63,7 @@ class Decaying(NamedTuple):
     rows: Rows
     v: Array
     lag: Array
+    """Empty unless the average is wanted."""
     machines: Array
     decay: float
     l2: float
@@ -90,22 +92,24 @@ class Decaying(NamedTuple):
             j, x = entry(self.rows, i, p)
             growth += step * x * (2 * v[j] + step * x)
             v[j] += step * x
-            lag[j] += step * x * earlier
+            if len(lag):
+                lag[j] += step * x * earlier
         machine["squares"] += growth * machine["scale"] ** 2
 
     def seek(self, order: Array, t: int) -> int:
         return seek(self.rows, order, t)
 
-    def settled(self) -> tuple[Array, Array]:
-        """The weights, and their sums over the visits."""
-        scale, scales = self.machines["scale"][:, None], self.machines["scales"][:, None]
-        return self.v * scale, self.v * scales - self.lag
+    def settle(self, w: Array) -> Array:
+        """Put the weights in w, and return their sums over the visits, if those are wanted."""
+        np.multiply(self.v, self.machines["scale"][:, None], out=w)
+        return self.v * self.machines["scales"][:, None] - self.lag if self.lag.size else self.lag
 
 
 @inlined
 def _rescale(v: Array, lag: Array, machine: Any) -> None:
-    for j in range(len(v)):
+    for j in range(len(lag)):
         lag[j] -= v[j] * machine["scales"]
+    for j in range(len(v)):
         v[j] *= machine["scale"]
     machine["scale"], machine["scales"] = 1.0, 0.0
 
@@ -113,14 +117,25 @@ def _rescale(v: Array, lag: Array, machine: Any) -> None:
 def decaying(rows: Rows, w: Array, sums: Array, decay: float, l2: float) -> Decaying:
     names = "scale", "scales", "earlier", "squares", "cost"
     machines = np.zeros(len(w), [(name, "f8") for name in names])
-    machines["scale"], machines["squares"] = 1, np.square(w).sum(axis=1)
+    machines["scale"], machines["squares"] = 1, np.einsum("ij,ij->i", w, w)
     return Decaying(rows, w, -sums, machines, decay, l2)
 
 
-_WEIGHT = [(name, "f8") for name in ("value", "stamp", "paid", "total")]
-"""Its value after visit number `stamp`; what the cuts have added; the sum that gives its mean."""
-_MACHINE = [(name, "f8") for name in ("clock", "squares", "sizes", "l2", "l1", "cost")]
-"""Its visits; Σw² and Σ|w|, now and as the last update left them; the sum of the penalty."""
+_WEIGHT = [("v", "f8"), ("uncut", "f8")]
+"""Where v is 0, `uncut` is what the weight would be with all its cuts given back."""
+_MACHINE = [
+    ("earlier", "f8"),  # The visits up to the last settling,
+    ("visits", "f8"),  # and since.
+    ("scale", "f8"),
+    ("cuts", "f8"),
+    ("cuts_before", "f8"),  # Without the visit in hand
+    ("squares", "f8"),  # Σw², as an update left it
+    ("sizes", "f8"),  # Σ|w|, likewise
+    ("added", "f8"),  # How much was updated since those were measured
+    ("cost", "f8"),
+]
+WATCHED = 32
+"""If the loss decides when to stop, its norms are measured so many times as often."""
 
 
 class Truncated(NamedTuple):
@@ -130,99 +145,84 @@ class Truncated(NamedTuple):
     0. A weight that reaches 0 first owes the rest, which comes off its next update. That is the
     cumulative penalty of Tsuruoka, Tsujii and Ananiadou, which scikit-learn uses too.
 
-    A weight is brought up to date, in closed form, only when a row has a value for it. So a visit
-    costs the row's own entries, and dense and sparse rows give the same numbers.
+    A weight is kept as scale·(v moved `cuts` towards 0), so a visit changes those two numbers, and
+    only an update changes v. Dense and sparse rows give the same numbers.
     """
 
     rows: Rows
     weights: Array
+    lag: Array
+    """A weight's sum over the visits is this and its `_sum`. Empty unless the average is wanted."""
     machines: Array
     decay: float
     log_decay: float
     cut: float
     l2: float
     l1: float
+    period: float
+    """The norms are measured again once so many weights have been updated."""
 
     def score(self, w: Any, i: int) -> float:
-        for p in places(self.rows, i):
-            fetch(self.weights[w], entry(self.rows, i, p)[0], 0)
-        total = 0.0
+        weights, cuts, total = self.weights[w], self.machines[w]["cuts"], 0.0
         for p in places(self.rows, i):
             j, x = entry(self.rows, i, p)
-            if x != 0:
-                total += _up_to_date(self, w, j) * x
-        return total
+            total += _towards_0(weights[j]["v"], cuts) * x
+        return total * self.machines[w]["scale"]  # type: ignore[no-any-return]
 
     def shrink(self, w: Any) -> None:
         machine, decay = self.machines[w], self.decay
-        machine["cost"] += self.l2 * machine["l2"] / 2 + self.l1 * machine["l1"]
-        machine["clock"] += 1
+        if machine["scale"] * decay < SMALLEST_SCALE:
+            _settle(self, w)
+        machine["cost"] += self.l2 * machine["squares"] / 2 + self.l1 * machine["sizes"]
         machine["squares"] *= decay * decay
-        machine["l2"] *= decay * decay
         machine["sizes"] *= decay
-        machine["l1"] *= decay
+        machine["visits"] += 1
+        machine["scale"] *= decay
+        machine["cuts_before"] = machine["cuts"]
+        machine["cuts"] += self.cut / machine["scale"]
 
     def add(self, w: Any, i: int, step: float) -> None:
-        machine = self.machines[w]
-        machine["l2"], machine["l1"] = machine["squares"], machine["sizes"]
+        weights, lag, machine = self.weights[w], self.lag[w], self.machines[w]
+        if machine["added"] >= self.period:
+            _measure(self, w, i, step)
+        before, scale, cuts = machine["visits"] - 1, machine["scale"], machine["cuts"]
+        cuts_before, paid = machine["cuts_before"], (machine["earlier"] + before) * self.cut
+        unit = 1 / scale
+        sums, added = _sums(self, before) if len(lag) else (0.0, 0.0), 1
         for p in places(self.rows, i):
             j, x = entry(self.rows, i, p)
-            if x != 0:
-                weight = self.weights[w, j]
-                old = weight["value"] * self.decay
-                moved = old + step * x
-                owed = machine["clock"] * self.cut + np.sign(moved) * weight["paid"]
-                new = np.sign(moved) * max(0.0, abs(moved) - owed)
-                machine["l2"] += moved * moved - old * old
-                machine["l1"] += abs(moved) - abs(old)
-                _record(machine, weight, old, new, new - moved, new)
+            if x == 0:
+                continue
+            weight, v = weights[j], weights[j]["v"]
+            if v == 0:
+                uncut = weight["uncut"]
+            elif abs(v) <= cuts_before:
+                uncut = _bury(self, w, j)
+            else:
+                uncut = math.copysign((abs(v) - cuts_before) * scale + paid, v)
+                if len(lag):
+                    lag[j] += _sum(v, sums)
+            uncut += step * x
+            size = abs(uncut) - (paid + self.cut)
+            v = math.copysign(size * unit + cuts, uncut) * (size > 0)  # A branch is slower.
+            weight["v"], weight["uncut"], added = v, uncut, added + 1
+            if len(lag) and v:
+                lag[j] -= _sum(v, sums)
+        machine["added"] += added
 
     def seek(self, order: Array, t: int) -> int:
         return seek(self.rows, order, t)
 
-    def settled(self) -> tuple[Array, Array]:
-        """The weights, and their sums over the visits."""
-        _all_up_to_date(self)
-        return self.weights["value"], self.weights["total"]
+    def settle(self, w: Array) -> Array:
+        """Put the weights in w, and return their sums over the visits, if those are wanted."""
+        _settle_all(self)
+        w[:] = self.weights["v"]
+        return self.lag
 
 
 @inlined
-def _up_to_date(penalty: Truncated, k: int, j: int) -> float:
-    machine, weight = penalty.machines[k], penalty.weights[k, j]
-    visits, size = machine["clock"] - weight["stamp"], abs(weight["value"])
-    if visits and size:
-        sign = math.copysign(1.0, weight["value"])
-        uncut, left, paid, total = _after(penalty, size, visits)
-        _record(machine, weight, uncut, sign * left, -sign * paid, sign * total)
-    return weight["value"]  # type: ignore[no-any-return]
-
-
-@inlined
-def _record(machine: Any, weight: Any, old: float, new: float, paid: float, total: float) -> None:
-    machine["squares"] += new * new - old * old
-    machine["sizes"] += abs(new) - abs(old)
-    weight["value"], weight["stamp"] = new, machine["clock"]
-    weight["paid"] += paid
-    weight["total"] += total
-
-
-@inlined
-def _after(penalty: Truncated, size: float, visits: float) -> tuple[float, float, float, float]:
-    """A size after visits with no update: without the cuts and with them, the cuts, and its sum."""
-    decay, cut, loss = penalty.decay, penalty.cut, 1 - penalty.decay
-    if visits == 1:
-        left = max(0.0, size * decay - cut)
-        return size * decay, left, size * decay - left, left
-    series = _series(penalty, visits)
-    uncut, last = size * (1 - loss * series), 0.0
-    left = max(0.0, uncut - cut * series)
-    if cut and not left:  # Only the visits before it reached 0 count in full.
-        lasts = math.log1p(size * loss / cut) / -penalty.log_decay if loss else size / cut
-        visits = min(max(np.ceil(lasts) - 1, 0.0), visits - 1)
-        series = _series(penalty, visits)
-        last = decay * (size * (1 - loss * series) - cut * series)
-    cuts = (visits - decay * series) / loss if loss else visits * (visits + 1) / 2
-    return uncut, left, visits * cut + last, size * decay * series - cut * cuts
+def _towards_0(value: float, by: float) -> float:
+    return value - min(max(value, -by), by)
 
 
 @inlined
@@ -231,18 +231,85 @@ def _series(penalty: Truncated, n: float) -> float:
     return math.expm1(n * penalty.log_decay) / (penalty.decay - 1) if penalty.decay < 1 else n
 
 
+@inlined
+def _sums(penalty: Truncated, n: float) -> tuple[float, float]:
+    """Of the scale, and of scale·cuts, over the first n visits."""
+    scales, loss = penalty.decay * _series(penalty, n), 1 - penalty.decay
+    return scales, penalty.cut * ((n - scales) / loss if loss else n * (n + 1) / 2)
+
+
+@inlined
+def _sum(v: float, sums: tuple[float, float]) -> float:
+    """Of a weight over those visits, had it been kept as v and not reached 0."""
+    return v * sums[0] - math.copysign(sums[1], v)
+
+
+@inlined
+def _bury(penalty: Truncated, k: int, j: int) -> float:
+    """For a weight that has reached 0 since its last update: end its sum, and return `uncut`."""
+    v, cut, loss = penalty.weights[k, j]["v"], penalty.cut, 1 - penalty.decay
+    lasts = math.log1p(abs(v) * loss / cut) / -penalty.log_decay if loss else abs(v) / cut
+    visits = max(np.ceil(lasts) - 1, 0.0)
+    if penalty.lag.shape[1]:
+        penalty.lag[k, j] += _sum(v, _sums(penalty, visits))
+    last = -penalty.decay * _series(penalty, visits - lasts)  # The share of a cut that ended it
+    return math.copysign((penalty.machines[k]["earlier"] + visits + last) * cut, v)
+
+
+@inlined
+def _settle(penalty: Truncated, k: int) -> None:
+    """Make v the weights themselves, and begin the scale and the cuts again."""
+    weights, lag, machine = penalty.weights[k], penalty.lag[k], penalty.machines[k]
+    sums = _sums(penalty, machine["visits"])
+    for j in range(len(weights)):
+        weight, v = weights[j], weights[j]["v"]
+        if abs(v) > machine["cuts"] and len(lag):
+            lag[j] += _sum(v, sums)
+        elif 0 < abs(v) <= machine["cuts"]:
+            weight["uncut"] = _bury(penalty, k, j)
+        weight["v"] = _towards_0(v, machine["cuts"]) * machine["scale"]
+    machine["earlier"] += machine["visits"]
+    machine["visits"], machine["scale"], machine["cuts"] = 0.0, 1.0, 0.0
+
+
 @compiled
-def _all_up_to_date(penalty: Truncated) -> None:
-    for k in range(penalty.weights.shape[0]):
-        for j in range(penalty.weights.shape[1]):
-            _up_to_date(penalty, k, j)
+def _settle_all(penalty: Truncated) -> None:
+    for k in range(len(penalty.machines)):
+        _settle(penalty, k)
+
+
+@inlined
+def _measure(penalty: Truncated, k: int, i: int, step: float) -> None:
+    """The norms as this update leaves them, before its cut. They count in the loss."""
+    weights, machine = penalty.weights[k], penalty.machines[k]
+    scale, cuts, squares, sizes = machine["scale"], machine["cuts_before"], 0.0, 0.0
+    for j in range(len(weights)):
+        old = _towards_0(weights[j]["v"], cuts) * scale
+        squares, sizes = squares + old * old, sizes + abs(old)
+    for p in places(penalty.rows, i):
+        j, x = entry(penalty.rows, i, p)
+        old = _towards_0(weights[j]["v"], cuts) * scale
+        squares += step * x * (2 * old + step * x)
+        sizes += abs(old + step * x) - abs(old)
+    machine["squares"], machine["sizes"], machine["added"] = squares, sizes, 0.0
+
+
+@compiled
+def repeats_a_column(rows: Sparse, seen_in: Array) -> bool:
+    """Whether a row has two entries for one column. `seen_in` starts as -1 for each."""
+    for i in range(len(rows.indptr) - 1):
+        for p in range(rows.indptr[i], rows.indptr[i + 1]):
+            if seen_in[rows.indices[p]] == i:
+                return True
+            seen_in[rows.indices[p]] = i
+    return False
 
 
 def truncated(
-    rows: Rows, w: Array, sums: Array, decay: float, cut: float, l2: float, l1: float
+    rows: Rows, w: Array, sums: Array, decay: float, cut: float, l2: float, l1: float, watched: bool
 ) -> Truncated:
     weights, machines = np.zeros(w.shape, _WEIGHT), np.zeros(len(w), _MACHINE)
-    weights["value"], weights["total"] = w, sums
-    machines["l2"] = machines["squares"] = np.square(w).sum(axis=1)
-    machines["l1"] = machines["sizes"] = abs(w).sum(axis=1)
-    return Truncated(rows, weights, machines, decay, math.log(decay), cut, l2, l1)
+    weights["v"], machines["scale"], machines["added"] = w, 1, np.inf
+    machines["squares"], machines["sizes"] = np.einsum("ij,ij->i", w, w), abs(w).sum(axis=1)
+    period = w.shape[1] / (WATCHED if watched else 1)
+    return Truncated(rows, weights, sums, machines, decay, math.log(decay), cut, l2, l1, period)

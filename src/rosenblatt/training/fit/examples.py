@@ -11,8 +11,8 @@ from rosenblatt.core.arrays import Array, Values, blocks, dense, is_sparse, requ
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import counted
 from rosenblatt.rule.orders import shuffle, shuffle_runs, suits_runs
-from rosenblatt.rule.penalties import PenalisedWeights
-from rosenblatt.rule.rows import Dense, Rows, as_rows, frozen
+from rosenblatt.rule.penalties import PenalisedWeights, repeats_a_column
+from rosenblatt.rule.rows import Dense, Rows, Sparse, as_rows, frozen
 from rosenblatt.rule.screening import SCORED, Screened, screen
 from rosenblatt.rule.settings import Settings
 from rosenblatt.rule.small_tables import sweep_repeatedly
@@ -84,6 +84,9 @@ class Examples:
     def without_repeats(self) -> Rows:
         """The rows, where no sparse one has two entries for a column. A penalty needs that."""
         if not is_sparse(self.X) or self.X.has_canonical_format:
+            return self.rows
+        assert isinstance(self.rows, Sparse)
+        if not repeats_a_column(self.rows, np.full(self.X.shape[1], -1)):  # They are only unsorted.
             return self.rows
         X = self.X.copy()
         X.sum_duplicates()
@@ -212,7 +215,8 @@ class Examples:
         log: list[Array] | None = None,
     ) -> Array:
         if settings.penalty and not learner.penalty:
-            learner.penalty = PenalisedWeights(learner, settings.penalty)
+            watched = settings.tol not in (None, "auto")
+            learner.penalty = PenalisedWeights(learner, settings.penalty, watched)
         groups = min(settings.threads, len(active))
         if groups == 1:
             tally = visit(self, self._screened or self.rows, order, learner, active, log)
