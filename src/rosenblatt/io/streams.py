@@ -79,20 +79,15 @@ def chunks(
             # Each column of a batch has a cost of its own, so a wide table needs larger ones.
             enough = FEW_LINES * len(text) // max(1, text.count("\n"))
             text += stream.read(max(0, min(enough, MAX_LINE) - len(text)))
-        lines, length = [text], 0
+        lines, last, length = [], text[text.rfind("\n", 0, -1) + 1 :], 0
         is_open = bool(quote and quote in text and text.count(quote) % 2)
-        while not lines[-1].endswith("\n") or (
-            length < size and (is_open or _ends_blank(lines[-1]))
-        ):
-            if not (line := stream.readline(MAX_LINE)):
+        while not last.endswith("\n") or (length < size and (is_open or last.isspace())):
+            if not (last := stream.readline(MAX_LINE)):
                 break
-            if len(line) == MAX_LINE:
+            if len(last) == MAX_LINE:
                 raise DataError(f"{file} has a line past the limit of {MAX_LINE:,} characters")
-            lines.append(line)
-            length += len(line)
-            is_open ^= bool(quote and line.count(quote) % 2)
-        yield "".join(lines)
-
-
-def _ends_blank(text: str) -> bool:
-    return text[text.rfind("\n", 0, -1) + 1 :].isspace()
+            lines.append(last)
+            length += len(last)
+            is_open ^= bool(quote and last.count(quote) % 2)
+        text += "".join(lines)  # Python extends it where it lies.
+        yield text

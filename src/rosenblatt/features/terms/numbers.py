@@ -52,8 +52,9 @@ def _moments(values: Array) -> tuple[Array, Array, Array]:
         np.fmax.reduce(values, 1, initial=-np.inf),
     )
     unit = 2.0 ** (np.frexp(np.maximum(-low, high))[1] - 1)
-    values, gaps = values / unit[:, None], np.isnan(values)
-    count = values.shape[1] - np.count_nonzero(gaps, 1)
+    values = values / unit[:, None]
+    gaps = np.nonzero(np.isnan(values)) if np.isnan(values.min()) else (np.zeros(0, int),) * 2
+    count = values.shape[1] - np.bincount(gaps[0], minlength=len(values))
     values[gaps] = 0
     mean = values.sum(1) / np.maximum(count, 1)
     values -= mean[:, None]

@@ -13,6 +13,7 @@ from typing import TextIO
 import numpy as np
 import pyarrow as pa
 
+from rosenblatt.core.arrays import blocks
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.places import Places
 from rosenblatt.core.threads import ahead
@@ -143,8 +144,9 @@ class Dialect:
         if table is None:
             return None
         last = len(data) - len(data[-64:]) + len(data[-64:].rstrip(b"\n"))
-        n_lines = np.count_nonzero(np.frombuffer(data, np.uint8, last) == ord("\n")) + 1
-        return table if len(table) == n_lines else None
+        codes = np.frombuffer(data, np.uint8, last)
+        n_ends = sum(np.count_nonzero(codes[some] == ord("\n")) for some in blocks(codes))
+        return table if len(table) == n_ends + 1 else None
 
 
 def _on_lines(table: pa.Table, first_line: int, file: str) -> Batch:

@@ -43,7 +43,7 @@ def cut_up(
 
     if floats and floats.positions:
         with suppress(pa.ArrowInvalid):
-            table = read(floats.positions, sorted(floats.marks.cells))
+            table = read(floats.positions, sorted(floats.marks.cells)).combine_chunks()
             finite = all(_is_finite(table.column(j)) for j in floats.positions)
             if finite and not _may_hold_a_filler(table, layout.header or [""] * layout.width):
                 return table
