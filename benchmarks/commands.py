@@ -69,7 +69,7 @@ def main(folder):
         row(
             f"`{words[0]}`",
             f"{later:.2f}",
-            f"{first:.1f}" if words[0] in ("trace", "train") else "",
+            f"{first:.1f}" if words[0] == "train" else "",
         )
 
 

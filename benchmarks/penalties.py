@@ -24,13 +24,14 @@ def main():
     for name, data in [
         ("200,000 × 100 float64", noisy(200_000, 100, float)),
         ("sparse, 100,000 × 2^18, 40 values a row", scattered(100_000, 2**18, 40)),
+        ("sparse, 100,000 × 20,000, 40 values a row", scattered(100_000, 20_000, 40)),
     ]:
         cells = []
         for penalty in PENALTIES:
             same = {"penalty": penalty, "max_iter": 5, "tol": None, "shuffle": False}
             models = rb.Perceptron(keep="last", margin=0, **same), Perceptron(**same)
-            (ours, _), (theirs, _) = race([partial(model.fit, *data) for model in models], 5)
-            cells.append(f"{theirs / ours:.1f}×")
+            (ours, _), (theirs, _) = race([partial(model.fit, *data) for model in models], 9)
+            cells.append(f"{theirs / ours:.2f}×")
         row(name, *cells)
 
 
