@@ -19,7 +19,7 @@ from rosenblatt.core.places import Places
 from rosenblatt.core.threads import ahead
 from rosenblatt.io.batches import Batch, Expected, Table, require_few_columns
 from rosenblatt.io.formats.layout import SAMPLE_ROWS, Layout, NumberedRow, filled, find_layout
-from rosenblatt.io.formats.regular import Floats, cut_up
+from rosenblatt.io.formats.regular import Cutter
 from rosenblatt.io.formats.sniffing import (
     BLANKS,
     NO_DELIMITER,
@@ -127,7 +127,7 @@ class Dialect:
             spanned = [line.replace(spaced, "") for line in spanned]  # Those are punctuation.
         return min(line.count(mark) for line in spanned if line.strip()) >= max(len(cells) - 1, 1)
 
-    def regular(self, text: str, layout: Layout, floats: Floats | None = None) -> pa.Table | None:
+    def regular(self, text: str, cutter: Cutter) -> pa.Table | None:
         """The cells, if every line is one whole row; otherwise None."""
         text = self.evened(text)
         if quote := self.quote if self.quote and self.quote in text else None:
@@ -135,12 +135,14 @@ class Dialect:
                 return None
             if f"\n {quote}" in text or f"  {quote}" in text or text.startswith(" "):
                 return None
-        if self.delimiter == NO_DELIMITER or not self.delimiter.isascii() or layout.width > WIDE:
+        if self.delimiter == NO_DELIMITER or not self.delimiter.isascii():
+            return None
+        if cutter.layout.width > WIDE:
             return None
         if self.delimiter == " " and any(x in f"\n{text}\n" for x in ("  ", "\n ", " \n")):
             return None
         data = text.encode()
-        table = cut_up(data, self.delimiter, quote, layout, floats)
+        table = cutter.cut(data, quote)
         if table is None:
             return None
         last = len(data) - len(data[-64:]) + len(data[-64:].rstrip(b"\n"))
@@ -178,7 +180,7 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
         start = layout.first_line
         if len(head) == SAMPLE_ROWS and any(number == start for number, _ in head):
             body = sample.split("\n", start - first_line)[-1]
-            if (table := dialect.regular(body, layout)) is not None:
+            if (table := dialect.regular(body, Cutter(layout, delimiter))) is not None:
                 return dialect, layout, _on_lines(table, start, file)
         return dialect, layout, layout.batch(lines, file)
 
@@ -204,10 +206,10 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
     if delimiter == NO_DELIMITER and not layout.header:
         notes.append("each line is a row")
 
-    floats: set[int] = set()
+    cutter = Cutter(layout, delimiter, reading.marks)
 
     def regular(text: str) -> tuple[str, pa.Table | None]:
-        return text, dialect.regular(text, layout, Floats(frozenset(floats), reading.marks))
+        return text, dialect.regular(text, cutter)
 
     def rest(line: int) -> Iterator[Batch]:
         for text, table in ahead(regular, chunks(stream, file, dialect.quote)):
@@ -227,7 +229,7 @@ def read(stream: TextIO, file: str, reading: Reading, expected: Expected | None)
         tuple(notes),
         delimiter=delimiter,
         row_names=row_names,
-        floats=floats,
+        floats=cutter.floats,
     )
 
 
