@@ -51,7 +51,7 @@ _DAY = (
     rf"|(19|20)\d\d-(0\d|1[012])|{_MONTH}[- ](\d\d){{1,2}}"
 )
 _DURATION = r"(-?\d+ days?,? \+?|-)?\d+:\d\d:\d\d([.,]\d+)?|-?p(\d+d)?t(\d+[.,]?\d*[hms])+"
-_DATE = re.compile(rf"(?i)({_DAY})(,?[ t]{_TIME})?|{_TIME}|{_DURATION}")
+_DATE = rf"(?i)({_DAY})(,?[ t]{_TIME})?|{_TIME}|{_DURATION}"  # Slow to compile, so left till needed
 _FRACTION = re.compile(r"[-+−]?(\d{1,1000})/([1-9]\d{0,999})")
 _CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d])[\w ./#-]{2,40}")
 _DIGITS = r"[-+−(]?\d[\d.,\s]*\)?"
@@ -143,7 +143,7 @@ def _guess_kind(tally: Tally, marks: MissingMarks, declared: str | None) -> str:
         if _are_codes(some, numbers[:SAMPLE]):
             return "codes"
         return _kind_of_words(levels, counts) if worded else "numeric"
-    if np.mean([bool(_DATE.fullmatch(x)) for x in some]) > 0.8:
+    if np.mean([bool(re.fullmatch(_DATE, x)) for x in some]) > 0.8:
         return "date"
     measured = len(levels) > 20 and np.mean([bool(_MEASURED.fullmatch(x)) for x in some]) > 0.9
     return "numeric" if measured and not worded else _kind_of_words(levels, counts)
@@ -234,7 +234,7 @@ def _in_lowest_terms(levels: list[str]) -> bool:
 def _are_codes(levels: list[str], numbers: np.ndarray) -> bool:
     """Whether the cells among these numbers are too many different codes to be slips."""
     others = [x for x in compress(levels, ~numbers) if _CODE.fullmatch(x)]
-    codes = [x for x in others if not (_MEASURED.fullmatch(x) or _DATE.fullmatch(x))]
+    codes = [x for x in others if not (_MEASURED.fullmatch(x) or re.fullmatch(_DATE, x))]
     if len(codes) >= max(10, len(levels) / 20):
         return True
     serial = all(x.isdecimal() and len(x) > 2 for x in compress(levels, numbers))
