@@ -16,7 +16,8 @@ def ahead(work: Callable[[T], Result], items: Iterable[T]) -> Iterator[Result]:
     """As `map`, errors in their turn too. Work must be short, since Ctrl-C waits for it."""
     waiting: deque[Future[Result]] = deque()
     source = iter(items)
-    with ThreadPoolExecutor(AHEAD) as pool:
+    pool = ThreadPoolExecutor(AHEAD)
+    try:
         while True:
             try:
                 waiting.append(pool.submit(copy_context().run, work, next(source)))
@@ -28,3 +29,5 @@ def ahead(work: Callable[[T], Result], items: Iterable[T]) -> Iterator[Result]:
                 raise
             if len(waiting) > AHEAD:
                 yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from rosenblatt.io.cells import Cells, is_text
+from rosenblatt.io.cells import Cells, is_text, stacks
 from rosenblatt.io.formats.layout import Layout
 from rosenblatt.io.spelling import PLAIN, SPACES, USUAL, MissingMarks
 
@@ -52,7 +52,7 @@ class Cutter:
         return None
 
     def _is_beyond_doubt(self, table: pa.Table) -> bool:
-        finite = all(is_text(cells) or _is_finite(cells) for cells in table.columns)
+        finite = all(is_text(cells) or _is_finite(cells) for _, cells in stacks(table.columns))
         return finite and not _may_hold_a_filler(
             table, self.layout.header or [""] * table.num_columns
         )
