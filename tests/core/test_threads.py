@@ -1,7 +1,10 @@
+import threading
 import time
 
+import numpy as np
 import pytest
 
+from rosenblatt.core import partitions
 from rosenblatt.core.threads import ahead
 
 
@@ -20,3 +23,17 @@ def test_the_first_error_comes_in_its_turn_whether_from_the_work_or_the_items(ba
         for result in ahead(lambda n: n + 0 // (n - bad), items()):
             found.append(result)
     assert found == list(range(min(bad, 4)))
+
+
+@pytest.mark.parametrize("spill_bytes", [1, 2**28])
+def test_partitions_side_by_side_give_their_results_in_order(monkeypatch, spill_bytes):
+    monkeypatch.setattr(partitions, "SPILL_BYTES", spill_bytes)
+    parts = partitions.Spool(np.full(2**18, k) for k in range(7)).side_by_side()
+    threads = set()
+
+    def work(part, value, factor):
+        threads.add(threading.current_thread())
+        return factor * (part.sum() + value)
+
+    assert list(parts.map_with(range(7), work, 2)) == [2 * (2**18 + 1) * k for k in range(7)]
+    assert threading.current_thread() not in threads

@@ -54,6 +54,10 @@ class Parts(ABC, Generic[T]):
         """The same, and each partition is given its own one of the values."""
         return (work(part, value, *args) for part, value in zip(self, values, strict=True))
 
+    def side_by_side(self) -> "Parts[T]":
+        """The same, whose `gather_with` and `map_with` may use threads. Ctrl-C waits for those."""
+        return self
+
     def map(self, work: Callable[[T, *Args], Result], *args: *Args) -> "Parts[Result]":
         """The results as new partitions, which stay where they are."""
         return self.holding(self.gather(work, *args))
@@ -150,12 +154,8 @@ class Spool(Parts[T]):
     def holding(parts: Iterable[Result]) -> "Spool[Result]":
         return Spool(parts)
 
-    def gather_with(
-        self, values: Iterable[Value], work: Callable[[T, Value, *Args], Result], *args: *Args
-    ) -> Iterable[Result]:
-        """A large table has its partitions worked on side by side."""
-        both = zip(self, values, strict=True)
-        return (ahead if len(self) > 1 else map)(lambda pair: work(pair[0], pair[1], *args), both)
+    def side_by_side(self) -> Parts[T]:
+        return _SideBySide(self) if len(self) > 1 else self
 
     def deal(
         self, split: Callable[[T, int, int], list[T]], join: Callable[[list[T]], T]
@@ -163,6 +163,26 @@ class Spool(Parts[T]):
         count = self.nbytes // BUCKET_BYTES + 1
         hands = Spool(chain.from_iterable(self.gather_with(range(len(self)), split, count)))
         return Spool(join([hands[i] for i in range(k, len(hands), count)]) for k in range(count))
+
+
+class _SideBySide(Parts[T]):
+    def __init__(self, spool: Spool[T]) -> None:
+        self._spool = spool
+
+    def __len__(self) -> int:
+        return len(self._spool)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._spool)
+
+    @staticmethod
+    def holding(parts: Iterable[Result]) -> Spool[Result]:
+        return Spool(parts)
+
+    def gather_with(
+        self, values: Iterable[Value], work: Callable[[T, Value, *Args], Result], *args: *Args
+    ) -> Iterable[Result]:
+        return ahead(lambda pair: work(pair[0], pair[1], *args), zip(self, values, strict=True))
 
 
 def _give_back_freed_memory() -> None:

@@ -17,6 +17,7 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.terms.base import Term
+from rosenblatt.features.terms.pieces import Pieces
 from rosenblatt.training.fit.examples import Examples
 from rosenblatt.training.fit.fitted import Fit
 from rosenblatt.training.fit.fitting import TrainingSet
@@ -97,7 +98,7 @@ class Job:
 
     def measured(self, encoder: Encoder[Term]) -> list[Any]:
         """Each term's statistics. The first grow in place, since a vocabulary is large."""
-        each = iter(self.parts.gather_with(self.splits, _measure, encoder))
+        each = iter(self._parts_for(encoder).gather_with(self.splits, _measure, encoder))
         whole = next(each)
         for stats in each:
             for k, own in enumerate(stats):
@@ -110,10 +111,15 @@ class Job:
                 "the training rows give no features: their text has no words, or their dates do "
                 "not vary"
             )
-        examples = self.parts.map_with(
+        examples = self._parts_for(encoder).map_with(
             self.splits, _examples, encoder, self.classes, self.summary.weighted
         )
         return TrainingSet(examples, self.classes.values, encoder.width, np.float32)
+
+    def _parts_for(self, encoder: Encoder[Term]) -> Parts[Parsed]:
+        """Pieces of words take too much time and room to be made for two batches at once."""
+        has_pieces = any(isinstance(term, Pieces) for term in encoder.terms)
+        return self.parts if has_pieces else self.parts.side_by_side()
 
     def tally(self, data: TrainingSet, fitted: Fit) -> Tally:
         """Of the training rows, as `encoded` gave them."""
