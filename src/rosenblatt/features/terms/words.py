@@ -196,7 +196,7 @@ class Words(Term):
             lengths = _lengths(_damped(table.data) * self.typical_idf, table)
         rows = _rows(known)
         values /= lengths[rows]
-        return Scattered(rows, at, values)
+        return Scattered(rows, at, values.astype(np.float32))
 
     @cached_property
     def _lookups(self) -> list[_Lookup]:
