@@ -28,6 +28,9 @@ from rosenblatt.training.sample import Sample, draw_sample
 from rosenblatt.training.splits import Keys, Split
 from rosenblatt.training.summary import Summary
 
+SIDE_BY_SIDE = 512
+"""The most dense features for which there is room to encode two partitions at once."""
+
 
 @dataclass(frozen=True)
 class Job:
@@ -111,7 +114,9 @@ class Job:
                 "the training rows give no features: their text has no words, or their dates do "
                 "not vary"
             )
-        examples = self._parts_for(encoder).map_with(
+        is_wide = sum(term.width for term in encoder.terms if not term.sparse) > SIDE_BY_SIDE
+        parts = self.parts if is_wide else self._parts_for(encoder)
+        examples = parts.map_with(
             self.splits, _examples, encoder, self.classes, self.summary.weighted
         )
         return TrainingSet(examples, self.classes.values, encoder.width, np.float32)
