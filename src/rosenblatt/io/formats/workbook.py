@@ -101,8 +101,11 @@ def _open(
         return book.get_sheet_by_name(name)
 
     sheet = _choose_sheet(book, file, wanted, load)
-    merges = [(left, top, end[0]) for (top, left), end in sheet.merged_cell_ranges or ()]
-    return sheet, extents[sheet.name].merges if extents else merges, len(book.sheet_names)
+    if extents:  # Calamine knows no merged cells in an .ods file, and refuses to be asked.
+        merges = extents[sheet.name].merges
+    else:
+        merges = [(left, top, end[0]) for (top, left), end in sheet.merged_cell_ranges or ()]
+    return sheet, merges, len(book.sheet_names)
 
 
 def _lines(sheet: CalamineSheet, merges: list[Merge]) -> Iterator[NumberedRow]:
