@@ -62,6 +62,7 @@ def assert_alike(folder, header, line, end="\n", **reading):
         assert outcome(job) == by_text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cell", CELLS)
 def test_a_cell_means_the_same_wherever_it_is(tmp_path, cell):
     assert_alike(tmp_path, "a,b,y", f"0.5,{cell},yes")
@@ -78,6 +79,7 @@ def test_a_line_means_the_same_wherever_it_is(tmp_path, header, line):
     assert_alike(tmp_path, header, line, "\r\n")
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(st.text("0123456789+-.eE x", max_size=6) | st.floats().map(repr))
 def test_so_does_anything_like_a_number(tmp_path_factory, cell):

@@ -36,6 +36,7 @@ def outcomes(X, y, **options):
                 yield str(error)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", VARIANTS, ids=str)
 @settings(max_examples=8)
 @given(st.integers(0, 2**32), st.sampled_from([0.1, 1 / 3, 1e-170, 1e160]))

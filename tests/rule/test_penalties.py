@@ -118,6 +118,7 @@ def test_entries_in_any_order_give_the_same_model_to_rounding(penalty):
     assert not unsorted.has_sorted_indices
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("penalty", ["l1", "elasticnet"])
 def test_the_average_keeps_its_digits_over_many_visits(penalty):
     X, y = gappy(20_000, 6, 3)
