@@ -154,3 +154,8 @@ def runs_of(indptr: Array, rows: Array) -> tuple[Array, Array]:
     lengths = np.diff(indptr)[rows]
     own = np.append(0, lengths.cumsum())
     return np.arange(own[-1]) + np.repeat(indptr[rows] - own[:-1], lengths), own
+
+
+def cut_into(values: Array, lengths: Sequence[int]) -> list[Array]:
+    """Runs of these lengths, which add up to its own."""
+    return np.split(values, np.cumsum(lengths[:-1], dtype=int))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, numbered, stacked
+from rosenblatt.core.arrays import Array, cut_into, numbered, stacked
 from rosenblatt.core.places import Places
 from rosenblatt.features.parsing import Parsed
 from rosenblatt.features.vocabulary import Vocabulary
@@ -71,7 +71,7 @@ def _in_use(names: list[str], codes: Array) -> tuple[list[str], Array]:
 
 def _recoded(each: Sequence[tuple[list[str], Array]]) -> tuple[list[str], Array]:
     whole, numbers = numbered(name for names, _ in each for name in names)
-    by_part = np.split(numbers, np.cumsum([len(names) for names, _ in each[:-1]]))
+    by_part = cut_into(numbers, [len(names) for names, _ in each])
     return whole, np.concatenate([new[old] for new, (_, old) in zip(by_part, each, strict=True)])
 
 

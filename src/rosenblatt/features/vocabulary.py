@@ -8,7 +8,7 @@ from itertools import compress, repeat
 import numpy as np
 import pyarrow.compute as pc
 
-from rosenblatt.core.arrays import Array, numbered
+from rosenblatt.core.arrays import Array, cut_into, numbered
 from rosenblatt.io.cells import text_cells
 
 
@@ -70,10 +70,10 @@ class Vocabulary:
         The words are as they first come, so the order does not depend on where a table was cut.
         """
         words, numbers = numbered(word for own in each for word in own.words)
-        by_word = _cut(numbers, [len(own.words) for own in each])
+        by_word = cut_into(numbers, [len(own.words) for own in each])
         halves = [[new[x] for x in own.halves] for own, new in zip(each, by_word, strict=True)]
         pairs, places = distinct_pairs(*np.hstack(halves))
-        by_pair = _cut(len(words) + places, [len(own.pairs) for own in each])
+        by_pair = cut_into(len(words) + places, [len(own.pairs) for own in each])
         return cls(words, pairs), list(map(np.append, by_word, by_pair))
 
     def __len__(self) -> int:
@@ -115,7 +115,3 @@ class Vocabulary:
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
-
-
-def _cut(numbers: Array, lengths: list[int]) -> list[Array]:
-    return np.split(numbers, np.cumsum(lengths[:-1], dtype=int))
