@@ -72,13 +72,14 @@ def write_predictions(
         threshold: As in `predict`.
         explain: Add so many of the features behind each prediction, as in `Model.explain`.
     """
+    wanted = flat_names(copy)
     fitted, _, spellings, encoder, batches = _opened(
-        model, data, Reading.of(write_predictions, reading), as_typed=bool(flat_names(copy))
+        model, data, Reading.of(write_predictions, reading), as_typed=bool(wanted)
     )
     calibration = fitted.calibrated("--probabilities") if probabilities else None
     explainer = None if explain is None else Explainer(fitted.classifier, encoder, explain)
     answers = Answers(spellings, fitted.decider(threshold), bool(scores), calibration, explainer)
-    texts = predictions_csv(fitted, batches, answers, copy)
+    texts = predictions_csv(fitted, batches, answers, wanted)
     if is_path(output):
         require_unread(output, model, data)
         write_csv(output, texts)
@@ -167,7 +168,7 @@ class Answers:
 
 
 def predictions_csv(
-    fitted: Fit, batches: Iterable[tuple[NewRows, Features]], answers: Answers, copy: Names
+    fitted: Fit, batches: Iterable[tuple[NewRows, Features]], answers: Answers, copy: list[str]
 ) -> Iterator[str]:
     lines, copied, header = [as_csv([[label]]) for label in answers.labels], None, answers.header
     for new, X in batches:
@@ -182,9 +183,8 @@ def predictions_csv(
             yield as_csv(zip(*columns, *answers.columns(X, rows, scores), strict=True))
 
 
-def _header(new: NewRows, copy: Names, added: list[str]) -> tuple[list[int], list[str]]:
+def _header(new: NewRows, wanted: list[str], added: list[str]) -> tuple[list[int], list[str]]:
     """The positions of the columns to copy, and the names of all that are written."""
-    wanted = flat_names(copy)
     names = column_names(new.table, new.batch) if wanted else []
     everything = wanted == ["all"] and "all" not in names
     copied = list(range(len(names))) if everything else find_columns(wanted, names)
