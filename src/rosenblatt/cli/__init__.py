@@ -43,9 +43,9 @@ def quick_start() -> Iterator[None]:
     gc.set_threshold(200_000)  # Imports make many objects and no garbage.
     # An idle thread of NumPy's would spin for 2^28 cycles, and slow the imports beside it.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
-    bytes(
-        2**25 - 2**16
-    )  # Once it has freed such a block, glibc reuses smaller ones, as of a batch.
+    # glibc gives large blocks back as they are freed, so each batch would wait for fresh pages.
+    # Once it has freed one of nearly 32 MB, it keeps the smaller ones to use again.
+    bytes(2**25 - 2**16)
     try:
         yield
     finally:

@@ -134,7 +134,7 @@ def parse_all(
             return work(batch, *args)
 
         parts = Spool(in_order(parsed, batches), share=0.25)  # Their features need room too.
-    pa.default_memory_pool().release_unused()
+    pa.default_memory_pool().release_unused()  # Arrow would keep what the batches took.
     return parts
 
 
