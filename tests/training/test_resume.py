@@ -198,3 +198,31 @@ def test_the_row_of_a_wild_cell_takes_no_step():
     wild = pd.concat([later, later[:1].assign(age=1e6, buys="no")])
     found, want = (rb.train(x, resume=first, keep="last", max_passes=3) for x in (wild, later))
     assert found.weights == pytest.approx(want.weights, rel=1e-3)
+
+
+CELLS = {
+    "plan": ["basic", "basic", "gold", "gold"],
+    "n": [90, 10, 30, 70],
+    "left": ["no", "yes"] * 2,
+}
+
+
+def test_a_resumed_model_keeps_its_column_of_weights(tmp_path):
+    rb.save(rb.train(CELLS, weights="n"), path := tmp_path / "m")
+    later = {"N": [5, 950, 900, 45], "plan": CELLS["plan"], "left": CELLS["left"]}
+    kept, named = rb.train(later, resume=path), rb.train(later, resume=path, weights="N")
+    assert kept.metrics["n_rows"] == 1900 and kept.to_dict() == named.to_dict()
+    assert rb.train(later, resume=kept).metrics["n_rows"] == 1900
+    with pytest.warns(rb.DataWarning, match="had weights, and these have none"):
+        assert rb.train(later, resume=path, ignore="N").metrics["n_rows"] == 4
+
+
+def test_and_so_it_does_without_a_header(write):
+    rows = write("1,9,no\n2,7,no\n8,3,yes\n9,6,yes\n")
+    assert rb.train(rows, resume=rb.train(rows, weights=2)).metrics["n_rows"] == 25
+
+
+def test_a_column_that_may_be_the_weights_is_never_just_left_out():
+    first = rb.train(CELLS, ignore="n", weights=CELLS["n"])
+    with pytest.raises(rb.DataError, match=r"had weights, .* has 'n' beside .* --weights"):
+        rb.train(CELLS, resume=first)

@@ -69,7 +69,7 @@ def read_new_rows(
         if not len(first) and not table.header:
             table, first = _no_rows(trained, table)
         if labelled:
-            column = _weights_among(trained, table, first, weights)
+            column = weights_among(trained, table, first, weights)
             table, first, reading = weighted_table(table, first, reading, column)
         schema = match(trained, table, first, reading, labelled, is_level, labels)
         if not as_typed:
@@ -88,7 +88,7 @@ def read_new_rows(
             advance(len(rows.batch))
 
 
-def _weights_among(trained: Schema, table: Table, first: Batch, name: str | None) -> str | None:
+def weights_among(trained: Schema, table: Table, first: Batch, name: str | None) -> str | None:
     """The column that is like the training table's column of weights, if there is one."""
     if name is None:
         return None

@@ -108,6 +108,7 @@ def _record(
         folds=folds and replace(folds, pooled=replace(folds.pooled, unlabelled=lacking)),
         choices=Choices(plan.class_weight, plan.settings.penalty),
         row_weights=summary.weighted,
+        weights_column=table.roles.weights,
         earlier_rows=earlier.n_rows if earlier else 0,
         memory=job.evidence.total,
         chosen=final.chosen,

@@ -11,7 +11,7 @@ from rosenblatt.core.partitions import Parts
 from rosenblatt.core.warnings import warn
 from rosenblatt.features.encoder import training_encoder
 from rosenblatt.features.inference import column_names, infer, label_position, unused_columns
-from rosenblatt.features.matching import match, open_like
+from rosenblatt.features.matching import match, open_like, weights_among
 from rosenblatt.features.parsing import Parsed, fit_to_expand, parse_all
 from rosenblatt.features.roles import Roles, could_be_time
 from rosenblatt.features.schema import Schema
@@ -46,6 +46,9 @@ def read_training_rows(
     """Unless training is to be `here`, each batch becomes a partition on a cluster."""
     earlier = plan.earlier.model if plan.earlier else None
     with _opened(data, reading, earlier) as (table, first, reading):
+        if earlier and weights is None and first.weights is None:
+            column = weights_among(earlier.schema, table, first, earlier.record.weights_column)
+            weights = _kept(None, column, table, first, reading)
         table, first, reading = weighted_table(table, first, reading, weights)
         if earlier:
             group = _kept(group, earlier.record.group, table, first, reading)
@@ -72,7 +75,7 @@ def read_training_rows(
 
 
 def _kept(given: object, kept: str | None, table: Table, first: Batch, reading: Reading) -> object:
-    """A resumed model keeps its group and its time, unless that column is absent or ignored."""
+    """A resumed model keeps a column of weights, groups or times, unless absent or ignored."""
     if given is not None or kept is None:
         return given
     names = column_names(table, first)
@@ -148,5 +151,10 @@ def _as_before(
     meant |= {column.name for column in roles.columns}
     others = [quoted(x) for x in unused_columns(table, first, schema) if x not in meant]
     if others and not reading.columns:
+        if earlier.record.row_weights and first.weights is None:
+            raise DataError(
+                f"the resumed model's rows had weights, and {table.name} has {listed(others)} "
+                "beside its columns; name the weights with --weights, or the others with --ignore"
+            )
         warn(f"Left out {listed(others)}: a resumed model keeps its columns, and takes no others.")
     return schema

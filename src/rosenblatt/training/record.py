@@ -137,6 +137,7 @@ class TrainingRecord:
     folds: Folds | None = None
     choices: Choices = Choices()
     row_weights: bool = False
+    weights_column: str | None = None
     earlier_rows: int = 0
     """The rows of the models that this one resumes."""
     memory: float = 0

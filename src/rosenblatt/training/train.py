@@ -97,8 +97,8 @@ def train(
         class_weight: "balanced", or a dict of labels and their weights.
         weights: The column that holds each row's weight, or an array. 0 leaves a row out.
         probabilities: Whether to calibrate the scores, on rows that the weights did not see.
-        resume: A linear model to go on from, or its path. Its class weights, penalty and
-            probabilities stay unless they are given here.
+        resume: A linear model to go on from, or its path. Its class weights, penalty,
+            probabilities and columns of weights, groups and times stay unless they are given here.
         half_life: So many rows later, a row counts half, in this table or a resumed model. The
             rows are in the order of `time`, or else of the table. The default is never to forget.
         onnx: Also export the model to this path. What cannot be is refused before training.

@@ -192,6 +192,7 @@ class _Record(msgspec.Struct):
     folds: _Folds | None = None
     choices: Choices = Choices()
     row_weights: bool = False
+    weights_column: str | None = None
     earlier_rows: _Count = 0
     chosen: Chosen = Chosen()
     balance: Balance | None = None
@@ -213,6 +214,7 @@ def put_record(archive: Archive, record: TrainingRecord) -> None:
         record.tested_on,
         choices=record.choices,
         row_weights=record.row_weights,
+        weights_column=record.weights_column,
         earlier_rows=record.earlier_rows,
         chosen=record.chosen,
         balance=record.balance,
@@ -289,6 +291,7 @@ def get_record(archive: Archive, k: int) -> TrainingRecord:
         folds,
         meta.choices,
         meta.row_weights,
+        meta.weights_column,
         meta.earlier_rows,
         meta.memory or trained.n_rows + meta.earlier_rows,
         meta.chosen,
