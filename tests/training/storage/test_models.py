@@ -328,3 +328,18 @@ def test_files_of_format_2_keep_their_metrics_probabilities_and_choices():
 def test_a_model_of_format_1_has_the_metrics_that_its_counts_give():
     found = (model := rb.load(SAVED / "table.model")).metrics
     assert (found["rows"], found["accuracy"], found["auc"]) == ("unseen", model.test_accuracy, None)
+
+
+@pytest.mark.parametrize(("mean", "spread"), [(1e6, 0.05), (1e5, 0.01), (1e3, 1e-4), (50, 3)])
+def test_an_estimators_graph_takes_the_digits_that_its_answers_need(mean, spread, tmp_path):
+    onnxruntime = pytest.importorskip("onnxruntime", reason="it has no build for this Python")
+    unit = np.random.default_rng(0).normal(size=(500, 2))
+    rows = unit * [spread, 1] + [mean, 0]
+    rb.save(rb.Perceptron().fit(rows, unit @ [1, 0.3] > 0), tmp_path / "m")
+    model = rb.load(tmp_path / "m")
+    session = onnxruntime.InferenceSession(rb.to_onnx(model).SerializeToString())
+    dtype = {"tensor(float)": np.float32, "tensor(double)": np.float64}[
+        session.get_inputs()[0].type
+    ]
+    assert (session.run(["label"], {"X": rows.astype(dtype)})[0] == model.predict(rows)).all()
+    assert (dtype == np.float32) == (mean == 50)

@@ -14,6 +14,7 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.onnx_graph import DOUBLE, INT64, Graph, TableGraph
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.terms.base import Term
+from rosenblatt.features.terms.numbers import too_fine
 from rosenblatt.rule.classifiers import form_of
 from rosenblatt.training.fit.calibration import Calibration, for_each_class
 from rosenblatt.training.fit.fitted import Fit
@@ -51,7 +52,7 @@ def to_onnx(
             classes = model.classes_
             order = np.array(list(map(inner.target.lookup, classes.tolist())))
     else:
-        graph, dtype = Graph(), _input_type(dtype, ["X"] if _has_long_numbers(fitted) else [])
+        graph, dtype = Graph(), _input_type(dtype, ["X"] if _loses_digits(fitted, w) else [])
         numbers = graph.node("Cast", graph.input("X", dtype, len(w)), to=DOUBLE)
         sums = graph.node("MatMul", numbers, w)
         names = list(getattr(inner, "feature_names_in_", ()))
@@ -66,20 +67,24 @@ def to_onnx(
     return result
 
 
-def _input_type(asked: str | None, too_fine: list[str]) -> Literal["float32", "float64"]:
-    shown = listed(list(map(quoted, too_fine)))
-    if too_fine and asked == "float32":
+def _input_type(asked: str | None, narrow: list[str]) -> Literal["float32", "float64"]:
+    shown = listed(list(map(quoted, narrow)))
+    if narrow and asked == "float32":
         warn(f"In float32, {shown} will lose digits that tell its rows apart. Leave dtype out.")
-    elif too_fine and asked is None:
+    elif narrow and asked is None:
         log.info("The ONNX graph takes float64, since float32 would lose digits of %s.", shown)
-    return "float64" if asked == "float64" or (too_fine and asked is None) else "float32"
+    return "float64" if asked == "float64" or (narrow and asked is None) else "float32"
 
 
-def _has_long_numbers(fitted: Fit) -> bool:
-    """Whether an estimator learned from doubles of a size at which float32 loses a step of 1."""
-    scale = fitted.learner and fitted.learner.scale
-    size = scale.size.value**0.5 if scale else float(abs(dense(fitted.weights.w)).max())
-    return fitted.weights.w.dtype == np.float64 and (size > 2**24 or 0 < size < 1e-30)
+def _loses_digits(fitted: Fit, w: Array) -> bool:
+    """Whether an estimator learned from doubles whose differences float32 would lose."""
+    if fitted.weights.w.dtype != np.float64:
+        return False
+    learner = fitted.learner
+    if learner and learner.units and too_fine(["X"] * len(w), *learner.units, w):
+        return True
+    size = learner.scale.size.value**0.5 if learner and learner.scale else float(abs(w).max())
+    return size > 2**24 or 0 < size < 1e-30
 
 
 def require_exportable(schema: Schema, encoder: Encoder[Term]) -> None:
