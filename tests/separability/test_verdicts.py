@@ -238,3 +238,39 @@ def test_and_so_does_its_caution():
     X, y = np.random.default_rng(0).normal(size=(1000, 128)), np.arange(1000) < 10
     assert "Take care: with so small a class" in rb.check(X, y).to_text()
     assert rb.check(X, y, intercept=False).chance is None
+
+
+def special_rows(kind, random):
+    numbers, levels = random.normal(size=(40, 22)), np.eye(40)
+    flags = random.integers(2, size=(40, 13))
+    return {
+        "in general position": numbers,
+        "a column repeated": np.repeat(numbers[:, :2], 15, axis=1),
+        "both levels of flags": np.hstack([flags, 1 - flags]),
+        "levels of one row": np.hstack([numbers[:, :2], levels[:, :22]]),
+        "rows repeated": levels[np.arange(40) % 25],
+        "in unlike units": numbers * np.logspace(-12, 12, 22) + np.logspace(-9, 15, 22),
+    }[kind]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "in general position",
+        "a column repeated",
+        "both levels of flags",
+        "levels of one row",
+        "rows repeated",
+        "in unlike units",
+    ],
+)
+def test_chance_is_the_share_of_shuffled_labels_that_are_separable(kind):
+    X, y = special_rows(kind, random := np.random.default_rng(0)), np.arange(40) % 2
+    share = np.mean([rb.check(X, random.permutation(y)).status == "separable" for _ in range(60)])
+    assert rb.check(X, y).chance == pytest.approx(share, abs=0.2)
+
+
+def test_a_few_repeated_rows_do_not_hide_that_wide_rows_are_always_separable():
+    rows = np.arange(60) % 56
+    verdict = rb.check(np.random.default_rng(0).normal(size=(56, 200))[rows], rows % 2)
+    assert verdict.chance == 1 and "Take care" in verdict.to_text()

@@ -2,8 +2,18 @@
 
 import math
 
+import numpy as np
+
+from rosenblatt.core.arrays import Array, dense
+from rosenblatt.solver.oracle import Problem
+
 USUAL_SPREAD = 3
 """A fair coin gives class sizes within so many standard deviations of even."""
+NEGLIGIBLE, MOST_WORK = 0.001, 10**9
+"""The rank is not worked out for a smaller chance, or if it would take more multiplications."""
+FEW_COPIES = 0.1
+"""Up to this share of the rows, repeats are an accident, and each counts once."""
+ROUNDING = 1e-10
 
 
 def chance_of_separation(n_rows: int, n_weights: int) -> float:
@@ -33,11 +43,57 @@ def chance_for_classes(sizes: tuple[int, int], width: int, intercept: bool) -> f
     labellings that it counts are even. With no intercept, that depends on where the origin lies.
     """
     n = sum(sizes)
-    if abs(sizes[0] - sizes[1]) <= USUAL_SPREAD * math.sqrt(n) or width + intercept >= n:
+    if suits_covers_count(sizes, width + intercept):
         return chance_of_separation(n, width + intercept)
     if not intercept:
         return None
     return chance_of_separation(round(2 * n * _columns_a_row(min(sizes) / n)), width + 1)
+
+
+def suits_covers_count(sizes: tuple[int, int], n_weights: int) -> bool:
+    n = sum(sizes)
+    return abs(sizes[0] - sizes[1]) <= USUAL_SPREAD * math.sqrt(n) or n_weights >= n
+
+
+def chance_for_problem(problem: Problem) -> float | None:
+    """Rows in general position are the easiest to separate, so first see if even those would be."""
+    n, width, intercept = problem.n_rows, problem.sample.width, problem.intercept
+    most = chance_for_classes(problem.sizes, width, intercept)
+    is_quick = n * width * min(n, width) <= MOST_WORK and not problem.sample.blocks.remote
+    if most is None or most < NEGLIGIBLE or not is_quick:
+        return most
+    rows = dense(problem.shard().values).astype(float)
+    if not np.isfinite(rows).all():
+        return most
+
+    distinct, copies = np.unique(rows, axis=0, return_counts=True)
+    n_tied, rank = _tied_rows(distinct, intercept)
+    share = problem.sizes[0] / n
+    sizes = (positive := round(share * n_tied)), n_tied - positive
+    chance = chance_for_classes(sizes, rank - intercept, intercept) if n_tied else 1.0
+    if chance is None or n - len(distinct) <= FEW_COPIES * n:
+        return chance
+    return chance * float(np.prod(share**copies + (1 - share) ** copies))  # Copies must agree.
+
+
+def _tied_rows(rows: Array, intercept: bool) -> tuple[int, int]:
+    """The number and the rank of the rows that are combinations of others.
+
+    Any other row, such as the only one with some level, can take either label whatever the rest do.
+    """
+    rows = _in_like_units(rows)
+    if intercept:
+        rows = np.column_stack([_in_like_units(rows - rows[0]), np.ones(len(rows))])
+    left, singular, _ = np.linalg.svd(rows, full_matrices=False)
+    basis = left[:, singular > ROUNDING * singular.max(initial=0)]
+    free = int(np.count_nonzero(np.sum(basis**2, axis=1) > 1 - ROUNDING))
+    return len(rows) - free, basis.shape[1] - free
+
+
+def _in_like_units(rows: Array) -> Array:
+    peaks = abs(rows).max(axis=0)
+    scaled: Array = rows[:, peaks > 0] / peaks[peaks > 0]
+    return scaled
 
 
 def _columns_a_row(share: float) -> float:

@@ -18,7 +18,7 @@ from rosenblatt.core.sample import Sample, Status
 from rosenblatt.core.warnings import Warned
 from rosenblatt.regression.separation import Separation
 from rosenblatt.separability.certificate import certificate, label_texts
-from rosenblatt.separability.chance import chance_for_classes
+from rosenblatt.separability.chance import chance_for_problem
 from rosenblatt.separability.findings import Blocking, Margin, MistakeBound
 from rosenblatt.separability.hyperplane import Hyperplane
 from rosenblatt.solver.decision import Core
@@ -120,11 +120,7 @@ class Verdict(Warned):
     @cached_property
     def chance(self) -> float | None:
         """The probability that random labels, on classes of these sizes, would be separable."""
-        problem = self.evidence.problem
-        signs = problem.sample.signs(problem.sides)
-        positive = sum(n for n, sign in zip(problem.sample.counts, signs, strict=True) if sign > 0)
-        sizes = positive, self.n_rows - positive
-        return chance_for_classes(sizes, problem.sample.width, self.intercept)
+        return chance_for_problem(self.evidence.problem)
 
     @property
     def rows(self) -> list[int] | None:

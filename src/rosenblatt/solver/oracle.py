@@ -178,10 +178,14 @@ class Problem:
     intercept: bool
 
     @cached_property
+    def sizes(self) -> tuple[int, int]:
+        """The rows on the positive side, and on the negative."""
+        signs, counts = self.sample.signs(self.sides), np.array(self.sample.counts)
+        return int(counts[signs > 0].sum()), int(counts[signs < 0].sum())
+
+    @property
     def n_rows(self) -> int:
-        """The rows of the classes on either side."""
-        signs = self.sample.signs(self.sides)
-        return sum(count for count, sign in zip(self.sample.counts, signs, strict=True) if sign)
+        return sum(self.sizes)
 
     def oracle(self, deadline: Deadline, copy: Parts[Block] | None = None) -> Oracle:
         """On the sample's own partitions, or on a copy of its rows that was sent elsewhere."""

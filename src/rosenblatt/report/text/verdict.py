@@ -9,7 +9,7 @@ from rosenblatt.core.numbers import exactly, number, shortened
 from rosenblatt.core.sample import Origin
 from rosenblatt.regression.separation import Separation
 from rosenblatt.report.text.tables import aligned
-from rosenblatt.separability.chance import chance_of_separation
+from rosenblatt.separability.chance import suits_covers_count
 from rosenblatt.separability.findings import time_ran_out
 from rosenblatt.separability.verdict import Verdict
 
@@ -142,7 +142,7 @@ def findings(verdict: Verdict, separation: bool = True) -> list[str]:
             "Take care: with so few rows for {columns}, random labels would probably be "
             "separable too ({chance}, by Cover's counting theorem)."
         )
-        if share != chance_of_separation(verdict.n_rows, sample.width + verdict.intercept):
+        if not suits_covers_count(verdict.evidence.problem.sizes, sample.width + verdict.intercept):
             text = phrase(
                 "Take care: with so small a class for {columns}, random labels would probably be "
                 "separable too ({chance}, as estimated for classes of these sizes)."
