@@ -1,5 +1,7 @@
 """Where two labels state their sign, it decides which is positive."""
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 from oracles import THREE_POINTS, to_csv
 
@@ -39,3 +41,15 @@ def test_other_labels_keep_their_order(labels):
 def test_a_certificate_with_the_other_class_positive_still_holds(write):
     path = write(to_csv(X, ["正类", "正类", "负类"]))
     assert rb.verify(rb.check(path, positive="负类").certificate, path)
+
+
+@pytest.mark.parametrize("order", [["well", "ill"], ["ill", "well"], ["pos", "neg"], [2, 1]])
+def test_a_declared_order_means_the_same_in_a_y_as_in_a_column(order):
+    table = pd.DataFrame({"x": [1.0, 2.0], "y": pd.Categorical(order, order, ordered=True)})
+    whole = rb.trace(table)
+    for y in table.y, table.y.array, pa.array(table.y):
+        for X in table[["x"]], [[1], [2]]:
+            run = rb.trace(X, y)
+            assert (list(run.classes), run.bias) == (list(whole.classes), whole.bias)
+            assert list(rb.check(X, y).classes) == list(whole.classes)
+            assert rb.Hyperplane(run.weights, run.bias).loss(X, y) == 0

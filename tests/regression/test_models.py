@@ -187,10 +187,12 @@ def test_an_order_chooses_the_reference_or_the_event():
     found = rb.find_separation(TABLE, formula="grade ~ dose", order="mid,low,high")
     assert list(found.coefficients) == ["low", "high"]
     X, y = [[1], [2]], pd.Categorical(["control", "case"], ["control", "case"])
-    with pytest.warns(rb.DataWarning, match="chance of 'control', though .* ends with 'case'"):
-        assert rb.find_separation(X, y).coefficients[0] == "-inf"
-    for choice in {"order": "control,case"}, {"positive": "case"}:
-        assert rb.find_separation(X, y, **choice).coefficients[0] == "+inf"
+    assert rb.find_separation(X, y).coefficients[0] == "+inf"
+    for choice in {"order": "case,control"}, {"positive": "control"}:
+        assert rb.find_separation(X, y, **choice).coefficients[0] == "-inf"
+    with pytest.warns(rb.DataWarning, match="chance of 'pos', though .* ends with 'neg'"):
+        signed = pd.Categorical(["neg", "pos"], ["pos", "neg"])
+        assert rb.find_separation(X, signed).coefficients[0] == "+inf"
 
 
 @pytest.mark.parametrize(

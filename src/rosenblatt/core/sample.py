@@ -145,13 +145,6 @@ class Sample:
     def n_rows(self) -> int:
         return sum(self.counts)
 
-    @property
-    def last_of_two(self) -> Label:
-        """The positive class of a label column, whose classes are already in the right order."""
-        return (
-            self.classes[1] if self.origin.reading is not None and len(self.classes) == 2 else None
-        )
-
     def label_text(self, label: Label) -> str:
         """As a certificate has it."""
         is_word = isinstance(label, str) and label in self.classes

@@ -1,5 +1,6 @@
 """The caller's X and y as a `Sample`. Plain arrays are not copied, and need no Arrow."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from rosenblatt.core.labels import (
     Sides,
     as_labels,
     choose_sides,
+    says_positive,
 )
 from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.core.messages import log, quoted
@@ -22,6 +24,7 @@ from rosenblatt.core.sample import Labelled, Origin, Sample, assemble
 from rosenblatt.features.ids import is_numeric_id, may_be_id
 from rosenblatt.io.options import Reading
 from rosenblatt.io.pieces import Piece, in_pieces
+from rosenblatt.io.spelling import PLAIN, key_of
 
 
 def read_sample(
@@ -44,8 +47,44 @@ def read_sample(
     if not plain or is_table(X) or is_path(X):
         from rosenblatt.features.tables import read_table
 
-        return read_table(X, y, reading, drop_incomplete, known, lone, screen)
-    return assemble(in_pieces(X, y).map(_plain), Origin(), lone=lone)
+        sample = read_table(X, y, reading, drop_incomplete, known, lone, screen)
+    else:
+        sample = assemble(in_pieces(X, y).map(_plain), Origin(), lone=lone)
+    return with_order_of(y, sample)
+
+
+def with_order_of(y: object, sample: Sample) -> Sample:
+    if y is None:
+        return sample
+    return replace(sample, origin=replace(sample.origin, label_order=order_of(y)))
+
+
+def order_of(y: object) -> list[str] | None:
+    """The order that a categorical y declares for its labels."""
+    if isinstance(y, list | tuple) or isinstance(getattr(y, "dtype", None), np.dtype):
+        return None
+    from rosenblatt.io.memory import declared_order
+
+    return declared_order(y)
+
+
+def later_of_two(classes: Sequence[Label], order: Sequence[str] | None) -> Label:
+    """In a declared order. As in a label column, numbers and signs speak for themselves."""
+    if not order or len(classes) != 2:
+        return None
+    if says_positive(*classes) or says_positive(*classes[::-1]):
+        return None
+    places = {key_of(level): k for k, level in enumerate(order)}
+    if all(re.fullmatch(PLAIN, key_of(label)) for label in classes):
+        return None
+    return max(classes, key=lambda label: places.get(key_of(label), len(places)))
+
+
+def usual_positive(sample: Sample) -> Label:
+    """None if the labels alone decide. A label column's classes are already in order."""
+    if sample.origin.reading is None:
+        return later_of_two(sample.classes, sample.origin.label_order)
+    return sample.classes[1] if len(sample.classes) == 2 else None
 
 
 def require_one_label(y: object, reading: Reading) -> None:
@@ -93,7 +132,7 @@ def named_class(sample: Sample, label: Label) -> Label:
 
 def sides_of(sample: Sample, positive: Label) -> Sides:
     """The positive class against the rest."""
-    positive = sample.last_of_two if positive is None else named_class(sample, positive)
+    positive = usual_positive(sample) if positive is None else named_class(sample, positive)
     sides = choose_sides(sample.classes, positive)
     if sample.origin.reading is None:
         return sides

@@ -21,7 +21,7 @@ from rosenblatt.core.messages import counted, listed, quoted
 from rosenblatt.core.numbers import number
 from rosenblatt.core.sample import Origin, Sample
 from rosenblatt.core.warnings import warn
-from rosenblatt.features.samples import named_class
+from rosenblatt.features.samples import named_class, usual_positive
 from rosenblatt.features.weights import as_amounts
 from rosenblatt.io.options import Names, flat_names
 from rosenblatt.io.spelling import PLAIN, key_of
@@ -153,7 +153,7 @@ def _sides(sample: Sample, seen: list[int], positive: Label, order: Names | None
     if positive is not None:
         return choose_sides(classes, named_class(sample, positive))
     last = _ranked(sample, seen, order, needed=False)[-1]
-    sides = choose_sides(classes, sample.last_of_two if order is None else sample.classes[last])
+    sides = choose_sides(classes, usual_positive(sample) if order is None else sample.classes[last])
     if sample.origin.label_order and sides.positive != sample.classes[last]:
         event, other = quoted(spelled(sample, sides)[1]), quoted(sample.spellings[last])
         warn(

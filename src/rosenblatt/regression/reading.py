@@ -13,10 +13,9 @@ from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import Sides, is_missing
 from rosenblatt.core.matrix import Matrix
 from rosenblatt.core.sample import Sample
-from rosenblatt.features.samples import read_sample, require_one_label
+from rosenblatt.features.samples import read_sample, require_one_label, with_order_of
 from rosenblatt.features.weights import as_amounts, require_no_gaps, require_one_each
 from rosenblatt.io.batches import Batch
-from rosenblatt.io.memory import declared_order
 from rosenblatt.io.options import Reading
 from rosenblatt.io.sources import open_table
 from rosenblatt.regression import outcomes
@@ -73,9 +72,8 @@ def _observations(X: object, y: object, reading: Reading, options: ModelOptions)
         require_no_gaps(weights, "row {}".format)
         found = replace(found, weights=weights)
     if y is not None:
-        origin = replace(found.sample.origin, label_order=declared_order(y))
         name = getattr(y, "name", None)
-        found = replace(found, sample=replace(found.sample, origin=origin), counts=counts)
+        found = replace(found, sample=with_order_of(y, found.sample), counts=counts)
         found = replace(found, response=name if isinstance(name, str) and name else None)
     return found
 

@@ -25,7 +25,7 @@ from rosenblatt.core.numbers import (
     square_root,
 )
 from rosenblatt.core.reporting import report
-from rosenblatt.features.samples import read_matrix
+from rosenblatt.features.samples import later_of_two, order_of, read_matrix
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -111,7 +111,7 @@ class Hyperplane:
             if X is None:
                 return report.plot_plane(self, ax, label)
             matrix, order = aligned_rows(X, self.columns, len(self.weights))
-            signs, classes = self._sides(as_labels(y, matrix.shape[0]))
+            signs, classes = self._sides(y, matrix.shape[0])
             plane = Hyperplane(self.weights[order], self.bias, digits=self.digits)
             return report.plot_rows(matrix, signs > 0, classes, plane, ax, label)
 
@@ -125,16 +125,17 @@ class Hyperplane:
 
     def _margins(self, X: object, y: object) -> Array:
         scores = self.scores(X)
-        return np.where(self._sides(as_labels(y, len(scores)))[0] > 0, scores, -scores)
+        return np.where(self._sides(y, len(scores))[0] > 0, scores, -scores)
 
-    def _sides(self, labels: Array) -> tuple[Array, tuple[Label, Label]]:
+    def _sides(self, y: object, n_rows: int) -> tuple[Array, tuple[Label, Label]]:
         """The sign of each label, and the two classes."""
-        negative, positive = self.classes
-        if negative == f"not {positive}" or set(find_classes(labels)) <= {negative, positive}:
+        labels = as_labels(y, n_rows)
+        found, (negative, positive) = find_classes(labels).tolist(), self.classes
+        if negative == f"not {positive}" or set(found) <= {negative, positive}:
             return np.where(labels == positive, 1, -1), self.classes
         if self.classes != (-1, 1):
             raise DataError(f"y has labels other than {negative!r} and {positive!r}")
-        signs, sides = as_signs(labels, len(labels))
+        signs, sides = as_signs(labels, n_rows, later_of_two(found, order_of(y)))
         return signs, sides.pair
 
 
