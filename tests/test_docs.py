@@ -14,7 +14,7 @@ from oracles import EXAMPLES, ROOT
 
 import rosenblatt
 
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -41,7 +41,9 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page, shell, tmp_path
         assert (page.parent / target).exists()
 
 
-@pytest.mark.parametrize("name", ["README", "docs/tutorial", "docs/chapter", "docs/homework"])
+@pytest.mark.parametrize(
+    "name", ["README", "docs/tutorial", "docs/chapter", "docs/reference/teaching"]
+)
 def test_a_chinese_page_has_the_sections_examples_and_figures_of_the_english(name):
     def skeleton(suffix):
         text = (ROOT / f"{name}{suffix}").read_text(encoding="utf-8")

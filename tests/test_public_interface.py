@@ -125,7 +125,7 @@ def test_every_pinned_name_signature_flag_and_key_still_works(shell, tmp_path_fa
 
 def test_only_what_users_are_shown_is_pinned(shell):
     """They are shown the manual, and the `help` of each name and verb, to which it sends them."""
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     texts = [page.read_text(encoding="utf-8") for page in pages if page.stem != "architecture"]
     texts += [getattr(rb, name).__doc__ for name in rb.__all__]
     texts += [shell(verb, "--help").stdout for verb in command.commands]

@@ -126,7 +126,7 @@ def test_titanic_has_no_separation_on_its_complete_rows(data):
 
 
 def test_the_manuals_recipes_work_on_the_endometrial_data(data, monkeypatch):
-    page = (ROOT / "docs" / "regression.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "regression.md").read_text(encoding="utf-8")
     three_lines, firth = re.findall(r"(?s)```python\n(.*?)```", page)
     monkeypatch.chdir(data(""))
     exec(firth, names := {})

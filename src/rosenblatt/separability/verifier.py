@@ -1,7 +1,7 @@
 """Checks a certificate against the data, in integers.
 
 This module uses only the standard library and shares no code with the search, so that a sceptic
-need read nothing else. The format is described in docs/certificates.md.
+need read nothing else. The format is described in docs/reference/certificates.md.
 """
 
 import math
