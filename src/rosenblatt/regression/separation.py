@@ -32,6 +32,8 @@ Tables: TypeAlias = dict[Label, dict[Name, Value]]
 
 @dataclass(frozen=True)
 class Separation(Warned):
+    """What `find_separation` returns."""
+
     kind: Kind
     columns: list[Name]
     """Columns that are enough to decide the rows."""
@@ -50,6 +52,7 @@ class Separation(Warned):
 
     @property
     def family(self) -> Family:
+        """Such as "binomial" or "cox"."""
         return self.model.family
 
     @property
@@ -68,6 +71,7 @@ class Separation(Warned):
 
     @property
     def fragile(self) -> bool:
+        """Whether the answer rests on the numbers' last digits."""
         return bool(self.fragile_columns)
 
     @property
@@ -125,6 +129,7 @@ class Separation(Warned):
         return pd.DataFrame(values, self.model.origin.kept, names[len(names) - values.shape[1] :])
 
     def to_dict(self) -> Json:
+        """Plain data, for JSON."""
         names = "kind", "columns", "rows", "lines", "timed_out", "warnings"
         found = {name: getattr(self, name) for name in names}
         if self.estimates is not None:

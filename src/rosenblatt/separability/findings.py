@@ -23,6 +23,8 @@ def time_ran_out(before: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Margin(Warned):
+    """What `max_margin` returns."""
+
     lower: float
     upper: float
     """Proven bounds on the largest distance that a hyperplane can keep from every row."""
@@ -33,6 +35,7 @@ class Margin(Warned):
     intercept: bool = field(repr=False)
 
     def to_dict(self) -> Json:
+        """Plain data, for JSON."""
         bounds: Json = {"lower": json_number(self.lower), "upper": json_number(self.upper)}
         return bounds | {"warnings": self.warnings}
 
@@ -61,6 +64,8 @@ class Stepping:
 
 @dataclass(frozen=True)
 class MistakeBound(Warned):
+    """What `mistake_bound` returns."""
+
     radius: float
     """R, the largest norm of (x, 1), rounded up."""
     gamma: float
@@ -70,6 +75,7 @@ class MistakeBound(Warned):
     from_zero: bool = field(default=True, repr=False)
     intercept: bool = field(default=True, repr=False)
     weights: Array | None = field(default=None, repr=False, compare=False)
+    """The w of the unit vector that has the margin γ."""
     bias: float | None = field(default=None, repr=False, compare=False)
     """The optimal ŵ = (weights, bias): the unit vector that has the margin γ, in floats."""
 
@@ -79,6 +85,7 @@ class MistakeBound(Warned):
         return Hyperplane(self.weights, self.bias)
 
     def to_dict(self) -> Json:
+        """Plain data, for JSON."""
         found: Json = {x: json_number(getattr(self, x)) for x in ("radius", "gamma", "bound")}
         if self.weights is not None:
             found |= {"weights": self.weights.tolist(), "bias": self.bias}
@@ -100,6 +107,8 @@ class MistakeBound(Warned):
 
 @dataclass(frozen=True)
 class Blocking(Warned):
+    """What `blocking_rows` returns."""
+
     rows: list[int]
     """Without these rows the rest are separable."""
     lower_bound: int
@@ -109,6 +118,7 @@ class Blocking(Warned):
 
     @property
     def fewest(self) -> bool:
+        """Whether it is proved that no smaller set will do."""
         return len(self.rows) == self.lower_bound
 
     @property
@@ -122,6 +132,7 @@ class Blocking(Warned):
         return list(self.places.numbers.tolist())
 
     def to_dict(self) -> Json:
+        """Plain data, for JSON."""
         names = "rows", "lines", "lower_bound", "fewest", "timed_out", "warnings"
         return {name: getattr(self, name) for name in names}
 

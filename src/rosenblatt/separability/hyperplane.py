@@ -47,7 +47,9 @@ class Hyperplane:
 
     weights: Any
     bias: Any = 0
+    """The constant term of the score."""
     classes: tuple[Label, Label] = (-1, 1)
+    """The negative class, and then the positive."""
     columns: Sequence[str] | None = field(default=None, kw_only=True, repr=False)
     """The features' names, by which a table's columns are matched and its categories coded."""
     digits: int = field(default=0, kw_only=True, repr=False)
@@ -79,7 +81,7 @@ class Hyperplane:
         return labels_at(self.classes, self.scores(X) >= 0)
 
     def distance(self, X: object) -> Any:
-        """|w·x + b| / ‖w‖ for each row, or for one point."""
+        """`|w·x + b| / ‖w‖` for each row, or for one point."""
         if isinstance(X, list | tuple | np.ndarray) and len(X) and np.ndim(X[0]) == 0:
             return self.distance([X])[0]
         if not any(self.weights):
@@ -116,6 +118,7 @@ class Hyperplane:
             return report.plot_rows(matrix, signs > 0, classes, plane, ax, label)
 
     def to_dict(self) -> Json:
+        """Plain data, for JSON."""
         numbers = {"weights": list(map(json_number, self.weights)), "bias": json_number(self.bias)}
         return numbers | {"classes": json_labels(self.classes)}
 

@@ -64,6 +64,7 @@ class Verdict(Warned):
     """"separable", "inseparable", or "undecided" when the time limit ended."""
     evidence: Evidence
     weights: list[int] | None = None
+    """If separable, integers with y·(w·x + b) > 0 on every row."""
     bias: int | Fraction | None = None
     """y·(w·x + b) > 0 on every row."""
     cited: list[int] | None = None
@@ -71,18 +72,24 @@ class Verdict(Warned):
     """The two classes' means of these rows of the sample, so weighted, are the same point."""
     margin_sought: bool = False
     max_margin: Margin | None = None
+    """With `margin=True`, the widest hyperplane."""
     mistake_bound: MistakeBound | None = None
+    """With `margin=True`, Novikoff's bound."""
     blocking_rows: Blocking | None = None
+    """With `blocking=True`, the rows in the way."""
     separation: Separation | None = None
+    """With `separation=True`, the diagnosis of a regression."""
     findings_skipped: bool = False
     """Whether the time ended before some finding about this pair was begun."""
 
     @property
     def n_rows(self) -> int:
+        """The rows that it covers."""
         return self.evidence.problem.n_rows
 
     @property
     def columns(self) -> tuple[str, ...] | None:
+        """The features' names, if they have any."""
         return self.evidence.problem.sample.names
 
     @property
@@ -134,6 +141,7 @@ class Verdict(Warned):
 
     @cached_property
     def hyperplane(self) -> Hyperplane | None:
+        """The weights and the bias as a `Hyperplane`."""
         if self.weights is None:
             return None
         numbers = map(Fraction, [*self.weights, self.bias or 0])
@@ -221,6 +229,7 @@ class PairVerdicts(Warned):
 
     @property
     def timed_out(self) -> bool:
+        """Whether the time limit cut short any verdict or finding."""
         return any(x.timed_out for x in (*self.pairs, self.separation) if x)
 
     @property
@@ -243,14 +252,17 @@ class PairVerdicts(Warned):
 
     @property
     def n_rows(self) -> int:
+        """The rows of all the classes."""
         return self.sample.n_rows
 
     @property
     def columns(self) -> tuple[str, ...] | None:
+        """The features' names, if they have any."""
         return self.sample.names
 
     @property
     def classes(self) -> list[Label]:
+        """The labels, in order."""
         return list(self.sample.classes)
 
     @property
@@ -286,11 +298,13 @@ class PairVerdicts(Warned):
         return self.pairs[0].plot(ax, lang=lang)
 
     def save_plot(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write a picture as .png, .svg or .pdf."""
         require_unread(path, self.sample.origin.path)
         with speaking(lang or self.lang):
             report.save_plot(path, self.plot)
 
     def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write one page that needs no other file."""
         require_unread(path, self.sample.origin.path)
         with speaking(lang or self.lang):
             write_text(path, report.check_page(self))
@@ -338,6 +352,7 @@ class JointVerdict(PairVerdicts):
     """For each of `classes`. On every row, w·x + b is highest for its own class alone."""
     cited: list[int] | None = None
     rivals: list[Label] | None = None
+    """For each row of the proof, the class that it is set against."""
     multipliers: list[Fraction] | None = None
     """In every model, these rows' leads over these classes, so weighted, sum to 0."""
 
@@ -409,10 +424,12 @@ class RegressionCheck(Warned):
 
     @property
     def status(self) -> None:
+        """None, since there is no verdict."""
         return None
 
     @property
     def timed_out(self) -> bool:
+        """Whether the time limit cut the diagnosis short."""
         return self.separation.timed_out
 
     @property
@@ -434,6 +451,7 @@ class RegressionCheck(Warned):
         return replace(self, warnings=list(found), separation=self.separation.with_warnings(found))
 
     def to_text(self, *, lang: str | None = None) -> str:
+        """What the command prints."""
         with speaking(lang or self.lang):
             return str(self.separation)
 
@@ -441,6 +459,7 @@ class RegressionCheck(Warned):
         raise no_verdict("plot")
 
     def to_html(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write one page that needs no other file."""
         self.separation.to_html(path, lang=lang or self.lang)
 
     def __str__(self) -> str:

@@ -23,6 +23,8 @@ from rosenblatt.separability import verifier
 
 @dataclass(frozen=True)
 class Verification(Warned):
+    """What `verification` returns."""
+
     n_rows: int | None
     """None if the certificate is too damaged to say how the data are read."""
     status: Status | None = None
@@ -35,6 +37,7 @@ class Verification(Warned):
 
     @property
     def valid(self) -> bool:
+        """Whether the certificate holds."""
         return self.reason is None
 
     def __bool__(self) -> bool:

@@ -42,11 +42,15 @@ class Step:
     weights: Any
     """An array. The joint rule has a line of it, and a bias, for each class. A kernel has None."""
     bias: Any
+    """b, before the update."""
     loss: float | Fraction
+    """Before the update."""
     misclassified: list[int]
+    """The rows that were mistakes before the update."""
     rows: list[int]
     """Both are positions in the source. A batch uses several rows, and the end none."""
     alpha: Array
+    """α, before the update."""
     rival: Label = field(repr=False)
     """Under the joint rule, the class that the update takes the row from."""
     wrong: list[int] = field(repr=False)
@@ -89,6 +93,7 @@ class Step:
         return [*([] if self.weights is None else self.weights.tolist()), self.bias]
 
     def to_dict(self) -> Json:
+        """Plain data, for JSON."""
         rival = {"rival": json_labels([self.rival])[0]} if self.rival is not None else {}
         rows = {"rows": self.rows} if self.exercise.setup.batch else {}
         return {"k": self.k, "row": self.row, **rows, **rival, **self.state_to_dict()}

@@ -56,6 +56,7 @@ class Run(Warned):
 
     @property
     def bias(self) -> Any:
+        """The constant term of the score."""
         return self.record.kept.bias
 
     @property
@@ -75,6 +76,7 @@ class Run(Warned):
 
     @property
     def hyperplane(self) -> Hyperplane:
+        """The weights and the bias as a `Hyperplane`."""
         if not self.record.setup.planar:
             raise DataError(
                 "a kernel or the joint rule has no one hyperplane; use scores or predict"
@@ -87,6 +89,7 @@ class Run(Warned):
 
     @property
     def columns(self) -> list[str | int]:
+        """The features' names."""
         return self.record.columns
 
     @property
@@ -101,14 +104,17 @@ class Run(Warned):
 
     @property
     def updates(self) -> int:
+        """How many it made."""
         return len(self.record.log)
 
     @property
     def passes(self) -> int:
+        """How many it began."""
         return len(self.mistakes)
 
     @property
     def converged(self) -> bool:
+        """Whether `stop_reason` is "converged"."""
         return self.stop_reason == "converged"
 
     @cached_property

@@ -55,6 +55,7 @@ class Model(Warned):
 
     @property
     def features(self) -> list[str]:
+        """The name of each of `weights`."""
         return self.encoder.names
 
     @property
@@ -70,6 +71,7 @@ class Model(Warned):
 
     @property
     def bias(self) -> float | Array | None:
+        """b, to go with `weights`."""
         return self._in_own_units()[1]
 
     def _in_own_units(self) -> tuple[Array | None, float | Array | None]:
@@ -93,6 +95,7 @@ class Model(Warned):
 
     @property
     def passes(self) -> int:
+        """How many passes training made."""
         return len(self.fit.history.mistakes)
 
     @property
@@ -107,10 +110,12 @@ class Model(Warned):
 
     @property
     def converged(self) -> bool:
+        """Whether `stop_reason` is "converged"."""
         return self.stop_reason == "converged"
 
     @property
     def train_accuracy(self) -> float:
+        """On the training rows, which flatter any model."""
         return self.record.trained.accuracy
 
     @property

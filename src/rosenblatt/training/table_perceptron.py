@@ -121,6 +121,7 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def fit(self, X: object, y: object, sample_weight: object = None) -> Self:
+        """Call `train` on these rows and labels, and return the estimator."""
         if is_path(X) or is_dask(X) or y is None:
             raise DataError(
                 "TablePerceptron requires y to be passed, with a table in memory; "
@@ -150,6 +151,7 @@ class TablePerceptron(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: object) -> Array:
+        """The label of each row."""
         X = self._checked(X)
         coded = self.model_.encode(X, Reading())
         chosen = self.model_.fit.choose_all((rows for _, rows in coded), None)

@@ -79,6 +79,7 @@ class ProgramCheck(Warned):
 
     name: str
     faults: list[ProgramFault]
+    """Each has a `kind`, a `reason`, and the table `X` and `y` that shows it."""
     tables: int
     """Those that it passed."""
     labels: tuple[int, int]
@@ -90,6 +91,7 @@ class ProgramCheck(Warned):
 
     @property
     def valid(self) -> bool:
+        """Whether no fault was found."""
         return not self.faults
 
     @property

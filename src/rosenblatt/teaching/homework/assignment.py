@@ -117,6 +117,7 @@ class Assignment(Warned):
 
     @property
     def ids(self) -> list[str]:
+        """In the roster's order."""
         return [student.id for student in self.students]
 
     @property

@@ -61,6 +61,7 @@ class Mark(Warned):
 
     @property
     def status(self) -> Status:
+        """One of "right", "wrong" or "review", or in a class "missing"."""
         if self._fault is None:
             return "right"
         if self.kind == "missing":
@@ -69,6 +70,7 @@ class Mark(Warned):
 
     @property
     def valid(self) -> bool:
+        """Whether the status is "right"."""
         return self.status == "right"
 
     @property
@@ -78,6 +80,7 @@ class Mark(Warned):
 
     @property
     def kind(self) -> Kind | None:
+        """What is wrong, or why it is for review."""
         return self._fault.kind if self._fault else None
 
     @property

@@ -95,18 +95,22 @@ class KernelPerceptron(Estimator):
 
     @property
     def support_(self) -> Array:
+        """The numbers of the rows that caused an update."""
         return self._dual.support_rows
 
     @property
     def support_vectors_(self) -> Values:
+        """Those rows."""
         return self._dual.support
 
     @property
     def dual_coef_(self) -> Array:
+        """α·y for each of them."""
         return self._dual.coefficients
 
     @property
     def intercept_(self) -> Array:
+        """b, for each score."""
         return self._dual.b
 
     def fit(self, X: object, y: object, sample_weight: object = None) -> Self:

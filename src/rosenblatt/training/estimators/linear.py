@@ -127,6 +127,7 @@ class Perceptron(Estimator):
 
     @property
     def coef_(self) -> Array:
+        """w: one row for two classes, and otherwise one for each."""
         return self.fit_.weights.w
 
     @coef_.setter
@@ -136,6 +137,7 @@ class Perceptron(Estimator):
 
     @property
     def intercept_(self) -> Array:
+        """b, for each row of `coef_`."""
         return self.fit_.weights.b
 
     @intercept_.setter
