@@ -73,3 +73,14 @@ def test_a_notebook_gets_a_table_a_stepper_a_summary_and_pngs():
     assert "Trained on 3 rows" in model._repr_html_()
     for result in run, model, rb.check(*THREE_POINTS):
         assert result._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_rows_number_does_not_cover_the_point_above_it():
+    """On a grid as small as that of a student's sheet."""
+    ax = Figure((3, 3.5)).subplots()
+    rb.plot(X := [[0, 4], [0, 3], [2, -1]], [-1, -1, 1], ax)
+    ax.set(xlim=(-5.5, 5.5), ylim=(-5.5, 5.5))
+    ax.figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in ax.texts if text.get_text().startswith("row")]
+    assert len(boxes) == 3
+    assert not any(box.contains(*point) for box in boxes for point in ax.transData.transform(X))

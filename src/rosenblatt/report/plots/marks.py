@@ -86,11 +86,11 @@ def draw_region(ax: Axes, outlines: Sequence[Array], k: int) -> None:
     )
 
 
-def number_rows(ax: Axes, points: Array, sizes: Array, name: Callable[[int], int]) -> None:
-    """Beside each marker, its row's number in the step table."""
+def number_rows(ax: Axes, points: Array, sizes: Array | None, name: Callable[[int], int]) -> None:
+    """Above each marker, its row's number. A run's markers have `sizes`, and may have rings."""
     for point in np.unique(points, axis=0):
         rows = np.flatnonzero((points == point).all(axis=1))
-        clear = max(0.6 * math.sqrt(sizes[rows].max()) + 6, 16)  # Clear of any ring, too.
+        clear = 5 if sizes is None else max(0.6 * math.sqrt(sizes[rows].max()) + 6, 16)
         text = say("row {n}", n=", ".join(str(name(row)) for row in rows.tolist()))
         style: Any = {"color": grey(ax), "fontsize": "small", "gid": "detail", "in_layout": False}
         make_plain(

@@ -38,7 +38,7 @@ def plot_rows(
     marks.frame(ax, scene, view)
     marks.draw_classes(ax, scene.points[rows], codes[rows], classes, marks.base_size(len(rows)))
     if len(codes) <= MAX_NUMBERED:
-        marks.number_rows(ax, scene.points, np.zeros(len(codes)), name)
+        marks.number_rows(ax, scene.points, None, name)
     notes = [*projection_note(matrix, scene), *marks.sampled(len(rows), len(codes))]
     if plane:
         draw_boundary(ax, scene, view, plane, _name(plane, label))
