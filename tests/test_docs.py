@@ -5,9 +5,9 @@ import importlib
 import pkgutil
 import re
 import runpy
-import shlex
 import shutil
 
+import manual
 import matplotlib
 import pytest
 from oracles import EXAMPLES, ROOT
@@ -15,51 +15,69 @@ from oracles import EXAMPLES, ROOT
 import rosenblatt
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+CHINESE = [page for page in PAGES if page.name.endswith(".zh.md")]
+SLOW = "courses", "debugging", "large-data"
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_examples_run_and_its_links_lead_somewhere(page, shell, tmp_path, request):
-    matplotlib.use("agg")
-    shutil.copytree(EXAMPLES, tmp_path / "examples")
-    text = page.read_text(encoding="utf-8")
-    for path in request.getfixturevalue("data")("").glob("lin_hw1_*") if "lin_hw1" in text else ():
-        shutil.copy(path, tmp_path)
-    examples = doctest.DocTestParser().get_doctest(
-        text.replace("```", "\n"), {}, page.name, None, 0
-    )
-    assert not doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed
-
-    for block in re.findall(r"```sh\n(.*?)```", text, re.S):
-        for line in re.findall(r"(?m)^rosenblatt (.*)", block):
-            shell(*shlex.split(line, comments=True))
-    for line, shown in re.findall(r"```console\n\$ rosenblatt (.*?)\n(.*?)```", text, re.S):
-        printed = shell(*shlex.split(line), status=int(line.startswith("mark"))).stdout
-        assert doctest.OutputChecker().check_output(shown, printed, FLAGS), printed
-
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists()
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 @pytest.mark.parametrize(
-    "name", ["README", "docs/tutorial", "docs/chapter", "docs/reference/teaching"]
+    "page",
+    [pytest.param(x, marks=[pytest.mark.slow] * x.name.startswith(SLOW)) for x in PAGES],
+    ids=name_of,
 )
-def test_a_chinese_page_has_the_sections_examples_and_figures_of_the_english(name):
-    def skeleton(suffix):
-        text = (ROOT / f"{name}{suffix}").read_text(encoding="utf-8")
+def test_a_pages_examples_run_in_order(page, shell, tmp_path, request):
+    matplotlib.use("agg")
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    if "lin_hw1" in page.read_text(encoding="utf-8"):
+        for path in request.getfixturevalue("data")("").glob("lin_hw1_*"):
+            shutil.copy(path, tmp_path)
+    names = {}
+    for language, block in manual.blocks(page):
+        if language == "pycon":
+            examples = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
+            assert (
+                not doctest.DocTestRunner(optionflags=FLAGS).run(examples, clear_globs=False).failed
+            )
+            names = examples.globs
+        elif language == "python":
+            exec(block, names)
+        else:
+            assert language in ("sh", "console"), f"no test would run {block}"
+            for arguments, status, shown in manual.commands(language, block):
+                printed = shell(*arguments, status=status).stdout
+                checker = doctest.OutputChecker()
+                assert shown is None or checker.check_output(shown, printed, FLAGS), printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_a_pages_links_lead_to_files(page):
+    """Building the site checks the headings that they name."""
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists()
+
+
+@pytest.mark.parametrize("page", CHINESE, ids=name_of)
+def test_a_chinese_page_has_the_sections_examples_and_figures_of_the_english(page):
+    def skeleton(page):
+        text = page.read_text(encoding="utf-8")
         text = re.sub(r' --lang zh|(, )?lang="zh"', "", text)
         figures = set(re.findall(r"\d[\d,.]*\d", text))
         # What an example prints may be in Chinese, and is checked where the page is run.
         parts = r"(?ms)^(?:>>> |\.\.\. |(?:\$ )?rosenblatt )[^\n]*|^\$\$.*?\$\$|^```|^#+ |^\| |^- "
         return re.findall(parts, text), figures, sorted(re.findall(r"(?<!\$)\$[^$\n]+\$", text))
 
-    chinese, english = skeleton(".zh.md"), skeleton(".md")
+    chinese, english = skeleton(page), skeleton(page.with_name(page.name.replace(".zh", "")))
     assert chinese[:2] == english[:2] and set(chinese[2]) == set(english[2])
 
 
 NOTEBOOKS = runpy.run_path(str(ROOT / "docs" / "notebooks.py"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", NOTEBOOKS["PAGES"], ids=lambda page: page.name)
 def test_a_notebook_runs_and_prints_what_its_page_shows(page, tmp_path, monkeypatch):
     nbclient, nbformat = map(pytest.importorskip, ["nbclient", "nbformat"])
