@@ -7,29 +7,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
-# Parts of the ids of the tests that wait for Dask, a browser, a process, many fits or big input.
-SLOW = (
-    "browser/",
-    "cluster/",
-    "dask, ",
-    "debugging/",
-    "test_a_notebook_runs",
-    "test_the_latex_compiles",
-    "test_the_pdf_needs_no_latex",
-    "test_from_a_roster_of_forty",
-    "test_every_run_has_one_length",
-    "test_damaged_copies",
-    "test_a_slip_is_never_right",
-    "test_every_traces_own_table",
-    "test_declarations.py",
-    "test_every_format.py",
-    "test_limits.py",
-    "test_metrics.py",
-    "test_pages.py",
-    "test_process.py",
-    "test_public_data.py",
-    "test_wide.py",
-)
 
 settings.register_profile(
     "seeded",
@@ -48,11 +25,6 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return lambda name: folder / name
-
-
-def pytest_itemcollected(item):
-    if any(part in item.nodeid for part in SLOW):
-        item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

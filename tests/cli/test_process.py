@@ -13,6 +13,8 @@ from oracles import EXAMPLES
 
 import rosenblatt as rb
 
+pytestmark = pytest.mark.slow
+
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
 
 IRIS, XOR = EXAMPLES / "iris_sepals.csv", EXAMPLES / "xor.csv"

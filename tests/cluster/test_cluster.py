@@ -18,6 +18,7 @@ from rosenblatt.cluster import partitions
 from rosenblatt.cluster.clients import connect
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
 ]
 UNEVEN = (700, 0, 1, 1299, 0, 1000)

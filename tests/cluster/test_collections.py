@@ -9,7 +9,10 @@ from oracles import blobs
 
 import rosenblatt as rb
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+]
 
 X, Y = blobs(400, 3, spread=0.1)
 FRAME = pd.DataFrame(X, columns=list("abc")).assign(k=range(400), y=Y)

@@ -14,7 +14,7 @@ from rosenblatt.report.text import steps
 from rosenblatt.teaching import run as runs
 from rosenblatt.training.fit import fitted
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 
 
 def peak(call):

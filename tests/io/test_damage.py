@@ -44,6 +44,7 @@ def damaged(content, draw):
     return copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", WRITERS)
 def test_damaged_copies_are_read_or_refused(tmp_path, format):
     WRITERS[format](path := tmp_path / f"table.{format}")

@@ -13,7 +13,7 @@ from reader import FILES, read
 
 import rosenblatt as rb
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")]
 
 RELEASE_2 = FIXTURES / "reading-2"
 SCORES = json.loads((RELEASE_2 / "scores.json").read_text())

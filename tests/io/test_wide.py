@@ -12,6 +12,8 @@ import rosenblatt as rb
 from rosenblatt.features.terms.numbers import Moments
 from rosenblatt.io import cells as stacks
 
+pytestmark = pytest.mark.slow
+
 KINDS = [["1", "20"], ["1.5", "-2", "NA"], ["2,5", "3", ""], ["1/2", "3"], ["u", "v", "."], ["?"]]
 KINDS += [["1.234", "(5)"], ["1", "2", "3", "oops"]]
 COLUMNS = st.sampled_from(KINDS).flatmap(

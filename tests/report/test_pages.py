@@ -16,6 +16,8 @@ from rosenblatt.report.pages.markup import figure, render
 from rosenblatt.rule.classifiers import Linear
 from rosenblatt.training.metrics import Score
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["</script><b>", r"$\frac$ 密度 <!--"]
 LIMIT = 2_000_000
 

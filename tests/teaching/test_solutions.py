@@ -123,6 +123,7 @@ RUNS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_the_latex_compiles(tmp_path, name):
     if not shutil.which("pdflatex"):
@@ -142,6 +143,7 @@ def words_in_pdf(run, path, **options):
     return "\n".join(page.extract_text() for page in pypdf.PdfReader(path).pages)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_the_pdf_needs_no_latex_and_has_every_section(tmp_path, monkeypatch, name):
     monkeypatch.setenv("PATH", "")

@@ -18,7 +18,7 @@ from rosenblatt.io import sources
 from rosenblatt.training import metrics as tally
 from rosenblatt.training import record as suspects
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")]
 
 
 def doubts(*arguments, **options):

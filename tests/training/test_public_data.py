@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 import rosenblatt as rb
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")]
 
 
 def read(name):

@@ -13,6 +13,8 @@ from teaching.debugging import students
 import rosenblatt as rb
 from rosenblatt.teaching.debugging import probes, programs
 
+pytestmark = pytest.mark.slow
+
 STUDENTS = Path(students.__file__)
 TEXTBOOK = """
 def train(X, y):

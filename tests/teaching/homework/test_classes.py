@@ -64,6 +64,7 @@ def without_pdf(monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda name: None if name == "typst" else find(name))
 
 
+@pytest.mark.slow
 def test_from_a_roster_of_forty_to_grades(shell, write, tmp_path):
     names = [f"{'王李陈刘杨'[k % 5]}{'伟芳娜敏静丽强磊'[k % 8]}" for k in range(40)]
     lines = io.StringIO()
@@ -152,6 +153,7 @@ def test_an_assignment_takes_its_own_settings_and_no_others(shell):
         assert "has its own settings" in shell("mark", *folders, *flags, status=1).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

@@ -188,6 +188,7 @@ def test_a_right_answer_is_right_in_every_layout(exercise, rate, layout, random)
     assert found.updates == sum(visit.updates for visit in visits)
 
 
+@pytest.mark.slow
 @settings(max_examples=160)
 @given(
     st.sampled_from(EXERCISES),

@@ -52,6 +52,7 @@ def marked(X, y, lines, **options):
         return rb.mark(X, y, path, **options)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(exercises(), st.data())
 def test_every_traces_own_table_is_accepted_and_a_planted_slip_is_found(exercise, data):

@@ -7,6 +7,8 @@ from playing import TICKS, page_of, place_of, state_in
 
 import rosenblatt as rb
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def firefox(tmp_path):

@@ -9,6 +9,8 @@ from playing import Playground
 
 import rosenblatt as rb
 
+pytestmark = pytest.mark.slow
+
 THREE = [[3, 3, 1], [4, 3, 1], [1, 1, -1]]
 
 

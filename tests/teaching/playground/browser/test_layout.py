@@ -8,6 +8,8 @@ from playing import Playground
 import rosenblatt as rb
 from rosenblatt import report
 
+pytestmark = pytest.mark.slow
+
 PRESETS = "three_points", "two_squares", "iris_sepals", "and", "xor", "narrow_gap", "outlier"
 WIDE = np.random.default_rng(0).normal(size=(60, 5))
 RUNS = {

@@ -12,6 +12,8 @@ from playing import Playground, fragment, numbers
 import rosenblatt as rb
 from rosenblatt.report.pages.markup import bundle
 
+pytestmark = pytest.mark.slow
+
 WALKED = 60
 WALK = """most => {
     const seen = [];

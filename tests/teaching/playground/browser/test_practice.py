@@ -10,6 +10,8 @@ from playing import Playground
 
 import rosenblatt as rb
 
+pytestmark = pytest.mark.slow
+
 STEPS = [((4, 3), "4 3 1"), ((1, 1), "3 2 0"), ((1, 1), "2 1 -1"), ((1, 1), "1 0 -2")]
 
 

@@ -12,6 +12,8 @@ from playing import Playground, fragment
 import rosenblatt as rb
 from rosenblatt import report
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["</script><b>&amp;", "=1+1 密度\x01 <!--"]
 CLEAN = "a,b,y\n1.5,2,yes\n-3,4,no\n0,0.25,yes\n"
 
