@@ -11,7 +11,7 @@ The names in ``__all__`` are the whole public interface. Every submodule is priv
 
 import lazy_loader
 
-__version__ = "1.0.0"
+__version__ = "3.0.0"
 
 # The names are in __init__.pyi. Each is imported on first use, so that nobody waits for a library
 # that they do not need.
