@@ -328,3 +328,12 @@ def test_in_a_folder_nothing_is_passed_over_and_no_file_stops_the_rest(
         **dict.fromkeys(["link.csv", "sun.csv.gz", "wu.xlsx", "unforeseen.csv"], "review"),
         "chen": "missing",
     }
+
+
+@pytest.mark.parametrize(("ties", "label"), [("negative", "+1"), ("positive", "-1")])
+def test_a_sheet_says_which_rows_of_score_0_are_mistakes(tmp_path, ties, label):
+    rb.assign(["s1"], tmp_path / "week", ties=ties, order="cyclic")
+    text = "".join(
+        pypdf.PdfReader(tmp_path / "week" / "sheets.pdf").pages[0].extract_text().split()
+    )
+    assert f"orwhenitsscoreis0anditslabelis{label}." in text
