@@ -64,7 +64,8 @@ ONE_CLASS = Cause(
     "one_class",
     phrase(
         "Only one class ever changes the weights. If the labels are 0 and 1, then y·x is 0 for "
-        "one class: turn them into -1 and +1 first."
+        "one class: turn them into -1 and +1 first. If they are -1 and +1 already, see that your "
+        "prediction is too, since a prediction of 0 never equals -1."
     ),
 )
 IGNORES_ROW = Cause(
@@ -134,13 +135,16 @@ NO_BIAS = Cause(
 BAD_BIAS = Cause(
     "no_bias",
     phrase(
-        "It copes with lines through the origin, but not with others. Check that b is in the "
-        "score, and that a mistake adds y to b."
+        "The bias is not learned correctly. Check that b is in the score, and that a mistake adds "
+        "y to b."
     ),
 )
 UPDATES_WHEN_RIGHT = Cause(
     "updates_when_right",
-    phrase("It also updates on rows that are right. Update only when y·score <= 0."),
+    phrase(
+        "It also updates on rows that are right. Update only when y·score <= 0. If you compare a "
+        "prediction with the label, both must be -1 or +1."
+    ),
 )
 GOES_ON_WHEN_DONE = Cause(
     "never_stops",
