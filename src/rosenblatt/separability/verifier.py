@@ -268,3 +268,7 @@ def _is(value: Any, *choices: Any) -> bool:
 
 def _is_list(value: Any, kind: type) -> bool:
     return type(value) is list and all(type(item) is kind for item in value)
+
+
+if __name__ == "__main__":
+    raise SystemExit("This file reads no data, so nothing was checked. Use: rosenblatt verify")
