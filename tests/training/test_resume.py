@@ -226,3 +226,9 @@ def test_a_column_that_may_be_the_weights_is_never_just_left_out():
     first = rb.train(CELLS, ignore="n", weights=CELLS["n"])
     with pytest.raises(rb.DataError, match=r"had weights, .* has 'n' beside .* --weights"):
         rb.train(CELLS, resume=first)
+
+
+def test_labels_that_are_all_spelled_otherwise_are_not_new_classes():
+    first = rb.train(TABLE.assign(buys=(TABLE.buys == "yes").astype(int)))
+    with pytest.raises(rb.DataError, match=r"'no' and 'yes', and none is among .* '0' and '1'"):
+        rb.train(TABLE, resume=first)

@@ -61,6 +61,12 @@ class Earlier:
             places, totals = self._places(classes), classes.totals(summary.trained)
             names = list(map(quoted, classes.spellings))
             added = listed([x for k, x in enumerate(names) if k not in places])
+            if not totals[places].any() and len(names) - len(places) > 1:
+                raise DataError(
+                    f"the labels are {added}, and none is among the model's classes, "
+                    f"{listed([names[k] for k in places])}; spell them as the model does, or "
+                    "include rows of those"
+                )
             log.info("New classes: %s.", added)
             if 4 * summary.n_rows < self.model.record.memory:
                 warn(
