@@ -206,7 +206,7 @@ class Words(Term):
     def require_exportable(self) -> None:
         raise DataError(
             f"free text cannot be exported to ONNX; name {listed(list(map(quoted, self.columns)))} "
-            "with --ignore or --categorical"
+            "with --ignore or --categorical, in training a new model"
         )
 
     def is_sound(self) -> bool:
