@@ -73,3 +73,9 @@ def test_a_label_that_is_taken_for_a_mark_points_to_missing():
     assert "--missing" in flags(read, FILES / "na_label.csv")
     with pytest.warns(rb.DataWarning, match="3 rows with no label.*--missing"):
         rb.train(FILES / "na_label.csv")
+
+
+@pytest.mark.parametrize("start", [1, 1000, -50])
+def test_a_column_that_counts_the_rows_is_named_wherever_it_starts(start):
+    table = {"seq": range(start, start + 120), "x": [0, 1, 2] * 40, "y": [0] * 60 + [1] * 60}
+    assert "'seq' looks like a row number" in " ".join(rb.check(table).warnings)

@@ -258,7 +258,8 @@ def doubt(name: str, kind: str, cells: Cells, marks: MissingMarks, leading: bool
             return None
         serial = leading and len(values) >= 20 and 10_000 <= values.min() <= values.max() <= 2**53
         suspect = serial or (may_be_id(name) and re.search(r"(?i)(index|row)$", name))
-        if counts_rows(values, 10) or (suspect and len(np.unique(values)) > DISTINCT * len(values)):
+        is_counter = counts_rows(values, 10) or counts_rows(values - values.min(), 100)
+        if is_counter or (suspect and len(np.unique(values)) > DISTINCT * len(values)):
             return (
                 "looks like a row number or an id, which can separate the classes by accident; "
                 "leave it out with --ignore"
