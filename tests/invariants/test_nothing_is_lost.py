@@ -222,3 +222,9 @@ def test_so_do_a_proof_of_many_digits_and_a_run():
     assert f"2·x1 - {2 * big + 1}\n" in rb.check([[big], [big + 1]], [0, 1]).to_text()
     run = rb.trace([[1, 1], [-1, -1.0000002]], [1, 0], start=[1.0000003, -1, 0], intercept=False)
     assert "w = (1.0000003, -1)" in str(run)
+
+
+def test_a_key_that_may_be_misnamed_is_named_beside_the_unknown_one():
+    model = rb.train({"age": [1, 2, 8, 9], "sex": list("mfmf"), "y": [0, 0, 1, 1]})
+    with pytest.warns(rb.DataWarning, match=r"No row has 'sex'.* among 'gender'"):
+        model.predict([{"age": 3, "gender": "m"}])

@@ -13,9 +13,10 @@ import pyarrow as pa
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.files import is_path
 from rosenblatt.core.labels import as_labels
+from rosenblatt.core.messages import listed, quoted
 from rosenblatt.core.partitions import Parts
 from rosenblatt.core.places import Places
-from rosenblatt.core.warnings import call_by_name
+from rosenblatt.core.warnings import call_by_name, warn
 from rosenblatt.io.batches import Batch, Expected, Table, text_batch
 from rosenblatt.io.files import open_file, read_folder
 from rosenblatt.io.memory import from_memory
@@ -70,6 +71,12 @@ def _with_keys(table: Table, wanted: Sequence[str]) -> Table:
     lacking = [x for x in wanted if loose_name(x) not in own and f"{x}[0]" not in header]
     if not lacking or (any(header) and len(lacking) == len(wanted)):
         return table
+    known = {*map(loose_name, wanted)}
+    if others := [quoted(x) for x in header if x and loose_name(x) not in known]:
+        warn(
+            f"No row has {listed(list(map(quoted, lacking)))}, so that is taken as missing in all. "
+            f"If it is among {listed(others)}, give it the model's name."
+        )
     batches = (
         replace(x, columns=[*x.columns, *[pa.nulls(len(x), pa.string())] * len(lacking)])
         for x in table.batches
