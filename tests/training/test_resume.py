@@ -232,3 +232,14 @@ def test_labels_that_are_all_spelled_otherwise_are_not_new_classes():
     first = rb.train(TABLE.assign(buys=(TABLE.buys == "yes").astype(int)))
     with pytest.raises(rb.DataError, match=r"'no' and 'yes', and none is among .* '0' and '1'"):
         rb.train(TABLE, resume=first)
+
+
+def test_rows_that_the_earlier_model_memorised_are_not_passed_off_as_unseen():
+    random = np.random.default_rng(0)
+    notes = [" ".join(f"w{k}" for k in random.integers(5000, size=8)) for _ in range(600)]
+    table = customers(600).assign(note=notes, buys=random.choice(["no", "yes"], 600))
+    first = rb.train(table[:300], "buys", cv=3)
+    again, fresh = (rb.train(rows, resume=first, cv=3) for rows in (table[:400], table[300:]))
+    assert "seems to have learned from some of these rows" in " ".join(again.warnings)
+    assert "seems to have learned" not in " ".join(fresh.warnings)
+    assert "unseen only if the earlier model had none of them" in fresh.to_text()

@@ -146,3 +146,21 @@ def _made_worse(record: TrainingRecord) -> list[str]:
         old=old,
     )
     return [text]
+
+
+def seen_before(record: TrainingRecord, earlier: Model) -> list[str]:
+    """A model keeps no trace of single rows, so only its score can show that it has seen some."""
+    if record.judged is record.trained or not (before := record.judged.before):
+        return []
+    usual, n_rows = earlier.record.judged, min(earlier.record.judged.n_rows, before.n_rows)
+    scores = earlier.train_accuracy, before.accuracy
+    if not all(is_clearly_below(usual.accuracy, score, n_rows) for score in scores):
+        return []
+    text = say(
+        "The earlier model seems to have learned from some of these rows, and if so the scores are "
+        "too high: it gets {own:.2%} of them right, and {usual:.2%} of rows that it had not seen. "
+        "Resume with new rows only, or train a new model on all of them.",
+        own=before.accuracy,
+        usual=usual.accuracy,
+    )
+    return [text]

@@ -34,7 +34,7 @@ from rosenblatt.rule.settings import (
 from rosenblatt.training.model import Model, model_in
 from rosenblatt.training.modelling import make_model
 from rosenblatt.training.plan import Plan
-from rosenblatt.training.quality import quality_warnings
+from rosenblatt.training.quality import quality_warnings, seen_before
 from rosenblatt.training.reading import read_training_rows
 from rosenblatt.training.record import Choices
 from rosenblatt.training.resume import Earlier
@@ -176,7 +176,7 @@ def train(
     names = table.name if paths[0] else None, paths[1]
     record = replace(model.record, sources=tuple(filter(None, paths)), names=names, lang=lang)
     model = replace(model, record=record)
-    for text in quality_warnings(model):
+    for text in quality_warnings(model) + (seen_before(record, earlier.model) if earlier else []):
         warn(text)
     if onnx is not None:
         to_onnx(model, onnx)

@@ -194,6 +194,8 @@ def _measures(model: Model) -> list[str]:
     if record.tested:
         lines.append(say("Accuracy on unseen rows: {score}.", score=record.tested))
         lines += _beside(record.tested)
+    if record.earlier_rows and record.judged is not record.trained:
+        lines.append(say("Those rows are unseen only if the earlier model had none of them."))
     commonest = quoted(model.target.spellings[record.judged.totals.argmax()])
     shown = [
         say(
