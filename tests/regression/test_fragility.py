@@ -76,3 +76,41 @@ def test_so_it_does_in_a_large_table_whatever_type_holds_the_numbers_now(dtype):
 def test_whole_numbers_and_halves_in_single_precision_are_as_they_were_meant():
     X = np.array([[16_000_001, 4_000_000.5], [16_000_002, 4_000_001], [16_000_003, 0]], np.float32)
     assert not rb.find_separation(X, [0, 1, 1]).fragile
+
+
+def on_a_threshold(n):
+    """The outcome is mixed only where num / den is 3, which is also where num - 3·den is 0."""
+    random = np.random.default_rng(0)
+    den, off = random.integers(10, 90, n), random.integers(-2, 3, n)
+    y = np.where(off == 0, random.integers(2, size=n), off > 0)
+    columns = {"num": (3 * den + off) / 10, "den": den / 10, "g": random.choice(["a", "b"], n)}
+    return pd.DataFrame(columns | {"y": y}), np.flatnonzero(off).tolist()
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        "I(num / den)",
+        "I(num - 3 * den)",
+        "I(10 * num - 30 * den)",
+        "I(-(`num` / den) ** 2 + 0.1)",
+        "g * I(num / den)",
+        "den + den:I(num / den)",
+        "I(Q('num') * 0.1):I(1 / den)",
+    ],
+)
+def test_arithmetic_on_typed_decimals_is_exact(write, right):
+    table, decided = on_a_threshold(300)
+    found = rb.find_separation(write(table.to_csv(index=False)), formula=f"y ~ {right}")
+    assert (found.kind, found.rows, found.fragile) == ("quasi-complete", decided, False)
+
+
+def test_it_gives_the_columns_that_floats_would(write):
+    table, _ = on_a_threshold(50)
+    formula = "y ~ g:I(num - den) + I(log(num)):I(den / 3) + den:I(den**2) + I(den > 4.5)"
+    formula += " + I(num / den):log(num)"
+    typed, floats = (
+        rb.find_separation(x, formula=formula).design
+        for x in (write(table.to_csv(index=False)), table)
+    )
+    pd.testing.assert_frame_equal(typed, floats)

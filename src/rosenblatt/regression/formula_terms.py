@@ -1,11 +1,12 @@
 """The design that a formula describes.
 
-formulaic works in floats. A term that only multiplies columns and levels is made again from the
-exact numbers, so that it is the same with a formula as without.
+formulaic works in floats. A term that only multiplies columns, levels and plain arithmetic is made
+again from the exact numbers, so that it is the same with a formula as without.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -30,6 +31,7 @@ from rosenblatt.io.batches import Batch, require_few_columns
 from rosenblatt.io.cells import Cells
 from rosenblatt.io.numbers import exact_numbers
 from rosenblatt.io.spelling import USUAL
+from rosenblatt.regression.arithmetic import worked_out
 from rosenblatt.regression.design import Design, Factor
 from rosenblatt.regression.digits import DIGITS, trusted_digits
 from rosenblatt.regression.expansion import is_lookup
@@ -88,6 +90,12 @@ class Variables(ExactColumns):
     @cached_property
     def _ratios(self) -> dict[str, Ratios]:
         return {}
+
+    def with_columns(self, more: dict[str, Cells]) -> "Variables":
+        if not more:
+            return self
+        floats = {name: nearest_floats(*as_ratios(exact_numbers(x))) for name, x in more.items()}
+        return replace(self, frame=self.frame.assign(**floats), cells=self.cells | more)
 
     def take(self, rows: Array) -> "Variables":
         """The rows ascend."""
@@ -171,10 +179,12 @@ def formula_design(
     coarse = {x for x in data.cells if trusted_digits(data.frame[[x]].to_numpy(float)) < DIGITS}
     for term, span in spans.items():
         deadline.check()
-        factors, pattern = _exact_factors(formula, term, data), values[:, span]
+        sums = _exact_arithmetic(formula, term, data, deadline)
+        data = data.with_columns(sums)
+        factors, pattern = _exact_factors(formula, term, data, sums), values[:, span]
         if factors and len(span):
             ones = data.frame.assign(**dict.fromkeys(factors, 1))
-            pattern = formula.coded(spec.subset([term]), ones)
+            pattern = formula.coded(spec.subset([term]), ones, without_arithmetic=bool(sums))
         elif all(spec.factor_contrasts.get(x) for x in term.factors) and set(pattern.data) <= {
             0,
             1,
@@ -207,13 +217,36 @@ def _factor(column: pd.Series) -> Factor:
     return Factor(codes, list(map(str, levels)))
 
 
-def _exact_factors(formula: Formula, term: Any, data: Variables) -> tuple[str, ...]:
+def _exact_arithmetic(
+    formula: Formula, term: Any, data: Variables, deadline: Deadline
+) -> dict[str, Cells]:
+    """Each I() in a term, by its code, if they are all plain arithmetic and some is on decimals."""
+    factors = [x for x in term.factors if not is_lookup(x) and re.search(r"\bI\(", x.expr)]
+    names = formula.variables_in(factors)
+    if any(name not in data.cells or data.cells[name].null_count for name in names):
+        return {}
+    if all(is_unrounded(data.cells[name]) for name in names):
+        return {}
+    found = {}
+    for factor in factors:
+        columns = {name: data.cells[name] for name in formula.variables_in([factor])}
+        if not columns or (cells := worked_out(factor.expr, columns, deadline)) is None:
+            return {}
+        found[factor.expr] = cells
+    return found
+
+
+def _exact_factors(
+    formula: Formula, term: Any, data: Variables, sums: Collection[str]
+) -> tuple[str, ...]:
     """The columns of numbers that the term multiplies as they stand, if floats would round them."""
     plain = tuple(x.expr for x in term.factors if is_lookup(x) and x.expr in data.cells)
-    computed = [x for x in term.factors if not is_lookup(x)]
+    computed = [x for x in term.factors if not is_lookup(x) and x.expr not in sums]
     if not set(plain).isdisjoint(formula.variables_in(computed)):
         return ()
-    return () if len(plain) == 1 and is_unrounded(data.cells[plain[0]]) else plain
+    if not sums and len(plain) == 1 and is_unrounded(data.cells[plain[0]]):
+        return ()
+    return (*plain, *sums)
 
 
 def _finite(

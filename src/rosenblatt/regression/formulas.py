@@ -160,9 +160,13 @@ class Formula:
             coded = _matrix(SimpleFormula(terms), frame, output="sparse")
         return sparse.csc_array(coded.__wrapped__, dtype=np.float64), coded.model_spec
 
-    def coded(self, spec: Any, frame: pd.DataFrame) -> "sparse.csc_array":
+    def coded(
+        self, spec: Any, frame: pd.DataFrame, without_arithmetic: bool = False
+    ) -> "sparse.csc_array":
+        """`without_arithmetic` makes each I() a column of ones."""
+        names = {"I": np.ones_like} if without_arithmetic else {}
         with _blamed(self.text, "evaluated"):
-            return sparse.csc_array(_matrix(spec, frame).__wrapped__, dtype=np.float64)
+            return sparse.csc_array(_matrix(spec, frame, names).__wrapped__, dtype=np.float64)
 
 
 def _at_the_bar(text: str) -> tuple[str, list[tuple[str, ...]]]:
@@ -212,8 +216,8 @@ def _surv(*given: Any, **named: Any) -> dict[str, Array]:
     return {str(k): as_numbers(column) for k, column in enumerate(columns)}
 
 
-def _matrix(terms: Any, frame: pd.DataFrame, **options: Any) -> Any:
-    options["context"] = {"offset": lambda values: values, "Surv": _surv}
+def _matrix(terms: Any, frame: pd.DataFrame, names: Any = (), **options: Any) -> Any:
+    options["context"] = {"offset": lambda values: values, "Surv": _surv, **dict(names)}
     return terms.get_model_matrix(
         Frame(frame), materializer="pandas", na_action="ignore", **options
     )
