@@ -114,3 +114,14 @@ def test_it_gives_the_columns_that_floats_would(write):
         for x in (write(table.to_csv(index=False)), table)
     )
     pd.testing.assert_frame_equal(typed, floats)
+
+
+@pytest.mark.parametrize("n", [300, 6000])
+@pytest.mark.parametrize(
+    "right", ["I(num / den)", "num + den", "log(num / den)", "g * I(num / den)"]
+)
+def test_in_floats_the_same_is_right_or_fragile_at_any_size(right, n):
+    table, decided = on_a_threshold(n)
+    with warnings.catch_warnings(action="ignore"):
+        found = rb.find_separation(table, formula=f"y ~ {right}")
+    assert found.rows == decided or "Fragile" in str(found).splitlines()[0]

@@ -76,7 +76,9 @@ def diagnose(model: Regression, deadline: Deadline, table: bool) -> Diagnosis:
         if table:
             own = deadline if deadline.remaining < math.inf else Deadline(TABLE_SECONDS)
             _find_estimates(found, model, X, parted, own)
-            found.fragile = found.fragile or _changed_by_rounding(found, model, X, own)
+            if not found.fragile:
+                columns = suspects(X, parted.beyond_floats)
+                found.fragile = _changed_by_rounding(found, model, X, columns, own)
         found.timed_out = False
     return found
 
@@ -171,11 +173,11 @@ def _inside(cone: Cone) -> Vector:
 
 
 def _changed_by_rounding(
-    found: Diagnosis, model: Regression, X: Matrix, deadline: Deadline
+    found: Diagnosis, model: Regression, X: Matrix, columns: Array, deadline: Deadline
 ) -> list[int]:
     """The columns whose rounding changes the answer, if it does."""
     design, layout = model.design, found.layout
-    X, changed = rounded(X, suspects(X).tolist(), design.digits, deadline)
+    X, changed = rounded(X, columns.tolist(), design.digits, deadline)
     # A column that repeats others to its very last digit was made to, and rounding would hide that.
     repeats = layout.sources(j for j, x in found.estimates.items() if x == "aliased")
     if not changed or not set(changed).isdisjoint(repeats):

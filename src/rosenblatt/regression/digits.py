@@ -50,9 +50,12 @@ def left_by_rounding(X: Values, differences: Values, doubt: Array) -> list[int]:
     return list(np.flatnonzero((rests > 0) & (rests < doubt * sizes)).tolist())
 
 
-def suspects(X: Matrix) -> Array:
-    """All the columns of a small table. Of a large one, those whose first digits never change."""
-    if X.shape[0] * X.shape[1] <= SMALL:
+def suspects(X: Matrix, beyond_floats: bool) -> Array:
+    """All the columns, if the table is small or floats could not prove its answer.
+
+    Otherwise those whose first digits never change.
+    """
+    if beyond_floats or X.shape[0] * X.shape[1] <= SMALL:
         return np.arange(X.shape[1])
     low, high = (dense(x).ravel().astype(float) for x in (X.values.min(0), X.values.max(0)))
     with np.errstate(invalid="ignore", over="ignore"):

@@ -31,6 +31,8 @@ class TiedRows:
     cone: Cone
     """All such hyperplanes. Its span is that of the tied rows."""
     fragile: frozenset[int]
+    beyond_floats: bool
+    """Whether some rows were shown to be tied only by an exact search."""
 
 
 def split(oracle: Oracle, doubt: Array) -> TiedRows:
@@ -42,10 +44,12 @@ def split(oracle: Oracle, doubt: Array) -> TiedRows:
         if known.proved:
             rows = outside(oracle, known.span, np.delete(rows, known.rows))
         cone = Cone(oracle.only(rows) if len(rows) < len(shard) else oracle, known.span)
+        n_open = len(rows)
         while len(rows):
             found = cone.find() if cone.span.tails else decide(cone.oracle)
             if isinstance(found, dict):
-                return TiedRows(rows, found, cone, known.fragile_given(rows, cone.span))
+                fragile = known.fragile_given(rows, cone.span)
+                return TiedRows(rows, found, cone, fragile, len(rows) < n_open)
             tied = found.points if isinstance(found, Core) else found
             span = cone.span.grown([point.entries for point in tied], oracle.deadline)
             if len(span.tails) in (len(cone.span.tails), len(columns_of(oracle))):
@@ -58,7 +62,7 @@ def split(oracle: Oracle, doubt: Array) -> TiedRows:
             rows = np.setdiff1d(rows, gone)
             cone = cone.narrowed(span, oracle.only(rows), gone)
             advance(1)
-    return TiedRows(rows, {}, cone, known.fragile_given(rows, cone.span))
+    return TiedRows(rows, {}, cone, known.fragile_given(rows, cone.span), n_open > 0)
 
 
 def columns_of(oracle: Oracle) -> range:

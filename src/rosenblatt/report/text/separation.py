@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from rosenblatt.core.language import phrase, say, say_n
-from rosenblatt.core.messages import counted, listed, plain, quoted, through_origin
+from rosenblatt.core.messages import counted, listed, plain, quoted, sentences, through_origin
 from rosenblatt.regression.design import MAX_FREE, Estimate, Regression
 from rosenblatt.regression.digits import SINGLE_DIGITS
 from rosenblatt.regression.separation import Name, Separation, coefficient_names
@@ -62,15 +62,13 @@ def answer(found: Separation) -> list[str]:
             "it was decided whether this {model} has finite coefficients", model=title(found.model)
         )
         return [time_ran_out(what)]
-    lines = [_headline(found)]
+    lines = [sentences([_headline(found), fragility(found) if found.fragile else ""])]
     if undetermined := _names(found, "either"):
         estimates = _estimates_for(undetermined)
         lines.append(say("The data do not determine {estimates}.", estimates=estimates))
     if found.kind != "none":
         lines.append(_decided(found))
     lines += [*_groups(found), *_aliases(found)]
-    if found.fragile:
-        lines.append(fragility(found))
     if found.timed_out:
         lines.append(time_ran_out(say("the diagnosis was whole, so some columns may be needless")))
     elif "undecided" in all_fates(found):
@@ -114,8 +112,8 @@ def fragility(found: Separation) -> str:
     return say(
         "Fragile: this answer rests on the last digits of {columns}, and a change in about the "
         "twelfth would alter it. If those are rounded, expect a fit to behave as if the numbers "
-        "that nearly agree did agree; code factors as 0 and 1, not by polynomial contrasts, and "
-        "let a formula make the products.",
+        "that nearly agree did agree. Check the numbers as typed in a text file, code factors as 0 "
+        "and 1, not by polynomial contrasts, and let a formula do the arithmetic.",
         columns=column_names(found.fragile_columns),
     )
 
