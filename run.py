@@ -70,5 +70,5 @@ if __name__ == "__main__":
         install(f"[{name}]")
         CHECKS[name](sys.argv[2:])
     else:
-        install("")
+        install("[pdf,stats]")
         sys.exit(subprocess.call([PYTHON, "-m", "rosenblatt", *sys.argv[1:]]))
