@@ -132,7 +132,7 @@ def test_titanic_has_no_separation_on_its_complete_rows(data):
 
 def test_the_manuals_recipes_work_on_the_endometrial_data(data):
     table, formula = pd.read_csv(data("endometrial.csv")), "HG ~ NV + PI + EH"
-    names = {"pd": pd, "rb": rb, "table": table, "formula": formula}
+    names = {"pd": pd, "rb": rb, "table": table.assign(relapsed=table.HG), "formula": formula}
     exec(dict(manual.blocks(ROOT / "docs" / "regression.md"))["python"], names)
     assert names["found"].coefficients["NV"] == "+inf"
     assert names["estimates"]["NV"] == pytest.approx(2.93, abs=0.005)
