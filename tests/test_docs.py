@@ -16,7 +16,6 @@ import rosenblatt
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 CHINESE = [page for page in PAGES if page.name.endswith(".zh.md")]
-SLOW = "courses", "debugging", "large-data"
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -24,11 +23,8 @@ def name_of(page):
     return page.relative_to(ROOT).as_posix()
 
 
-@pytest.mark.parametrize(
-    "page",
-    [pytest.param(x, marks=[pytest.mark.slow] * x.name.startswith(SLOW)) for x in PAGES],
-    ids=name_of,
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_a_pages_examples_run_in_order(page, shell, tmp_path, request):
     matplotlib.use("agg")
     shutil.copytree(EXAMPLES, tmp_path / "examples")
