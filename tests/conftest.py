@@ -67,7 +67,8 @@ def write(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    if (chromium := shutil.which("chromium")) is None:
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # Quickest first
+    if chromium is None:
         pytest.skip("chromium is not installed")
     playwright = pytest.importorskip("playwright.sync_api")
     with playwright.sync_playwright() as driver:
