@@ -97,7 +97,7 @@ def run_onnx(model, table):
 @pytest.mark.parametrize("columns", ["age,spend,town", "town"])
 def test_onnx_takes_categories_gaps_and_unseen_levels(classes, gaps, columns):
     table, new = customers(300, 0, classes), customers(100, 1, classes)
-    new.loc[:7, "town"] = "Zug", "?", "NA", " Cork", "BAKU", "aden", "CORK.", " ?"
+    new.loc[:7, "town"] = "Zug", "?", "NA", " Cork", " BAKU ", "aden", "CORK.", " ?"
     model = rb.train(table if gaps else table.dropna(), columns=columns, probabilities=True)
     label, scores, probabilities = run_onnx(model, new)
     assert label.tolist() == model.predict(new).tolist()

@@ -162,9 +162,8 @@ class Levels(OneHot, ExactTerm):
     def _spellings(self, marks: MissingMarks) -> dict[str, int]:
         """A graph cannot tidy a cell, so it is given the usual ways to type each level or a gap."""
         forms = [form for level in self.levels for form in _ways_to_type(level)]
-        cells = list(
-            dict.fromkeys(y for x in [*forms, *sorted(marks.cells)] for y in (x, f" {x}", f"{x} "))
-        )
+        padded = ((x, f" {x}", f"{x} ", f" {x} ") for x in [*forms, *sorted(marks.cells)])
+        cells = list(dict.fromkeys(cell for ways in padded for cell in ways))
         marks = marks.without(self.__contains__)
         at = self.find(["" if x in marks else x for x in map(tidy, cells)])
         return {cell: j for cell, j in zip(cells, at.tolist(), strict=True) if j >= 0}
