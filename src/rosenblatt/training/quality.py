@@ -149,7 +149,7 @@ def _made_worse(record: TrainingRecord) -> list[str]:
 
 
 def seen_before(record: TrainingRecord, earlier: Model) -> list[str]:
-    """A model keeps no trace of single rows, so only its score can show that it has seen some."""
+    """A model does not record which rows it saw, so only its score can show that."""
     if record.judged is record.trained or not (before := record.judged.before):
         return []
     usual, n_rows = earlier.record.judged, min(earlier.record.judged.n_rows, before.n_rows)
