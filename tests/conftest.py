@@ -65,6 +65,18 @@ def write(tmp_path):
     return write
 
 
+@pytest.fixture
+def only_text(monkeypatch):
+    """For a test of a page's words. Its pictures are drawn, but not made into pixels."""
+    from rosenblatt.report.plots import canvas
+
+    def draw_only(draw, height=None):
+        draw(canvas.offscreen(canvas.SIZE)[1])
+        return b""
+
+    monkeypatch.setattr("rosenblatt.report.pages.markup.png", draw_only)
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # Quickest first

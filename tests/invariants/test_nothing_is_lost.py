@@ -23,7 +23,10 @@ import rosenblatt as rb
 from rosenblatt import cli
 from rosenblatt.core import files
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [
+    pytest.mark.usefixtures("only_text"),
+    pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning"),
+]
 
 
 def run_graph(graph, frame):

@@ -8,6 +8,8 @@ from oracles import EXAMPLES, FIXTURES
 
 import rosenblatt as rb
 
+pytestmark = pytest.mark.usefixtures("only_text")
+
 CELLS = [(i, i * 7 % 5, "" if i == 3 else int(i > 5)) for i in range(12)]
 TABLE = "n,x,y\n" + "".join(f"{a},{b},{c}\n" for a, b, c in CELLS)
 DROP = {"drop_incomplete": True}

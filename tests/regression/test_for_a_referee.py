@@ -9,6 +9,8 @@ from oracles import FIXTURES
 
 import rosenblatt as rb
 
+pytestmark = pytest.mark.usefixtures("only_text")
+
 FILES = FIXTURES / "regression"
 TABLE = pd.DataFrame(
     {"x": [0, 0, 0, 0, 0, 0, 1, 1], "g": list("aabbaabb"), "y": [0, 1, 0, 1, 1, 0, 0, 0]}

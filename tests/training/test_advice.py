@@ -10,7 +10,10 @@ from oracles import GRID, blobs, customers
 
 import rosenblatt as rb
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [
+    pytest.mark.usefixtures("only_text"),
+    pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning"),
+]
 
 RNG = np.random.default_rng(0)
 A, B, NOISE = RNG.normal(size=(3, 1500))

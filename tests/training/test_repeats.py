@@ -11,7 +11,10 @@ import rosenblatt as rb
 from rosenblatt.core.strata import dealt
 from rosenblatt.features import parsing
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [
+    pytest.mark.usefixtures("only_text"),
+    pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning"),
+]
 
 ROWS = st.tuples(
     st.sampled_from([0.0, -0.0, 1.0, 2.0, None]),

@@ -7,7 +7,10 @@ from oracles import FIXTURES, blobs, customers
 
 import rosenblatt as rb
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [
+    pytest.mark.usefixtures("only_text"),
+    pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning"),
+]
 
 SAVED = FIXTURES / "models-1"
 
