@@ -11,7 +11,7 @@ from oracles import naive_perceptron
 
 import rosenblatt as rb
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 
 N = 40
 LEVEL = [1 + i // 2 % 3 for i in range(N)]
@@ -72,11 +72,6 @@ def holds(container, case):
 ROADS = [(c, case) for case in CASES for c in (*IN_MEMORY, *ON_DISK) if holds(c, case)]
 
 
-def ways(roads):
-    """A frame that Dask must filter, merge or shuffle is slow."""
-    return [pytest.param(x, marks=[pytest.mark.slow] * x[0].startswith("dask, ")) for x in roads]
-
-
 @dataclass
 class Road:
     container: str
@@ -109,7 +104,7 @@ def road_to(container, case, folder):
     return Road(container, CASES[case], data or IN_MEMORY[container](table), options)
 
 
-@pytest.fixture(params=ways(ROADS), ids=" - ".join)
+@pytest.fixture(params=ROADS, ids=" - ".join)
 def road(request, tmp_path):
     return road_to(*request.param, tmp_path)
 
@@ -166,7 +161,7 @@ def test_the_exact_verbs_agree(road):
 
 
 @pytest.mark.parametrize("verb", [rb.trace, rb.check, rb.max_margin])
-@pytest.mark.parametrize("way", ways(x for x in ROADS if CASES[x[1]].incomplete), ids=" - ".join)
+@pytest.mark.parametrize("way", [x for x in ROADS if CASES[x[1]].incomplete], ids=" - ".join)
 def test_a_missing_cell_is_the_same_error(way, verb, tmp_path):
     road = road_to(*way, tmp_path)
     what = "label" if way[1] == "missing label" else "number"
@@ -175,7 +170,7 @@ def test_a_missing_cell_is_the_same_error(way, verb, tmp_path):
         verb(road.data, **road.options)
 
 
-@pytest.mark.parametrize("way", ways(x for x in ROADS if x[0] in IN_MEMORY), ids=" - ".join)
+@pytest.mark.parametrize("way", [x for x in ROADS if x[0] in IN_MEMORY], ids=" - ".join)
 def test_labels_given_apart_give_the_verdict_of_a_label_column(way, tmp_path):
     road = road_to(*way, tmp_path)
     (X, y), names = road.split(), coded(road.case)[0]
@@ -225,7 +220,7 @@ ERRORS = {
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda x: type(x).__name__)
-@pytest.mark.parametrize("way", ways(x for x in ROADS if x[0] in FRAMES | UNNAMED), ids=" - ".join)
+@pytest.mark.parametrize("way", [x for x in ROADS if x[0] in FRAMES | UNNAMED], ids=" - ".join)
 def test_an_estimator_gives_the_same_model_or_the_same_error(way, estimator, tmp_path):
     road, (container, case) = road_to(*way, tmp_path), way
     X, y = road.split()

@@ -12,6 +12,8 @@ from oracles import EXAMPLES, THREE_POINTS
 
 import rosenblatt as rb
 
+pytestmark = pytest.mark.slow
+
 THREE, XOR, IRIS = (EXAMPLES / f"{name}.csv" for name in ("three_points", "xor", "iris_sepals"))
 PETS = (
     "id;age;coat;kind\n7;1,5;short;cat\n8;?;long;cat\n9;8;short;dog\n5;2;long;dog\n3;20;none;fish\n"

@@ -14,7 +14,10 @@ from rosenblatt.core.matrix import Matrix, as_matrix
 from rosenblatt.regression import effects, families
 from rosenblatt.regression.sums import Addend, summed
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::rosenblatt.DataWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::rosenblatt.DataWarning"),
+]
 
 FILES = FIXTURES / "regression"
 TABLES = 40

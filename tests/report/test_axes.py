@@ -11,6 +11,8 @@ from oracles import EXAMPLES, THREE_POINTS
 
 import rosenblatt as rb
 
+pytestmark = pytest.mark.slow
+
 PLOTS = {
     "run": lambda ax: rb.trace(*THREE_POINTS).plot(ax),
     "verdict": lambda ax: rb.check(*THREE_POINTS).plot(ax),
@@ -82,7 +84,6 @@ def test_the_line_and_the_title_show_on_dark_axes(name):
 @pytest.mark.parametrize(
     "settings", ["dark_background", {"text.usetex": True, "font.size": 30, "savefig.dpi": 10}]
 )
-@pytest.mark.slow
 def test_pages_and_saved_plots_ignore_the_users_settings(tmp_path, settings):
     run, verdict = rb.trace(*THREE_POINTS, max_passes=1), rb.check(*THREE_POINTS)
     model = rb.train(EXAMPLES / "three_points.csv")

@@ -18,7 +18,7 @@ import rosenblatt as rb
 from rosenblatt import report
 from rosenblatt.report.plots import animation, fonts
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
 
 
 @pytest.fixture

@@ -11,7 +11,10 @@ from sklearn import datasets, linear_model
 
 import rosenblatt as rb
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+]
 
 PENALTIES = ["l2", "l1", "elasticnet"]
 CLASSIC = {"keep": "last", "margin": 0, "multiclass": "ovr", "shuffle": False}
@@ -118,7 +121,6 @@ def test_entries_in_any_order_give_the_same_model_to_rounding(penalty):
     assert not unsorted.has_sorted_indices
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("penalty", ["l1", "elasticnet"])
 def test_the_average_keeps_its_digits_over_many_visits(penalty):
     X, y = gappy(20_000, 6, 3)

@@ -9,7 +9,7 @@ from oracles import FIXTURES, GRID
 import rosenblatt as rb
 from rosenblatt.features import parsing
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")]
 
 PLANS = pd.read_csv(FIXTURES / "files" / "counts_probabilities.csv")
 

@@ -7,7 +7,7 @@ from oracles import blobs, customers
 
 import rosenblatt as rb
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")]
 
 
 def ruled(n, seed, rule, noise=0.3):

@@ -17,7 +17,7 @@ from rosenblatt.training import job, judging
 from rosenblatt.training.choice import trials
 from rosenblatt.training.splits import Keys
 
-pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rosenblatt.DataWarning")]
 
 ROLES = [("group",), ("time",), ("group", "time")]
 
