@@ -38,7 +38,7 @@ def run(*command):
 
 def test(arguments):
     chosen = arguments or ["-m", "not slow"]
-    run(PYTHON, "-m", "pytest", "-q", "-n", "2", "--dist", "loadfile", *chosen)
+    run(PYTHON, "-m", "pytest", "-q", "-n", "2", "--dist", "worksteal", *chosen)
 
 
 def lint(arguments):
