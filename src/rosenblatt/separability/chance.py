@@ -1,10 +1,11 @@
 """How likely it is that rows would be separable whatever their labels."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
-from rosenblatt.core.arrays import Array, dense
+from rosenblatt.core.arrays import Array, dense, is_sparse
 from rosenblatt.solver.oracle import Problem
 
 USUAL_SPREAD = 3
@@ -14,6 +15,7 @@ NEGLIGIBLE, MOST_WORK = 0.001, 10**9
 FEW_COPIES = 0.1
 """Up to this share of the rows, repeats are an accident, and each counts once."""
 ROUNDING = 1e-10
+"""A singular value under this share of the largest counts as 0."""
 
 
 def chance_of_separation(n_rows: int, n_weights: int) -> float:
@@ -62,21 +64,30 @@ def chance_for_problem(problem: Problem) -> float | None:
     is_quick = n * width * min(n, width) <= MOST_WORK and not problem.sample.blocks.remote
     if most is None or most < NEGLIGIBLE or not is_quick:
         return most
-    rows = dense(problem.shard().values).astype(float)
+    values = problem.shard().values
+    rows = dense(values[:, np.unique(values.indices)] if is_sparse(values) else values).astype(
+        float
+    )
     if not np.isfinite(rows).all():
         return most
 
-    distinct, copies = np.unique(rows, axis=0, return_counts=True)
-    n_tied, rank = _tied_rows(distinct, intercept)
+    distinct, copies = _distinct_rows(rows)
+    n_dependent, rank = _dependent_rows(distinct, intercept)
     share = problem.sizes[0] / n
-    sizes = (positive := round(share * n_tied)), n_tied - positive
-    chance = chance_for_classes(sizes, rank - intercept, intercept) if n_tied else 1.0
+    sizes = (positive := round(share * n_dependent)), n_dependent - positive
+    chance = chance_for_classes(sizes, rank - intercept, intercept) if n_dependent else 1.0
     if chance is None or n - len(distinct) <= FEW_COPIES * n:
         return chance
     return chance * float(np.prod(share**copies + (1 - share) ** copies))  # Copies must agree.
 
 
-def _tied_rows(rows: Array, intercept: bool) -> tuple[int, int]:
+def _distinct_rows(rows: Array) -> tuple[Array, Array]:
+    """And the copies of each. NumPy's `unique` takes seconds on very wide rows."""
+    copies = Counter(row.tobytes() for row in rows + 0.0)  # Adding 0 makes -0 the same as 0.
+    return np.array([np.frombuffer(row) for row in copies]), np.array(list(copies.values()))
+
+
+def _dependent_rows(rows: Array, intercept: bool) -> tuple[int, int]:
     """The number and the rank of the rows that are combinations of others.
 
     Any other row, such as the only one with some level, can take either label whatever the rest do.
