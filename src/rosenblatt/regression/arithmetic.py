@@ -5,7 +5,6 @@ In floats, 0.4 - 0.1 is not 0.5 - 0.2, and so rows that tie would seem to overla
 
 import ast
 import operator
-import re
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -16,6 +15,7 @@ import pyarrow as pa
 from rosenblatt.core.deadline import Deadline
 from rosenblatt.io.cells import Cells
 from rosenblatt.io.numbers import exact_numbers
+from rosenblatt.regression.expansion import syntax_of
 
 MAX_POWER = 16
 STEP = 2**15
@@ -33,7 +33,7 @@ def worked_out(code: str, columns: Mapping[str, Cells], deadline: Deadline) -> "
     """A factor such as I(post - pre), as text. None if it does anything else, or divides by 0."""
     if not code.startswith("I("):
         return None
-    tree = ast.parse(re.sub("`(.*?)`", lambda x: f"Q({x[1]!r})", code), mode="eval").body
+    tree = syntax_of(code)
     found: list[str] = []
     try:
         for start in range(0, len(next(iter(columns.values()))), STEP):

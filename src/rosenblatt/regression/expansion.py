@@ -3,6 +3,8 @@
 formulaic itself has no bound, and tries all nᵏ choices for a sum of n terms to the power k.
 """
 
+import ast
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -77,3 +79,9 @@ def is_lookup(factor: Any) -> bool:
 def _redone(usual: Operator, to_terms: Any) -> Operator:
     binding: Any = {"precedence": usual.precedence, "associativity": usual.associativity}
     return Operator(usual.symbol, arity=2, to_terms=to_terms, **binding)
+
+
+def syntax_of(code: str) -> ast.expr:
+    """Of a factor that is computed. A name between backticks becomes Q(name)."""
+    python = re.sub("`(.*?)`", lambda x: f"Q({x[1]!r})", code)
+    return ast.parse(python.strip(), mode="eval").body

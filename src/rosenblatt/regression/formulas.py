@@ -27,7 +27,7 @@ from rosenblatt.core.deadline import Deadline
 from rosenblatt.core.errors import DataError
 from rosenblatt.core.messages import listed, quoted
 from rosenblatt.io.batches import MAX_COLUMNS
-from rosenblatt.regression.expansion import expanded, is_lookup
+from rosenblatt.regression.expansion import expanded, is_lookup, syntax_of
 from rosenblatt.regression.levels import as_numbers
 from rosenblatt.regression.truths import Frame
 
@@ -237,7 +237,7 @@ def _require_python_names(text: str, names: Sequence[str]) -> None:
 
 def _names_in(code: str, columns: Sequence[str]) -> list[str]:
     """What a factor's code looks up. formulaic's own list misses those inside bs() and poly()."""
-    nodes = list(ast.walk(ast.parse(re.sub("`(.*?)`", lambda x: f"Q({x[1]!r})", code).strip())))
+    nodes = list(ast.walk(syntax_of(code)))
     calls = [node for node in nodes if isinstance(node, ast.Call)]
     callees = {id(call.func) for call in calls}
     bare = [x.id for x in nodes if isinstance(x, ast.Name) and id(x) not in callees]
