@@ -179,12 +179,12 @@ def formula_design(
     coarse = {x for x in data.cells if trusted_digits(data.frame[[x]].to_numpy(float)) < DIGITS}
     for term, span in spans.items():
         deadline.check()
-        sums = _exact_arithmetic(formula, term, data, deadline)
-        data = data.with_columns(sums)
-        factors, pattern = _exact_factors(formula, term, data, sums), values[:, span]
+        arithmetic = _exact_arithmetic(formula, term, data, deadline)
+        data = data.with_columns(arithmetic)
+        factors, pattern = _exact_factors(formula, term, data, arithmetic), values[:, span]
         if factors and len(span):
             ones = data.frame.assign(**dict.fromkeys(factors, 1))
-            pattern = formula.coded(spec.subset([term]), ones, without_arithmetic=bool(sums))
+            pattern = formula.coded(spec.subset([term]), ones, without_arithmetic=bool(arithmetic))
         elif all(spec.factor_contrasts.get(x) for x in term.factors) and set(pattern.data) <= {
             0,
             1,
@@ -237,16 +237,16 @@ def _exact_arithmetic(
 
 
 def _exact_factors(
-    formula: Formula, term: Any, data: Variables, sums: Collection[str]
+    formula: Formula, term: Any, data: Variables, arithmetic: Collection[str]
 ) -> tuple[str, ...]:
     """The columns of numbers that the term multiplies as they stand, if floats would round them."""
     plain = tuple(x.expr for x in term.factors if is_lookup(x) and x.expr in data.cells)
-    computed = [x for x in term.factors if not is_lookup(x) and x.expr not in sums]
+    computed = [x for x in term.factors if not is_lookup(x) and x.expr not in arithmetic]
     if not set(plain).isdisjoint(formula.variables_in(computed)):
         return ()
-    if not sums and len(plain) == 1 and is_unrounded(data.cells[plain[0]]):
+    if not arithmetic and len(plain) == 1 and is_unrounded(data.cells[plain[0]]):
         return ()
-    return (*plain, *sums)
+    return (*plain, *arithmetic)
 
 
 def _finite(

@@ -116,15 +116,16 @@ def _mistake(run: Run) -> str:
     setup = run.record.setup
     product = r"\sum_j \alpha_j y_j G_{j,i}" if setup.dual else r"w \cdot x_i"
     margin = f"y_i ({product}{' + b' if setup.intercept else ''})"
-    rule = say("A row is a mistake when {test}.", test=math(rf"{margin} \le 0"))
     if setup.tie:
         rule = say(
             "A row is a mistake when {test}, or when its score is 0 and its label is {y}.",
             test=math(f"{margin} < 0"),
             y="-1" if setup.tie > 0 else "+1",
         )
-    tie = tie_sentence(run) if setup.tie else ""
-    return sentences([rule, tie, margin_sentence(run, math(number(setup.margin)))])
+        rule = sentences([rule, tie_sentence(run)])
+    else:
+        rule = say("A row is a mistake when {test}.", test=math(rf"{margin} \le 0"))
+    return sentences([rule, margin_sentence(run, math(number(setup.margin)))])
 
 
 def _order(run: Run, ordered: bool) -> str:
