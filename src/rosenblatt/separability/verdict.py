@@ -66,7 +66,7 @@ class Verdict(Warned):
     weights: list[int] | None = None
     """If separable, integers with y·(w·x + b) > 0 on every row."""
     bias: int | Fraction | None = None
-    """y·(w·x + b) > 0 on every row."""
+    """b, to go with `weights`."""
     cited: list[int] | None = None
     multipliers: list[Fraction] | None = None
     """The two classes' means of these rows of the sample, so weighted, are the same point."""

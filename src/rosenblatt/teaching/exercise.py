@@ -46,9 +46,9 @@ class Step:
     loss: float | Fraction
     """Before the update."""
     misclassified: list[int]
-    """The rows that were mistakes before the update."""
+    """The mistakes before the update, as positions in the source."""
     rows: list[int]
-    """Both are positions in the source. A batch uses several rows, and the end none."""
+    """Those that it used, as positions too. A batch uses several rows, and the end none."""
     alpha: Array
     """α, before the update."""
     rival: Label = field(repr=False)
